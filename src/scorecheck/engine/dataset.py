@@ -12,6 +12,7 @@ import numpy as np
 from scorecheck.engine.buckets import CHANGED, gather_rows
 from scorecheck.engine.cases import disagreeing
 from scorecheck.engine.planner import Planner
+from scorecheck.engine.repeats import check_folds
 from scorecheck.errors import InputError, spell_option
 from scorecheck.reduce.axis import Axis, reverse
 from scorecheck.reduce.batch import Source
@@ -100,12 +101,8 @@ class Dataset:
             self.axes = stack.axes
         if layout.options.default_correlation is not None:
             _need_a_probability("default_correlation", self.axes)
-        if (fold := layout.options.fold) is not None and len(self._names_in(fold)) < 2:
-            where = " in the first repeat" * bool(self.repeats)
-            raise InputError(
-                f"{fold!r} holds one fold{where}, but a cross-validation has at least 2. For the "
-                f"scores of one model, leave out {spell_option('fold')}."
-            )
+        if layout.options.fold is not None and not stacked:
+            check_folds(self._names_in(layout.options.fold), layout.options)
 
     def _names_in(self, column: str) -> list[str]:
         listing = ListParts(ByColumn(column), self.layout.options.max_groups)
