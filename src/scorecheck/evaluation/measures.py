@@ -12,7 +12,8 @@ from scorecheck.measures.measure import Measure, Subject, estimate
 from scorecheck.measures.ranking import Area, PartialArea, RecallAtRate
 from scorecheck.measures.verdict import Comparison
 from scorecheck.questions.catalogue import MEASURES
-from scorecheck.questions.comparison.scores import compare, compare_samples, sample, share_rows
+from scorecheck.questions.comparison.overlap import first_rows, line_up, share_rows
+from scorecheck.questions.comparison.scores import compare, compare_samples, sample
 from scorecheck.questions.thresholds import net_benefit
 from scorecheck.questions.thresholds.choice import choose
 
@@ -142,16 +143,22 @@ class MeasureQuestions(Questions):
         """
         if not isinstance(baseline, Questions):
             raise InputError("The baseline must be another evaluation. For scores use compare().")
-        if self._answer(share_rows(self._view, baseline._view)):
-            raise InputError(
-                "Both evaluations hold the same rows, or some of them, so they are no independent "
-                "samples. To compare two scores on the same rows, use compare()."
-            )
         if baseline_score is None and len(baseline._view.scores) > 1:
             baseline_score = self._score(score)
+        score, baseline_score = self._score(score), baseline._score(baseline_score)
+        same_data = self._view.dataset.fingerprint == baseline._view.dataset.fingerprint or line_up(
+            self._answer(first_rows(self._view, score)),
+            baseline._answer(first_rows(baseline._view, baseline_score)),
+        )
+        if same_data and self._answer(share_rows(self._view, baseline._view)):
+            raise InputError(
+                "Both evaluations hold the same rows, or some of them, so they are no independent "
+                "samples. To compare two scores on the same rows, evaluate them together and "
+                "use compare()."
+            )
         options = self._view.options
         other = baseline._view.with_interval(options.method, options.resamples)
         other = other.with_options(confidence_level=options.confidence_level)
-        ours = self._answer(sample(self._view, self._score(score)))
-        theirs = baseline._answer(sample(other, baseline._score(baseline_score)))
+        ours = self._answer(sample(self._view, score))
+        theirs = baseline._answer(sample(other, baseline_score))
         return compare_samples(self._view, ours, theirs)

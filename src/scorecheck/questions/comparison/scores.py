@@ -41,18 +41,6 @@ async def sample(view: View, score: str) -> Sample:
     return Sample(score, auc, units, await AUC.slack(view, Subject(score)))
 
 
-async def share_rows(view: View, other: View) -> bool:
-    """Whether two views of the same data overlap. Of other data nothing can be known."""
-    ours, theirs = view.dataset, other.dataset
-    if ours.fingerprint != theirs.fingerprint or view.options.by != other.options.by:
-        return ours.fingerprint == theirs.fingerprint and not (view.segment and other.segment)
-    for partition, name in other.segment:
-        if (part := (await view.parts(partition)).get(name)) is None:
-            return False
-        view = part
-    return True
-
-
 def compare_samples(view: View, first: Sample, second: Sample) -> Comparison:
     """The AUCs of independent samples, tested with Welch's degrees of freedom."""
     variance, df = first.auc.se**2 + second.auc.se**2, math.inf
