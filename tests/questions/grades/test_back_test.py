@@ -3,6 +3,8 @@
 import numpy as np
 import polars as pl
 import pytest
+from evidence import grades as grades_study
+from evidence.calibration import Book, true_rates
 from scipy import integrate, stats
 from trees import differences
 
@@ -257,3 +259,12 @@ def test_the_page_keeps_a_grades_name_as_text():
     html = judged(book(names=["<b>$x$", "_y", "A", "B", "C"])).to_html()
     assert "&lt;b&gt;$x$" in html
     assert "<b>$x$" not in html
+
+
+def test_the_chi_square_keeps_its_level_with_ten_clusters():
+    rng, rates = np.random.default_rng(0), true_rates(7)
+    books = (Book.draw(rng, 6000, rates, 10) for _ in range(200))
+    assert (
+        np.mean([grades_study.tested(each, rates).chi_square.p_value < 0.05 for each in books])
+        <= 0.06
+    )

@@ -35,8 +35,9 @@ async def chi_square(
     view: View, score: str, scale: Strata, stretches: Sequence[Stretch]
 ) -> ChiSquare:
     """With a degree of freedom for each grade, since the predictions were not fitted to these rows.
-    Clusters that tie the grades together leave fewer (Rao and Scott's second-order correction)."""
-    from scipy.special import chdtrc
+    Clusters that tie the grades together leave fewer (Rao and Scott's second-order correction), and
+    since they also estimate its variance, the statistic is then referred to an F distribution."""
+    from scipy.special import chdtrc, fdtrc
 
     held = {name: each for name, each in zip(scale.names, stretches, strict=True) if each.known}
     if any(math.isnan(each.rows) for each in held.values()):
@@ -54,7 +55,11 @@ async def chi_square(
     fewest = min(each.rows * min(each.predicted, 1 - each.predicted) for each in held.values())
     if fewest < LEAST_EXPECTED:
         reason = f"unreliable, because a grade expects only {number(fewest)} of its rarer outcome"
-    return ChiSquare(statistic, df, float(chdtrc(df, statistic / scatter)), reason)
+    p_value = chdtrc(df, statistic / scatter)
+    if (design := design_of(view)).why_dependent:
+        _, effective_clusters = await design.sizes()
+        p_value = fdtrc(df, max(effective_clusters - 1, 1), statistic / len(held))
+    return ChiSquare(statistic, df, float(p_value), reason)
 
 
 def _variance(chance: float) -> float:
