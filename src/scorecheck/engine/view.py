@@ -36,7 +36,7 @@ def shared(
 
     @wraps(plan)
     def run_once(view: "View", /, *args: P.args, **kwargs: P.kwargs) -> Plan[T]:
-        asked = (view.options, view.promised, args, tuple(kwargs.items()))
+        asked = (view.options, view.promised, view.budget_factor, args, tuple(kwargs.items()))
         key = (plan, view.segment, view.censored, asked)
         return view.dataset.planner.once(key, lambda: plan(view, *args, **kwargs))
 
@@ -56,6 +56,7 @@ class View:
     segment: Segment = ()
     all_rows: bool = False
     promised: float | None = None  # the level of a guarantee, where ``level`` allows for many tests
+    budget_factor: float = 1.0  # times ``top``, to give these rows the share that other rows get
 
     @property
     def censored(self) -> bool:

@@ -20,6 +20,7 @@ from scorecheck.options.horizons import HorizonOptions
 from scorecheck.options.periods import PeriodOptions
 from scorecheck.options.selection import as_given
 from scorecheck.options.verification import VerificationOptions
+from scorecheck.questions.budgets.rules import rows_per_budget
 from scorecheck.questions.earlier.sample import Earlier, from_rows
 from scorecheck.questions.earlier.saved import from_saved
 from scorecheck.questions.periods.maturity import judged_rows
@@ -55,7 +56,7 @@ def open_earlier(whole: View) -> dict[str, Reference | Earlier]:
     found: dict[str, Reference | Earlier] = {}
     if options.reference is None and options.previous is None:
         return found
-    rows = answer(answer(judged_rows(whole)).census()).mass
+    rows = answer(rows_per_budget(answer(judged_rows(whole))))
     if options.reference is not None:
         name = str(options.reference)
         with _naming(name):
@@ -74,8 +75,8 @@ def open_for_classes(
     found: dict[OneClass, dict[str, Reference | Earlier]] = {own: {} for own in views}
     if options.reference is None and options.previous is None:
         return found
-    censuses = whole.dataset.planner.answer(gather_all(each.census() for each in judged))
-    rows = {own: each.mass for own, each in zip(views, censuses, strict=True)}
+    sizes = whole.dataset.planner.answer(gather_all(map(rows_per_budget, judged)))
+    rows = dict(zip(views, sizes, strict=True))
     if options.reference is not None:
         name = str(options.reference)
         with _naming(name):

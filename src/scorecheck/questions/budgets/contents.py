@@ -196,7 +196,7 @@ def budget_rule(view: View, score: str) -> Rule:
     """The queue that the options ask for."""
     if view.options.top is None:
         raise InputError(f"Give the number of alerts that can be worked: {spell_option('top')}.")
-    return Rule(score, int(view.options.top), view.options.per)
+    return Rule(score, int(view.options.top) * view.budget_factor, view.options.per)
 
 
 @shared

@@ -7,6 +7,7 @@ import numpy as np
 
 from scorecheck.arrays import Array
 from scorecheck.design.counts import Matrix
+from scorecheck.engine.planner import gather
 from scorecheck.engine.view import View
 from scorecheck.estimate import Estimate
 from scorecheck.measures.catalogue import CATALOGUE
@@ -17,7 +18,10 @@ from scorecheck.questions.budgets.contents import budget_rule, contents
 from scorecheck.questions.budgets.queue import Queue
 from scorecheck.questions.thresholds.choice import Choice
 from scorecheck.questions.thresholds.confusion import cost_per_row
+from scorecheck.reduce.partitions import ByPeriod, ListParts
 from scorecheck.reduce.rows import Rows
+
+SAME_SHARE = 0.05  # how far the rows may differ for one budget to be the same share of both
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,12 +73,24 @@ def rules_of(options: Options, choice: Choice) -> list[Rule]:
     return [Rule(choice.rule, choice.threshold), *asked]
 
 
-def at_the_share(earlier: View, rows: float, later_rows: float) -> View:
-    """A budget for all rows goes further where they are fewer, so the earlier rows are compared
-    at the share that it is of the later."""
-    if earlier.options.top is None or earlier.options.per:
+async def rows_per_budget(view: View) -> float:
+    """The mean weight of the rows that compete for one ``top`` alerts."""
+    if not (per := view.options.per):
+        return (await view.census()).mass
+    periods = ListParts(ByPeriod(per), view.options.most_periods)
+    census, listed = await gather(view.census(), view.everyone.run(periods))
+    return census.mass / len(listed)
+
+
+async def at_the_share(earlier: View, later_rows_per_budget: float) -> View:
+    """A budget goes further where the rows are fewer, so the earlier rows are compared at the
+    share that it is of the later."""
+    if earlier.options.top is None:
         return earlier
-    return earlier.with_options(top=max(round(earlier.options.top * rows / later_rows), 1))
+    factor = await rows_per_budget(earlier) / later_rows_per_budget
+    if earlier.options.per:  # rounding a few alerts a day would change their share
+        return earlier if abs(factor - 1) <= SAME_SHARE else replace(earlier, budget_factor=factor)
+    return earlier.with_options(top=max(round(earlier.options.top * factor), 1))
 
 
 async def _queue(view: View, score: str) -> Matrix:

@@ -103,13 +103,13 @@ async def _by_cluster(view: View, measure: Measure, subject: Subject) -> Pooled 
 
 
 async def from_rows(source: str, view: View, later_rows: float, *, labeled: bool) -> Earlier:
-    """``later_rows`` is the mass of the sample that this one will be compared with."""
+    """``later_rows`` is ``rows_per_budget`` of the sample that this one will be compared with."""
     described = await data.describe(view) | data.describe_input(view)
     labeled = labeled and described["unverified_share"] < 1
     if not labeled:
         kept = ("source", "rows", "dropped", "zero_weight", "filtered", "join", "fingerprint")
         described = {key: each if key in kept else None for key, each in described.items()}
-    budgeted = at_the_share(view, (await view.census()).mass, later_rows)
+    budgeted = await at_the_share(view, later_rows)
 
     async def measured(score: str) -> tuple[Choice, dict[Asked, Figure]]:
         if not labeled:

@@ -9,7 +9,7 @@ from scorecheck.design.intervals import critical_value
 from scorecheck.engine.view import View
 from scorecheck.errors import InputError, spell_option
 from scorecheck.estimate import Estimate, rescaled, undefined
-from scorecheck.questions.budgets.rules import Rule
+from scorecheck.questions.budgets.rules import SAME_SHARE, Rule
 from scorecheck.questions.earlier.comparable import Unlike, unlike
 from scorecheck.questions.earlier.sample import (
     OF_RANKING,
@@ -26,12 +26,11 @@ from scorecheck.wording import numeric
 
 Saved = Mapping[str, Any]
 
-_SAME_SHARE = 0.05  # how far the rows may differ for one budget to be the same share of both
 _SLIGHT_TIE = 0.01  # of the budget
 
 
 def from_saved(source: str, saved: Saved, view: View, rows: float) -> Earlier:
-    """``rows`` is the mass of the view, with which it will be compared."""
+    """``rows`` is ``rows_per_budget`` of the view, with which it will be compared."""
     try:
         return _read(source, saved, view, rows)
     except InputError:
@@ -88,7 +87,8 @@ def _absent(view: View, reason: str) -> Scored:
 
 def _score(saved: Saved, data: Saved, differences: list[Unlike], view: View, rows: float) -> Scored:
     barred = {key: each.reason for each in differences[::-1] for key in each.figures}
-    if not view.options.per and abs(mass_of(data) / rows - 1) > _SAME_SHARE:
+    budgets = saved["budget"]["periods"] if saved["budget"] else 1
+    if abs(mass_of(data) / budgets / rows - 1) > SAME_SHARE:
         barred.setdefault("budget", "the budget was another share of its rows")
     choice = _choice(saved, choose_rule(view.options), barred.get("recall") or barred.get("choice"))
     figures = {

@@ -13,7 +13,7 @@ from scorecheck.measures.across import across
 from scorecheck.measures.catalogue import AUC, OBSERVED_OVER_EXPECTED
 from scorecheck.measures.measure import Measure, Subject, estimate
 from scorecheck.questions.budgets.catch import budget
-from scorecheck.questions.budgets.rules import Rule, at_the_share, rules_of
+from scorecheck.questions.budgets.rules import Rule, at_the_share, rows_per_budget, rules_of
 from scorecheck.questions.periods.checks import Check, Held, check, demands, overall
 from scorecheck.questions.periods.score_drift import compare_scores
 from scorecheck.questions.periods.stability import Stability
@@ -23,7 +23,7 @@ from scorecheck.questions.recalibration.judging import Judgment
 from scorecheck.questions.thresholds.choice import choose
 from scorecheck.questions.thresholds.confusion import Confusion, confusion, cost_per_row, total_cost
 from scorecheck.questions.verification.selective import verified_share_at
-from scorecheck.reduce.partitions import ByMoment
+from scorecheck.reduce.partitions import ByMoment, ByPeriod, ListParts
 
 
 @dataclass(frozen=True)
@@ -148,7 +148,9 @@ async def threshold_checks(before: View, after: View, score: str) -> list[Check]
     ]
 
     async def one(rule: Rule, key: str, limit: float | None) -> Check:
-        first = at_the_share(before, earlier.mass, later.mass) if rule.name == "top" else before
+        first = before
+        if rule.name == "top" and await _share_a_budget(before, after):
+            first = await at_the_share(before, await rows_per_budget(after))
         measure, subject = rule.measure(key), Subject(score, rule.threshold)
         found = await gather(
             estimate(first, measure, subject),
@@ -159,6 +161,15 @@ async def threshold_checks(before: View, after: View, score: str) -> list[Check]
         return check(*rule, key, limit, found, tests, unverified=unverified > 0)
 
     return await gather_all(one(*each) for each in asked)
+
+
+async def _share_a_budget(before: View, after: View) -> bool:
+    """Whether the split lies inside a budget's period, whose two pieces would each get it whole."""
+    if not (per := before.options.per):
+        return True
+    periods = ListParts(ByPeriod(per), before.options.most_periods)
+    earlier, later = await gather(before.everyone.run(periods), after.everyone.run(periods))
+    return not earlier.isdisjoint(later)
 
 
 async def _recalibrate(
