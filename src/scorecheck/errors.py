@@ -1,25 +1,18 @@
 """The errors of bad input and of a failed gate, and help with wording them."""
 
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 
+from scorecheck.address import shown_text
 from scorecheck.wording import with_commas
-
-_PASSWORDS = re.compile(
-    r"(://[^:/\s]*:)(?:\S*|[^\n@'\"]*)(?=@)|(\bp(?:assword|wd)=)(?:'[^']*'|[^\s&;'\"]+)",
-    re.IGNORECASE,
-)
 
 
 class InputError(ValueError):
     """The data or an option cannot be used. The message gives the cause and the way out."""
 
     def __init__(self, *args: object) -> None:
-        super().__init__(
-            *(hide_passwords(each) if isinstance(each, str) else each for each in args)
-        )
+        super().__init__(*(shown_text(each) if isinstance(each, str) else each for each in args))
 
 
 class GateFailed(AssertionError):
@@ -33,14 +26,9 @@ class GateFailed(AssertionError):
         return "\n".join(self.failures)
 
 
-def hide_passwords(text: str) -> str:
-    """The text with *** for each password of an address, or after ``password=``."""
-    return _PASSWORDS.sub(r"\1\2***", text)
-
-
 def first_line(error: BaseException) -> str:
     """Another library's error, short enough for one of ours."""
-    return next(iter(str(error).strip().splitlines()), type(error).__name__)[:400]
+    return shown_text(next(iter(str(error).strip().splitlines()), type(error).__name__))[:400]
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from scorecheck.address import Address
 from scorecheck.errors import InputError
 
 _RUST_ERRNO = re.compile(r"\(os error (\d+)\)")
@@ -17,9 +18,20 @@ _RUST_ERRNO = re.compile(r"\(os error (\d+)\)")
 draft_watchers: list[Callable[[Path], None]] = []
 
 
+def local_path(given: str | os.PathLike[str], *, is_new: bool = False) -> Path:
+    """With ``~`` expanded. An address is refused, before any message can quote it.
+
+    A file or folder that ``is_new`` may have a name such as rate=0.1.
+    """
+    text = os.path.expanduser(given)  # noqa: PTH111 (Path's raises on names like ~$a.xlsx)
+    if (address := Address.parse(text)) and (address.scheme or not is_new):
+        raise InputError(f"{address!r} is no path on this computer.")
+    return Path(text)
+
+
 def check_destination(path: str | os.PathLike[str], inputs: Iterable[Path] = ()) -> Path:
     """Refuse a path that cannot be written, or that is one of the inputs."""
-    target = Path(path)
+    target = local_path(path, is_new=True)
     if target.is_dir():
         raise InputError(f"{str(target)!r} is a folder; name a file to write.")
     if not target.parent.is_dir():

@@ -21,7 +21,6 @@ import pytest
 from reference import need
 
 from scorecheck import Calibrator, InputError, evaluate
-from scorecheck.errors import hide_passwords
 
 SETUP = [
     "DROP TABLE IF EXISTS scores",
@@ -69,6 +68,13 @@ def database(request, tmp_path):
     return found
 
 
+def held_in(folder):
+    """The files without a name that this process holds there, which no signal can leave behind."""
+    held = (os.path.realpath(each) for each in Path("/proc/self/fd").iterdir())
+    return [each for each in held if each.startswith(str(folder)) and each.endswith("(deleted)")]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux reopens a file without a name")
 @pytest.mark.filterwarnings("error::UserWarning")
 def test_a_query_runs_once_and_its_copy_goes_with_the_evaluation(database, tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
@@ -78,10 +84,10 @@ def test_a_query_runs_once_and_its_copy_goes_with_the_evaluation(database, tmp_p
     execute(database, "DELETE FROM scores")
     assert evaluation.auc().value == 0.75
     assert evaluation.periods()["rows"].to_list() == [1, 3]
-    assert len(list(tmp_path.glob("scorecheck-*"))) == 1
+    assert (len(held_in(tmp_path)), list(tmp_path.glob("scorecheck-*"))) == (1, [])
     del evaluation
     gc.collect()
-    assert not list(tmp_path.glob("scorecheck-*"))
+    assert not held_in(tmp_path)
 
 
 def test_a_query_cannot_write_and_a_bad_one_is_one_line(database, run):
@@ -204,19 +210,6 @@ def test_a_server_that_is_down(address):
         closed.bind(("127.0.0.1", 0))
         evaluate("y", "s", data=address.format(closed.getsockname()[1]), query="SELECT 1")
     assert "s3c" not in "".join(traceback.format_exception(caught.value))
-
-
-@pytest.mark.parametrize(
-    ("text", "hidden"),
-    [
-        ("mysql://a@b:c@d/e@host/db --json x", "mysql://a@b:***@host/db --json x"),
-        ("'postgresql://a:two words@host/db'", "'postgresql://a:***@host/db'"),
-        ("host=h password='a b' user=u", "host=h password=*** user=u"),
-        ("postgresql://host:5432/db --where 'a = @'", "postgresql://host:5432/db --where 'a = @'"),
-    ],
-)
-def test_hiding_passwords(text, hidden):
-    assert hide_passwords(text) == hidden
 
 
 def test_a_query_needs_a_database(tmp_path):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from cyclopts import App, CycloptsError, Parameter
 
+from scorecheck.address import shown_word
 from scorecheck.errors import InputError
 from scorecheck.version import __version__
 
@@ -58,5 +59,17 @@ def run_command(arguments: Sequence[str] | None) -> int:
     try:
         status: int = _app(typed)(arguments, print_error=False, exit_on_error=False)
     except CycloptsError as error:
-        raise InputError(str(error)) from error
-    return status
+        message = _without_addresses(str(error), typed)
+    else:
+        return status
+    raise InputError(message)  # out here, so that it does not carry the parser's own error
+
+
+def _without_addresses(message: str, typed: Sequence[str]) -> str:
+    """The parser quotes the words that it cannot place. An address may be any of them."""
+    for word in sorted(typed, key=len, reverse=True):
+        value = word.partition("=")[2] if word.startswith("--") else word
+        for flag in ("", "--query"):
+            if (safe := shown_word(value, flag)) != value:
+                message = message.replace(value, safe).replace(repr(value)[1:-1], safe)
+    return message

@@ -1,13 +1,16 @@
 """A review's settings in a TOML file."""
 
+import glob
 import tomllib
 from collections.abc import Collection
-from pathlib import Path
 from typing import Any
 
+from scorecheck.address import Address
 from scorecheck.errors import InputError, suggest
+from scorecheck.output import local_path
 
-_PATHS = ("file", "join", "reference", "previous", "json", "html", "figures", "tables", "errors")
+_OUTPUTS = ("json", "html", "figures", "tables", "errors")
+_PATHS = ("file", "join", "reference", "previous", *_OUTPUTS)
 _TEXTS = (*_PATHS, "label", "figure_format", "fail_on", "encoding", "date_format", "time_zone")
 _LISTS = ("score", "class", "model", "require")
 
@@ -16,7 +19,7 @@ def read_config(path: str, known: Collection[str]) -> dict[str, Any]:
     """Keys are the flags' names, with hyphens or underscores. Paths start from the file's folder,
     so that a review can be repeated from anywhere."""
     try:
-        table = tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
+        table = tomllib.loads(local_path(path).read_text(encoding="utf-8-sig"))
     except OSError as error:
         raise InputError(f"Cannot read the config file {path!r}: {error.strerror}.") from error
     except UnicodeDecodeError as error:
@@ -46,5 +49,8 @@ def _checked(path: str, name: str, value: Any) -> Any:
         return [_checked(path, name, each) for each in value]
     if name in _TEXTS and not isinstance(value, str):
         raise InputError(f"In {path!r}, {name} must be text in quotes.")
-    is_local = name in _PATHS and value != "-" and "://" not in value
-    return str(Path(path).parent / value) if is_local else value
+    if name not in _PATHS or value == "-" or ((address := Address.parse(value)) and address.scheme):
+        return value
+    found = local_path(path).parent / local_path(value, is_new=True)
+    is_address = address and name not in _OUTPUTS and not glob.glob(str(found))  # noqa: PTH207
+    return value if is_address else str(found)

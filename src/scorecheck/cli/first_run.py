@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import fields
 from typing import TYPE_CHECKING, Any
 
-from scorecheck.errors import hide_passwords
+from scorecheck.address import shown_command
 from scorecheck.options.checks import as_tuple
 from scorecheck.options.reading import ReadingOptions
 from scorecheck.wording import with_commas
@@ -73,7 +73,7 @@ def likely_columns(settings: Mapping[str, Any], typed: Sequence[str]) -> list[st
         lines.append(_listing("All columns", frame.columns, 30))
     pairs = zip(flags[::2], flags[1::2], strict=True)
     words = [w for k, v in pairs for w in ([f"{k}={v}"] if v.startswith("-") else [k, v])]
-    return [*lines, "To start:", f"  {hide_passwords(shlex.join(['scorecheck', *typed, *words]))}"]
+    return [*lines, "To start:", f"  {shown_command(shlex.join(['scorecheck', *typed, *words]))}"]
 
 
 def _first_rows(settings: Mapping[str, Any]) -> "pl.DataFrame":

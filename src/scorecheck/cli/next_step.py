@@ -7,8 +7,8 @@ from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from scorecheck.address import shown_command
 from scorecheck.cli.flags import AS_TYPED
-from scorecheck.errors import hide_passwords
 from scorecheck.options import Options
 from scorecheck.options.checks import as_tuple
 
@@ -29,7 +29,7 @@ def print_worklist_command(summary: "Summary", typed: Mapping[str, Any]) -> None
     flags = {name: value for name, value in typed.items() if name in shared} | own
     words = ["scorecheck", "worklist", *map(str, as_tuple(typed.get("file"))), *_words(flags)]
     print("\nTo settle which score catches more, draw the rows to investigate:")
-    print(f"  {printable(shlex.join(map(hide_passwords, words)))}")
+    print(f"  {printable(shown_command(shlex.join(words)))}")
 
 
 def spelled_out(settings: Mapping[str, Any]) -> str:
@@ -40,7 +40,7 @@ def spelled_out(settings: Mapping[str, Any]) -> str:
         if name != "file" and (value is not False or name == "positive")
     }
     words = ["scorecheck", "report", *map(str, as_tuple(settings.get("file"))), *_words(flags)]
-    return shlex.join(map(hide_passwords, words))
+    return shown_command(shlex.join(words))
 
 
 def _words(flags: Mapping[str, Any]) -> Iterator[str]:

@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Group, Parameter
 
+from scorecheck.address import shown
 from scorecheck.cli.flags import INPUT, Destination, More, several, with_options
 from scorecheck.cli.outputs import write_json
 from scorecheck.cli.selection import selection_of
-from scorecheck.errors import InputError, hide_passwords
+from scorecheck.errors import InputError
 from scorecheck.options.data import MeaningOptions
 from scorecheck.options.reading import ReadingOptions
 from scorecheck.options.selection import SelectionOptions
@@ -100,7 +101,8 @@ def recalibrate(
         )
     if output:
         known.save(output)
-    _show(known, found, score[0] if score else None, test or (file and _named(files)), output, json)
+    judged_on = file and _named(test or files)
+    _show(known, found, score[0] if score else None, judged_on, output, json)
 
 
 def _check_destinations(output: str | None, json: str | None, inputs: list[Path]) -> None:
@@ -146,7 +148,7 @@ def _judged(
 
     def judge(data: str | list[str], how: "_Method | Calibrator") -> "Recalibration":
         evaluation = evaluate(label, score, data=data, **options)
-        which = f"In {hide_passwords(_named(data))}: " if test else ""
+        which = f"In {_named(data)}: " if test else ""
         chosen = [which + each for each in selection_of(evaluation)]
         judged = evaluation.recalibrate(how)
         return replace(judged, notes=(*chosen, *judged.notes))
@@ -159,7 +161,7 @@ def _judged(
 
 
 def _named(data: str | list[str]) -> str:
-    return data if isinstance(data, str) else ", ".join(data)
+    return ", ".join(map(shown, [data] if isinstance(data, str) else data))
 
 
 def _show(
@@ -182,7 +184,7 @@ def _show(
             "schema": 1,
             "score": score,
             "calibrator": {part: getattr(calibrator, part) for part in parts},
-            "judged_on": judged_on and hide_passwords(judged_on),
+            "judged_on": judged_on,
             **{key: getattr(found, key, None) for key in keys},
             "notes": found.notes if found else (),
         }

@@ -4,7 +4,6 @@ import math
 import os
 from collections.abc import Mapping
 from copy import deepcopy
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ import numpy as np
 from scorecheck.arrays import Floats
 from scorecheck.errors import InputError
 from scorecheck.options.checks import check_choice, check_range
-from scorecheck.output import whole_file
+from scorecheck.output import local_path, whole_file
 from scorecheck.questions.recalibration import stored
 from scorecheck.questions.recalibration.maps import Curve, Map, Method, Reading
 from scorecheck.version import __version__
@@ -142,8 +141,9 @@ class Calibrator:
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Calibrator":
         """Read what :meth:`save` wrote. A damaged or newer file is an ``InputError``."""
+        path = local_path(path)
         try:
-            with Path(path).open("rb") as file:
+            with path.open("rb") as file:
                 text = file.read(_MOST_BYTES + 1)
         except OSError as error:
             raise InputError(f"Cannot read {str(path)!r}: {error.strerror or error}.") from error

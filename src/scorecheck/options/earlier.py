@@ -1,9 +1,11 @@
 """Options that name an earlier sample to compare with."""
 
+import os
 from dataclasses import dataclass
 
 from scorecheck.errors import InputError, spell_option
-from scorecheck.options.selection import as_given, record
+from scorecheck.options.selection import Recorded, as_given, record
+from scorecheck.output import local_path
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,3 +22,6 @@ class EarlierOptions:
             record(self, name, "a saved result" if name == "previous" else "a table")
             if isinstance(given := as_given(getattr(self, name)), str) and given.strip() in "-":
                 raise InputError(f"{spell_option(name)} needs the path of a file.")
+        saved = self.previous
+        if isinstance(saved, Recorded) and isinstance(saved.given, str | os.PathLike):
+            saved.given = local_path(saved.given)

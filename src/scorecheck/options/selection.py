@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from scorecheck.errors import InputError, hide_passwords, spell_option
+from scorecheck.address import shown, shown_sql
+from scorecheck.errors import InputError, spell_option
 from scorecheck.options.checks import as_tuple, check_needs
 
 
@@ -49,7 +50,7 @@ class SelectionOptions:
 def record(options: object, name: str, kind: str) -> None:
     """Make an option ``Recorded``. ``kind`` stands for it unless it is text or paths."""
     if not isinstance(given := getattr(options, name), Recorded | None):
-        recorded = Recorded(hide_passwords(_in_words(given) or kind))
+        recorded = Recorded(shown_sql(given) if name == "query" else _in_words(given) or kind)
         recorded.given = given
         object.__setattr__(options, name, recorded)
 
@@ -61,5 +62,5 @@ def as_given(option: str | None) -> Any:
 def _in_words(given: Any) -> str | None:
     several = given if isinstance(given, list | tuple) else [given]
     if several and all(isinstance(each, str | os.PathLike) for each in several):
-        return ", ".join(map(os.fspath, several))
+        return ", ".join(map(shown, several))
     return None

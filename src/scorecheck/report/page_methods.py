@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import fields
 
-from scorecheck.errors import hide_passwords
+from scorecheck.address import shown_command
 from scorecheck.options import Options
 from scorecheck.plain import plain
 from scorecheck.questions.shape import Settings, Summary
@@ -31,7 +31,7 @@ def methods(summary: Summary, command: str | None, on_flags: Sequence[str]) -> S
     data, options = summary["data"], summary["options"]
     record = [
         ("Software", f"scorecheck {summary['version']}"),
-        ("Command", command),
+        ("Command", command and shown_command(command)),
         ("Label", f"{data['label']} = {data['positive']}"),
         ("Scores", ", ".join(summary["scores"])),
         ("Options set", _changed(options)),
@@ -43,7 +43,7 @@ def methods(summary: Summary, command: str | None, on_flags: Sequence[str]) -> S
         Table(
             "Record",
             ("", ""),
-            [(name, hide_passwords(value)) for name, value in record if value],
+            [(name, value) for name, value in record if value],
             note="The fingerprint is a checksum of the values that were judged, in any row order. "
             "It tells whether two reports saw the same data; it is not a cryptographic seal.",
             text_columns=2,

@@ -1,9 +1,5 @@
 """Arrow's arrays and streams in a form that Polars reads."""
 
-import os
-import shutil
-import tempfile
-import weakref
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from pathlib import Path
@@ -13,6 +9,7 @@ import pyarrow as pa
 
 from scorecheck.errors import InputError, first_line
 from scorecheck.sources.progress import track
+from scorecheck.sources.scratch import Scratch
 
 if TYPE_CHECKING:
     from scorecheck.sources.files.paths import File
@@ -76,15 +73,14 @@ def saved(batches: Iterable[Any], name: str, names: Sequence[str] | None = None)
     """The batches in a temporary Parquet file, which lasts as long as what is returned."""
     from scorecheck.sources.files.paths import File
 
-    folder = tempfile.mkdtemp(prefix="scorecheck-")
-    file = File(Path(folder, "rows.parquet"), name)
-    remove = weakref.finalize(file, _remove, folder, os.getpid())
+    scratch = Scratch()
+    file = File(scratch.path, name, scratch=scratch)
     try:
         tables = gather_batches(batches, _GROUP_ROWS, _GROUP_BYTES)
         if not _write((_storable(each, names) for each in track(tables, None)), file.path):
             raise InputError(f"There are no rows in {name}.")
     except BaseException:
-        remove()
+        scratch.remove()
         raise
     return file
 
@@ -135,8 +131,3 @@ def _finite(column: Any) -> Any:
         is_infinite = compute.is_in(stored, pa.array(codes, stored.type))
         column = compute.if_else(is_infinite, pa.scalar(day).cast(column.type), column)
     return column
-
-
-def _remove(folder: str, owner: int) -> None:
-    if os.getpid() == owner:  # and not a forked child
-        shutil.rmtree(folder, ignore_errors=True)

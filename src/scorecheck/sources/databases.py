@@ -4,22 +4,18 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from urllib.parse import quote, unquote
+from urllib.parse import quote
 
+from scorecheck.address import HIDDEN, Address, shown, without_sql_secrets
 from scorecheck.errors import InputError, first_line, needs_extra, spell_option
 
 if TYPE_CHECKING:
     from scorecheck.sources.files.paths import File
 
-_POSTGRESQL = re.compile(
-    r"postgres(?:ql)?(?:\+\w+)?://"
-    r"(?:(?P<user>[^:/?]*)(?::(?!\d+/[^@]*\?)(?P<password>.*?))?@(?=[^@?]*(?:\?\w+=|$)))?"
-    r"(?P<place>[^?]*)(?:\?(?P<settings>.*))?",
-    re.DOTALL | re.IGNORECASE,
-)
 _CONNECT_SECONDS = 15  # without it, a host that never answers is waited for without end
 # A network that goes silent midway is noticed after two minutes, and not the usual two hours.
 _KEEPALIVES = ("keepalives_idle=60", "keepalives_interval=10", "keepalives_count=6")
@@ -33,9 +29,9 @@ def database_kind(location: Any) -> str | None:
     """Which database an address or a file's first bytes show, if any."""
     if not isinstance(location, str | os.PathLike):
         return None
-    if _POSTGRESQL.fullmatch(text := os.fspath(location)):
-        return "PostgreSQL"
-    if not os.path.isfile(path := os.path.expanduser(text)):  # noqa: PTH111, PTH113 (never raise)
+    if address := Address.parse(location):
+        return "PostgreSQL" if address.is_postgresql else None
+    if not os.path.isfile(path := os.path.expanduser(location)):  # noqa: PTH111, PTH113 (never raise)
         return None
     try:
         with Path(path).open("rb") as file:
@@ -52,53 +48,50 @@ def run_query(location: Any, query: str) -> "File":
     kind = database_kind(location)
     if kind is None:
         is_text = isinstance(location, str | os.PathLike)
-        shown = repr(os.fspath(location)) if is_text else "the input"
+        name = repr(shown(location)) if is_text else "the input"
         raise InputError(
             f"{spell_option('query')} needs an existing SQLite or DuckDB file, or a postgresql:// "
-            f"address, and {shown} is none. To filter other data, use {spell_option('where')}."
+            f"address, and {name} is none. To filter other data, use {spell_option('where')}."
         )
     module, run = _DRIVERS[kind]
     with needs_extra("sql", f"Reading {kind}"):
         driver, _ = import_module(module), import_module("pyarrow")
-    text, secrets = os.fspath(location), list[str]()
-    if address := _POSTGRESQL.fullmatch(text):
-        target, secrets = _address(address)
-        name = address["place"] or "the default server"
+    if address := Address.parse(location):
+        target, name = _for_libpq(address), address.shown_place or "the default server"
     else:
-        path = Path(text).expanduser().absolute()
+        path = Path(location).expanduser().absolute()
         target, name = str(path), path.name
     try:
         return run(driver, target, query.rstrip("; \t\r\n"), f"the query's result from {name}")
     except InputError:
         raise
     except (driver.Error, OSError, ValueError, NotImplementedError) as error:
-        cause = _DRIVER_TALK.sub("", first_line(error))
+        said = without_sql_secrets(
+            address.without_hidden(str(error)) if address else str(error), query
+        )
+        cause = _DRIVER_TALK.sub("", first_line(ValueError(said)))
     if "syntax error" in cause:
         cause += f". {spell_option('query')} is one SELECT, such as SELECT * FROM scores."
-    for secret in secrets:
-        cause = cause.replace(secret, "***")
     # Raised out here, so that it does not carry the driver's own error, which may quote a password.
     raise InputError(f"The query on {name} failed: {cause}")
 
 
-def _address(address: re.Match[str]) -> tuple[str, list[str]]:
-    """The address as libpq wants it, and each spelling of its password.
-
-    A password's bare @ or / would make libpq look up the rest of it as a host.
-    """
-    settings = [each for each in (address["settings"] or "").split("&") if each]
+def _for_libpq(address: Address) -> str:
+    """A password's bare @ or / would make libpq look up the rest of it as a host."""
+    if address.shown_place == HIDDEN:
+        raise InputError(
+            f"Cannot tell the host from the password in {address!r}. Write it as "
+            "postgresql://user@host:port/database, and keep the password in PGPASSWORD."
+        )
+    settings = list(address.settings)
     if "connect_timeout=" not in "".join(settings) and "PGCONNECT_TIMEOUT" not in os.environ:
         settings.append(f"connect_timeout={_CONNECT_SECONDS}")
     if "keepalives" not in "".join(settings):
         settings += _KEEPALIVES
-    given = [each.partition("=")[2] for each in settings if "password=" in each]
-    given.append(address["password"] or "")
-    secrets = {form for each in given for form in (each, unquote(each), _escaped(each)) if form}
-    login = _escaped(address["user"] or "")
-    if address["password"]:
-        login += f":{_escaped(address['password'])}"
-    target = f"postgresql://{login}{'@' * bool(login)}{address['place']}?{'&'.join(settings)}"
-    return target, sorted(secrets, key=len, reverse=True)
+    login = _escaped(address.user)
+    if address.password:
+        login += f":{_escaped(address.password)}"
+    return f"postgresql://{login and f'{login}@'}{address.place}?{'&'.join(settings)}"
 
 
 def _escaped(text: str) -> str:
@@ -122,10 +115,10 @@ def _from_duckdb(driver: Any, path: str, query: str, name: str) -> "File":
         raise InputError(f"{spell_option('query')} must be one SELECT, since it may only read.")
     with driver.connect(path, read_only=True) as connection:
         connection.execute("SET enable_progress_bar = false")  # it would go to standard output
-        rows = connection.sql(query)
-        is_recent = hasattr(type(rows), "to_arrow_reader")  # DuckDB renamed the method
-        read = rows.to_arrow_reader if is_recent else rows.fetch_arrow_reader
-        return saved(read(_BATCH_ROWS), name)
+        connection.execute("CALL enable_logging('FileSystem')")
+        file = saved(connection.sql(query).to_arrow_reader(_BATCH_ROWS), name)
+        opened = connection.sql("SELECT DISTINCT path FROM duckdb_logs_parsed('FileSystem')")
+        return replace(file, origins=tuple(Path(each).absolute() for (each,) in opened.fetchall()))
 
 
 def _from_sqlite(driver: Any, path: str, query: str, name: str) -> "File":

@@ -9,8 +9,6 @@ import polars as pl
 
 from scorecheck.errors import InputError, first_line, needs_extra
 
-S3 = re.compile(r"s3a?://[^/@:]+(/.*)?", re.DOTALL)
-
 # What shows that a folder is a table whose files also hold deleted and replaced rows.
 _MARKS = {
     "Delta": "_delta_log/*.json",

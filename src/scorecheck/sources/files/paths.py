@@ -1,11 +1,9 @@
 """From what the user typed to the files that it means."""
 
-import atexit
 import glob
 import os
 import shutil
 import sys
-import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -15,8 +13,10 @@ from urllib.parse import unquote
 
 import polars as pl
 
+from scorecheck.address import Address, shown
 from scorecheck.errors import InputError, suggest
 from scorecheck.sources.files import lakes
+from scorecheck.sources.scratch import Scratch
 
 Location: TypeAlias = str | os.PathLike[str]
 Data: TypeAlias = Location | Sequence[Location]
@@ -33,6 +33,8 @@ class File:
     partitions: dict[str, str | None] = field(default_factory=dict)  # from folders like year=2025
     scan: pl.LazyFrame | None = None  # of Parquet that is not one local file
     is_alone: bool = False  # named by itself, so its folders give only the columns asked for
+    scratch: Scratch | None = None  # which holds the rows of a query or a stream
+    origins: tuple[Path, ...] = ()  # the files that the query read
 
     def __fspath__(self) -> str:
         return str(self.path)
@@ -40,13 +42,15 @@ class File:
 
 def input_paths(data: Data) -> list[Path]:
     """Every file that would be read, so that no output takes the place of one."""
-    paths = []
+    if isinstance(data, File):
+        return list(data.origins)
+    paths: list[Path] = []
     for each in _locations(data):
         if each == STANDARD_INPUT:
             paths.append(Path("/dev/stdin"))
         elif _is_delta(each):
             paths += Path(each).expanduser().rglob("*")
-        elif "://" not in each:
+        elif not Address.parse(each) or glob.glob(each):  # noqa: PTH207
             paths += _expand(each)
     return paths
 
@@ -57,7 +61,7 @@ def find_files(data: Data) -> list[File]:
     if ready := [each for each in several if isinstance(each, File)]:
         return ready
     locations = _locations(data)
-    if any(lakes.S3.fullmatch(each) or _is_delta(each) for each in locations):
+    if any(_is_s3(each) or _is_delta(each) for each in locations):
         _refuse_repeats(locations)
         return [file for each in locations for file in _in_lake(each)]
     if STANDARD_INPUT in locations:
@@ -65,7 +69,7 @@ def find_files(data: Data) -> list[File]:
             raise InputError("Standard input (-) cannot be read together with other files.")
         if sys.stdin is None or sys.stdin.isatty():
             raise InputError("Nothing is piped to standard input (-). Pipe a table or name a file.")
-        return [File(_spool(sys.stdin.buffer), "standard input")]
+        return [File(_spool(sys.stdin.buffer).path, "standard input")]
     found = [path for each in _without_markers(locations) for path in _expand(each)]
     is_alone = len(locations) == 1 and found == [Path(locations[0])]
     if not is_alone:
@@ -76,9 +80,13 @@ def find_files(data: Data) -> list[File]:
         name = path.absolute().relative_to(shared).as_posix()
         if path.resolve() in files:
             raise _named_twice(name)
-        stored = path if path.is_file() else _spool(path)
+        stored = path if path.is_file() else _spool(path).path
         files[path.resolve()] = File(stored, name, _partitions(path), is_alone=is_alone)
     return list(files.values())
+
+
+def _is_s3(location: str) -> bool:
+    return (address := Address.parse(location)) is not None and address.is_s3
 
 
 def _is_delta(location: str) -> bool:
@@ -86,7 +94,7 @@ def _is_delta(location: str) -> bool:
 
 
 def _in_lake(location: str) -> list[File]:
-    if lakes.S3.fullmatch(location):
+    if _is_s3(location):
         name, (scan, version) = location, lakes.scan_s3(location)
     elif _is_delta(location):
         folder = Path(location).expanduser().resolve()
@@ -102,7 +110,7 @@ def _refuse_repeats(locations: Sequence[str]) -> None:
     names = [os.path.normpath(each) for each in locations]
     for location, name in zip(locations, names, strict=True):
         if names.count(name) > 1:
-            raise _named_twice(location)
+            raise _named_twice(shown(location))
 
 
 def _named_twice(name: str) -> InputError:
@@ -122,8 +130,10 @@ def _locations(data: Data) -> list[str]:
 
 
 def _expand(location: str) -> list[Path]:
-    if not location or "://" in location:
-        raise InputError(f"{location!r} is neither a path on this computer nor an s3:// address.")
+    if not location or (Address.parse(location) and not glob.glob(location)):  # noqa: PTH207
+        raise InputError(
+            f"{shown(location)!r} is neither a path on this computer nor a plain s3:// address."
+        )
     location = os.path.expanduser(location)  # noqa: PTH111 (Path's raises on names like ~$a.xlsx)
     if os.path.exists(location):  # noqa: PTH110 (Path's raises on a name that is too long)
         matches = [Path(location)]
@@ -174,15 +184,13 @@ def _partitions(path: Path) -> dict[str, str | None]:
 
 
 @cache
-def _spool(stream: IO[bytes] | Path) -> Path:
-    """A copy of a pipe, which is removed when Python exits."""
-    folder = tempfile.mkdtemp(prefix="scorecheck-")
-    atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    path = Path(folder, "input")
-    with path.open("wb") as copy:
+def _spool(stream: IO[bytes] | Path) -> Scratch:
+    """A copy of a pipe, which lasts until Python exits."""
+    scratch = Scratch()
+    with scratch.path.open("wb") as copy:
         if isinstance(stream, Path):
             with stream.open("rb") as pipe:
                 shutil.copyfileobj(pipe, copy)
         else:
             shutil.copyfileobj(stream, copy)
-    return path
+    return scratch
