@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, get_args
 
 from scorecheck.errors import GateFailed, InputError, suggest
 from scorecheck.questions.groups.shape import Rate
+from scorecheck.values import name_of
 
 if TYPE_CHECKING:
     from scorecheck.questions.earlier.shape import Earlier
@@ -236,8 +237,12 @@ def _after(name: str, keys: Sequence[str], *, optional: bool) -> list[str]:
     """What can be left of a name after these keys, each spelled out or as *."""
     left = [name]
     for key in keys:
-        steps = (f"{key}.", "*.")
-        taken = [each[len(step) :] for each in left for step in steps if each.startswith(step)]
+        taken = [
+            each[dot.end() :]
+            for each in left
+            for dot in re.finditer(r"\.", each)
+            if name_of(each[: dot.start()]) in (name_of(key), "*")
+        ]
         left = taken + left if optional else taken
     return list(dict.fromkeys(left))
 

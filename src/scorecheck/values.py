@@ -8,11 +8,13 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from decimal import Decimal
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
+T = TypeVar("T")
 Label: TypeAlias = int | float | str
 
 WHOLE_FLOAT = r"^(0|-?[1-9][0-9]*)\.0$"
+ZEROS_IN_FRONT = r"^\s*0[0-9]"  # a code, even in a column of amounts
 _EXPONENT = r"^-0\.0$|^-?[0-9](\.[0-9]+)?e[+-][0-9]{1,2}$"  # as R writes 100000; 1e5 may be a code
 _BOOLEAN = r"^(True|TRUE|False|FALSE)$"
 _MOMENT = r"^([0-9]{4}-[0-9]{2}-[0-9]{2})[T ]([0-9]{2}:[0-9]{2}:[0-9]{2})(\.[0-9]+)?$"
@@ -53,6 +55,15 @@ def label_of(value: object) -> Label:
     return float(name) if number is not None and name_of(float(name)) == name else name
 
 
+class ByName(dict[str, T]):
+    """Keyed by names, and answers to the values that they stand for."""
+
+    def __missing__(self, value: str) -> T:
+        if (name := name_of(value)) not in self:
+            raise KeyError(value)
+        return self[name]
+
+
 def counterparts(names: Iterable[str], known: Iterable[str]) -> dict[str, str]:
     """For each name from an option or another table, the known name of the same value, if any.
 
@@ -67,6 +78,15 @@ def counterparts(names: Iterable[str], known: Iterable[str]) -> dict[str, str]:
         for each, name in given.items()
         if name in held or (name in ours and ours[name] in by_number)
     }
+
+
+def lookalikes(names: Iterable[str]) -> list[list[str]]:
+    """The sets of names that differ only in letter case, or in zeros at the end of a decimal."""
+    alike: dict[object, list[str]] = {}
+    for each in names:
+        number = _number_in(each) if each[-1:].isdigit() else None
+        alike.setdefault(each.casefold() if number is None else number, []).append(each)
+    return [each for each in alike.values() if len(each) > 1]
 
 
 def _as_numbers(names: Iterable[str]) -> dict[str, Decimal]:

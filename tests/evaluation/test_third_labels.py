@@ -1,3 +1,7 @@
+import re
+from ast import literal_eval
+
+import polars as pl
 import pytest
 
 from scorecheck import InputError, evaluate
@@ -29,10 +33,9 @@ def test_the_report_says_what_became_of_it(run, tmp_path):
     [
         ([1, 0, 9, 9], {}),
         (["Bad", "good", "?", "?"], {"positive": "bad"}),
-        (["fraud", "clean", "open", "open"], {"positive": "fraud", "count": [1, 3, 1, 1]}),
     ],
 )
-def test_the_nonevent_is_the_usual_opposite_or_else_the_commonest(labels, options):
+def test_the_nonevent_is_the_usual_opposite(labels, options):
     found = evaluate(labels, [2, 1, 3, None], others="drop", batch_rows=1, **options)
     assert found.auc().value == 1
 
@@ -40,7 +43,8 @@ def test_the_nonevent_is_the_usual_opposite_or_else_the_commonest(labels, option
 @pytest.mark.parametrize(
     ("labels", "options", "message"),
     [
-        (["a", "b", "c"], {"others": "drop", "positive": "a"}, "equally common"),
+        (["a", "b", "c"], {"others": "drop", "positive": "a"}, "any of 'b' and 'c'"),
+        ([1, 0, -1, 0], {"others": "drop"}, r"label IN \(1, 0\)"),
         (["a", "b", "c"], {"others": "negative", "positive": "d"}, "'d' is not in"),
         ([1, 2, 3], {"others": "negative"}, "Say which one is the event"),
         (range(60), {"others": "drop"}, "50 or more distinct labels"),
@@ -54,3 +58,26 @@ def test_an_event_or_nonevent_in_doubt_is_refused(labels, options, message):
 
 def test_one_code_among_many():
     assert evaluate(range(80), range(80), positive=79, others="negative").auc().value == 1
+
+
+@pytest.mark.parametrize("kind", ["frame", "csv"])
+@pytest.mark.parametrize(
+    ("event", "nonevents", "third", "options"),
+    [
+        ("Pathogenic", ["Benign", "BENIGN"], "Unknown", {}),
+        ("0117", ["117", "117"], "unsure", {"where": "s > 0"}),
+        ("O'Neil", ["fine", None], "?", {"unlabeled": "negative"}),
+    ],
+)
+def test_the_refusal_to_guess_gives_the_condition_to_use(
+    tmp_path, kind, event, nonevents, third, options
+):
+    data = pl.DataFrame({"the kind": [event, event, *nonevents, *[third] * 3]})
+    data = data.with_columns(s=pl.Series([4, 2, 3, 1, 9, 9, 9]))
+    if kind == "csv":
+        data.write_csv(data := tmp_path / "a.csv")
+    options = {"data": data, "positive": event, "others": "drop", **options}
+    with pytest.raises(InputError, match="cannot tell which label") as refusal:
+        evaluate("the kind", "s", **options)
+    options["where"] = literal_eval(re.search(r"\(where=(.*)\)\.$", str(refusal.value))[1])
+    assert evaluate("the kind", "s", **options).auc().value == 3 / 4

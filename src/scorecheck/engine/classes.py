@@ -10,10 +10,11 @@ from scorecheck.engine.planner import Plan, Planner
 from scorecheck.reduce.checking import Intake
 from scorecheck.reduce.classes import OneClass, share_a_label
 from scorecheck.reduce.gathering import KeyCounts
-from scorecheck.reduce.labels import Label, Sighting
+from scorecheck.reduce.labels import Sighting
 from scorecheck.reduce.layout import Layout
 from scorecheck.reduce.partitions import Segment
 from scorecheck.reduce.scan import Job
+from scorecheck.values import Label
 
 T = TypeVar("T")
 

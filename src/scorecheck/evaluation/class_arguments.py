@@ -9,9 +9,9 @@ from scorecheck.errors import InputError, spell_option, suggest
 from scorecheck.evaluation.arguments import UNNAMED, columns_of, name_arrays
 from scorecheck.options import Options, make_options
 from scorecheck.reduce.classes import OneClass, share_a_label
-from scorecheck.reduce.keys import key_text
-from scorecheck.reduce.labels import event_label, meaning
+from scorecheck.reduce.labels import Sighting, absent_label, event_label, looks_like
 from scorecheck.reduce.layout import Layout
+from scorecheck.values import label_of, name_of
 from scorecheck.wording import some
 
 _COLUMNS_PER_BATCH = 32  # with more, a batch has fewer rows, so that it takes the same memory
@@ -32,7 +32,8 @@ def lay_out(
             )
     labels: Any = None if label is None else columns_of(label)
     if apart := isinstance(labels, Mapping | None):
-        labels = {name: name for name in scores} if label is None else _by_class(labels, "label")
+        own_columns = {each: str(each).strip() for each in columns_of(score)}
+        labels = _by_class(own_columns if label is None else labels, "label")
         if labels.keys() != scores.keys():
             raise InputError(f"label names the classes {list(labels)}, but score {list(scores)}.")
     if is_loose := data is None:
@@ -57,7 +58,7 @@ def lay_out(
         OneClass(
             name,
             outcomes[name],
-            event_label(options.get("positive")) if apart else meaning(name),
+            event_label(options.get("positive")) if apart else label_of(name),
             tuple((m if is_loose or models != [UNNAMED] else each[m], each[m]) for m in models),
         )
         for name, each in scores.items()
@@ -82,7 +83,7 @@ def _by_class(given: Any, argument: str) -> dict[str, Any]:
             f"{argument} must map each class to its own, as in {{'spam': 'p_spam', ...}}. From "
             "scikit-learn, pass dict(zip(model.classes_, model.predict_proba(X).T))."
         )
-    named = {key_text(name).strip(): each for name, each in given.items()}
+    named = {name_of(name): each for name, each in given.items()}
     if len(given) < 2:
         raise InputError(
             f"Give at least two classes. One against the rest is an ordinary evaluation, with "
@@ -130,7 +131,7 @@ def _checked(given: dict[str, Any], classes: tuple[OneClass, ...], apart: bool) 
                 f"{spell_option('reverse')} names {name!r}, which is no score. {known}"
             )
     turned = [column for each, column in names.items() if {*each} & {*options.reverse}]
-    competing = [each for each in options.competing if meaning(each) not in labels]
+    competing = [each for each in options.competing if label_of(each) not in labels]
     return replace(options, reverse=turned, competing=competing)
 
 
@@ -139,11 +140,23 @@ def check_labels(dataset: Dataset, *, strict: bool) -> None:
     layout, intake = dataset.layout, dataset.intake
     if not share_a_label(layout.classes):
         return
-    unnamed = [repr(e.spelling) for key, e in intake.labels.items() if key not in layout.competing]
+    rest = {key: each for key, each in intake.labels.items() if key not in layout.competing}
+    unnamed = [repr(each.spelling) for each in rest.values()]
     if unnamed and not intake.counts["events"]:
         raise InputError(
             f"None of the classes is in {layout.label!r}, which holds {some(unnamed)}."
         )
+    # A class may have no rows, so long as no label could be its own under another name.
+    has_spare = len(rest) > (0 if layout.options.others == "drop" else 1)
+    for own in (each for each in layout.classes if not intake.counts["events" + each.key]):
+        if has_spare or any(looks_like(own.label, each) for each in rest):
+            labels = {
+                each.label: Sighting(rows, "", each.name)
+                for each in layout.classes
+                if (rows := intake.counts["events" + each.key])
+            }
+            advice = "If no row is of that class, leave it out."
+            raise absent_label("class", own.name, layout.label, rest | labels, advice)
     if unnamed and strict:
         raise InputError(
             f"{layout.label!r} also holds {some(unnamed)}. Name each as a class, or leave out "

@@ -26,9 +26,9 @@ from scorecheck.measures.verdict import Comparison
 from scorecheck.output import saved_text
 from scorecheck.questions.classes.summary import compare
 from scorecheck.questions.periods.maturity import judged_rows
-from scorecheck.reduce.keys import key_text
 from scorecheck.report.finding import Finding
 from scorecheck.sources import files_of, open_source
+from scorecheck.values import name_of
 from scorecheck.wording import some
 
 if TYPE_CHECKING:
@@ -60,7 +60,7 @@ class ClassEvaluations(Mapping[str, Evaluation]):
         }
 
     def __getitem__(self, name: object) -> Evaluation:
-        return self._each[key_text(name)]
+        return self._each[name_of(name)]
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._each)

@@ -29,6 +29,7 @@ from scorecheck.reduce.classes import OneClass
 from scorecheck.reduce.layout import Layout
 from scorecheck.sources import open_source
 from scorecheck.sources.unlabeled import WithoutEvents, holds_any
+from scorecheck.values import counterparts
 from scorecheck.version import SCHEMA
 
 _LARGEST_RESULT = 1 << 29  # bytes
@@ -60,7 +61,7 @@ def open_earlier(whole: View) -> dict[str, Reference | Earlier]:
     if options.reference is not None:
         name = str(options.reference)
         with _naming(name):
-            dataset, labeled = _open(as_given(options.reference), whole.dataset.layout)
+            dataset, labeled = _open(as_given(options.reference), whole.dataset)
         found["reference"] = Reference(name, View(dataset, dataset.layout.options), labeled, rows)
     if options.previous is not None:
         name = str(options.previous)
@@ -80,7 +81,7 @@ def open_for_classes(
     if options.reference is not None:
         name = str(options.reference)
         with _naming(name):
-            dataset, labeled = _open(as_given(options.reference), whole.dataset.layout)
+            dataset, labeled = _open(as_given(options.reference), whole.dataset)
         for own, there in zip(views, dataset.layout.classes, strict=True):
             part = ClassDataset(dataset, there)
             view = View(part, part.layout.options)
@@ -88,10 +89,12 @@ def open_for_classes(
     if options.previous is not None:
         name = str(options.previous)
         saved = _load(name, as_given(options.previous)).get("classes")
+        saved = saved if isinstance(saved, Mapping) else {}
+        names = counterparts((own.name for own in views), saved)
         for own, view in views.items():
-            if not (isinstance(saved, Mapping) and own.name in saved):
+            if own.name not in names:
                 raise InputError(f"{spell_option('previous')}: {name} has no class {own.name!r}.")
-            found[own]["previous"] = from_saved(name, saved[own.name], view, rows[own])
+            found[own]["previous"] = from_saved(name, saved[names[own.name]], view, rows[own])
     return found
 
 
@@ -119,12 +122,15 @@ def _naming(name: str) -> Iterator[None]:
         raise InputError(f"In the reference, {name}: {error}") from error
 
 
-def _open(data: Any, current: Layout) -> tuple[Dataset, bool]:
+def _open(data: Any, later: Dataset) -> tuple[Dataset, bool]:
     """With whether it has labels."""
     from scorecheck.sources.selection.reading import fitted_to
 
+    current, familiar = later.layout, frozenset(later.intake.labels)
     options = fitted_to(data, _for_reference(current.options))
-    layout = Layout(current.label, current.scores, options, classes=current.classes)
+    layout = Layout(
+        current.label, current.scores, options, familiar=familiar, classes=current.classes
+    )
     reading, label = replace(options, batch_rows=options.rows_at_once), layout.label_field
     no_outcomes: dict[str, Any] = {each.name: each.default for each in fields(HorizonOptions)}
     bare = replace(layout, options=replace(options, positive=None, others="error", **no_outcomes))

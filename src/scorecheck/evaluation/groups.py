@@ -21,6 +21,7 @@ from scorecheck.questions.groups.parts import groups_of
 from scorecheck.questions.groups.pooled import LEAST_GROUPS, pooled
 from scorecheck.questions.periods.alerts import leading_rule
 from scorecheck.questions.slices import summary as slices
+from scorecheck.values import ByName
 
 if TYPE_CHECKING:
     import polars as pl
@@ -39,7 +40,7 @@ class GroupQuestions(Questions):
         if column not in columns and (column is not None or len(columns) > 1):
             raise InputError(f"Name one of the by columns. {suggest(column or '', columns)}")
         parts = self._answer(groups_of(self._whole, column or columns[0]))
-        return {name: type(self)(view, self._inputs, self._alias) for name, view in parts.items()}
+        return ByName({n: type(self)(e, self._inputs, self._alias) for n, e in parts.items()})
 
     def gaps(self, score: str | None = None) -> "pl.DataFrame":
         """Each group against its column's baseline, at the thresholds of all rows together.

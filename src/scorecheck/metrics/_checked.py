@@ -11,9 +11,9 @@ from scorecheck.metrics._quick import Sample, weight_unit
 from scorecheck.options import Options
 from scorecheck.reduce.batch import Batch
 from scorecheck.reduce.checking import CheckedBatch, Intake, check_intake
-from scorecheck.reduce.labels import meaning
 from scorecheck.reduce.layout import Layout
 from scorecheck.sources.memory import NO_ROWS, columns_of
+from scorecheck.values import label_of
 
 _SPELLED_OPTION = re.compile(r"--[a-z-]+ (?:.*? )??\((\w+)=(.*?)\)")
 _SEVERAL_CLASSES = (
@@ -53,8 +53,8 @@ def check(
 
 def check_listed_labels(y_true: Any, labels: Any) -> None:
     """Refuse a list of labels that is not two, or that leaves out one of ``y_true``."""
-    listed = {meaning(each) for each in labels}
-    found = {meaning(each) for each in set(np.ravel(y_true).tolist())}
+    listed = {label_of(each) for each in labels}
+    found = {label_of(each) for each in set(np.ravel(y_true).tolist())}
     if len(listed) != 2 or not found <= listed:
         raise InputError(
             f"labels is {list(labels)!r}, but must be two labels that include all those in y_true."

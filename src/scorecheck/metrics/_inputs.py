@@ -16,6 +16,7 @@ from scorecheck.metrics._labels import (
 )
 from scorecheck.metrics._quick import Sample, accept, are_aligned
 from scorecheck.metrics._warning import warn
+from scorecheck.values import label_of
 
 
 def read(
@@ -32,7 +33,6 @@ def read(
     if labels is None and (sample := accept(y_true, y_score, sample_weight, pos_label)):
         return sample, None
     from scorecheck.metrics._checked import check, check_listed_labels
-    from scorecheck.reduce.labels import meaning
 
     sample = lacking = remark = None
     if (classes := classes_of(y_true)) and are_aligned(y_true, y_score, sample_weight):
@@ -41,7 +41,7 @@ def read(
         if len(classes.names) > 2 and convention == "none" and are_discrete(classes.names):
             y_true, pos_label, remark = _against_the_rest(classes, y_true, pos_label)
         elif len(classes.names) == 2 and pos_label is not None:
-            is_event = np.array([meaning(each) == meaning(pos_label) for each in classes.names])
+            is_event = np.array([label_of(each) == label_of(pos_label) for each in classes.names])
             sample = accept(is_event[classes.codes], y_score, sample_weight, None)
     if sample is None:
         sample, lacking = check(y_true, y_score, sample_weight, pos_label, score_name)
@@ -54,12 +54,10 @@ def read(
 
 def _choose_event(classes: Classes, labels: Any, convention: Convention) -> tuple[Any, str | None]:
     """The event, if one can be chosen, and a warning if the labels left room for doubt."""
-    from scorecheck.reduce.labels import meaning
-
     names = classes.names
     if labels is not None and len(names) == 1 and len(listed := listed_labels(labels).names) == 2:
         names = listed if names[0] in listed else names
-    meanings = set(map(meaning, names))
+    meanings = set(map(label_of, names))
     if meanings <= {0, 1} or meanings <= {-1, 1}:
         return 1, None
     if len(meanings) < len(names) or (event := conventional_event(names, convention)) is None:
@@ -72,12 +70,10 @@ def _choose_event(classes: Classes, labels: Any, convention: Convention) -> tupl
 
 def _against_the_rest(classes: Classes, y_true: Any, pos_label: Any) -> tuple[Any, Any, str | None]:
     """The labels and event to go on with, and a warning. Without a named event nothing changes."""
-    from scorecheck.reduce.labels import meaning
-
-    meanings = list(map(meaning, classes.names))
-    if pos_label is None or len(set(meanings)) <= 2 or meaning(pos_label) not in meanings:
+    meanings = list(map(label_of, classes.names))
+    if pos_label is None or len(set(meanings)) <= 2 or label_of(pos_label) not in meanings:
         return y_true, pos_label, None
-    is_event = np.array([each == meaning(pos_label) for each in meanings])
+    is_event = np.array([each == label_of(pos_label) for each in meanings])
     rest = [name for name, chosen in zip(classes.names, is_event, strict=True) if not chosen]
     remark = f"y_true holds several classes, so {spell(rest)} all count as non-events."
     return is_event[classes.codes], None, remark

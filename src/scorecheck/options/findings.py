@@ -14,7 +14,7 @@ CODES = (
     *("accuracy-misleads", "low-precision", "optimistic-threshold", "unreachable-target"),
     "tie-at-cutoff",
     *("one-class-fold", "fold-scales-differ", "repeats-differ"),
-    *("group-differs", "group-gap", "weak-slice"),
+    *("group-differs", "group-gap", "weak-slice", "similar-names"),
     *("drift", "immature-period", "threshold-failed"),
     *("worse-than-before", "not-comparable", "same-rows"),
     *("selective-labels", "threshold-follows-labels", "audit-not-random"),

@@ -9,6 +9,7 @@ from typing import Any
 
 from scorecheck.errors import InputError, spell_option
 from scorecheck.options.checks import as_tuple, check_needs, check_range
+from scorecheck.values import name_of
 
 _MOST_EDGES = 200
 
@@ -39,7 +40,7 @@ def _listed(given: object) -> tuple[object, ...]:
 
 
 def _checked_order(given: object) -> tuple[str, ...]:
-    names = tuple(str(e).removesuffix(".0" * isinstance(e, float)) for e in _listed(given))
+    names = tuple(map(name_of, _listed(given)))
     if "" in names or len(names) == 1 or len(set(names)) < len(names):
         raise InputError(
             f"{spell_option('grade_order')} is {','.join(names)!r}; it must name at least two "

@@ -8,6 +8,7 @@ from typing import Any
 
 from scorecheck.errors import InputError, spell_option, suggest
 from scorecheck.options.checks import as_tuple
+from scorecheck.values import name_of
 
 CROSSED = " & "  # between the names of crossed columns, and between their values
 _MOST_SEARCHED = 100
@@ -111,17 +112,10 @@ class GroupOptions:
 def _assignments(option: str, given: Any) -> tuple[str, ...]:
     """As texts of the form COLUMN=VALUE, which Python and a config may also give as a mapping."""
     if isinstance(given, Mapping):
-        given = [f"{name}={','.join(map(_spelled, as_tuple(e)))}" for name, e in given.items()]
+        given = [f"{name}={','.join(map(name_of, as_tuple(e)))}" for name, e in given.items()]
     if not all(isinstance(each, str) for each in as_tuple(given)):
         raise InputError(f"{spell_option(option)} takes COLUMN=..., or a mapping by column.")
     return tuple(dict.fromkeys(as_tuple(given)))
-
-
-def _spelled(value: object) -> str:
-    text = str(value)
-    if isinstance(value, str):
-        return text
-    return text.lower() if text in ("True", "False") else text.removesuffix(".0")
 
 
 def _parsed_cut(text: str) -> tuple[str, tuple[float, ...]]:

@@ -16,10 +16,11 @@ from scorecheck.reduce.batch import Batch, Column, Field
 from scorecheck.reduce.censoring import HAD_EVENT, at_horizon
 from scorecheck.reduce.classes import marks, share_a_label
 from scorecheck.reduce.keys import Coded, group_codes, identities
-from scorecheck.reduce.labels import Label, Sighting, merge_sightings
+from scorecheck.reduce.labels import Sighting, merge_sightings
 from scorecheck.reduce.layout import Layout
 from scorecheck.reduce.ranges import in_ranges
 from scorecheck.reduce.rows import Rows
+from scorecheck.values import Label, counterparts
 
 
 @dataclass(frozen=True)
@@ -192,7 +193,13 @@ class CheckedBatch:
 
     def _grouped(self, name: str, column: Column) -> Coded:
         edges = self.layout.options.edges.get(name)
-        return in_ranges(column.values, edges) if edges else group_codes(column)
+        if edges:
+            return in_ranges(column.values, edges)
+        coded, order = group_codes(column), self.layout.options.grade_order
+        if column.texts is None and name in self.layout.grade_columns:  # 0.50 names the number 0.5
+            named = counterparts(coded.names, order)
+            return Coded(coded.codes, [named.get(each, each) for each in coded.names])
+        return coded
 
     def _numbered(self, name: str, grades: Coded, kept: Ints | None) -> Ints:
         """Each row's place in the order of grades, from 1."""
@@ -203,9 +210,11 @@ class CheckedBatch:
             row = int(numbers.argmin())
             where = self.batch.place(row if kept is None else int(kept[row]), Field(name, "key"))
             advice = f" If another column holds the grades, name it in {spell_option('grade')}."
+            grade = grades.names[grades.codes[row]]
             raise InputError(
-                f"{name!r} holds {grades.names[grades.codes[row]]!r} at {where}, which is not in "
-                f"{spell_option('grade_order')}. Add it there, or leave such rows out with "
+                f"{name!r} holds {grade!r} at {where}, which is not in "
+                f"{spell_option('grade_order', ','.join(options.grade_order))}. Correct the order "
+                f"or add the grade to it, or leave such rows out with "
                 f"{spell_option('where')}.{advice * (options.grade is None)}"
             )
         return numbers
@@ -278,10 +287,10 @@ class CheckedBatch:
 def check_intake(intake: Intake, layout: Layout, scores_are_binary: bool) -> None:
     """Refuse the data for any fault that the whole scan has found."""
     options, read = layout.options, intake.counts["read"]
-    found_labels = labels.without_competing(layout.label, intake.labels, options)
+    labels.check_competing(layout.label, intake.labels, options, layout.familiar)
     if not layout.classes:
         labels.check_labels(
-            layout.label, found_labels, options, intake.counts["events"], scores_are_binary
+            layout.label, intake.labels, options, intake.counts["events"], scores_are_binary
         )
     for each in layout.classes if intake.of_columns else ():
         own, events = intake.of_columns[each.column], intake.counts["events" + each.key]

@@ -9,6 +9,7 @@ import numpy as np
 
 from scorecheck.arrays import Array, Ints
 from scorecheck.reduce.batch import Column
+from scorecheck.values import name_of
 
 
 @dataclass(frozen=True)
@@ -27,21 +28,12 @@ class Texts(list[str]):
         return _hash_all(self)
 
 
-def key_text(value: object) -> str:
-    """A value as it would stand in a text file: 2016.0 is "2016", and True is "true"."""
-    if isinstance(value, bool | np.bool_):
-        return "true" if value else "false"
-    if isinstance(value, float | np.floating) and float(value).is_integer():
-        return str(int(value))
-    return str(value)
-
-
 def group_codes(column: Column) -> Coded:
     if column.texts is None:
         distinct, codes = np.unique(column.values, return_inverse=True)
-        return Coded(codes, [key_text(each) for each in distinct])
+        return Coded(codes, [name_of(each) for each in distinct])
     names: dict[str, int] = {}
-    recoded = [names.setdefault(_as_seen(text), len(names)) for text in column.texts]
+    recoded = [names.setdefault(name_of(text), len(names)) for text in column.texts]
     return Coded(np.array(recoded, dtype=np.int64)[column.values], list(names))
 
 
@@ -62,13 +54,8 @@ def _hash_all(texts: Sequence[str]) -> Ints:
     return np.fromiter(map(_identity, texts), dtype=np.int64, count=len(texts))
 
 
-def _as_seen(text: str) -> str:
-    """Spaces that nobody can see tell no two groups or clusters apart, from whatever source."""
-    return text.strip().replace("\N{NO-BREAK SPACE}", " ")
-
-
 def _identity(text: str) -> int:
-    text = _as_seen(text)
+    text = name_of(text)
     if len(text) < 19 and text.removeprefix("-").isdecimal() and str(int(text)) == text:
         return int(text)
     digest = blake2b(text.encode(errors="surrogatepass"), digest_size=8).digest()

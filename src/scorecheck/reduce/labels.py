@@ -1,21 +1,27 @@
 """Which rows are events, and whether the labels say so beyond doubt."""
 
-import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
-from typing import TypeAlias
+from difflib import SequenceMatcher
 
 import numpy as np
 
 from scorecheck.arrays import Bools
-from scorecheck.errors import InputError, spell_option
+from scorecheck.errors import InputError, spell_option, suggest
 from scorecheck.options import Options
 from scorecheck.reduce.batch import Column
-from scorecheck.reduce.keys import key_text
-
-Label: TypeAlias = int | float | str
+from scorecheck.values import Label, label_of, name_of
+from scorecheck.wording import plural
 
 MOST_LABELS_KEPT = 50
+_PAIRS: list[tuple[Label, Label]] = [
+    (1, 0),
+    (1, -1),
+    ("yes", "no"),
+    ("y", "n"),
+    ("bad", "good"),
+    ("positive", "negative"),
+]
 
 
 @dataclass(frozen=True)
@@ -38,30 +44,36 @@ def merge_sightings(parts: Iterable[Mapping[Label, Sighting]]) -> dict[Label, Si
     return merged
 
 
-def meaning(label: object) -> Label:
-    """One form for all spellings of a label: 1, "1.0" and "TRUE" agree, as do "Yes" and "yes"."""
-    text = key_text(label).strip().casefold()
-    if text in ("true", "false"):
-        return int(text == "true")
-    if "_" in text:  # Python would read 1_0 as ten
-        return text
-    for parse in (int, float):
-        try:
-            number = parse(text)
-        except ValueError:
-            continue
-        return number if math.isfinite(number) else text
-    return text
-
-
 def event_label(positive: object) -> Label:
-    return 1 if positive is None else meaning(positive)
+    return 1 if positive is None else label_of(positive)
+
+
+def opposites(label: Label) -> set[Label]:
+    """The labels that usually mean "not this one"."""
+    return {each for pair in _PAIRS if label in pair for each in pair} - {label}
+
+
+def looks_like(given: Label, found: Label) -> bool:
+    """Whether one may be a slip for the other. "fraud" is none for "not fraud"."""
+    one, other = str(given), str(found)
+    is_near = abs(len(one) - len(other)) < 2 and SequenceMatcher(None, one, other).ratio() >= 0.75
+    return is_near and found not in opposites(given)
+
+
+def absent_label(
+    kind: str, given: object, column: str, labels: Mapping[Label, Sighting], advice: str
+) -> InputError:
+    offered = suggest(str(given), [each.spelling for each in labels.values()])
+    return InputError(
+        f"The {kind} {given!r} is not in {column!r}, which holds {_listed(labels)}. "
+        + (f"{offered} {advice}" if offered.endswith("?") else advice)
+    )
 
 
 def mark(column: Column, label: Label) -> Bools:
     """Which rows hold the label. The answer for a row without a label is arbitrary."""
     if column.texts is not None:
-        matches = np.array([meaning(text) == label for text in column.texts] or [False])
+        matches = np.array([label_of(text) == label for text in column.texts] or [False])
         return matches.take(column.values, mode="clip")
     if isinstance(label, str):
         return np.zeros(len(column.values), dtype=bool)
@@ -81,50 +93,59 @@ def sight_labels(
         value = column.values[first]
         same = (column.values == value) & left
         left ^= same
-        spelling = key_text(value) if column.texts is None else column.texts[value].strip()
+        spelling = name_of(value) if column.texts is None else column.texts[value].strip()
         found.append(
-            {meaning(spelling): Sighting(int(np.count_nonzero(same)), place(first), spelling)}
+            {label_of(spelling): Sighting(int(np.count_nonzero(same)), place(first), spelling)}
         )
     return merge_sightings(found)
 
 
-def without_competing(
-    name: str, labels: Mapping[Label, Sighting], options: Options
-) -> dict[Label, Sighting]:
-    """A competing label need not occur, unless a slip in it would pass for a third label."""
-    competing = {meaning(each): each for each in options.competing}
-    for label, given in competing.items() if options.others != "error" else ():
-        if label not in labels:
-            raise InputError(f"The {spell_option('competing')} label {given!r} is not in {name!r}.")
-    return {label: seen for label, seen in labels.items() if label not in competing}
+def check_competing(
+    name: str, labels: Mapping[Label, Sighting], options: Options, familiar: Collection[Label]
+) -> None:
+    """A competing label must occur, unless no label could be it: all are ``familiar`` from other
+    rows, or the outcomes are numbered and only 0 and 1 were reached."""
+    for given in options.competing:
+        label = label_of(given)
+        known = {*familiar, 0, 1} if isinstance(label, int) else {*familiar}
+        if label not in labels and not labels.keys() <= known:
+            advice = f"If no row ended that way, leave it out of {spell_option('competing')}."
+            raise absent_label("competing label", given, name, labels, advice)
 
 
 def check_labels(
-    name: str, labels: Mapping[Label, Sighting], options: Options, events: int, swapped: bool
+    name: str, found: Mapping[Label, Sighting], options: Options, events: int, swapped: bool
 ) -> None:
     """Refuse labels that leave the event in doubt. ``swapped``: the scores are all 0 or 1."""
-    positive = options.positive
-    listed = ", ".join(
-        f"{each.spelling!r} ({each.rows:,} row{'s' * (each.rows != 1)})"
-        for each in list(labels.values())[:6]
-    )
-    is_countless = len(labels) == MOST_LABELS_KEPT and (
-        positive is None or options.others == "drop"
-    )
+    positive, competing = options.positive, set(map(label_of, options.competing))
+    labels = {label: seen for label, seen in found.items() if label not in competing}
+    is_countless = len(found) == MOST_LABELS_KEPT and (positive is None or options.others == "drop")
     if len(labels) > 2 and (options.others == "error" or is_countless):
-        raise InputError(_too_many(name, labels, listed, swapped))
+        raise InputError(_too_many(name, labels, _listed(labels), swapped))
     if positive is not None:
-        if len(labels) >= 2 and not events:
-            raise InputError(
-                f"The positive label {positive!r} is not in {name!r}, which holds {listed}. "
-                f"Give one of those as {spell_option('positive')}."
-            )
+        if not events and _may_be_misnamed(labels.keys(), len(found), options):
+            advice = f"Give one of those as {spell_option('positive')}."
+            raise absent_label("positive label", positive, name, found, advice)
     elif not any(set(labels) <= each or set(labels) > each for each in ({0, 1}, {-1, 1})):
         likely = labels.get("yes") or min(labels.values(), key=lambda each: each.rows)
         raise InputError(
-            f"{name!r} holds the labels {listed}. Say which one is the event: if it is "
+            f"{name!r} holds the labels {_listed(labels)}. Say which one is the event: if it is "
             f"{likely.spelling!r}, add {spell_option('positive', likely.spelling)}."
         )
+
+
+def _may_be_misnamed(labels: Collection[Label], outcomes: int, options: Options) -> bool:
+    """Whether the event may be there under another name. Rows that are all alike may have none."""
+    event = event_label(options.positive)
+    is_mixed = outcomes > 1 or options.unlabeled == "negative"
+    return len(labels) > 1 or any(
+        is_mixed or looks_like(event, each) for each in labels if each not in opposites(event)
+    )
+
+
+def _listed(labels: Mapping[Label, Sighting]) -> str:
+    first = list(labels.values())[:6]
+    return ", ".join(f"{each.spelling!r} ({plural(each.rows, 'row')})" for each in first)
 
 
 def _too_many(name: str, labels: Mapping[Label, Sighting], listed: str, swapped: bool) -> str:

@@ -8,7 +8,8 @@ from scorecheck.errors import InputError, spell_option, suggest
 from scorecheck.options import Options
 from scorecheck.reduce.batch import Field, Kind
 from scorecheck.reduce.classes import OneClass, share_a_label
-from scorecheck.reduce.labels import Label, event_label, meaning
+from scorecheck.reduce.labels import event_label
+from scorecheck.values import Label, label_of
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,8 @@ class Layout:
     nonevent_factor: float | None = None
     # The non-events' label, if rows with a third one are left out.
     nonevent: Label | None = None
+    # Of a reference: the labels of the rows that it is compared with.
+    familiar: frozenset[Label] = frozenset()
     # The repeat of a cross-validation whose rows are kept, if the others' are left out.
     only_repeat: str | None = None
     # If there are several classes, ``scores`` has the columns of all, and any of them is an event.
@@ -81,7 +84,7 @@ class Layout:
 
     @property
     def competing(self) -> list[Label]:
-        return list(map(meaning, self.options.competing))
+        return list(map(label_of, self.options.competing))
 
     def grade_of(self, score: str) -> str | None:
         """The column of grades that goes with a score. Given only their order, it is the score."""

@@ -7,7 +7,8 @@ from itertools import pairwise
 import numpy as np
 
 from scorecheck.arrays import Array
-from scorecheck.reduce.keys import Coded, key_text
+from scorecheck.reduce.keys import Coded
+from scorecheck.values import name_of
 
 _CHUNK = 1 << 15  # small enough to stay in the processor's cache
 
@@ -15,8 +16,8 @@ _CHUNK = 1 << 15  # small enough to stay in the processor's cache
 def range_name(low: float, high: float) -> str:
     """Without < or >, so that a gate can name it."""
     if low == -math.inf:
-        return f"under {key_text(high)}"
-    return key_text(low) + (" and over" if high == math.inf else f" to under {key_text(high)}")
+        return f"under {name_of(high)}"
+    return name_of(low) + (" and over" if high == math.inf else f" to under {name_of(high)}")
 
 
 def range_names(edges: Sequence[float]) -> list[str]:

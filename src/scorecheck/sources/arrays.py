@@ -17,7 +17,7 @@ from scorecheck.arrays import Array, Bools, Ints
 from scorecheck.errors import InputError, spell_option
 from scorecheck.options import Options
 from scorecheck.reduce.batch import Column, Field
-from scorecheck.reduce.keys import key_text
+from scorecheck.values import name_of
 
 if TYPE_CHECKING:
     import polars as pl
@@ -224,7 +224,7 @@ def _from_objects(values: Array, missing: Bools | None, zone: tzinfo = UTC) -> t
         typed = np.array([_in_zone(each, zone) for each in present], dtype="datetime64[us]")
     else:
         texts = (
-            bytes_as_text(each) if isinstance(each, bytes) else key_text(each) for each in present
+            bytes_as_text(each) if isinstance(each, bytes) else name_of(each) for each in present
         )
         typed = np.fromiter(texts, dtype=object, count=len(present))
     filled = np.full(len(objects), None) if typed.dtype.kind == "O" else None

@@ -20,6 +20,7 @@ from scorecheck.sources.arrays import (
     lacks_zone,
     wrong_type,
 )
+from scorecheck.values import ZEROS_IN_FRONT
 
 # Without this, Polars panics on any table that has a column of times at an offset such as +05:30.
 os.environ.setdefault("POLARS_IGNORE_TIMEZONE_PARSE_ERROR", "1")
@@ -81,7 +82,8 @@ def feature_from_text(texts: pl.Series, *, decimal_comma: bool = False) -> Colum
     """Text, unless it is all numbers. That changes no cell's meaning, and only spares work."""
     if decimal_comma:
         texts = texts.str.replace(r"^([-+]?\d*),(\d+([eE][-+]?\d+)?)$", "${1}.${2}")
-    if (glance := texts[:1000]).cast(pl.Float64, strict=False).count():
+    has_numbers = (glance := texts[:1000]).cast(pl.Float64, strict=False).count()
+    if has_numbers and not texts.str.contains(ZEROS_IN_FRONT).any():
         numbers = texts.cast(pl.Float64, strict=False)
         if texts.filter(numbers.is_null()).drop_nulls().is_in(["", *GAP_WORDS]).all():
             return Column(numbers.to_numpy())

@@ -9,6 +9,7 @@ from scorecheck.options import Options
 from scorecheck.plain import plain
 from scorecheck.questions.earlier.sample import AT_THRESHOLDS, OF_PROBABILITIES, OF_RANKING
 from scorecheck.reduce.labels import event_label
+from scorecheck.values import counterparts, label_of
 
 _COSTS = ("cost_fp", "cost_fn", "cost_per_alert", "loss_rate")
 _LIMITS = ("recall_at_least", "precision_at_least", "fpr_at_most", "alerts_at_most")
@@ -90,6 +91,10 @@ def unlike(saved: Mapping[str, Any], view: View, names: Mapping[str, str]) -> It
 def _differ(option: str, before: Any, now: Any) -> bool:
     if option == "positive":
         return event_label(before) != event_label(now)
+    if option == "competing":
+        return set(map(label_of, before)) != set(map(label_of, now))
+    if option == "grade_order":
+        return list(map(counterparts(before, now).get, before)) != list(now)
     if option in _ONLY_WHETHER:
         return (before is None) != (now is None)
     # An array has no name of its own, and scores from 0 to 1 are probabilities unasked.

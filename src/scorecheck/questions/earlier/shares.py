@@ -17,6 +17,7 @@ from scorecheck.questions.periods.score_drift import on_shares
 from scorecheck.questions.periods.stability import Banded, Stability, stability
 from scorecheck.reduce.axis import Axis
 from scorecheck.reduce.tally import Tally
+from scorecheck.values import counterparts, name_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,6 +137,8 @@ async def _shares(
 
 def moved(view: View, score: str, before: Shares, now: Shares) -> Moved:
     axis, df = view.axis(score), min(before.df, now.df)
+    same = counterparts(before.grades, now.grades)
+    before = replace(before, grades=tuple(same.get(e, name_of(e)) for e in before.grades))
     if grades := tuple(dict.fromkeys(now.grades + before.grades)):
         before, now = before.in_grades(grades), now.in_grades(grades)
     covariance = None if design_of(view.everyone).simple else _covariance(before, now)

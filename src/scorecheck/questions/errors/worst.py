@@ -16,9 +16,9 @@ from scorecheck.questions.periods.alerts import leading_rule
 from scorecheck.reduce.axis import reverse
 from scorecheck.reduce.batch import Field
 from scorecheck.reduce.checking import absent_in
-from scorecheck.reduce.keys import key_text
 from scorecheck.reduce.passes import Pass
 from scorecheck.reduce.rows import Rows
+from scorecheck.values import name_of
 
 SHOWN = ("time", "value", "count")  # where they were given
 
@@ -74,7 +74,7 @@ class _ListWorst(Pass[list[Wrong]]):
         column = rows.take(index).extra(Field(self.id, "key"))
         if (absent := absent_in(column)) is None:
             absent = np.zeros(len(index), bool)
-        write = key_text if column.texts is None else column.texts.__getitem__
+        write = name_of if column.texts is None else column.texts.__getitem__
         return ["" if gone else write(e) for e, gone in zip(column.values, absent, strict=True)]
 
 

@@ -7,6 +7,7 @@ from scorecheck.engine.view import View
 from scorecheck.errors import InputError, spell_option, suggest
 from scorecheck.reduce.partitions import by_columns, crossed_name
 from scorecheck.reduce.ranges import range_names
+from scorecheck.values import counterparts
 
 
 async def groups_of(view: View, grouping: str) -> dict[str, View]:
@@ -22,8 +23,10 @@ async def baseline_of(view: View, grouping: str) -> str:
     columns = view.options.groupings[grouping]
     if (wanted := named.get(grouping)) is not None:
         whole = replace(view, segment=())
+        everyone = await groups_of(whole.everyone, grouping)
+        wanted = counterparts([wanted], everyone).get(wanted, wanted)
         if wanted not in (known := await groups_of(whole, grouping)):
-            if wanted in await groups_of(whole.everyone, grouping):
+            if wanted in everyone:
                 raise InputError(
                     f"No row of {wanted!r} reaches the horizon, so it cannot be the "
                     f"{spell_option('baseline_group')}."

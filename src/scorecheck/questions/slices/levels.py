@@ -19,10 +19,10 @@ import numpy as np
 from scorecheck.arrays import Array, Bools, Floats, Ints
 from scorecheck.errors import InputError, spell_option
 from scorecheck.reduce.batch import DAY_AND_TIME, Field
-from scorecheck.reduce.keys import key_text
 from scorecheck.reduce.passes import Pass
 from scorecheck.reduce.ranges import range_codes, range_name
 from scorecheck.reduce.rows import Rows
+from scorecheck.values import ZEROS_IN_FRONT, name_of
 
 MOST_ALONE, MOST_IN_PAIRS = 1000, 40  # the most frequent categories
 _MOST_COUNTED = 100_000
@@ -60,14 +60,14 @@ def _cells(rows: Rows, name: str) -> _Cells:
 
 
 def _meaning(text: str, kinds: set[str]) -> str | float:
-    if _NUMBER.fullmatch(text.strip()):
+    if _NUMBER.fullmatch(text.strip()) and not re.match(ZEROS_IN_FRONT, text):
         kinds.add("numbers")
         return float(text)
     with suppress(ValueError):
         if (found := re.match(DAY_AND_TIME, text)) and (day := date.fromisoformat(found[1])):
             kinds.add("days")
             return float((day - _EPOCH).days)
-    return text.lower() if text.lower() in ("true", "false") else text
+    return text.lower() if text.lower() in ("true", "false") else name_of(text)
 
 
 def _numbers_among(texts: Sequence[str | float | None]) -> Floats:
@@ -220,8 +220,8 @@ class Levels:
             return "missing"
         if first >= self.stops[-1]:
             text = self.categories[first - self.stops[-1]]
-            return '"missing"' if text == "missing" else text
-        write = _day if self.dated else key_text
+            return '"missing"' if text == "missing" else name_of(text)
+        write = _day if self.dated else name_of
         if self.values:
             return " to ".join(dict.fromkeys(write(self.values[e]) for e in (first - 1, end - 2)))
         low, high = ([-math.inf, *self.edges, math.inf][each - 1] for each in condition)

@@ -14,7 +14,7 @@ _FACTS = {
     *("constant-score", "hard-predictions", "rounded-scores", "too-good", "not-probabilities"),
     *("accuracy-misleads", "low-precision", "optimistic-threshold", "unreachable-target"),
     *("tie-at-cutoff", "not-comparable", "same-rows", "one-class-fold", "repeats-differ"),
-    *("selective-labels", "threshold-follows-labels"),
+    *("selective-labels", "threshold-follows-labels", "similar-names"),
 }
 _IN_FULL = 2
 

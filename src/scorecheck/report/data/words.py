@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from scorecheck.questions.data.shape import Data
 from scorecheck.questions.shape import Settings, Summary
 from scorecheck.report.cases.nouns import rewording
+from scorecheck.report.data.names import similar_names
 from scorecheck.report.data.selection import selection_sentences
 from scorecheck.report.document import Paragraph, Section
 from scorecheck.report.finding import Finding
@@ -89,6 +90,7 @@ def findings(summary: Summary) -> Iterator[Finding]:
         yield from _clustered(data)
     if data["dropped"]:
         yield _dropped(data)
+    yield from similar_names(summary)
 
 
 def _few(data: Data) -> Iterator[Finding]:

@@ -11,9 +11,9 @@ import numpy as np
 import polars as pl
 
 from scorecheck.reduce.batch import Column, Field
-from scorecheck.reduce.labels import meaning
 from scorecheck.sources.files.table import Piece
 from scorecheck.sources.series import GAP_WORDS
+from scorecheck.values import label_of
 
 
 class Gaps:
@@ -39,7 +39,7 @@ class Gaps:
         return {
             word
             for word in GAP_WORDS
-            if not (is_event and meaning(word) == meaning(self._positive))
+            if not (is_event and label_of(word) == label_of(self._positive))
         }
 
     def _survey(self, field: Field) -> bool:
@@ -51,7 +51,7 @@ class Gaps:
             has_words |= not words.str.to_lowercase().is_in(["true", "false"]).all()
             if has_words and field.kind != "label":
                 return False
-            labels |= set(map(meaning, texts[:100])) if field.kind == "label" else set()
+            labels |= set(map(label_of, texts[:100])) if field.kind == "label" else set()
             if len(labels) > 1:
                 return True
         return not has_words
