@@ -10,6 +10,7 @@ from scorecheck.forks import check_polars
 from scorecheck.options import Options
 from scorecheck.reduce.batch import Batch, Column, Field, Source
 from scorecheck.reduce.threads import map_in_order, merge_in_tiers
+from scorecheck.sources.arrays import is_pandas, series_from_array
 from scorecheck.sources.progress import track
 from scorecheck.sources.tables import (
     Chooser,
@@ -72,16 +73,31 @@ class WholeTable(Tables):
         return merged((function(*each) for each in self.leading(names)), merge)
 
     def leading(self, names: Sequence[str]) -> Iterator[tuple[Any, Locate]]:
-        arrays = {name: self._table[name] for name in names}
+        arrays = self._arrays(names)
         check_aligned(arrays)
         yield arrays, partial(_position, 0)
 
     def source(
         self, fields: Sequence[Field], options: Options, chooser: Chooser | None = None
     ) -> Source:
-        self.check(stored_names(fields, chooser))
-        whole = batch_of(self._table, partial(_position, 0), fields, options, chooser)
+        self.check(names := stored_names(fields, chooser))
+        whole = batch_of(self._arrays(names), partial(_position, 0), fields, options, chooser)
         return MemorySource(self.description, whole, options)
+
+    def _arrays(self, names: Sequence[str]) -> dict[str, Any]:
+        held = self._names
+        return {
+            name: self._at(held.index(name)) if held.count(name) > 1 else self._table[name]
+            for name in names
+        }
+
+    def _at(self, position: int) -> Any:
+        table = self._table
+        return table.iloc[:, position] if is_pandas(table, "DataFrame") else table[position]
+
+    def _are_equal(self, first: int, second: int) -> bool:
+        one, other = (series_from_array(self._at(at), self._names[at]) for at in (first, second))
+        return one.equals(other)
 
 
 @dataclass(frozen=True)

@@ -90,10 +90,17 @@ class SparkTables(Tables):
         if batches := _in_order(first.collect()):
             yield pa.Table.from_batches(batches).rename_columns(list(names)), among_leading
 
+    def _are_equal(self, first: int, second: int) -> bool:
+        types = self._frame.dtypes
+        differing = f"NOT (c{first} <=> c{second})"
+        return types[first] == types[second] and bool(self._numbered().where(differing).isEmpty())
+
     def _select(self, names: Sequence[str]) -> Any:
-        # By position, since Spark reads dots in a name and ignores its case.
-        numbered = self._frame.toDF(*(f"c{position}" for position in range(len(self._names))))
-        return numbered.select(*(f"c{self._names.index(name)}" for name in names))
+        return self._numbered().select(*(f"c{self._names.index(name)}" for name in names))
+
+    def _numbered(self) -> Any:
+        """Columns go by position, since Spark reads dots in a name and ignores its case."""
+        return self._frame.toDF(*(f"c{position}" for position in range(len(self._names))))
 
 
 class _SparkBuckets:

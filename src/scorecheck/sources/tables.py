@@ -71,14 +71,18 @@ class Tables(ABC):
         return name in self.names
 
     def check(self, names: Sequence[str]) -> None:
-        """Refuse a wanted column that the table lacks, or holds twice."""
+        """Refuse a wanted column that the table lacks, or holds twice with different values."""
         for name in names:
-            found = [str(number) for number, each in enumerate(self.names, 1) if each == name]
+            found = [position for position, each in enumerate(self.names) if each == name]
             if not found:
                 advice = suggest(name, map(str, self.names))
                 raise InputError(f"There is no column {name!r}. {advice}")
-            if len(found) > 1:
-                raise InputError(f"Columns {' and '.join(found)} are named {name!r}; rename one.")
+            if not all(self._are_equal(found[0], other) for other in found[1:]):
+                raise repeated_name(name, found, "The table")
+
+    def _are_equal(self, first: int, second: int) -> bool:
+        """Whether the columns at two positions are known to hold the same values."""
+        return False
 
     def source(
         self, fields: Sequence[Field], options: Options, chooser: Chooser | None = None
@@ -115,6 +119,14 @@ def _on_batch(
 ) -> T | None:
     batch = batch_of(table, locate, fields, options, chooser)
     return function(batch) if len(batch.columns[fields[0]].values) else None
+
+
+def repeated_name(name: str, positions: Sequence[int], where: str) -> InputError:
+    listed = " and ".join(str(each + 1) for each in positions[:5])
+    return InputError(
+        f"{where} has the name {name!r} more than once, in columns {listed}. "
+        "Rename or remove all but one."
+    )
 
 
 def stored_names(fields: Sequence[Field], chooser: Chooser | None) -> list[str]:

@@ -56,6 +56,12 @@ def test_executors_read_and_merge_in_row_order(spark):
     assert [parts for process, parts in mergers if process == os.getpid()] == [2]
 
 
+def test_a_repeated_column_must_have_equal_copies(spark):
+    assert evaluate("y", "s", data=frame(spark, "id as s")).auc().value == pytest.approx(0.525)
+    with pytest.raises(InputError, match="'s' more than once"):
+        evaluate("y", "s", data=frame(spark, "nullif(id, 39) as s")).auc()
+
+
 def test_large_integers_beside_a_null_stay_exact_under_an_awkward_name(spark):
     name = "model.`s`"
     data = frame(spark).withColumn(name, functions.expr(f"if(s = 4, null, s + {2**60})"))

@@ -9,7 +9,8 @@ import pickle
 import sys
 import tarfile
 import zipfile
-from datetime import date, datetime
+from datetime import date, datetime, time
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -18,8 +19,10 @@ import pyreadstat
 import pytest
 import xlwt
 
-from scorecheck import Calibrator, InputError
+from scorecheck import Calibrator, InputError, evaluate
 from scorecheck.cli import main
+from scorecheck.options import Options
+from scorecheck.sources.files import first_rows
 
 COLUMNS = {"y": [1, 0, 1, 0], "s": [0.1 + 0.2, 0.3, 0.125, 1e-20]}
 FRAME = pl.DataFrame(COLUMNS)
@@ -61,6 +64,10 @@ WRITERS = {
     "table.json": as_json({"schema": {}, "data": FRAME.to_dicts()}),
     "npz": lambda path: np.savez(path, y=COLUMNS["y"], s=np.c_[COLUMNS["s"]], classes=[0, 1]),
     "xls": write_xls,
+    "arff": lambda path: path.write_text(
+        "@relation r\n@attribute y {0,1}\n@attribute s real\n@data\n"
+        + FRAME.write_csv(include_header=False)
+    ),
     "dta": lambda path: FRAME.to_pandas().to_stata(path, write_index=False),
     "new.dta": lambda path: pyreadstat.write_dta(FRAME.to_pandas(), path),
     "sav": lambda path: pyreadstat.write_sav(FRAME.to_pandas(), path),
@@ -96,8 +103,8 @@ def test_apply_carries_the_rows_of_every_format(suffix, tmp_path):
 def test_a_truncated_file_is_refused(suffix, read, save, tmp_path):
     WRITERS[suffix](path := tmp_path / f"data.{suffix}")
     content = path.read_bytes()
-    cut = {"xls": 3000, "new.dta": 50, "zsav": 60, "xpt": 35}.get(suffix, 12)
-    with pytest.raises(InputError, match=r"truncated|cut short"):
+    cut = {"xls": 3000, "new.dta": 50, "zsav": 60, "xpt": 35, "arff": 7}.get(suffix, 12)
+    with pytest.raises(InputError, match=r"truncated|cut short|1 value"):
         read(save(content[:-cut], path.name))
 
 
@@ -199,6 +206,13 @@ def test_stata_dates_of_every_unit(read, tmp_path):
     [
         (pyreadstat.write_xport, "MONYY7.", 23772),
         (pyreadstat.write_xport, "E8601DT19.", 23772 * 86400),
+        *(
+            (pyreadstat.write_xport, shown, 23772 * 86400)
+            for shown in ("DTDATE9.", "DTMONYY7.", "NLDATMDT.", "EURDFDT20.", "datetime20.")
+        ),
+        (pyreadstat.write_xport, "DEUDFDE9.", 23772),
+        (pyreadstat.write_dta, "%tC", (23772 * 86400 + 27) * 1000),  # after 27 leap seconds
+        (pyreadstat.write_dta, "%tcDDmonCCYY", 23772 * 86400 * 1000),
         (pyreadstat.write_dta, "%tdDD/NN/CCYY", 23772),
         (pyreadstat.write_sav, "MOYR8", (date(2025, 1, 31) - date(1582, 10, 14)).days * 86400),
     ],
@@ -206,6 +220,75 @@ def test_stata_dates_of_every_unit(read, tmp_path):
 def test_a_date_is_known_by_its_display_format(write, shown, number, read, tmp_path):
     write(pd.DataFrame({"t": [float(number)]}), tmp_path / "a", variable_format={"t": shown})
     assert read(tmp_path / "a", {"t": "time"})["t"] == [datetime(2025, 1, 31)]
+
+
+def test_seconds_with_a_format_for_days_are_refused_only_if_used(read, tmp_path):
+    frame = pd.DataFrame({"y": [1], "s": [0.5], "t": [23772.0 * 86400]})
+    pyreadstat.write_xport(frame, path := tmp_path / "a.xpt", variable_format={"t": "DATE9."})
+    assert first_rows(path, Options()).row(0) == (1, 0.5, 23772 * 86400)
+    with pytest.raises(InputError, match=r"'t' .* format DATE9.* outside the years"):
+        read(path, {"t": "time"})
+
+
+def test_a_length_of_time_is_not_cut_to_a_time_of_day(tmp_path):
+    frame = pd.DataFrame({"at": [3600.5, None], "took": [3600, 30 * 3600]})
+    formats = dict.fromkeys(frame, "TIME8")
+    pyreadstat.write_sav(frame, path := tmp_path / "a.sav", variable_format=formats)
+    assert first_rows(path, Options()).rows() == [(time(1, 0, 0, 500_000), 3600), (None, 108_000)]
+
+
+def test_a_stata_float_is_at_the_threshold_that_it_prints_as(tmp_path):
+    frame = pd.DataFrame({"y": [0, 1] * 3, "p": np.float32([0.1, 0.7, 0.7, 0.9, 0.9, 0.7])})
+    frame.to_stata(path := tmp_path / "a.dta", write_index=False)
+    assert evaluate("y", "p", data=path).measure("alert_rate", threshold=0.7).value == 5 / 6
+
+
+@pytest.mark.parametrize("suffix", [each for each in WRITERS if each != "xls"])
+def test_every_format_shows_its_columns_before_any_is_named(suffix, tmp_path):
+    WRITERS[suffix](path := tmp_path / f"data.{suffix}")
+    assert first_rows(path, Options()).shape == (4, 2)
+
+
+@pytest.mark.parametrize("named", [[], ["--label", "y", "--score", "s"]])
+def test_a_saved_result_is_no_table(named, run):
+    Path("a.json").write_text(json.dumps(evaluate("y", "s", data=FRAME).to_dict()))
+    status, _, err = run("report", "a.json", *named)
+    assert (status, "is a saved result" in err, "--previous" in err) == (2, True, True)
+
+
+@pytest.mark.parametrize("method", ["STORED", "DEFLATED", "BZIP2", "LZMA"])
+def test_a_zip_with_a_damaged_byte_is_refused_or_read_whole(method, read, save):
+    with zipfile.ZipFile(stream := io.BytesIO(), "w", getattr(zipfile, f"ZIP_{method}")) as archive:
+        archive.writestr("é.csv", "y,s\n1,2\n")
+    for position in range(4, len(stream.getvalue()), 9):
+        content = bytearray(stream.getvalue())
+        content[position] ^= 255
+        try:
+            assert read(save(bytes(content), "a.zip"))["s"] == [2]
+        except InputError as error:
+            assert "a.zip" in str(error)
+
+
+ARFF = """% Cases
+@RELATION 'some cases'
+@ATTRIBUTE 'the class' {'a, b',c}
+@attribute s NUMERIC
+@attribute\tnote string
+
+@DATA
+'a, b', 0.5, 'it\\'s'
+% between rows
+c,?,"?"
+"""
+
+
+def test_arff_with_quotes_comments_and_gaps(read, save):
+    table = read(save(ARFF, "a"), {"the class": "label", "s": "number", "note": "key"})
+    assert (table["the class"], table["s"]) == (["a, b", "c"], [0.5, None])
+    assert table["note"] == ["it's", "?"]
+    for row, message in (("{1 0.5}", "line 11 .* sparse"), ("c,1,x,{3}", "line 11 .* 4 values")):
+        with pytest.raises(InputError, match=message):
+            read(save(ARFF + row, "a"), {"s": "number"})
 
 
 def test_the_extra_is_named(read, tmp_path, monkeypatch):
@@ -217,8 +300,6 @@ def test_the_extra_is_named(read, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("option", [{"separator": ";"}, {"no_header": True}])
 def test_options_for_text_are_refused_elsewhere(option, read, tmp_path):
-    from scorecheck import evaluate
-
     FRAME.write_parquet(path := tmp_path / "a.parquet")
     for data in (path, FRAME):
         with pytest.raises(InputError, match=r"--(separator|no-header)"):

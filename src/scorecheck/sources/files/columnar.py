@@ -4,6 +4,8 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from itertools import chain
+from pathlib import Path
 
 import polars as pl
 
@@ -11,8 +13,8 @@ from scorecheck.errors import InputError
 from scorecheck.kernels.switch import foresee
 from scorecheck.options import Options
 from scorecheck.sources.files.lakes import unreachable
-from scorecheck.sources.files.names import find_columns
-from scorecheck.sources.files.packing import damaged
+from scorecheck.sources.files.names import agreed_columns, find_copies, header_name
+from scorecheck.sources.files.packing import damaged, seekable
 from scorecheck.sources.files.paths import File
 from scorecheck.sources.files.table import Load, Piece
 from scorecheck.sources.series import batches_of
@@ -38,11 +40,11 @@ class Columnar:
             if key not in held and (key in names or not file.is_alone)
         )
         self.schema = self.frame.collect_schema()
-        header = self.schema.names()
-        positions = find_columns(header, names, file.name)
-        self.stored_names = {name: header[position] for name, position in positions.items()}
+        self.header = self.schema.names()
+        given = [each if each in names else header_name(each) or each for each in self.header]
+        self.copies = find_copies(given, names, file.name)
         self.piece_count = max(1, -(-self.rows // self.piece_rows))
-        self.dtypes = {name: self.schema[held] for name, held in self.stored_names.items()}
+        self.dtypes = {name: self.schema[self.header[at[0]]] for name, at in self.copies.items()}
 
     def pieces(self, *, whole: bool) -> Iterator[Load]:
         frame, size, start = self.frame, self.piece_rows, 0
@@ -51,10 +53,7 @@ class Columnar:
             size = min(size, _MOST_WHOLE_CELLS // len(self.schema))
         else:
             # By position, since Polars would take a name such as * or ^a$ for a pattern.
-            used = set(self.stored_names.values())
-            frame = frame.select(
-                pl.nth([at for at, name in enumerate(self.schema) if name in used])
-            )
+            frame = frame.select(pl.nth(sorted(set(chain(*self.copies.values())))))
         if self.rows <= size:  # so that the threads share out a folder of small files
             yield partial(self._all_rows, frame, whole)
             return
@@ -71,7 +70,9 @@ class Columnar:
 
     def _piece(self, part: pl.DataFrame, start: int, whole: bool) -> Piece:
         return Piece(
-            pl.DataFrame({name: part.get_column(held) for name, held in self.stored_names.items()}),
+            agreed_columns(
+                self.copies, lambda at: part.get_column(self.header[at]), self.file.name
+            ),
             lambda row, _: f"row {start + row + 1:,}",
             part if whole else None,
         )
@@ -79,12 +80,13 @@ class Columnar:
     def _scan(self) -> pl.LazyFrame:
         if self.file.scan is not None:
             return self.file.scan
-        path = self.file.path.absolute()
+        path = seekable(self.file)
+        path = path.absolute() if isinstance(path, Path) else path
         if self.kind == "Parquet":
             return pl.scan_parquet(path, glob=False, hive_partitioning=False)
         if self.kind == "Arrow":
             return pl.scan_ipc(path, glob=False, hive_partitioning=False)
-        with path.open("rb") as stream:
+        with path.open("rb") if isinstance(path, Path) else path as stream:
             stream.seek(-len(_END_OF_STREAM), os.SEEK_END)
             if stream.read() != _END_OF_STREAM:  # Polars would read the rows that are left
                 raise OSError("it lacks the closing mark")

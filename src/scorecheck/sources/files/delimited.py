@@ -15,7 +15,8 @@ from scorecheck.options import Options
 from scorecheck.sources.files import lines
 from scorecheck.sources.files.header import SEPARATORS, Header, find_header, split_rows
 from scorecheck.sources.files.names import (
-    find_columns,
+    agreed_columns,
+    find_copies,
     frame_names,
     refuse_data_as_header,
     totals_error,
@@ -34,7 +35,7 @@ class Delimited:
         where = f"The header at line {header.line} of {file.name}" if header.line else file.name
         if header.line:
             refuse_data_as_header(header.cells, names, header.line - 1, file.name)
-        self.positions = find_columns(header.cells, names, where)
+        self.copies = find_copies(header.cells, names, where)
         self.dtypes = dict.fromkeys(names, pl.String())
         self.piece_count = lines.piece_count(file)
         # Columns that are known to hold plain floats, which Polars parses faster than text.
@@ -77,9 +78,8 @@ class Delimited:
         for surplus in range(len(self.header.cells), self.header.row_width):
             if len(used := (frame[str(surplus)].str.strip_chars() != "").arg_true()):
                 raise self._wrong_width(line_of[used[0]], self.header.row_width)
-        cells = {name: self._cells(frame, at, text) for name, at in self.positions.items()}
         return Piece(
-            pl.DataFrame(cells),
+            agreed_columns(self.copies, lambda at: self._cells(frame, at, text), self.file.name),
             lambda row, _: f"line {line_of[row]:,}",
             self._named(frame) if whole else None,
         )
@@ -126,12 +126,13 @@ class Delimited:
     def _parse(self, text: bytes, whole: bool) -> pl.DataFrame:
         width = self.header.row_width
         surplus = range(len(self.header.cells), width)
-        wanted = range(width) if whole else sorted({*self.positions.values(), *surplus})
+        used = set(chain(*self.copies.values()))
+        wanted = range(width) if whole else sorted({*used, *surplus})
         read = partial(
             pl.read_csv, separator=self.header.separator, columns=list(wanted), infer_schema=False
         )
-        texts = {at for name, at in self.positions.items() if name not in self.floats}
-        if not whole and (floats := set(self.positions.values()) - texts):
+        texts = (each for name, each in self.copies.items() if name not in self.floats)
+        if not whole and (floats := used.difference(*texts)):
             with suppress(pl.exceptions.ComputeError):  # as text, the fault can be named
                 return read(text, schema_overrides={str(at): pl.Float64 for at in floats})
         return read(text)

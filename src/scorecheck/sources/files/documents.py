@@ -24,6 +24,11 @@ def open_document(file: File, names: Sequence[str], options: Options, kind: str)
         return None
     document = _parse(file, options.encoding)
     if isinstance(document, dict):
+        if isinstance(document.get("schema"), int) and isinstance(document.get("data"), dict):
+            raise InputError(
+                f"{file.name} is a saved result, which holds no rows. Name the table of labels and "
+                f"scores, and compare it with this result by {spell_option('previous', file.name)}."
+            )
         wanted = set(map(folded, names))
         named = [value for key, value in document.items() if folded(key) in wanted]
         if named and not any(isinstance(value, list | dict) for value in named):
@@ -31,9 +36,10 @@ def open_document(file: File, names: Sequence[str], options: Options, kind: str)
     columns = _columns(document, file)
 
     def read(named: list[str], whole: bool) -> pl.DataFrame:
-        rows = common_length({key: columns[key] for key in named}, file)
-        kept = [key for key in columns if len(columns[key]) == rows] if whole else named
-        first = next(columns[key] for key in columns if len(columns[key]) == rows)
+        rows = common_length(columns, named, file)
+        full = [key for key in columns if len(columns[key]) == rows]
+        kept = full if whole or not named else named
+        first = next((columns[key] for key in full), None)
         return pl.DataFrame(
             {key: exact_series(key, _in_order(columns[key], first, key, file)) for key in kept}
         )

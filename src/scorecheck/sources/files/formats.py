@@ -9,6 +9,7 @@ from scorecheck.errors import InputError, spell_option
 from scorecheck.options import Options
 from scorecheck.reduce.batch import Field
 from scorecheck.sources.files import loaded
+from scorecheck.sources.files.arff import open_arff
 from scorecheck.sources.files.columnar import Columnar
 from scorecheck.sources.files.delimited import Delimited
 from scorecheck.sources.files.documents import open_document
@@ -19,7 +20,6 @@ from scorecheck.sources.files.packing import (
     container_kind,
     inner_name,
     open_bytes,
-    packing,
     seekable,
 )
 from scorecheck.sources.files.paths import File
@@ -36,6 +36,7 @@ _SIGNATURES = {
     rb"\$FL[23]": "SPSS",
     rb"\0{12}\xc2\xea\x81\x60": "SAS",
     rb"HEADER RECORD\*{7}LIB": "SAS transport",
+    _TEXT_START + rb"(%.*\n\s*)*(?i:@relation)\s": "ARFF",
     _TEXT_START + rb'\{\s*["}]': "JSON Lines",
     _TEXT_START + rb"\[\s*([{\[]|\]\s*\Z)": "JSON",
 }
@@ -76,11 +77,11 @@ _BY_SUFFIX = {
 }
 TEXT_FORMATS = ("CSV", "JSON Lines")
 _WORKBOOKS = ("xlsx", "xls")
-CELLS_OF_TEXT = (*TEXT_FORMATS, "JSON", *_WORKBOOKS)
+CELLS_OF_TEXT = (*TEXT_FORMATS, "JSON", "ARFF", *_WORKBOOKS)
 # The formats that each option is for.
 FORMATS_OF_OPTION = {
     "sheet": _WORKBOOKS,
-    "encoding": (*TEXT_FORMATS, "JSON", *PACKAGES),
+    "encoding": (*TEXT_FORMATS, "JSON", "ARFF", *PACKAGES),
     "separator": ("CSV",),
     "no_header": ("CSV", *_WORKBOOKS),
 }
@@ -107,7 +108,8 @@ def format_of(file: File) -> str:
             raise InputError(f"{file.name} is {what}.")
     signed = (kind for signature, kind in _SIGNATURES.items() if re.match(signature, start))
     name = inner_name(file)
-    return next(signed, format_by_name(name) or ("JSON" if name.endswith(".json") else "CSV"))
+    only_read = {".json": "JSON", ".arff": "ARFF"}.get(Path(name).suffix, "CSV")
+    return next(signed, format_by_name(name) or only_read)
 
 
 def _container(file: File) -> str:
@@ -164,6 +166,6 @@ def open_table(file: File, fields: Sequence[Field], options: Options) -> Table:
         return open_statistical(file, names, options, kind)
     if kind == "npz":
         return loaded.open_arrays(file, names)
-    if file.scan is None and packing(file):
-        return loaded.open_packed(file, names, kind)
+    if kind == "ARFF":
+        return open_arff(file, names, options)
     return Columnar(file, names, options, kind)

@@ -1,4 +1,4 @@
-"""Tables that a library reads whole: the common part, NumPy's npz, and packed Parquet or Arrow."""
+"""Tables that a library reads whole: the common part, and NumPy's npz."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence, Sized
 from contextlib import contextmanager
@@ -11,21 +11,19 @@ import polars as pl
 
 from scorecheck.errors import InputError
 from scorecheck.sources.files.names import find_columns
-from scorecheck.sources.files.packing import DAMAGE, damaged, seekable, whole_bytes
+from scorecheck.sources.files.packing import DAMAGE, damaged, seekable
 from scorecheck.sources.files.paths import File
 from scorecheck.sources.files.sheets import check_size
 from scorecheck.sources.files.table import Load, Piece
 
 _PIECE_ROWS = 1 << 19
-_READERS: dict[str, Callable[[BytesIO], pl.DataFrame]] = {
-    "Parquet": pl.read_parquet,
-    "Arrow": pl.read_ipc,
-    "Arrow stream": pl.read_ipc_stream,
-}
 
 
 class Loaded:
-    """``read`` is given the named columns as they are stored, and whether to add all others."""
+    """``read`` is given the named columns as they are stored, and whether to add all others.
+
+    Where no column is named, it gives all that it can.
+    """
 
     details: Sequence[str] = ()
 
@@ -41,11 +39,12 @@ class Loaded:
         frame = self._read(False)
         self._cells = pl.DataFrame({name: frame.get_column(held) for name, held in stored.items()})
         self.dtypes = self._cells.schema
-        self.piece_count = len(frame) // _PIECE_ROWS + 1
+        self._rows = len(frame)
+        self.piece_count = self._rows // _PIECE_ROWS + 1
 
     def pieces(self, *, whole: bool) -> Iterator[Load]:
         frame = self._read(True) if whole else None
-        for start in range(0, len(self._cells), _PIECE_ROWS):
+        for start in range(0, self._rows, _PIECE_ROWS):
             yield partial(self._piece, start, frame)
 
     def _piece(self, start: int, frame: pl.DataFrame | None) -> Piece:
@@ -56,14 +55,15 @@ class Loaded:
         )
 
 
-def common_length(columns: Mapping[str, Sized], file: File) -> int:
-    lengths = {name: len(column) for name, column in columns.items()}
+def common_length(columns: Mapping[str, Sized], named: Sequence[str], file: File) -> int:
+    """The length of the named columns, or if none is named, of the longest."""
+    lengths = {name: len(columns[name]) for name in named}
     if len(set(lengths.values())) > 1:
         listed = ", ".join(f"{name!r} has {length:,}" for name, length in lengths.items())
         raise InputError(
             f"The lengths in {file.name} differ: {listed}. Each needs one value for each row."
         )
-    return next(iter(lengths.values()))
+    return max(lengths.values() or map(len, columns.values()), default=0)
 
 
 @contextmanager
@@ -77,12 +77,6 @@ def refusing_damage(file: File, kind: str, *errors: type[BaseException]) -> Iter
         raise damaged(file, kind, error) from error
 
 
-def open_packed(file: File, names: Sequence[str], kind: str) -> Loaded:
-    with refusing_damage(file, kind, OSError):
-        frame = _READERS[kind](BytesIO(whole_bytes(file)))
-    return Loaded(file, names, frame.columns, lambda *_: frame)
-
-
 def open_arrays(file: File, names: Sequence[str]) -> Loaded:
     """The other columns of an npz file are those arrays that have a value for each row."""
     source = seekable(file)
@@ -91,14 +85,16 @@ def open_arrays(file: File, names: Sequence[str]) -> Loaded:
     def opened() -> Iterator[Any]:
         if isinstance(source, BytesIO):
             source.seek(0)
-        with refusing_damage(file, "npz"), np.load(source, allow_pickle=False) as arrays:
+        errors = (OSError, RuntimeError, UnicodeDecodeError)  # of zipfile, on a garbled header
+        with refusing_damage(file, "npz", *errors), np.load(source, allow_pickle=False) as arrays:
             check_size(arrays.zip, file.name)
             yield arrays
 
     def read(named: list[str], whole: bool) -> pl.DataFrame:
         with opened() as arrays:
-            columns = {key: _series(arrays, key, file) for key in (header if whole else named)}
-        rows = common_length({key: columns[key] for key in named}, file)
+            kept = header if whole or not named else named
+            columns = {key: _series(arrays, key, file) for key in kept}
+        rows = common_length(columns, named, file)
         return pl.DataFrame({key: each for key, each in columns.items() if len(each) == rows})
 
     with opened() as arrays:

@@ -3,9 +3,12 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+
+import polars as pl
 
 from scorecheck.errors import InputError, spell_option, suggest
+from scorecheck.sources.tables import repeated_name
 
 MAX_COLUMNS = 50_000
 HEADER_ROWS = 200  # how far down the header may lie
@@ -28,7 +31,16 @@ def likeness(cells: Sequence[str], names: Sequence[str]) -> tuple[int, int]:
 
 
 def find_columns(header: Sequence[str], names: Sequence[str], where: str) -> dict[str, int]:
-    """Each name's position in the header. An exact match wins over one in another case."""
+    """Each name's one position in the header."""
+    matches = find_copies(header, names, where)
+    for name, positions in matches.items():
+        if len(positions) > 1:
+            raise repeated_name(name, positions, where)
+    return {name: positions[0] for name, positions in matches.items()}
+
+
+def find_copies(header: Sequence[str], names: Sequence[str], where: str) -> dict[str, list[int]]:
+    """Each name's positions in the header. An exact match wins over one in another case."""
     if len(header) > MAX_COLUMNS:
         raise InputError(
             f"{where} has {len(header):,} columns, above the limit of {MAX_COLUMNS:,}. "
@@ -44,14 +56,19 @@ def find_columns(header: Sequence[str], names: Sequence[str], where: str) -> dic
         if not positions:
             advice = suggest(name, exact) if exact else "It names no columns."
             raise InputError(f"{where} has no column {name!r}. {advice}")
-    for name, positions in matches.items():
-        if len(positions) > 1:
-            listed = " and ".join(str(each + 1) for each in positions[:5])
-            raise InputError(
-                f"{where} has the name {name!r} more than once, in columns {listed}. "
-                "Rename or remove all but one."
-            )
-    return {name: positions[0] for name, positions in matches.items()}
+    return matches
+
+
+def agreed_columns(
+    copies: dict[str, list[int]], column_at: Callable[[int], pl.Series], where: str
+) -> pl.DataFrame:
+    """A column for each name. Its copies must be equal, as a key's are after a join."""
+    columns = {}
+    for name, positions in copies.items():
+        columns[name], *others = map(column_at, positions)
+        if not all(map(columns[name].equals, others)):
+            raise repeated_name(name, positions, where)
+    return pl.DataFrame(columns)
 
 
 def numbered_names(count: int) -> list[str]:

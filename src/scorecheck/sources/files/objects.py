@@ -1,7 +1,7 @@
 """Carry JSON objects to another file: as their own text, or as columns that change no value."""
 
 import json
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from decimal import Decimal, InvalidOperation
 from typing import Any
@@ -18,9 +18,12 @@ class RepeatedKey(ValueError):
 
 
 def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A key may come again only with the same value."""
     members = dict(pairs)
     if len(members) < len(pairs):
-        raise RepeatedKey(Counter(key for key, _ in pairs).most_common(1)[0][0])
+        for key, value in pairs:
+            if repr(value) != repr(members[key]):
+                raise RepeatedKey(key)
     return members
 
 

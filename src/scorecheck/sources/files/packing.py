@@ -1,6 +1,7 @@
 """The bytes of a table that may be gzipped, or alone in a zip archive."""
 
 import gzip
+import lzma
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -25,7 +26,7 @@ _CONTAINERS = {
     "*.npy": "npz",
 }
 # zipfile raises NotImplementedError on a garbled version or method.
-DAMAGE = (EOFError, zlib.error, gzip.BadGzipFile, BadZipFile, NotImplementedError)
+DAMAGE = (EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile, BadZipFile, NotImplementedError)
 
 
 def container_kind(archive: ZipFile) -> str | None:
@@ -38,7 +39,7 @@ def packing(file: File) -> str | None:
     with file.path.open("rb") as stream:
         start = stream.read(4)
     if start == ZIP:
-        with _refusing_damage(file, "zip"), ZipFile(file.path) as archive:
+        with _refusing_damage(file, "zip", UnicodeDecodeError), ZipFile(file.path) as archive:
             return None if container_kind(archive) else "zip"
     return "gzip" if start.startswith(_GZIP) else None
 
@@ -56,7 +57,9 @@ def open_bytes(file: File) -> Iterator[BufferedIOBase]:
     kind = packing(file)
     with _refusing_damage(file, kind):
         if kind == "zip":
-            with ZipFile(file.path) as archive, archive.open(_only_member(archive, file)) as member:
+            with _refusing_damage(file, kind, UnicodeDecodeError), ZipFile(file.path) as archive:
+                member = archive.open(_only_member(archive, file))
+            with member:
                 yield cast(BufferedIOBase, member)
         else:
             with gzip.open(file.path) if kind else file.path.open("rb") as stream:
@@ -99,10 +102,11 @@ def _only_member(archive: ZipFile, file: File) -> str:
 
 
 @contextmanager
-def _refusing_damage(file: File, kind: str | None) -> Iterator[None]:
+def _refusing_damage(file: File, kind: str | None, *errors: type[Exception]) -> Iterator[None]:
+    errors += DAMAGE if kind is None else (*DAMAGE, OSError)  # which is what bzip2 raises
     try:
         yield
-    except DAMAGE as error:
+    except errors as error:
         suffix = PurePosixPath(file.name.lower()).suffix
         what = suffix[1:] if suffix in (".xlsx", ".npz") else kind
         raise damaged(file, what, error) from error

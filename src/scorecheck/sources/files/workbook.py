@@ -16,7 +16,8 @@ from scorecheck.options import Options
 from scorecheck.reduce.batch import Field
 from scorecheck.sources.files.names import (
     HEADER_ROWS,
-    find_columns,
+    agreed_columns,
+    find_copies,
     folded,
     frame_names,
     likeness,
@@ -63,7 +64,8 @@ class Workbook:
             refuse_data_as_header(self.header, names, sheet.header_row, where)
             where = f"header in row {sheet.header_row + 1} of {where}"
         header = [""] * sheet.first_column + self.header
-        self.positions = find_columns(header, names, f"The {where}")
+        self.copies = find_copies(header, names, f"The {where}")
+        self.positions = {name: each[0] for name, each in self.copies.items()}
         self._refuse_faults(fields)
         filled = sheet.texts.select(pl.any_horizontal(pl.all().str.strip_chars() != "")).to_series()
         rows = filled.arg_true().cast(pl.Int64)
@@ -74,16 +76,18 @@ class Workbook:
         yield lambda: self._load(whole)
 
     def _load(self, whole: bool) -> Piece:
-        cells = {name: self._column(name)[self.rows].str.strip_chars() for name in self.positions}
+        def cells(position: int) -> pl.Series:
+            return self._column(position)[self.rows].str.strip_chars()
+
         columns = zip(frame_names(self.header), self.sheet.texts.get_columns(), strict=True)
         return Piece(
-            pl.DataFrame(cells),
+            agreed_columns(self.copies, cells, f"The {self.where}"),
             lambda row, name: f"cell {column_letters(self.positions[name])}{self.rows[row] + 1}",
             pl.DataFrame(dict(columns))[self.rows] if whole else None,
         )
 
-    def _column(self, name: str) -> pl.Series:
-        return self.sheet.texts.to_series(self.positions[name] - self.sheet.first_column)
+    def _column(self, position: int) -> pl.Series:
+        return self.sheet.texts.to_series(position - self.sheet.first_column)
 
     def _refuse_faults(self, fields: Sequence[Field]) -> None:
         faults = {
@@ -97,7 +101,7 @@ class Workbook:
         # Text among the numbers is named too, so that one visit to the sheet mends it all.
         start = self.sheet.header_row + 1
         for name in (field.name for field in fields if field.kind == "number"):
-            texts = self._column(name)[start:].str.strip_chars()
+            texts = self._column(self.positions[name])[start:].str.strip_chars()
             is_text = (texts != "") & texts.cast(pl.Float64, strict=False).is_null()
             for row in is_text.arg_true()[:3]:
                 faults[start + row, self.positions[name]] = f"text ({texts[row][:40]!r})"
