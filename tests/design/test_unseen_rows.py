@@ -157,7 +157,7 @@ def test_no_variation_under_a_prevalence_is_not_a_tiny_p_value():
     for events in range(2, 12):
         y = np.repeat([1, 0], [events, 7])
         evaluation = evaluate(y, {"a": y, "b": np.zeros(len(y))}, prevalence=0.01)
-        assert math.isnan(evaluation.compare("a", "b", measure="average_precision").p_value)
+        assert evaluation.compare("a", "b", measure="average_precision").p_value > 0.001
 
 
 def similar_scores(rng, events):

@@ -263,8 +263,10 @@ def test_u1_delong_with_ties():
     for method in ("pseudo-event", "delong", "bootstrap"):
         found = evaluation.compare("a", "b", method=method)
         assert (found.difference.value, found.difference.se**2) == close((11 / 40, 223 / 3200))
-        assert found.p_value == pytest.approx(0.297537, abs=5e-7)
         assert evaluation.auc("a", method=method).high <= 1
+    assert evaluation.compare("a", "b", method="delong").p_value == pytest.approx(
+        0.297537, abs=5e-7
+    )
 
 
 def test_u2_perfect_separation():
@@ -283,8 +285,10 @@ def test_u3_zero_variance_of_a_difference():
     assert (same.difference.value, same.difference.se, same.p_value) == (0, 0, 1)
     assert "identical" in same.reason
     assert (apart.difference.value, apart.difference.se) == (0.5, 0)
-    assert math.isnan(apart.p_value)
-    assert "undefined" in apart.reason
+    assert apart.p_value > 0.05  # three events prove little
+    classical = evaluation.compare("c", "d", method="delong")
+    assert math.isnan(classical.p_value)
+    assert "undefined" in classical.reason
 
 
 @pytest.mark.parametrize("method", ["pseudo-event", "delong", "bootstrap"])

@@ -12,7 +12,14 @@ from scorecheck.design import proportions
 from scorecheck.design.counts import FN, FP, TN, TP, Matrix
 from scorecheck.design.folds import CellResampler, Folds, Resampler, deal_cells
 from scorecheck.design.influence import CellInfluence, Influence, IsEvent, SumByClass
-from scorecheck.design.proportions import Holders, Share, effective_rows, independent_rows
+from scorecheck.design.inversion import Intervals, stretched
+from scorecheck.design.proportions import (
+    Holders,
+    Share,
+    effective_rows,
+    independent_rows,
+    most_rows_in_clusters,
+)
 from scorecheck.design.spread import Spread, spread_of_rows
 from scorecheck.design.unseen import Count, Weights, unseen_event
 from scorecheck.engine.planner import gather, gather_all
@@ -207,10 +214,16 @@ class Design:
         self, matrix: Matrix, hits: Sequence[int], misses: Sequence[int]
     ) -> float:
         """The sample size of hits / (hits + misses), where each names counts of the matrix."""
+        return (await self._rows_by_level(matrix, hits, misses))(self.view.level)
+
+    async def _rows_by_level(
+        self, matrix: Matrix, hits: Sequence[int], misses: Sequence[int]
+    ) -> Callable[[float], float]:
+        """With few clusters it falls as the level rises, to give Student's tails."""
         parts, members, weights = matrix.parts, {*hits, *misses}, matrix.weights
         hit, miss = (sum(parts[each].mass for each in side) for side in (hits, misses))
         if self.simple and not matrix.displaced:
-            return hit + miss
+            return lambda level: hit + miss
         if members in ({TP, FP}, {FN, TN}):
             sides = weights.across_classes([parts[max(members)], parts[min(members)]])
         else:
@@ -223,20 +236,22 @@ class Design:
         if of_events and matrix.unseen_event:
             most = min(most, (hit + miss) / matrix.unseen_event)
         if not (self.why_dependent or weights.fixed or matrix.displaced or self.view.censored):
-            return min(rows, most)
+            return lambda level: min(rows, most)
         slopes = [(each in hits) - value * (each in members) for each in range(4)]
         binomial = sum(slope**2 * part.square for slope, part in zip(slopes, parts, strict=True))
         absent = {EVENT if each in (TP, FN) else NONEVENT for each in (misses if hit else hits)}
         found, (holders, lump) = await gather(
             self.spread(matrix.influence(slopes)), self._holders(matrix, members, absent)
         )
-        level = self.view.level
-        if holders and of_events and 0 < value < 1:
-            most = min(
-                most, proportions.most_rows_in_clusters(value, holders.effective, rows, level)
-            )
         share = Share(value, hit + miss, rows, binomial, lump)
-        return min(effective_rows(share, found, holders, level), most)  # NaN stays NaN
+
+        def at(level: float) -> float:
+            size = min(effective_rows(share, found, holders, level), most)  # NaN stays NaN
+            if holders and of_events and 0 < value < 1:
+                return min(size, most_rows_in_clusters(value, holders.effective, rows, level))
+            return size
+
+        return at
 
     async def _holders(
         self, matrix: Matrix, members: set[int], absent: set[int]
@@ -250,11 +265,23 @@ class Design:
         rows = await self.effective_rows(matrix, hits, misses)
         return self.share_estimate(hit / (hit + miss), rows, counted=not matrix.displaced)
 
-    def share_estimate(self, share: float, rows: float, *, counted: bool = True) -> Estimate:
+    async def shares(self, matrix: Matrix, hits: Sequence[int], misses: Sequence[int]) -> Intervals:
+        """The same at any level."""
+        if self.view.censored:
+            return stretched(await self.share(matrix, hits, misses))
+        hit, miss = (sum(matrix.parts[each].mass for each in side) for side in (hits, misses))
+        rows, counted = await self._rows_by_level(matrix, hits, misses), not matrix.displaced
+        return lambda level: self.share_estimate(
+            hit / (hit + miss), rows(level), counted=counted, level=level
+        )
+
+    def share_estimate(
+        self, share: float, rows: float, *, counted: bool = True, level: float | None = None
+    ) -> Estimate:
         """A proportion's interval. ``counted`` says that plain rows were just counted."""
         if math.isnan(rows):
             return Estimate(share, reason=proportions.ONE_CLUSTER)
-        exact, level = self.view.options.proportion_method == "exact", self.view.level
+        exact, level = self.view.options.proportion_method == "exact", level or self.view.level
         low, high = (proportions.exact_limits if exact else proportions.wilson_limits)(
             share, rows, level
         )

@@ -82,12 +82,13 @@ class MeasureQuestions(Questions):
         """A score's measure minus the baseline's on the same rows, with a test and a verdict.
 
         ``measure`` is as in :meth:`measure`, and more of your own counts as better. ``threshold``
-        may give each score its own. The AUC's ``p_value`` is DeLong's, or with clusters
-        Obuchowski's. It is not adjusted here; the report adjusts it for the number of challengers.
+        may give each score its own. ``p_value`` agrees with the interval, and is DeLong's with
+        ``method="delong"``. Only the report adjusts it for the number of challengers.
 
         >>> import scorecheck
         >>> scores = {"old": [6, 3, 8, 2, 3, 7, 5, 2, 4], "new": [9, 7, 5, 5, 5, 4, 7, 2, 1]}
-        >>> found = scorecheck.evaluate([1] * 4 + [0] * 5, scores).compare("new", "old")
+        >>> both = scorecheck.evaluate([1] * 4 + [0] * 5, scores)
+        >>> found = both.compare("new", "old", method="delong")
         >>> round(found.difference.value, 3), round(found.p_value, 3), found.verdict
         (0.275, 0.298, 'cannot_tell')
         """

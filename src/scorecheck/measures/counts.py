@@ -4,12 +4,15 @@ import math
 from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, replace
+from functools import partial
 from numbers import Real
 
 import numpy as np
 
 from scorecheck.design import design_of
 from scorecheck.design.counts import FN, FP, TN, TP, Matrix, interval_of_counts
+from scorecheck.design.inversion import Intervals, stretched
+from scorecheck.design.spread import Spread
 from scorecheck.engine.planner import gather
 from scorecheck.engine.view import View
 from scorecheck.errors import InputError
@@ -19,6 +22,7 @@ from scorecheck.measures.odds import without_rounding
 from scorecheck.reduce.tally import Tally
 
 _STEP = 1e-4  # of a count, for a central difference
+_NOT_FINITE_NEARBY = "it is not finite near these counts, so it has no interval"
 _OUT_OF_DOMAIN = ("math domain", "expected a")  # how math.log and math.sqrt refuse a number
 
 
@@ -50,13 +54,21 @@ class OfCounts(Measure):
         """The value and its derivatives by the four counts, NaN where they are undefined."""
 
     @abstractmethod
-    async def of(self, view: View, matrix: Matrix) -> Estimate: ...
+    async def at_any_level(self, view: View, matrix: Matrix) -> Intervals: ...
+
+    async def of(self, view: View, matrix: Matrix) -> Estimate:
+        return (await self.at_any_level(view, matrix))(view.level)
 
     async def matrix(self, view: View, subject: Subject) -> Matrix:
         return await matrix_at(view, *subject)
 
     async def interval(self, view: View, subject: Subject) -> Estimate:
         return await self.of(view, await self.matrix(view, subject))
+
+    async def intervals(
+        self, view: View, subject: Subject, joint: Spread | None = None
+    ) -> Intervals:
+        return await self.at_any_level(view, await self.matrix(view, subject))
 
     async def linear(self, view: View, subject: Subject) -> Linear | str:
         matrix = await self.matrix(view, subject)
@@ -92,10 +104,10 @@ class Proportion(OfCounts):
         members = self.hits + self.misses
         return hit / total, [((i in self.hits) - mean * (i in members)) / total for i in range(4)]
 
-    async def of(self, view: View, matrix: Matrix) -> Estimate:
+    async def at_any_level(self, view: View, matrix: Matrix) -> Intervals:
         if not self._sides(matrix)[1]:
-            return undefined(self.if_undefined)
-        return await design_of(view).share(matrix, self.hits, self.misses)
+            return stretched(undefined(self.if_undefined))
+        return await design_of(view).shares(matrix, self.hits, self.misses)
 
     async def _linear(
         self, view: View, matrix: Matrix, value: float, slopes: list[float]
@@ -140,13 +152,18 @@ class Formula(OfCounts):
             slopes.append(without_rounding(rise, abs(value)) / (up + down))
         return value, slopes
 
-    async def of(self, view: View, matrix: Matrix) -> Estimate:
+    async def at_any_level(self, view: View, matrix: Matrix) -> Intervals:
         value, slopes = self.slopes(matrix)
         if math.isnan(value):
-            return undefined(self.if_undefined)
-        nearby = Estimate(value, reason="it is not finite near these counts, so it has no interval")
+            return stretched(undefined(self.if_undefined))
         if math.isnan(sum(slopes)):
-            return nearby
+            return stretched(Estimate(value, reason=_NOT_FINITE_NEARBY))
+        spread = await design_of(view).spread(matrix.influence(slopes))
+        return partial(self._limits, matrix, value, slopes, spread)
+
+    def _limits(
+        self, matrix: Matrix, value: float, slopes: list[float], spread: Spread, level: float
+    ) -> Estimate:
         logarithmic, changes = self.ratio and value > 0, []
 
         def change(position: int, step: float) -> float:
@@ -154,10 +171,9 @@ class Formula(OfCounts):
             changes.append(math.log(moved / value) if logarithmic else moved - value)
             return changes[-1]
 
-        spread = await design_of(view).spread(matrix.influence(slopes))
-        found = interval_of_counts(value, change, slopes, matrix, spread, view.level)
+        found = interval_of_counts(value, change, slopes, matrix, spread, level)
         if math.isnan(sum(changes)):
-            return nearby
+            return Estimate(value, reason=_NOT_FINITE_NEARBY)
         if logarithmic:
             low, high = (value * math.exp(min(e - value, 700)) for e in (found.low, found.high))
             found = replace(found, low=low, high=high)

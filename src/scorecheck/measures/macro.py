@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from statistics import fmean
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from scorecheck.arrays import Floats
 from scorecheck.design import design_of
 from scorecheck.design.influence import Influence
 from scorecheck.design.intervals import mover, wald, welch_df
+from scorecheck.design.inversion import Intervals, stretched
 from scorecheck.design.pseudo_event import PSEUDO_WEIGHT, pseudo_event_limits
 from scorecheck.design.spread import Spread
 from scorecheck.design.unseen import unseen_share
@@ -20,7 +22,7 @@ from scorecheck.engine.view import View
 from scorecheck.estimate import Estimate, rescaled, undefined
 from scorecheck.measures.folds import corrected_variance, over_folds, ranked_apart
 from scorecheck.measures.measure import Linear, Measure, Subject, within
-from scorecheck.measures.paired import NO_GAP, as_identical, identical, tested
+from scorecheck.measures.paired import NO_GAP, TOO_FEW_FOLDS, as_identical, identical, tested, wider
 from scorecheck.measures.ranking import AveragePrecision, Placement
 from scorecheck.measures.verdict import Comparison
 from scorecheck.reduce.classes import OneClass
@@ -216,16 +218,21 @@ async def macro_paired(classes: Classes, measure: Measure, model: str, baseline:
     )
     df = welch_df((1 / n, max(n - 1, 1)) for n in sizes)  # variances fall with a class's events
     df, method = min(df, joint.df), "influence, over classes"
-    gap = wald(ours - theirs, joint.sum_of_squares, view.level, df=df, method=method)
+    found: Intervals = partial(wald, ours - theirs, joint.sum_of_squares, df=df, method=method)
     if view.options.fold is not None:
-        gap, df = await _of_learners(pairs, measure, gap, df)
-    if gap.se == 0 and not gap.value:  # alike in every class, so only unseen events are in doubt
-        gap = replace(NO_GAP, level=view.level, method=method)
-    if gap.level:
-        span = measure.bounds[1] - measure.bounds[0]
-        gap = _with_unseen(gap, span, len(sizes) ** 2 / sum(1 / n for n in sizes), view.level)
-        gap = within(gap, (-span, span), sum(slack) / len(pairs))
-    return tested(view, measure, names, _noted(gap, classes, first), df, sides)
+        found = await _of_learners(pairs, measure, found)
+    span = measure.bounds[1] - measure.bounds[0]
+
+    def at(level: float) -> Estimate:
+        gap = found(level)
+        if gap.se == 0 and not gap.value:  # alike in every class: only unseen events are in doubt
+            gap = replace(NO_GAP, level=level, method=method)
+        if gap.level:
+            gap = _with_unseen(gap, span, len(sizes) ** 2 / sum(1 / n for n in sizes), level)
+            gap = within(gap, (-span, span), sum(slack) / len(pairs))
+        return _noted(gap, classes, first)
+
+    return tested(view, measure, names, at, df, sides)
 
 
 def _with_unseen(gap: Estimate, span: float, events: float, level: float) -> Estimate:
@@ -238,8 +245,8 @@ def _with_unseen(gap: Estimate, span: float, events: float, level: float) -> Est
 
 
 async def _of_learners(
-    pairs: Sequence[tuple[_Term, _Term]], measure: Measure, by_rows: Estimate, df: float
-) -> tuple[Estimate, float]:
+    pairs: Sequence[tuple[_Term, _Term]], measure: Measure, by_rows: Intervals
+) -> Intervals:
     """Nadeau and Bengio's test of the folds' means, unless the rows themselves allow less."""
     gaps = []
     for pair in pairs:
@@ -252,10 +259,14 @@ async def _of_learners(
         departures += [(each.get(fold, mean) - mean) * len(folds) / len(each) for fold in folds]
     repeats = len({each.repeat for each in folds})
     variance = corrected_variance((departures / len(gaps)).tolist(), repeats)
+    value = by_rows(pairs[0][0].view.level).value
     if math.isnan(variance):
-        return Estimate(by_rows.value, reason="a test needs at least 2 folds to compare in"), df
+        return stretched(Estimate(value, reason=TOO_FEW_FOLDS))
+    found = wider(partial(wald, value, variance, df=len(folds) - 1), by_rows)
     method = "mean over classes and folds, corrected for overlapping training sets"
-    found = wald(by_rows.value, variance, pairs[0][0].view.level, df=len(folds) - 1, method=method)
-    if by_rows.level and not by_rows.high <= found.high:
-        return replace(by_rows, method=method), df
-    return found, len(folds) - 1.0
+
+    def named(level: float) -> Estimate:
+        gap = found(level)
+        return replace(gap, method=gap.method and method)
+
+    return named

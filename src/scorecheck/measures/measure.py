@@ -6,6 +6,7 @@ from dataclasses import KW_ONLY, dataclass, replace
 from typing import ClassVar, Literal, NamedTuple
 
 from scorecheck.design.influence import CellInfluence, Influence
+from scorecheck.design.inversion import Intervals, stretched
 from scorecheck.design.spread import Spread
 from scorecheck.engine.view import View
 from scorecheck.estimate import Estimate
@@ -81,9 +82,11 @@ class Measure(ABC):
     async def interval(self, view: View, subject: Subject) -> Estimate:
         """For the scores as they were counted, after any rounding."""
 
-    async def interval_on(self, view: View, subject: Subject, joint: Spread) -> Estimate:
-        """As a term of a difference with this spread."""
-        return await self.interval(view, subject)
+    async def intervals(
+        self, view: View, subject: Subject, joint: Spread | None = None
+    ) -> Intervals:
+        """At any level, as a term of a difference with the spread ``joint``."""
+        return stretched(await self.interval(view, subject))
 
     async def slack(self, view: View, subject: Subject) -> float:
         """The exact value is within this of that of the rounded scores."""

@@ -2,20 +2,22 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import partial
 from statistics import fmean
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from scorecheck.design import design_of, intervals
-from scorecheck.design.intervals import difference_limits, two_sided_p, wald
+from scorecheck.design.intervals import difference_limits, wald
+from scorecheck.design.inversion import Intervals, inverted_p, stretched
 from scorecheck.design.spread import Spread
 from scorecheck.design.unseen import unseen_share
 from scorecheck.engine.planner import gather
 from scorecheck.engine.view import View
 from scorecheck.estimate import Estimate, undefined
 from scorecheck.measures.folds import by_folds, corrected_variance, over_folds
-from scorecheck.measures.measure import Measure, Subject, within
+from scorecheck.measures.measure import Linear, Measure, Subject, within
 from scorecheck.measures.verdict import Comparison, judge
 from scorecheck.reduce.passes import Pass
 from scorecheck.reduce.rows import Rows
@@ -23,21 +25,47 @@ from scorecheck.reduce.rows import Rows
 _FEW_EVENTS, _MANY_EVENTS = 100, 170  # set by the study "clusters"
 C = TypeVar("C", bound=Comparison)
 _CORRECTED = "mean over folds, corrected for overlapping training sets"
+TOO_FEW_FOLDS = "a test needs at least 2 folds to compare in"
 NO_GAP = Estimate(0.0, 0.0, 0.0, 0.0)
+
+
+class _Gap(NamedTuple):
+    """A difference with its degrees of freedom, and the two estimates themselves."""
+
+    intervals: Intervals
+    df: float = math.inf
+    sides: tuple[Estimate, Estimate] | None = None
 
 
 async def paired(view: View, measure: Measure, ours: Subject, theirs: Subject) -> Comparison:
     """Ours minus theirs, on the same rows."""
-    compare = _of_models if view.options.fold is None else _of_learners
-    return await compare(view, measure, ours, theirs)
+    names, compare = (ours.score, theirs.score), _of_learners if view.options.fold else _of_models
+    gap = await compare(view, measure, ours, theirs)
+    found = tested(view, measure, names, *gap)
+    alike = found.difference.value == 0 and ours.threshold == theirs.threshold
+    if alike and await identical(view, *names):
+        return as_identical(tested(view, measure, names, NO_GAP, sides=gap.sides), view.level)
+    if found.verdict != "equivalent" or measure.pairing != "placements" or not by_folds(view):
+        return found
+    # Two learners that treat these events alike may still differ on some that the sample lacks.
+    unseen = (await _of_models(view, measure, ours, theirs)).intervals
+
+    def with_unseen(level: float) -> Estimate:
+        own, wide = gap.intervals(level), unseen(level)
+        return replace(own, low=min(own.low, wide.low), high=max(own.high, wide.high))
+
+    return tested(view, measure, names, with_unseen, gap.df, gap.sides)
 
 
-async def _of_models(view: View, measure: Measure, ours: Subject, theirs: Subject) -> Comparison:
-    design, names = design_of(view), (ours.score, theirs.score)
+def _lacking(reason: object) -> _Gap:
+    return _Gap(stretched(undefined(str(reason))))
+
+
+async def _of_models(view: View, measure: Measure, ours: Subject, theirs: Subject) -> _Gap:
+    design = design_of(view)
     first, second = await gather(measure.linear(view, ours), measure.linear(view, theirs))
     if isinstance(first, str) or isinstance(second, str):
-        reason = first if isinstance(first, str) else second
-        return tested(view, measure, names, undefined(str(reason)))
+        return _lacking(first if isinstance(first, str) else second)
     own, baseline, joint, *slack = await gather(
         measure.interval(view, ours),
         measure.interval(view, theirs),
@@ -45,9 +73,6 @@ async def _of_models(view: View, measure: Measure, ours: Subject, theirs: Subjec
         measure.slack(view, ours),
         measure.slack(view, theirs),
     )
-    alike = first.value == second.value and ours.threshold == theirs.threshold
-    if alike and await identical(view, *names):
-        return as_identical(tested(view, measure, names, NO_GAP, sides=(own, baseline)), view.level)
     sizes = await design.sizes_for(joint)
     # The rarer class carries most of the variance. DeLong's and Obuchowski's tests are normal.
     df = math.inf if measure.key in ("auc", "gini") else min(joint.df, max(min(sizes) - 1, 1))
@@ -55,82 +80,101 @@ async def _of_models(view: View, measure: Measure, ours: Subject, theirs: Subjec
         variance = joint.two_sample_variance if measure.pairing == "placements" else joint.variance
         if variance < 1e-14 * (own.se**2 + baseline.se**2):
             variance = 0.0  # only rounding error is left of it
-        # Two scores that treat these rows alike may still differ on some that the sample lacks.
-        stakes = [max(each) for each in zip(first.at_stake, second.at_stake, strict=True)]
-        least = math.hypot(
-            *(e * unseen_share(n, view.level) for e, n in zip(stakes, sizes, strict=True))
-        )
-        if measure.pairing == "placements":
-            own, baseline = [await _term(view, measure, each, joint) for each in (ours, theirs)]
-        else:
-            # A count's limits hold allowances that its standard error does not, so their reach
-            # stands in for it, and the difference comes out as wide as Student's.
-            span = 2 * intervals.critical_value(view.level, df)
-            own, baseline = (replace(e, se=(e.high - e.low) / span) for e in (own, baseline))
-        gap = difference(view, measure, own, baseline, variance, least)
+        terms = await gather(*(_term(view, measure, each, joint, df) for each in (ours, theirs)))
+
+        def gap(level: float) -> Estimate:
+            least = _unseen_gap(first, second, sizes, level)
+            ends = terms[0](level), terms[1](level)
+            return difference(view, measure, *ends, variance, least, level=level)
+
     elif min(joint.holding) < 2:
         # Without events the lower probabilities always win, and seem to do so beyond doubt.
         reason = f"an interval needs at least 2 {design.unit_name}s of each class"
-        gap = Estimate(first.value - second.value, reason=reason)
+        return _Gap(
+            stretched(Estimate(first.value - second.value, reason=reason)), df, (own, baseline)
+        )
     else:
-        gap = wald(first.value - second.value, joint.variance, view.level, df=df)
-    gap = within(gap, _span(measure), sum(slack))
-    return tested(view, measure, names, gap, df, (own, baseline))
+
+        def gap(level: float) -> Estimate:
+            return wald(first.value - second.value, joint.variance, level, df=df)
+
+    return _Gap(lambda level: within(gap(level), _span(measure), sum(slack)), df, (own, baseline))
 
 
-async def _of_learners(view: View, measure: Measure, ours: Subject, theirs: Subject) -> Comparison:
+def _unseen_gap(first: Linear, second: Linear, sizes: tuple[float, float], level: float) -> float:
+    """Two scores that treat these rows alike may still differ on some that the sample lacks."""
+    classes = zip(first.at_stake, second.at_stake, sizes, strict=True)
+    return math.hypot(*(max(a, b) * unseen_share(size, level) for a, b, size in classes))
+
+
+async def _of_learners(view: View, measure: Measure, ours: Subject, theirs: Subject) -> _Gap:
     """The mean difference over the folds, with Nadeau and Bengio's corrected t-test.
 
     Folds can agree by chance, or because they share clusters. So the interval is never narrower
     than the rows themselves allow.
     """
-    design, names = design_of(view), (ours.score, theirs.score)
+    design = design_of(view)
     first, second = await gather(*(over_folds(view, measure, each) for each in (ours, theirs)))
     if isinstance(first.mean, str) or isinstance(second.mean, str):
-        reason = first.mean if isinstance(first.mean, str) else second.mean
-        return tested(view, measure, names, undefined(str(reason)))
+        return _lacking(first.mean if isinstance(first.mean, str) else second.mean)
     if not (folds := [each for each in first.values if each in second.values]):
-        return tested(view, measure, names, undefined("in no fold is it defined for both"))
-    repeats = len({each.repeat for each in folds})
+        return _lacking("in no fold is it defined for both")
+    repeats, df = len({each.repeat for each in folds}), len(folds) - 1.0
 
-    def mean_of(values: list[float]) -> Estimate:
+    def mean_of(values: list[float]) -> Intervals:
         if math.isnan(variance := corrected_variance(values, repeats)):
-            return Estimate(fmean(values), reason="a test needs at least 2 folds to compare in")
-        return wald(fmean(values), variance, view.level, df=len(values) - 1, method=_CORRECTED)
+            return stretched(Estimate(fmean(values), reason=TOO_FEW_FOLDS))
+        return partial(wald, fmean(values), variance, df=df, method=_CORRECTED)
 
-    own, baseline = (mean_of([side.values[each] for each in folds]) for side in (first, second))
-    gap, df = mean_of([first.values[e] - second.values[e] for e in folds]), len(folds) - 1.0
-    if not gap.value and ours.threshold == theirs.threshold and await identical(view, *names):
-        return as_identical(tested(view, measure, names, NO_GAP, sides=(own, baseline)), view.level)
+    own, baseline = (
+        mean_of([side.values[e] for e in folds])(view.level) for side in (first, second)
+    )
+    of_folds = mean_of([first.values[e] - second.values[e] for e in folds])
     joint, *slack = await gather(
         design.spread(first.mean.influence - second.mean.influence),
         measure.slack(view, ours),
         measure.slack(view, theirs),
     )
     rows_df = min(joint.df, max(min(await design.sizes_for(joint)) - 1, 1))
-    by_rows = wald(gap.value, joint.variance, view.level, df=rows_df, method=_CORRECTED)
-    if gap.se >= 0 and by_rows.level and not by_rows.high <= gap.high:
-        gap, df = by_rows, rows_df
-    if gap.se == 0 and not gap.value:  # alike in every fold, so only unseen rows are in doubt
+    value = of_folds(view.level).value
+    gap = wider(of_folds, partial(wald, value, joint.variance, df=rows_df, method=_CORRECTED))
+    if gap(view.level).se == 0 and not value:  # alike in every fold: only unseen rows are in doubt
         return await _of_models(view, measure, ours, theirs)
-    gap = within(gap, _span(measure), sum(slack))
-    found = tested(view, measure, names, gap, df, (own, baseline))
-    if found.verdict != "equivalent" or measure.pairing != "placements" or not by_folds(view):
-        return found
-    # Two learners that treat these events alike may still differ on some that the sample lacks.
-    wide = (await _of_models(view, measure, ours, theirs)).difference
-    gap = replace(gap, low=min(gap.low, wide.low), high=max(gap.high, wide.high))
-    return tested(view, measure, names, gap, df, (own, baseline))
+    return _Gap(lambda level: within(gap(level), _span(measure), sum(slack)), df, (own, baseline))
 
 
-async def _term(view: View, measure: Measure, subject: Subject, joint: Spread) -> Estimate:
-    """One side's interval. Its skew guards against events that a small sample lacks. Where many
-    events share clusters, most of it comes from what both scores share, and it is evened out."""
-    found, events = await measure.interval_on(view, subject, joint), (await view.census()).events
-    few = (_MANY_EVENTS - events.effective_rows) / (_MANY_EVENTS - _FEW_EVENTS)
-    kept = min(max(few, (joint.holding[1] / events.rows) ** 2), 1.0)
-    shift = (1 - kept) * (found.value - (found.low + found.high) / 2)
-    return replace(found, low=found.low + shift, high=found.high + shift)
+def wider(of_folds: Intervals, of_rows: Intervals) -> Intervals:
+    """Of two symmetric intervals. Too few folds give none."""
+
+    def at(level: float) -> Estimate:
+        folds, rows = of_folds(level), of_rows(level)
+        return rows if folds.se >= 0 and rows.level and not rows.high <= folds.high else folds
+
+    return at
+
+
+async def _term(
+    view: View, measure: Measure, subject: Subject, joint: Spread, df: float
+) -> Intervals:
+    """One side's interval, as a difference needs it."""
+    found, census = await gather(measure.intervals(view, subject, joint), view.census())
+    few = (_MANY_EVENTS - census.events.effective_rows) / (_MANY_EVENTS - _FEW_EVENTS)
+    kept = min(max(few, (joint.holding[1] / (census.events.rows or 1)) ** 2), 1.0)
+
+    def of_placements(level: float) -> Estimate:
+        """The skew guards against events that a small sample lacks. Where many events share
+        clusters, most of it comes from what both scores share, and it is evened out."""
+        own = found(level)
+        shift = (1 - kept) * (own.value - (own.low + own.high) / 2)
+        return replace(own, low=own.low + shift, high=own.high + shift) if shift else own
+
+    def of_counts(level: float) -> Estimate:
+        """A count's limits hold allowances that its standard error does not, so their reach
+        stands in for it, and the difference comes out as wide as Student's."""
+        own = found(level)
+        return replace(own, se=(own.high - own.low) / (2 * intervals.critical_value(level, df)))
+
+    return of_placements if measure.pairing == "placements" else of_counts
 
 
 @dataclass(frozen=True)
@@ -164,12 +208,15 @@ def difference(
     second: Estimate,
     variance: float,
     least: float = 0.0,
+    *,
+    level: float | None = None,
+    df: float = math.inf,
 ) -> Estimate:
     """First minus second, from their intervals and the variance of their difference. The limits
-    are at least ``least`` away."""
-    gap = first.value - second.value
+    are at least ``least`` away. ``df`` is for the classical interval."""
+    gap, level = first.value - second.value, level or view.level
     if (name := measure.classical(view)) and not math.isnan(variance):
-        return wald(gap, variance, view.level, bounds=_span(measure), method=name)
+        return wald(gap, variance, level, df=df, bounds=_span(measure), method=name)
     if first.level is None or second.level is None or math.isnan(variance):
         reason = first.reason or second.reason or intervals.TOO_FEW_UNITS
         return Estimate(gap, se=math.sqrt(variance), reason=reason)
@@ -180,35 +227,34 @@ def difference(
     if high - low < 1e-12:
         return Estimate(gap, se=0.0, reason=intervals.NO_VARIATION)
     method = f"MOVER of {first.method} intervals".replace("MOVER, score limits", "score")
-    return within(Estimate(gap, low, high, math.sqrt(variance), view.level, method), _span(measure))
+    return within(Estimate(gap, low, high, math.sqrt(variance), level, method), _span(measure))
 
 
 def tested(
     view: View,
     measure: Measure,
     names: tuple[str, str],
-    gap: Estimate,
+    found: Estimate | Intervals,
     df: float = math.inf,
     sides: tuple[Estimate, Estimate] | None = None,
 ) -> Comparison:
     """A difference with its test and verdict. ``sides`` are the two estimates themselves."""
     margin = view.options.margin * (abs(sides[1].value) if sides and measure.relative else 1)
-    statistic, p_value, reason = math.nan, math.nan, gap.reason
-    if gap.se > 0:
-        statistic = gap.value / gap.se
-        p_value = two_sided_p(statistic, df)
-    elif gap.se == 0 and abs(gap.value) < 1e-12:
+    at = stretched(found, df) if isinstance(found, Estimate) else found
+    gap, p_value = at(view.level), inverted_p(at, view.level, df)
+    statistic, reason = gap.value / gap.se if gap.se > 0 else math.nan, gap.reason
+    if gap.se == 0 and abs(gap.value) < 1e-12:
         statistic, p_value = 0.0, 1.0
         alike = "rankings are identical" if measure.key == "auc" else "two do not differ"
         reason = f"the {alike} on these rows"
-    elif gap.se == 0:
+    elif gap.se == 0 and gap.level is None:
         reason = "the test is undefined, because the difference shows no variation"
     lower_is_better, unclear = measure.best == "lowest", False
     if sides and not isinstance(measure.best, str):
         # The lower of two values is the nearer to the best if their midpoint lies above it.
         lower_is_better = sides[0].low + sides[1].low > 2 * measure.best
         unclear = not (lower_is_better or sides[0].high + sides[1].high < 2 * measure.best)
-    verdict = judge(gap, p_value, margin, lower_is_better=lower_is_better)
+    verdict = judge(gap, margin, lower_is_better=lower_is_better)
     if unclear and verdict in ("better", "worse"):
         verdict, reason = (
             "cannot_tell",

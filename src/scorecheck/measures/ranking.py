@@ -13,6 +13,7 @@ from scorecheck.design import design_of
 from scorecheck.design.folds import measure_draws
 from scorecheck.design.influence import CellInfluence
 from scorecheck.design.intervals import wald
+from scorecheck.design.inversion import Intervals, stretched
 from scorecheck.design.pseudo_event import Sizes, pseudo_event_limits
 from scorecheck.design.spread import Spread
 from scorecheck.engine.planner import gather, gather_all
@@ -23,7 +24,7 @@ from scorecheck.measures import partial
 from scorecheck.measures.auc import area, area_influence, areas, pair_shares
 from scorecheck.measures.curves import sweep
 from scorecheck.measures.folds import by_folds, folds_of, over_folds, ranked_apart
-from scorecheck.measures.measure import Linear, Measure, Subject
+from scorecheck.measures.measure import Linear, Measure, Subject, within
 from scorecheck.reduce.tally import EVENT, NONEVENT, Tally
 
 DEFAULT_RESAMPLES = 1000
@@ -66,29 +67,39 @@ class Placement(Measure):
         return replace(found, at_stake=(0.0, factor * self.at_stake(value)))
 
     async def interval(self, view: View, subject: Subject) -> Estimate:
-        return await self.interval_on(view, subject, None)
+        return (await self.intervals(view, subject))(view.level)
 
-    async def interval_on(self, view: View, subject: Subject, joint: Spread | None) -> Estimate:
-        found = await self._unscaled(view, subject.score, joint)
-        return rescaled(found, *self.scale(view.options.max_fpr))
+    async def intervals(
+        self, view: View, subject: Subject, joint: Spread | None = None
+    ) -> Intervals:
+        found, scale = (
+            await self._unscaled(view, subject.score, joint),
+            self.scale(view.options.max_fpr),
+        )
+        return found if scale == (1, 0) else lambda level: rescaled(found(level), *scale)
 
-    async def _unscaled(self, view: View, score: str, joint: Spread | None) -> Estimate:
+    async def _unscaled(self, view: View, score: str, joint: Spread | None) -> Intervals:
         if reason := await self.why_undefined(view, score):
-            return undefined(reason)
+            return stretched(undefined(reason))
         key = (type(self), score, view.options.max_fpr)
         if isinstance(sums := await view.once(key, lambda: self._sums(view, score)), str):
-            return undefined(sums)
+            return stretched(undefined(sums))
         value, spread = sums
         if math.isnan(variance := spread.two_sample_variance):
             side = "positive" if spread.holding[EVENT] < 2 else "negative"
             one = f"there is 1 {side} {design_of(view).unit_name}"
-            return Estimate(value, reason=f"{one}, and an interval needs at least 2 of each class")
+            reason = f"{one}, and an interval needs at least 2 of each class"
+            return stretched(Estimate(value, reason=reason))
         sizes = await self.sizes(view, score, [spread, joint or spread])
         # A difference in which no cluster has influence says nothing of the degrees of freedom.
         df = (joint if joint and joint.active else spread).df
-        low, high = pseudo_event_limits(value, spread, *sizes, df, view.level)
-        method = "pseudo-event" + ", within folds" * by_folds(view)
-        return Estimate(value, low, high, math.sqrt(variance), view.level, method)
+        se, method = (
+            math.sqrt(variance),
+            "pseudo-event, within folds" if by_folds(view) else "pseudo-event",
+        )
+        return lambda level: Estimate(
+            value, *pseudo_event_limits(value, spread, *sizes, df, level), se, level, method
+        )
 
     async def _sums(self, view: View, score: str) -> tuple[float, Spread] | str:
         if by_folds(view):
@@ -179,10 +190,10 @@ class Area(Placement):
             return max(await gather_all(self.slack(each, subject) for each in folds))
         return pair_shares(await view.tally(subject.score)).tied / 2 * self.scale(1.0)[0]
 
-    async def _unscaled(self, view: View, score: str, joint: Spread | None) -> Estimate:
-        found = await super()._unscaled(view, score, joint)
-        if found.level is None or view.options.method == "pseudo-event":
-            return found
+    async def _unscaled(self, view: View, score: str, joint: Spread | None) -> Intervals:
+        default = await super()._unscaled(view, score, joint)
+        if view.options.method == "pseudo-event" or (found := default(view.level)).level is None:
+            return default
         if found.se == 0:
             census = await view.census()
             cause = "perfect separation" if found.value in (0, 1) else "no variation in ranking"
@@ -190,26 +201,32 @@ class Area(Placement):
                 f"{cause} of {census.events.rows:,} + {census.nonevents.rows:,} rows gives this "
                 "method no interval; the default method has one"
             )
-            return Estimate(found.value, se=0.0, reason=reason)
+            return stretched(Estimate(found.value, se=0.0, reason=reason))
         if name := self.classical(view):
-            return wald(found.value, found.se**2, view.level, bounds=(0, 1), method=name)
+            return lambda level: wald(found.value, found.se**2, level, bounds=(0, 1), method=name)
         return await _bootstrap(view, score, found)
 
 
 @shared
-async def _bootstrap(view: View, score: str, found: Estimate) -> Estimate:
+async def _bootstrap(view: View, score: str, found: Estimate) -> Intervals:
     design, tally = design_of(view), await view.tally(score)
     wanted, seed = view.options.resamples or DEFAULT_RESAMPLES, view.options.seed
     drawn = measure_draws(areas, await design.resampler(tally), len(tally), wanted, view.options)
     if len(drawn) < 2 or np.ptp(drawn) < 1e-12:
-        return Estimate(found.value, se=found.se, reason="the bootstrap draws do not vary")
-    low, high = np.quantile(drawn, [(1 - view.level) / 2, (1 + view.level) / 2])
+        return stretched(
+            Estimate(found.value, se=found.se, reason="the bootstrap draws do not vary")
+        )
     kind = f"{design.unit_name} bootstrap".removeprefix("row ")
     lacking = wanted - len(drawn)
-    return replace(
+    named = replace(
         found,
-        low=float(low),
-        high=float(high),
         method=f"{kind} percentile, {wanted} draws, seed {seed}",
         reason=f"{lacking:,} draws lacked a class and were left out" if lacking else None,
     )
+
+    def at(level: float) -> Estimate:
+        seen = min(level, max(1 - 2 / len(drawn), 0.5))  # the draws show no farther tail
+        low, high = np.quantile(drawn, [(1 - seen) / 2, (1 + seen) / 2]).tolist()
+        return within(stretched(replace(named, low=low, high=high, level=seen))(level), (0, 1))
+
+    return at

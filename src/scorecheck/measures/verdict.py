@@ -19,9 +19,10 @@ class Comparison(
     """``difference`` is the score's measure minus the baseline's.
 
     The verdict is "equivalent" when the whole interval lies within ``margin`` of zero, else
-    "better" or "worse" when the interval and the test agree, else "cannot_tell". Where several
-    challengers were compared, ``p_value`` is Holm-adjusted. ``reason`` says why there is no test,
-    or why the verdict was withheld.
+    "better" or "worse" when it excludes zero, else "cannot_tell". ``p_value_unadjusted`` is below
+    1 - level exactly when it does. Where several challengers were compared, ``p_value`` is
+    Holm-adjusted, and a winner needs that to be as small. ``statistic`` is the difference over its
+    standard error. ``reason`` says why there is no test, or why the verdict was withheld.
     """
 
     score: str
@@ -36,14 +37,12 @@ class Comparison(
     reason: str | None = None
 
 
-def judge(
-    difference: Estimate, p_value: float, margin: float = 0.0, *, lower_is_better: bool = False
-) -> Verdict:
+def judge(difference: Estimate, margin: float = 0.0, *, lower_is_better: bool = False) -> Verdict:
     if difference.level is None:
         return "cannot_tell"
     if -margin < difference.low and difference.high < margin:
         return "equivalent"
-    if p_value >= 1 - difference.level or difference.low <= 0 <= difference.high:
+    if difference.low <= 0 <= difference.high:
         return "cannot_tell"
     return "better" if (difference.value > 0) != lower_is_better else "worse"
 

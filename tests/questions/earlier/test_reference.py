@@ -35,7 +35,8 @@ def test_a_fall_in_auc_against_delong_and_the_ecbs_test(sample):
     assert auc["difference"]["value"] == pytest.approx(new - old)
     assert auc["difference"]["se"] == pytest.approx(np.sqrt(old_variance + variance))
     z = (new - old) / np.sqrt(old_variance + variance)
-    assert auc["p_value"] == pytest.approx(2 * stats.norm.cdf(z), rel=0.02)
+    classical = compared(now, before, method="delong")[1]["auc"]
+    assert classical["p_value"] == pytest.approx(2 * stats.norm.cdf(z), rel=0.02)
     assert (auc["verdict"], changes["gini"]["verdict"]) == ("worse", "worse")
     assert codes["worse-than-before"] == "warning"
     statistic = (old - new) / np.sqrt(variance)

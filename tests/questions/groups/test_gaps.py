@@ -67,6 +67,7 @@ def test_values_are_those_of_each_groups_confusion_matrix(rows, weight):
 
 def test_limits_are_newcombes_and_p_values_fishers_after_holm(rows):
     gaps = judged(rows, threshold=0.2).to_dict()["gaps"]
+    cautious = []
     for gap in gaps:
         (a, n), (c, m) = (rates(rows.filter(g=e))[gap["measure"]] for e in (gap["group"], "a"))
         limits = [gap[key][end] for key in ("difference", "ratio") for end in ("low", "high")]
@@ -74,10 +75,13 @@ def test_limits_are_newcombes_and_p_values_fishers_after_holm(rows):
         score = confint_proportions_2indep(a, n, c, m, "score", "ratio", correction=False)
         assert limits[2:] == pytest.approx(score, rel=0.01)
         sides = (fisher_exact([[a, n - a], [c, m - c]], e).pvalue for e in ("less", "greater"))
-        assert gap["p_value_unadjusted"] == pytest.approx(min(2 * min(sides), 1), rel=0.02)
-    tests = [each for each in gaps if each["measure"] != "pass_rate"]
-    adjusted = multipletests([each["p_value_unadjusted"] for each in tests], method="holm")[1]
-    assert [each["p_value"] for each in tests] == pytest.approx(adjusted)
+        if (alone := gap["p_value_unadjusted"]) > 1e-9:
+            touching = confint_proportions_2indep(a, n, c, m, "newcomb", alpha=alone)
+            assert min(map(abs, touching)) < 1e-7
+        if gap["measure"] != "pass_rate":
+            cautious.append(max(alone, min(2 * min(sides), 1)))
+    adjusted = [each["p_value"] for each in gaps if each["measure"] != "pass_rate"]
+    assert adjusted == pytest.approx(multipletests(cautious, method="holm")[1], rel=0.02)
 
 
 @pytest.mark.parametrize("table", [(1, 19, 10, 9990), (0, 75, 600, 200), (12, 0, 40, 900)])

@@ -58,7 +58,7 @@ def test_clusters(name, cluster):
         assert evaluation.auc(score, method="delong").low == close(want["ci95"][0])
     for pair, entries in known["pairs"].items():
         want = entries[f"clustered_by_{cluster}"]["value"]
-        found = evaluation.compare(*pair.split(" vs "))
+        found = evaluation.compare(*pair.split(" vs "), method="delong")
         assert (found.difference.se**2, found.p_value) == close((want["variance"], want["p"]))
 
 
@@ -77,7 +77,7 @@ def test_a_table_of_counts_equals_its_rows():
 
 @pytest.mark.parametrize("name", ["asah", "flares_m1", "dcurves_binary"])
 def test_unpaired(name):
-    known, evaluation = opened(name, by=expected(name)["group"])
+    known, evaluation = opened(name, by=expected(name)["group"], method="delong")
     groups = evaluation.groups()
     tests = {s: e["unpaired_delong"] for s, e in known["scores"].items() if "unpaired_delong" in e}
     assert tests

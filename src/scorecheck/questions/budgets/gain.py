@@ -2,9 +2,11 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import partial
 
 from scorecheck.design import design_of
-from scorecheck.design.intervals import two_sided_p, wald
+from scorecheck.design.intervals import wald
+from scorecheck.design.inversion import inverted_p
 from scorecheck.engine.planner import gather, given
 from scorecheck.engine.view import View, shared
 from scorecheck.estimate import Estimate
@@ -31,9 +33,8 @@ def gain(difference: float, variance: float, typical: float, level: float, df: f
     """
     if typical == 0:
         return Gain(Estimate(difference, reason="no event has a value"), math.nan)
-    variance += typical**2
-    estimate = wald(difference, variance, level, df=df, method="paired influence")
-    return Gain(estimate, two_sided_p(difference / math.sqrt(variance), df), df)
+    intervals = partial(wald, difference, variance + typical**2, df=df, method="paired influence")
+    return Gain(intervals(level), inverted_p(intervals, level, df), df)
 
 
 @dataclass(frozen=True)
@@ -98,7 +99,7 @@ def judged(score: str, baseline: str, measure: str, gain: Gain, margin: float) -
         measure,
         difference,
         gain.p_value,
-        judge(difference, gain.p_value, margin),
+        judge(difference, margin),
         margin,
         difference.value / difference.se,
         gain.p_value,
@@ -126,5 +127,5 @@ def as_recorded(view: View, found: Contrast, score: str, baseline: str) -> Queue
         overlap=found.overlap,
         value_difference=value.difference if value else None,
         value_p_value=value.p_value if value else None,
-        value_verdict=judge(value.difference, value.p_value, margin * at_stake) if value else None,
+        value_verdict=judge(value.difference, margin * at_stake) if value else None,
     )

@@ -3,8 +3,9 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
-from scorecheck.design.intervals import holm
+from scorecheck.design.intervals import crossing, holm
 from scorecheck.design.proportions import ONE_CLUSTER
 from scorecheck.estimate import Estimate
 from scorecheck.measures.odds import without_rounding
@@ -68,12 +69,40 @@ def _band(stretch: Stretch) -> Band:
         chance_high=amount(high * (stretch.mass / rows)),
         jeffreys_p_value=jeffreys(stretch),
     )
-    if stretch.rate >= chance:
-        return replace(band, p_value=binomial.two_sided_p(stretch.count, rows, chance))
-    if stretch.mostly_unverified:
-        return replace(band, reason="the events that are missing may be among the unverified rows")
-    credited = min(stretch.credited_count, rows * chance)
-    return replace(band, p_value=binomial.two_sided_p(credited, rows, chance))
+    count = stretch.count
+    if stretch.rate < chance:
+        if stretch.mostly_unverified:
+            reason = "the events that are missing may be among the unverified rows"
+            return replace(band, reason=reason)
+        count = min(stretch.credited_count, rows * chance)
+    test = _ExactTest(count, rows, chance, binomial.two_sided_p(count, rows, chance))
+    # Under a design the rate alone has other effective rows than its gap to the prediction.
+    observed = (
+        test.held_to(band.observed, chance) if stretch.banded.design.simple else band.observed
+    )
+    return replace(band, observed=observed, ratio=test.held_to(band.ratio, 1), p_value=test.p_value)
+
+
+class _ExactTest(NamedTuple):
+    count: float
+    rows: float
+    chance: float
+    p_value: float
+
+    def held_to(self, found: Estimate, null: float) -> Estimate:
+        """With the test's own limit on the side of the prediction, ``null``, where the two would
+        disagree. Wilson's limits are approximate, and least sure with few events."""
+        if found.level is None or not 0 < self.chance < 1:
+            return found
+        alpha, rate = 1 - found.level, self.count / self.rows
+        if (accepted := self.p_value >= alpha) == (found.low <= null <= found.high):
+            return found
+        above = found.value > null
+        ends = (float(not above), self.chance) if accepted else (self.chance, rate)
+        limit = crossing(lambda e: binomial.two_sided_p(self.count, self.rows, e) >= alpha, *ends)
+        limit, method = limit / self.chance * null, f"{found.method}, and the exact test's limit"
+        low, high = (limit, found.high) if above else (found.low, limit)
+        return replace(found, low=low, high=high, method=method)
 
 
 def jeffreys(stretch: Stretch) -> float:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from scorecheck.design import design_of
 from scorecheck.design.intervals import holm, welch_df
+from scorecheck.design.inversion import Intervals
 from scorecheck.engine.planner import gather, given
 from scorecheck.engine.view import View
 from scorecheck.estimate import Estimate
@@ -31,24 +32,29 @@ class Sample:
     """One side of an unpaired comparison. ``units`` are its rows, or else its clusters."""
 
     score: str
-    auc: Estimate
+    auc: Intervals
     units: int
     rounding_bound: float
 
 
 async def sample(view: View, score: str) -> Sample:
-    auc, (units, _) = await gather(AUC.interval(view, Subject(score)), design_of(view).units())
+    auc, (units, _) = await gather(AUC.intervals(view, Subject(score)), design_of(view).units())
     return Sample(score, auc, units, await AUC.slack(view, Subject(score)))
 
 
 def compare_samples(view: View, first: Sample, second: Sample) -> Comparison:
-    """The AUCs of independent samples, tested with Welch's degrees of freedom."""
-    variance, df = first.auc.se**2 + second.auc.se**2, math.inf
-    gap = difference(view, AUC, first.auc, second.auc, variance)
-    gap = within(gap, (-1, 1), first.rounding_bound + second.rounding_bound)
-    if variance > 0:
-        df = welch_df((each.auc.se**2, each.units - 1) for each in (first, second))
-    return tested(view, AUC, (first.score, second.score), gap, df)
+    """The AUCs of independent samples. The classical interval has Welch's degrees of freedom."""
+    parts = [(each.auc(view.level).se ** 2, each.units - 1) for each in (first, second)]
+    variance = parts[0][0] + parts[1][0]
+    df = welch_df(parts) if variance > 0 else math.inf
+
+    def at(level: float) -> Estimate:
+        gap = difference(
+            view, AUC, first.auc(level), second.auc(level), variance, level=level, df=df
+        )
+        return within(gap, (-1, 1), first.rounding_bound + second.rounding_bound)
+
+    return tested(view, AUC, (first.score, second.score), at, df)
 
 
 def adjust_queues(comparisons: Sequence[QueueComparison]) -> list[Comparison]:

@@ -17,7 +17,9 @@ from scorecheck.design.intervals import (
     holm,
     two_sided_p,
     welch_df,
+    widened,
 )
+from scorecheck.design.inversion import inverted_p
 from scorecheck.design.two_by_two import LEAST_RATIO, fisher_z, ratio_limits
 from scorecheck.engine.planner import gather, gather_all, given
 from scorecheck.engine.view import View, shared
@@ -68,7 +70,7 @@ async def gaps(view: View) -> list[Gap]:
     asked = [(column, score) for column in view.options.groupings for score in view.scores]
     every = [e for each in await gather_all(_of_column(view, *e) for e in asked) for e in each]
     # A pass rate is one minus the alert rate before it, so the two are one test.
-    tests = [math.nan if e.measure == "pass_rate" else e.p_value_unadjusted for e in every]
+    tests = [math.nan if e.measure == "pass_rate" else e.p_value for e in every]
     adjusted = holm(tests)
     judged = []
     for position, each in enumerate(every):
@@ -136,16 +138,22 @@ async def _covariances(parts: Sequence[tuple[View, Matrix]], base: int) -> Float
 
 def _compared(
     measure: Proportion, own: _Side, base: _Side, covariance: float
-) -> tuple[Estimate, Estimate, float]:
-    """The difference, the ratio and the p-value."""
+) -> tuple[Estimate, Estimate, float, float]:
+    """The difference, the ratio, the p-value that agrees with their limits, and the one to adjust.
+    That is never below Fisher's, which holds in the far tails that many tests reach."""
     if math.isnan(difference := own.value - base.value):
         where = "the group" if math.isnan(own.value) else "the baseline"
         lacking = undefined(f"in {where}, {measure.if_undefined}")
-        return lacking, lacking, math.nan
+        return lacking, lacking, math.nan, math.nan
     ratio = own.value / base.value if base.value else math.inf if own.value else math.nan
     if math.isnan(own.rows + base.rows):
         reason = "an interval needs each group's rows in at least 2 clusters"
-        return Estimate(difference, reason=reason), Estimate(ratio, reason=reason), math.nan
+        return (
+            Estimate(difference, reason=reason),
+            Estimate(ratio, reason=reason),
+            math.nan,
+            math.nan,
+        )
 
     def shares(slope: float, base_slope: float) -> tuple[Estimate, Estimate, float]:
         """As independent shares that give this contrast its variance; with their gain in rows."""
@@ -153,20 +161,26 @@ def _compared(
         first, second = (design_of(e.view).share_estimate(e.value, e.rows * gain) for e in both)
         return first, second, gain
 
-    both, level = (own, base), own.view.level
+    both, level, design = (own, base), own.view.level, design_of(own.view)
     first, second, gain = shares(1, 1)
     method, se = f"MOVER of {first.method} intervals", math.hypot(first.se, second.se)
-    gap = Estimate(difference, *difference_limits(first, second, 0.0), se, level, method)
     counts = [share * e.rows * gain for e in both for share in (e.value, 1 - e.value)]
     df = welch_df((each.variance, each.df) for each in both)
+
     # Effective rows hold Student's allowance at the confidence level, and the tails need their own.
+    def gap(at: float) -> Estimate:
+        factor = gain * widened(1, df, level) / widened(1, df, at)
+        ours, theirs = (design.share_estimate(e.value, e.rows * factor, level=at) for e in both)
+        return Estimate(difference, *difference_limits(ours, theirs, 0.0), se, at, method)
+
+    p_value = inverted_p(gap, level, df)
     statistic = float(fisher_z(*counts)) * critical_value(level, df) / critical_value(level)
     quotient = undefined("it is 0 in both groups")
     if not math.isnan(ratio):
         first, second, _ = shares(base.value, own.value)
         se = math.hypot(first.se, ratio * second.se) / base.value if base.value else math.nan
         quotient = Estimate(ratio, *ratio_limits(first, second), se, level, method)
-    return gap, quotient, two_sided_p(statistic, df)
+    return gap(level), quotient, p_value, max(p_value, two_sided_p(statistic, df))
 
 
 def _gain(own: _Side, base: _Side, covariance: float, slope: float, base_slope: float) -> float:

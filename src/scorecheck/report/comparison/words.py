@@ -46,19 +46,18 @@ def despite_its_interval(found: Comparison) -> str:
     low, high = (numeric(found["difference"][end]) for end in ("low", "high"))
     if found["verdict"] != "cannot_tell" or found["reason"] or not (low > 0 or high < 0):
         return ""
-    said = f"that could be chance ({p_is(found['p_value'])})"
-    several = numeric(found["p_value"]) > numeric(found["p_value_unadjusted"])
-    return said + " once every challenger is allowed for" if several else f"by the test, {said}"
+    return f"that could be chance ({p_is(found['p_value'])}) once every challenger is allowed for"
 
 
 def _table(summary: Summary, found: list[Comparison], challengers: int) -> Table:
     fpr = summary["options"]["max_fpr"] * 100
     titles = {measure: title.format(fpr=fpr) for measure, title in _TITLES.items()}
+    tests = ["p", "Adjusted p"] if challengers > 1 else ["p"]
     rows = [
         [
             titles[each["measure"]],
             with_interval(each["difference"], signed),
-            p_value(each["p_value"]),
+            *map(p_value, (each["p_value_unadjusted"], each["p_value"])[: len(tests)]),
             each["verdict"].replace("_", " "),
         ]
         for each in found
@@ -67,9 +66,10 @@ def _table(summary: Summary, found: list[Comparison], challengers: int) -> Table
     if any(each["measure"] == "brier" for each in found):
         notes.append("For the Brier score and log loss, lower is better.")
     if challengers > 1:
-        notes.append(f"The p-values are Holm-adjusted for {challengers} challengers.")
-    if any(map(despite_its_interval, found)):
-        notes.append("Better or worse takes a small p as well as an interval without zero.")
+        notes.append(
+            "Each range and p is for this comparison alone. The adjusted p (Holm's) and the "
+            f"verdict allow for {challengers} challengers."
+        )
     if any(each["verdict"] == "cannot_tell" for each in found):
         notes.append("Cannot tell does not mean that they are alike.")
     reasons = dict.fromkeys(each["reason"] for each in found)
@@ -78,4 +78,4 @@ def _table(summary: Summary, found: list[Comparison], challengers: int) -> Table
         named = ", ".join(titles[each["measure"]] for each in found if each["reason"] == reason)
         notes.append(f"{named}: {reason.rstrip('.')}.")
     title = f"{found[0]['score']} minus {found[0]['baseline']}, on the same rows"
-    return Table(title, ["Measure", "Difference", "p", "Verdict"], rows, " ".join(notes))
+    return Table(title, ["Measure", "Difference", *tests, "Verdict"], rows, " ".join(notes))
