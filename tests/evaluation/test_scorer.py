@@ -4,6 +4,7 @@ import math
 import pickle
 import subprocess
 import sys
+from copy import copy
 
 import numpy as np
 import pandas as pd
@@ -11,9 +12,10 @@ import pytest
 import sklearn
 from sklearn import metrics
 from sklearn.datasets import make_classification
+from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LinearRegression, LogisticRegression
-from sklearn.model_selection import GridSearchCV, cross_validate
+from sklearn.model_selection import GridSearchCV, TunedThresholdClassifierCV, cross_validate
 from sklearn.svm import SVC, LinearSVC
 
 from scorecheck import InputError, scorer
@@ -22,6 +24,7 @@ from scorecheck.questions.catalogue import MEASURES
 X, Y = make_classification(400, 6, weights=[0.8], flip_y=0.1, random_state=0)
 WEIGHT = np.random.default_rng(0).uniform(0.1, 5, len(Y))
 TEXT = pd.Series(np.where(Y, "fraud", "legit"), index=np.arange(len(Y))[::-1])
+KINDS = np.where(Y, np.where(X[:, 0] > 0, "spam", "abuse"), "fine")
 MODEL = LogisticRegression().fit(X, Y)
 THEIRS = {
     "auc": "roc_auc",
@@ -82,20 +85,73 @@ def test_text_labels_use_the_estimators_classes(kind):
     for measure in ("average_precision", "f1"):
         found = scorer(measure, positive="fraud")(model, X, TEXT)
         assert found == pytest.approx(scorer(measure)(coded, X, Y))
-        with pytest.warns(UserWarning, match="'legit' is taken as the event"):
-            assert scorer(measure)(model, X, TEXT) > found
+        with pytest.raises(InputError, match="positive='fraud' or positive='legit'"):
+            scorer(measure)(model, X, TEXT)
+    assert scorer("mcc")(model, X, TEXT) == pytest.approx(scorer("mcc")(coded, X, Y))
 
 
-def test_several_classes_are_averaged_or_one_is_named():
-    kinds = np.where(Y, np.where(X[:, 0] > 0, "spam", "abuse"), "fine")
-    model = LogisticRegression().fit(X, kinds)
-    for ours, theirs in (("auc", "roc_auc_ovr"), ("f1", "f1_macro")):
-        wanted = metrics.get_scorer(theirs)(model, X, kinds)
-        assert scorer(ours)(model, X, kinds) == pytest.approx(wanted)
-    wanted = metrics.roc_auc_score(kinds == "abuse", model.predict_proba(X)[:, 0])
-    assert scorer("auc", positive="abuse")(model, X, kinds) == pytest.approx(wanted)
+def test_one_of_several_classes_is_named():
+    model = LogisticRegression().fit(X, KINDS)
+    wanted = metrics.roc_auc_score(KINDS == "abuse", model.predict_proba(X)[:, 0])
+    assert scorer("auc", positive="abuse")(model, X, KINDS) == pytest.approx(wanted)
     with pytest.raises(InputError, match="a column for each"):
-        scorer("auc")(SVC(decision_function_shape="ovo").fit(X, kinds), X, kinds)
+        scorer("auc")(SVC(decision_function_shape="ovo").fit(X, KINDS), X, KINDS)
+
+
+OF_CLASSES = THEIRS | {"auc": "roc_auc_ovr", "accuracy": "accuracy"}
+OF_CLASSES |= {each: f"{each}_macro" for each in ("f1", "recall", "precision")}
+
+
+@pytest.mark.parametrize("weight", [None, WEIGHT], ids=["plain", "weighted"])
+@pytest.mark.parametrize("measure", OF_CLASSES)
+def test_three_classes_get_scikit_learns_value(measure, weight):
+    model = LogisticRegression().fit(X, KINDS)
+    wanted = metrics.get_scorer(OF_CLASSES[measure])(model, X, KINDS, sample_weight=weight)
+    assert scorer(measure)(model, X, KINDS, sample_weight=weight) == pytest.approx(wanted)
+
+
+def test_the_scaled_brier_score_of_three_classes_is_against_their_shares():
+    model, constant = (each.fit(X, KINDS) for each in (LogisticRegression(), DummyClassifier()))
+    wanted = 1 - scorer("brier")(model, X, KINDS) / scorer("brier")(constant, X, KINDS)
+    assert scorer("scaled_brier")(model, X, KINDS) == pytest.approx(wanted)
+
+
+def test_a_class_that_the_model_never_saw_counts_against_it_or_is_refused():
+    model = LogisticRegression().fit(X[KINDS != "spam"], KINDS[KINDS != "spam"])
+    for measure in ("accuracy", "balanced_accuracy", "mcc", "f1"):
+        wanted = metrics.get_scorer(OF_CLASSES[measure])(model, X, KINDS)
+        with pytest.warns(UserWarning, match=r"\['spam'\], which the estimator never saw"):
+            assert scorer(measure)(model, X, KINDS) == pytest.approx(wanted)
+    for measure in ("log_loss", "auc"):
+        with pytest.raises(InputError, match="never saw"):
+            scorer(measure)(model, X, KINDS)
+
+
+@pytest.mark.parametrize("routing", [False, True])
+@pytest.mark.parametrize(
+    ("labels", "ours", "theirs"),
+    [
+        (Y, scorer("f1"), metrics.make_scorer(metrics.f1_score)),
+        (Y, scorer("mcc"), metrics.make_scorer(metrics.matthews_corrcoef)),
+        (
+            TEXT,
+            scorer("f1", positive="fraud"),
+            metrics.make_scorer(metrics.f1_score, pos_label="fraud"),
+        ),
+    ],
+)
+def test_it_tunes_a_threshold_as_scikit_learns_scorer_does(labels, ours, theirs, routing):
+    with sklearn.config_context(enable_metadata_routing=routing):
+        model, given = LogisticRegression(), {"sample_weight": WEIGHT} if routing else {}
+        if routing:
+            model.set_fit_request(sample_weight=False)
+            theirs = copy(theirs).set_score_request(sample_weight=True)
+        found, wanted = (
+            TunedThresholdClassifierCV(model, scoring=e, cv=2, thresholds=8).fit(X, labels, **given)
+            for e in (ours, theirs)
+        )
+    assert found.best_threshold_ == wanted.best_threshold_
+    assert found.best_score_ == pytest.approx(wanted.best_score_)
 
 
 @pytest.mark.parametrize("routing", [False, True])
@@ -142,6 +198,7 @@ def test_a_fold_without_events_is_nan_with_the_reason():
         (lambda: scorer("auc")(MODEL, X, TEXT), "none of the estimator's classes"),
         (lambda: scorer("brier")(LinearSVC().fit(X, Y), X, Y), "needs predict_proba"),
         (lambda: scorer("auc")(LinearRegression().fit(X, Y), X, Y), "needs a classifier"),
+        (lambda: TunedThresholdClassifierCV(MODEL, scoring=scorer("auc")).fit(X, Y), "being tuned"),
     ],
 )
 def test_refusals(call, words):
