@@ -35,6 +35,7 @@ _SQL_TOKEN = re.compile(
     r"|\w+|\S",
     re.DOTALL | re.IGNORECASE,
 )
+_CONNECTS = re.compile(r"(?:host|dbname|server|user|pwd|password|secret|token|key)\s*=|:.*@", re.I)
 _TAKES_SECRET = re.compile(r"crypt|hmac|passw|secret|credential", re.IGNORECASE)
 
 
@@ -173,7 +174,8 @@ def _secrets_of(query: str) -> list[tuple[int, int, str]]:
         elif is_compared:
             stand_in = shown_text(text)
         else:
-            stand_in = shown(text)
+            is_address = "://" in text or _CONNECTS.search(text)
+            stand_in = shown(text) if is_address else text
             if stand_in == text:
                 stand_in = shown_sql(text.replace("''", "'")).replace("'", "''")
                 stand_in = shown_text(stand_in if HIDDEN in stand_in else text)

@@ -6,13 +6,21 @@ import re
 import secrets
 import shutil
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from scorecheck.address import Address
 from scorecheck.errors import InputError
 
 _RUST_ERRNO = re.compile(r"\(os error (\d+)\)")
+
+# The endings that promise a format, and those under which each of ours may be written.
+_ENDINGS = {"HTML": (".html", ".htm"), "JSON": (".json",), "CSV": (".csv",), "a folder": ()}
+_PROMISING = re.compile(
+    r"\.(html?|json|[ct]sv|jsonl|ndjson|parquet|pq|arrow|feather|orc|avro|xls[xmb]?|od[st]|docx?|rtf"
+    r"|pptx?|pdf|md|tex|ipynb|xml|ya?ml|toml|png|svg|jpe?g|gif|webp|tiff?|eps|gz|zip|bz2|xz|zst|tar"
+    r"|pkl|pickle|joblib|np[yz]|rds|dta|sav|sqlite|duckdb|db)"
+)
 
 # Each is told of a draft's folder before it is made, so that it can be removed after a crash.
 draft_watchers: list[Callable[[Path], None]] = []
@@ -29,6 +37,17 @@ def local_path(given: str | os.PathLike[str], *, is_new: bool = False) -> Path:
     return Path(text)
 
 
+def check_ending(path: str | os.PathLike[str], kind: str) -> None:
+    """Refuse a name that would have another program take the file for what it is not."""
+    target, own = local_path(path, is_new=True), _ENDINGS[kind]
+    ending = target.suffix.lower()
+    if _PROMISING.fullmatch(ending) and ending not in own and not target.is_dir():
+        way_out = f"End its name in {own[0]}." if own else "Leave the ending out."
+        if kind == "HTML" and ending == ".pdf":
+            way_out += " For a PDF, print the page from a browser."
+        raise InputError(f"{str(target)!r} would be {kind}, not a {ending} file. {way_out}")
+
+
 def check_destination(path: str | os.PathLike[str], inputs: Iterable[Path] = ()) -> Path:
     """Refuse a path that cannot be written, or that is one of the inputs."""
     target = local_path(path, is_new=True)
@@ -39,6 +58,15 @@ def check_destination(path: str | os.PathLike[str], inputs: Iterable[Path] = ())
     if target.exists() and any(each.exists() and target.samefile(each) for each in inputs):
         raise InputError(f"{str(target)!r} is an input; name another file to write.")
     return target
+
+
+def check_apart(outputs: Iterable[tuple[str, Path]]) -> None:
+    """Refuse two flags whose outputs are one file, by any name."""
+    flags: dict[object, str] = {}
+    for flag, path in outputs:
+        identity = path.stat()[1:3] if path.exists() else os.path.realpath(path)  # inode, device
+        if (other := flags.setdefault(identity, flag)) != flag:
+            raise InputError(f"{other} and {flag} name the same file, {str(path)!r}.")
 
 
 @contextmanager
@@ -70,8 +98,13 @@ def _drafted(target: Path) -> Iterator[Path]:
     for watcher in draft_watchers:
         watcher(folder)
     try:
-        folder.mkdir()
+        folder.mkdir(0o700)
         yield (draft := folder / target.name)
+        if target.exists():  # whoever could not read the old file must not read the new one
+            if hasattr(os, "chown"):
+                with suppress(PermissionError):
+                    os.chown(draft, -1, target.stat().st_gid)
+            shutil.copymode(target, draft)
         draft.replace(target)
     finally:
         shutil.rmtree(folder, ignore_errors=True)
@@ -80,10 +113,11 @@ def _drafted(target: Path) -> Iterator[Path]:
 def saved_text(
     make: Callable[[], str], path: str | os.PathLike[str] | None, inputs: Iterable[Path]
 ) -> str:
-    """The text, which is also written if there is a path. A bad path is refused before the work."""
+    """The page, which is also written if there is a path. A bad path is refused before the work."""
     if path is None:
         return make()
     check_destination(path, inputs)
+    check_ending(path, "HTML")
     text = make()
     with whole_file(path, inputs) as draft:
         draft.write_bytes(text.encode())

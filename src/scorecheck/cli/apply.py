@@ -2,18 +2,17 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
 
 from scorecheck.cli.flags import INPUT, OUTPUT, File, More, several, with_options
-from scorecheck.cli.outputs import say
+from scorecheck.cli.outputs import check_files, say
 from scorecheck.cli.selection import selection_in
 from scorecheck.errors import InputError, spell_option
 from scorecheck.options import make_options
 from scorecheck.options.selection import SelectionOptions
-from scorecheck.output import check_destination
+from scorecheck.output import local_path
 from scorecheck.wording import plural
 
 if TYPE_CHECKING:
@@ -61,7 +60,8 @@ def apply(
     from scorecheck.sources.files import write_frames
 
     files = several(file, more)
-    check_destination(output, [Path(calibrator), *files_of(files, options.get("join"))])
+    inputs = [local_path(calibrator), *files_of(files, options.get("join"))]
+    check_files(inputs, output=(output, "rows"))
     loaded, checked = Calibrator.load(calibrator), make_options(options)
     if not (score := score or loaded._score):
         raise InputError("This calibrator was not fitted to a column. Name one with --score.")

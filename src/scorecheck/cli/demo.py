@@ -1,13 +1,13 @@
 """``scorecheck demo``."""
 
-from pathlib import Path
 from typing import Annotated, Any
 
 from cyclopts import Parameter
 
 from scorecheck.cli.flags import INPUT, Destination, Switch
 from scorecheck.cli.next_step import print_worklist_command
-from scorecheck.cli.outputs import Outputs
+from scorecheck.cli.outputs import Outputs, check_files
+from scorecheck.options.command import Command
 from scorecheck.output import whole_file
 
 _NOTE = "This data is simulated: a year of a desk's trades, scored by two models."
@@ -55,6 +55,7 @@ def demo(
     """
     outputs = Outputs(json, html, brief=brief or not (full or json == "-"), full=full)
     outputs.check([])
+    check_files([], data=(data, "CSV"), html=(html, "HTML"), json=(json, "JSON"))
 
     from scorecheck.evaluation import evaluate
     from scorecheck.simulation import surveillance
@@ -63,10 +64,10 @@ def demo(
     if data:
         with whole_file(data) as draft:
             trades.write_csv(draft)
-        outputs.check([Path(data)])
     label, options = ("recorded", _AS_RECORDED) if records else ("abuse", _WITH_TRUTH)
     evaluation = evaluate(label, ["champion", "challenger"], data=trades, **_COMMON, **options)
-    outputs.write(evaluation, _NOTE + _RECORDS_NOTE * records)
+    command = Command.of("demo", {"records": records or None, "html": html})
+    outputs.write(evaluation, command, _NOTE + _RECORDS_NOTE if records else _NOTE)
     if records and json != "-":
         typed = {"file": data or "trades.csv", "label": label, "score": ["champion", "challenger"]}
         print_worklist_command(evaluation._summary, typed | _COMMON | options)

@@ -34,7 +34,7 @@ AS_TYPED: dict[str, Any] = {
     "threshold": list[str],
     "bands": str,
     "decision_range": str,
-    "grade_order": str,
+    "grade_order": list[str],
     "zones": str,
     "label_delay": str,
 }

@@ -1,7 +1,6 @@
 """Where a report goes."""
 
 import json
-import shlex
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from scorecheck.errors import InputError
 from scorecheck.options.checks import check_choice
-from scorecheck.output import check_destination, whole_file
+from scorecheck.output import check_apart, check_destination, check_ending, local_path, whole_file
 from scorecheck.wording import plural
 
 if TYPE_CHECKING:
@@ -29,6 +28,28 @@ def write_json(document: Any, path: str, inputs: Sequence[Path] = ()) -> None:
         return
     with whole_file(path, inputs) as draft:
         draft.write_text(text, encoding="utf-8")
+
+
+def check_files(
+    inputs: Sequence[Path], **outputs: tuple[str | None, str]
+) -> list[tuple[str, Path]]:
+    """Refuse before the work what could not be written, or would replace an input or another
+    output. Each flag has its path, if it was given, and its format; "rows" go by the name."""
+    paths = []
+    for name, (path, _) in outputs.items():
+        if path == "-" and name != "json":
+            raise InputError(f"--{name} needs a path; only --json goes to standard output.")
+        if path is not None and path != "-":
+            paths.append((f"--{name}", check_destination(path, inputs)))
+    check_apart(paths)
+    for path, kind in outputs.values():
+        if path and kind == "rows":
+            from scorecheck.sources.files.writing import format_to_write
+
+            format_to_write(path)
+        elif path:
+            check_ending(path, kind)
+    return paths
 
 
 def safe_for(path: str, rows: "pl.DataFrame") -> "pl.DataFrame":
@@ -68,8 +89,8 @@ class Outputs:
     full: bool | None = None
     errors: str | None = None
 
-    def check(self, inputs: Sequence[Path]) -> None:
-        """Refuse before the work, not after it."""
+    def check(self, inputs: Sequence[Path], tables: Sequence[str] = ()) -> None:
+        """Refuse before the work. The names of the ``tables`` are known only after it."""
         check_choice("figure_format", self.figure_format, ("png", "svg", "pdf"))
         if any(each not in (None, True, False) for each in (self.brief, self.full)):
             raise InputError("brief and full must be true or false.")
@@ -79,38 +100,49 @@ class Outputs:
             raise InputError("--json - prints nothing but JSON, so leave out --brief and --full.")
         if self.figure_format and not self.figures:
             raise InputError("--figure-format needs --figures.")
-        for flag in ("html", "figures", "tables", "errors"):
-            if getattr(self, flag) == "-":
-                raise InputError(f"--{flag} needs a path; only --json goes to standard output.")
-        files = [each for each in (self.json, self.html, self.errors) if each not in (None, "-")]
-        if len({check_destination(str(each), inputs).resolve() for each in files}) < len(files):
-            raise InputError("Two of --json, --html and --errors name the same file.")
-        if self.errors:
-            from scorecheck.sources.files.writing import format_to_write
+        paths = check_files(
+            inputs, json=(self.json, "JSON"), html=(self.html, "HTML"), errors=(self.errors, "rows")
+        )
+        for flag, given in (("--figures", self.figures), ("--tables", self.tables)):
+            if given in ("-", ""):
+                raise InputError(f"{flag} needs a path; only --json goes to standard output.")
+            if given is None:
+                continue
+            folder = local_path(given, is_new=True)
+            if blocking := [e for e in (folder, *folder.parents) if e.exists() and not e.is_dir()]:
+                raise InputError(f"{str(blocking[0])!r} is a file; name a folder to write in.")
+            check_ending(folder, "a folder")
+            inside = []
+            if flag == "--tables" and tables and folder.exists():
+                from scorecheck.report.tables import table_paths
 
-            format_to_write(self.errors)
-        for folder in filter(None, (self.figures, self.tables)):
-            if Path(folder).exists() and not Path(folder).is_dir():
-                raise InputError(f"{folder!r} is a file; name a folder to write in.")
+                inside = [check_destination(each, inputs) for each in table_paths(tables, folder)]
+            check_apart([*paths, *((flag, each) for each in (folder, *folder.parents, *inside))])
 
     def write(
         self,
         evaluation: "Evaluation | ClassEvaluations",
+        command: str | None,
         note: str | None = None,
-        command: str | None = None,
+        inputs: Sequence[Path] = (),
     ) -> None:
-        """The page records ``command``, or else what was typed."""
+        """``inputs`` are those that the evaluation does not know of."""
         from scorecheck.report.classes import layouts
+        from scorecheck.report.tables import summary_tables
         from scorecheck.report.terminal import print_report, print_screen
 
+        tables = list(summary_tables(evaluation._summary)) if self.tables else []
+        self.check([*inputs, *evaluation._inputs], tables)  # only now is it known what a query read
         written = []
         if self.errors:
             from scorecheck.sources.files import write_frames
 
-            write_frames([safe_for(self.errors, worst := evaluation.errors())], self.errors)
+            worst, unlisted = evaluation._errors()
+            write_frames([safe_for(self.errors, worst)], self.errors)
+            if unlisted:
+                say(unlisted)
             written.append(f"The {plural(len(worst), 'worst error')}: {self.errors}")
         if self.html:
-            command = command or shlex.join(["scorecheck", *sys.argv[1:]])
             evaluation.to_html(self.html, command=command, note=note)
             written.append(f"Page: {self.html}")
         if self.figures:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from cyclopts import Group, Parameter
 
 from scorecheck.cli.flags import Destination, More, several, with_options
-from scorecheck.cli.outputs import say, write_json
+from scorecheck.cli.outputs import check_files, say, write_json
 from scorecheck.cli.selection import selection_of
 from scorecheck.errors import InputError
 from scorecheck.options.data import MeaningOptions
@@ -91,6 +91,9 @@ def plan(
     from scorecheck.sources import files_of
 
     files = several(file, more)
+    check_files(files_of(files, options.get("join")), json=(json, "JSON"))
+    if auc is not None and ratio_within and (width, gain, power, events) == (None,) * 4:
+        raise InputError("--auc changes nothing here. It needs --width, --gain or --power.")
     if file and label and score and len(score) <= 2:
         pilot = scorecheck.evaluate(label, score, data=files, **options)
         for sentence in selection_of(pilot):
@@ -116,7 +119,7 @@ def plan(
     )
     if json:
         goals = {key: asdict(each) for key, each in sizes.items()}
-        write_json({"schema": 1, "goals": goals}, json, files_of(files, options.get("join")))
+        write_json({"schema": 1, "goals": goals}, json, pilot._inputs if pilot else ())
     if json == "-":
         return
     if audit := sizes.pop("miss_rate_below", None):

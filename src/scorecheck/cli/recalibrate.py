@@ -7,13 +7,13 @@ from cyclopts import Group, Parameter
 
 from scorecheck.address import shown
 from scorecheck.cli.flags import INPUT, Destination, More, several, with_options
-from scorecheck.cli.outputs import write_json
+from scorecheck.cli.outputs import check_files, write_json
 from scorecheck.cli.selection import selection_of
 from scorecheck.errors import InputError
 from scorecheck.options.data import MeaningOptions
 from scorecheck.options.reading import ReadingOptions
 from scorecheck.options.selection import SelectionOptions
-from scorecheck.output import check_destination
+from scorecheck.output import local_path
 
 if TYPE_CHECKING:
     from scorecheck.evaluation.calibration import Recalibration
@@ -81,13 +81,18 @@ def recalibrate(
 
     files = several(file, more)
     inputs = files_of(files or None, test or None, options.get("join"))
-    _check_destinations(output, json, inputs + [Path(each) for each in (calibrator,) if each])
+    inputs += [local_path(calibrator)] if calibrator else []
+    check_files(inputs, output=(output, "JSON"), json=(json, "JSON"))
     known = _known(calibrator, nonevents_kept, old_prevalence, new_prevalence, options)
     if known and (method or test):
         raise InputError("--method and --test are for a fit; a known correction needs neither.")
+    if "seed" in options and (known or test):
+        raise InputError("--seed changes nothing here: it deals the folds of a cross-fit.")
     found = None
     if file and label and score and len(score) == 1:
-        found = _judged(files, test, label, score[0], known or method or "logistic", options)
+        how = known or method or "logistic"
+        found = _judged(files, test, label, score[0], how, options, inputs)
+        check_files(inputs, output=(output, "JSON"), json=(json, "JSON"))
         known = found.calibrator
     elif (
         not known
@@ -103,14 +108,6 @@ def recalibrate(
         known.save(output)
     judged_on = file and _named(test or files)
     _show(known, found, score[0] if score else None, judged_on, output, json)
-
-
-def _check_destinations(output: str | None, json: str | None, inputs: list[Path]) -> None:
-    if output == "-":
-        raise InputError("--output needs a path; only --json goes to standard output.")
-    paths = [each for each in (output, json) if each is not None and each != "-"]
-    if len({check_destination(each, inputs).resolve() for each in paths}) < len(paths):
-        raise InputError("--output and --json name the same file.")
 
 
 def _known(
@@ -141,13 +138,16 @@ def _judged(
     score: str,
     method: "_Method | Calibrator",
     options: dict[str, Any],
+    inputs: list[Path],
 ) -> "Recalibration":
+    """Adds to ``inputs`` the files that a query read."""
     from dataclasses import replace
 
     from scorecheck.evaluation import evaluate
 
     def judge(data: str | list[str], how: "_Method | Calibrator") -> "Recalibration":
         evaluation = evaluate(label, score, data=data, **options)
+        inputs.extend(evaluation._inputs)
         which = f"In {_named(data)}: " if test else ""
         chosen = [which + each for each in selection_of(evaluation)]
         judged = evaluation.recalibrate(how)

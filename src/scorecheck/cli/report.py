@@ -3,7 +3,6 @@
 import inspect
 import sys
 from dataclasses import fields
-from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from cyclopts import Group, Parameter
@@ -21,12 +20,15 @@ from scorecheck.cli.flags import (
     several,
     with_options,
 )
-from scorecheck.cli.next_step import print_worklist_command, spelled_out
+from scorecheck.cli.next_step import print_worklist_command
 from scorecheck.cli.outputs import Outputs, say
 from scorecheck.errors import InputError
 from scorecheck.gates import parse_gate, severe_findings
 from scorecheck.options import GROUPS
 from scorecheck.options.checks import check_choice
+from scorecheck.options.command import report_command
+from scorecheck.options.idle import idle_options
+from scorecheck.output import local_path
 
 GATE_FAILED = 1
 _GATES = Group("Should it fail a pipeline?", sort_key=2)
@@ -114,6 +116,8 @@ def settings_of(flags: dict[str, Any], config: str | None) -> dict[str, Any]:
     settings = {name: value for name, value in flags.items() if value is not None}
     if "threshold" in settings:
         settings["threshold"] = [parse_threshold(each) for each in settings["threshold"]]
+    if len(grades := settings.get("grade_order", ())) == 1:  # and not a flag for each grade
+        settings["grade_order"] = grades[0]
     known = [
         name.removesuffix("_")
         for name in inspect.signature(report).parameters
@@ -136,20 +140,33 @@ def take_needed(settings: dict[str, Any], command: str) -> tuple[Any, str, list[
     return settings.pop("file"), settings.pop("label"), settings.pop("score")
 
 
+def _refuse_idle(settings: dict[str, Any], typed: dict[str, Any], summary: Any = None) -> list[str]:
+    """A config may serve other runs too, so its idle keys are only named, and returned."""
+    idle = idle_options(settings, summary)
+    for name, need in idle.items():
+        words = f"--{name.replace('_', '-')} changes nothing here. It needs {need}."
+        if typed.get(name) is not None:
+            raise InputError(words)
+        say(f"The config's {words}")
+    return list(idle)
+
+
 def _run(settings: dict[str, Any], typed: dict[str, Any]) -> int:
-    command = spelled_out(settings) if typed["config"] else None
+    given = dict(settings)
     if classes := "class" in settings:
         settings |= {"score": take_classes(settings), "label": settings.get("label")}
     elif "model" in settings:
         raise InputError("--model names the models of --class. A score is named by its column.")
     file, label, scores = take_needed(settings, "report")
-    inputs = [Path(typed["config"])] if typed["config"] else []
+    inputs = [local_path(typed["config"])] if typed["config"] else []
     outputs = Outputs(**{each.name: settings.pop(each.name, None) for each in fields(Outputs)})
     gates = [parse_gate(each) for each in settings.pop("require", ())]
     fail_on = settings.pop("fail_on", None)
     check_choice("fail_on", fail_on, ("warning", "critical"))
     if bool(outputs.errors) != ("id" in settings):
         raise InputError("Give --errors FILE and --id COLUMN together: the ids go only there.")
+    for name in _refuse_idle(given, typed):
+        del settings[name], given[name]
 
     from scorecheck import evaluate, evaluate_classes
     from scorecheck.sources import files_of
@@ -157,9 +174,13 @@ def _run(settings: dict[str, Any], typed: dict[str, Any]) -> int:
     outputs.check([*inputs, *files_of(file, *map(settings.get, ("join", "reference", "previous")))])
     evaluation = (evaluate_classes if classes else evaluate)(label, scores, data=file, **settings)
     summary = evaluation._summary
+    _refuse_idle(given, typed, summary)
     failures = [each for gate in gates for each in gate.failures(summary)]
     failures += severe_findings(summary, fail_on) if fail_on else []
-    outputs.write(evaluation, command=command)
+    own = {name: value or None for name, value in vars(outputs).items()}
+    own |= {"require": given.get("require"), "fail_on": fail_on}
+    flags = evaluation._flags and {**evaluation._flags, **own}
+    outputs.write(evaluation, report_command(flags, summary), inputs=inputs)
     if outputs.json != "-" and "classes" not in summary:
         print_worklist_command(summary, typed)
     for failure in failures:

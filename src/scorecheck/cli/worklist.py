@@ -12,12 +12,11 @@ from scorecheck.cli.flags import (
     several,
     with_options,
 )
-from scorecheck.cli.outputs import safe_for, say, write_json
+from scorecheck.cli.outputs import check_files, safe_for, say, write_json
 from scorecheck.cli.report import settings_of, take_needed
 from scorecheck.cli.selection import selection_of
 from scorecheck.errors import InputError
 from scorecheck.options import GROUPS, Options, make_options
-from scorecheck.output import check_destination
 from scorecheck.wording import plural
 
 if TYPE_CHECKING:
@@ -89,11 +88,11 @@ def worklist(
     # A config's outputs and gates are the report's own.
     shared = {each.name for each in fields(Options)}
     options = {"unlabeled": "negative"} | {k: v for k, v in settings.items() if k in shared}
-    inputs = files_of(files, outcomes, options.get("join"), config)
-    for path in {output, json} - {None, "-"}:
-        check_destination(str(path), inputs)
+    inputs = files_of(files, outcomes, config, *map(options.get, ("join", "reference", "previous")))
+    check_files(inputs, output=(output, "rows"), json=(json, "JSON"))
     data = fetched(files, make_options(options))
     evaluation = evaluate(label, score, data=data, **options)
+    check_files(evaluation._inputs, output=(output, "rows"), json=(json, "JSON"))  # of a query
     if budget is not None and output:
         _write(evaluation.worklist(budget), data, label, output, options)
     else:

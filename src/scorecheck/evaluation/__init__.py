@@ -3,7 +3,6 @@
 import os
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -30,11 +29,12 @@ from scorecheck.evaluation.verification import VerificationQuestions
 from scorecheck.gates import require
 from scorecheck.options import make_options
 from scorecheck.options.checks import as_tuple
+from scorecheck.options.command import flags_of, report_command
 from scorecheck.output import saved_text
 from scorecheck.plain import plain
 from scorecheck.reduce.layout import Layout
 from scorecheck.report.finding import Finding
-from scorecheck.sources import files_of, open_source
+from scorecheck.sources import fetched, files_of, open_source
 
 
 class Evaluation(
@@ -102,7 +102,8 @@ class Evaluation(
     ) -> str:
         """The whole report as one offline page, which is also written to ``path`` if given.
 
-        ``command`` is recorded among the methods, and ``note`` is a line under the title.
+        ``command`` is recorded among the methods, in place of the one that repeats a run on files.
+        ``note`` is a line under the title.
 
         >>> from scorecheck import evaluate
         >>> evaluate([1, 0, 1, 0], [0.9, 0.6, 0.4, 0.1]).to_html()[:15]
@@ -110,9 +111,11 @@ class Evaluation(
         """
         from scorecheck.report.page import page
 
-        return saved_text(
-            partial(page, self._summary, command=command, note=note), path, self._inputs
-        )
+        def make() -> str:
+            recorded = command or report_command(self._flags, self._summary)
+            return page(self._summary, command=recorded, note=note)
+
+        return saved_text(make, path, self._inputs)
 
     def save_figures(
         self, folder: str | os.PathLike[str], format: Literal["png", "svg", "pdf"] = "png"
@@ -174,8 +177,10 @@ def evaluate(label: Any, score: Any, *, data: Any = None, **options: Any) -> Eva
     checked = make_options(options)
     layout = Layout(label, names, checked)
     reading = replace(checked, batch_rows=checked.rows_at_once)
-    dataset = Dataset(open_source(data, layout.fields, reading), layout)
+    rows = fetched(data, checked)
+    dataset = Dataset(open_source(rows, layout.fields, reading), layout)
     alias = UNNAMED if is_lone_array and len(names) == 1 and UNNAMED not in names else None
     view = View(dataset, checked)
     earlier, inputs = open_earlier(view), (checked.join, checked.reference, checked.previous)
-    return Evaluation(view, files_of(data, *inputs), alias, earlier)
+    flags = flags_of(data, {"label": label, "score": names}, checked)
+    return Evaluation(view, files_of(data, rows, *inputs), alias, earlier, flags)

@@ -38,9 +38,13 @@ class Questions:
         inputs: Sequence[Path] = (),
         alias: str | None = None,
         earlier: Mapping[str, Reference | Earlier] | None = None,
+        flags: Mapping[str, Any] | None = None,
     ) -> None:
+        self._flags = flags  # of the command that repeats it, if one can
         self._opened = earlier or {}
-        self._inputs = inputs  # the files that were read, which no output may replace
+        references = (each for each in self._opened.values() if isinstance(each, Reference))
+        # The files that were read, which no output may replace.
+        self._inputs: list[Path] = [*inputs, *(path for each in references for path in each.inputs)]
         self._alias = alias  # another name for the only score
         self._whole = view
         self._view = self._answer(judged_rows(view))

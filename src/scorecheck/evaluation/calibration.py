@@ -235,7 +235,7 @@ class RecalibrationQuestions(Questions):
                 notes_on(self._view, name, fitted.whole, fitted_here=True),
             )
         )
-        calibrator = Calibrator(fitted.whole, name, origin)
+        calibrator = Calibrator(fitted.whole, name, origin, self._inputs)
         return Recalibration(**vars(judged), calibrator=calibrator, folds=FOLDS, notes=notes)
 
     def plot_miscalibration_cost(

@@ -2,8 +2,9 @@
 
 import math
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from copy import deepcopy
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ import numpy as np
 from scorecheck.arrays import Floats
 from scorecheck.errors import InputError
 from scorecheck.options.checks import check_choice, check_range
-from scorecheck.output import local_path, whole_file
+from scorecheck.output import check_ending, local_path, whole_file
 from scorecheck.questions.recalibration import stored
 from scorecheck.questions.recalibration.maps import Curve, Map, Method, Reading
 from scorecheck.version import __version__
@@ -31,7 +32,10 @@ class Calibrator:
     [0.25, 0.5]
     """
 
-    def __init__(self, found: Map, score: str | None, origin: Mapping[str, Any]) -> None:
+    def __init__(
+        self, found: Map, score: str | None, origin: Mapping[str, Any], inputs: Sequence[Path] = ()
+    ) -> None:
+        self._inputs = inputs  # the files that it was fitted to, which it may not replace
         self._map, self._score = found, score
         self._origin = {"scorecheck": __version__, **origin}
 
@@ -59,7 +63,7 @@ class Calibrator:
             raise InputError("A calibrator is fitted to one score; give only one.")
         name = evaluation._score(None)
         found, origin = evaluation._fitted(fit, method, name)
-        return Calibrator(found, name, origin)
+        return Calibrator(found, name, origin, evaluation._inputs)
 
     @classmethod
     def for_downsampling(cls, nonevents_kept: float, *, scale: str | None = None) -> "Calibrator":
@@ -135,7 +139,8 @@ class Calibrator:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write it as versioned JSON, whole or not at all."""
-        with whole_file(path) as draft:
+        check_ending(path, "JSON")
+        with whole_file(path, self._inputs) as draft:
             draft.write_text(stored.to_text(self._map, self._score, self._origin), "utf-8")
 
     @classmethod

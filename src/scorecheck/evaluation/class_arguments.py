@@ -77,6 +77,21 @@ def lay_out(
     return layout, models, data
 
 
+def class_flags(layout: Layout, models: list[str]) -> dict[str, Any] | None:
+    """``--label``, ``--class`` and ``--model``, or None if they cannot name these columns."""
+    classes, is_shared = layout.classes, share_a_label(layout.classes)
+    pairs = [(e.name if is_shared else e.column, column) for e in classes for _, column in e.scores]
+    if any("=" in column for _, column in pairs) or not (
+        is_shared or all(name_of(each.column) == each.name for each in classes)
+    ):
+        return None
+    return {
+        "label": layout.label if is_shared else None,
+        "class": [f"{name}={column}" for name, column in pairs],
+        "model": None if models == [UNNAMED] else models,
+    }
+
+
 def _by_class(given: Any, argument: str) -> dict[str, Any]:
     if not isinstance(given := columns_of(given), Mapping):
         raise InputError(

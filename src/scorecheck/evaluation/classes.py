@@ -1,10 +1,11 @@
 """``evaluate_classes`` and the evaluations that it returns."""
 
 import os
+import warnings
 from collections.abc import Iterator, Mapping
 from copy import deepcopy
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
@@ -16,18 +17,20 @@ from scorecheck.errors import InputError, suggest
 from scorecheck.estimate import Estimate
 from scorecheck.evaluation import Evaluation
 from scorecheck.evaluation.arguments import Arguments, with_every_option
-from scorecheck.evaluation.class_arguments import check_labels, lay_out
+from scorecheck.evaluation.class_arguments import check_labels, class_flags, lay_out
 from scorecheck.evaluation.earlier import measured_together, open_for_classes
 from scorecheck.gates import require
 from scorecheck.measures.catalogue import CATALOGUE
 from scorecheck.measures.macro import Classes, macro
 from scorecheck.measures.ranking import Placement
 from scorecheck.measures.verdict import Comparison
+from scorecheck.options import make_options
+from scorecheck.options.command import flags_of, report_command
 from scorecheck.output import saved_text
 from scorecheck.questions.classes.summary import compare
 from scorecheck.questions.periods.maturity import judged_rows
 from scorecheck.report.finding import Finding
-from scorecheck.sources import files_of, open_source
+from scorecheck.sources import fetched, files_of, open_source
 from scorecheck.values import name_of
 from scorecheck.wording import some
 
@@ -48,8 +51,10 @@ class ClassEvaluations(Mapping[str, Evaluation]):
 
     __eq__, __hash__ = object.__eq__, object.__hash__
 
-    def __init__(self, whole: View, models: list[str], inputs: list[Path]) -> None:
-        self._whole, self._inputs, dataset = whole, inputs, whole.dataset
+    def __init__(
+        self, whole: View, models: list[str], inputs: list[Path], flags: Mapping[str, Any] | None
+    ) -> None:
+        self._whole, self._flags, dataset = whole, flags, whole.dataset
         parts = [ClassDataset(dataset, own) for own in dataset.layout.classes]
         views = {each.own: View(each, each.layout.options) for each in parts}
         judged = self._answer(gather_all(map(judged_rows, views.values())))
@@ -58,6 +63,7 @@ class ClassEvaluations(Mapping[str, Evaluation]):
         self._each = {
             own.name: Evaluation(e, inputs, None, earlier[own]) for own, e in views.items()
         }
+        self._inputs = next(iter(self._each.values()))._inputs
 
     def __getitem__(self, name: object) -> Evaluation:
         return self._each[name_of(name)]
@@ -100,10 +106,18 @@ class ClassEvaluations(Mapping[str, Evaluation]):
 
     def errors(self, *, rows: int = 100) -> "pl.DataFrame":
         """As ``Evaluation.errors`` for each class in turn, which the column ``class`` names."""
+        listed, unlisted = self._errors(rows=rows)
+        if unlisted:
+            warnings.warn(unlisted, stacklevel=2)
+        return listed
+
+    def _errors(self, *, rows: int = 100) -> tuple["pl.DataFrame", str]:
         import polars as pl
 
-        each = (e.errors(rows=rows).select(pl.lit(n).alias("class"), "*") for n, e in self.items())
-        return pl.concat(each, how="vertical_relaxed")
+        found = {name: each._errors(rows=rows) for name, each in self.items()}
+        frames = (e.select(pl.lit(name).alias("class"), "*") for name, (e, _) in found.items())
+        unlisted = (f"In class {name!r}: {said}" for name, (_, said) in found.items() if said)
+        return pl.concat(frames, how="vertical_relaxed"), " ".join(unlisted)
 
     @property
     def findings(self) -> list[Finding]:
@@ -136,9 +150,11 @@ class ClassEvaluations(Mapping[str, Evaluation]):
         """One offline page for all classes, which is also written to ``path`` if given."""
         from scorecheck.report.classes.layouts import page
 
-        return saved_text(
-            partial(page, self._summary, command=command, note=note), path, self._inputs
-        )
+        def make() -> str:
+            recorded = command or report_command(self._flags, self._summary)
+            return page(self._summary, command=recorded, note=note)
+
+        return saved_text(make, path, self._inputs)
 
     def save_figures(
         self, folder: str | os.PathLike[str], format: Literal["png", "svg", "pdf"] = "png"
@@ -213,7 +229,10 @@ def evaluate_classes(
     layout, models, data = lay_out(label, score, data, options)
     checked = layout.options
     reading = replace(checked, batch_rows=checked.rows_at_once)
-    dataset = Dataset(open_source(data, layout.fields, reading), layout)
+    rows = fetched(data, checked)
+    dataset = Dataset(open_source(rows, layout.fields, reading), layout)
     check_labels(dataset, strict=options.get("others") == "error")
-    inputs = files_of(data, checked.join, checked.reference, checked.previous)
-    return ClassEvaluations(View(dataset, checked), models, inputs)
+    inputs = files_of(data, rows, checked.join, checked.reference, checked.previous)
+    columns = class_flags(layout, models)
+    flags = columns and flags_of(data, columns, make_options(options))
+    return ClassEvaluations(View(dataset, checked), models, inputs, flags)

@@ -27,7 +27,8 @@ from scorecheck.questions.periods.maturity import judged_rows
 from scorecheck.reduce.batch import Field
 from scorecheck.reduce.classes import OneClass
 from scorecheck.reduce.layout import Layout
-from scorecheck.sources import open_source
+from scorecheck.sources import fetched, files_of, open_source
+from scorecheck.sources.databases import database_kind
 from scorecheck.sources.unlabeled import WithoutEvents, holds_any
 from scorecheck.values import counterparts
 from scorecheck.version import SCHEMA
@@ -43,6 +44,7 @@ class Reference:
     view: View
     labeled: bool
     later_rows: float
+    inputs: list[Path]  # its files, or those that a query read for it
 
     def plan(self) -> Plan[Earlier]:
         return from_rows(self.name, self.view, self.later_rows, labeled=self.labeled)
@@ -61,8 +63,10 @@ def open_earlier(whole: View) -> dict[str, Reference | Earlier]:
     if options.reference is not None:
         name = str(options.reference)
         with _naming(name):
-            dataset, labeled = _open(as_given(options.reference), whole.dataset)
-        found["reference"] = Reference(name, View(dataset, dataset.layout.options), labeled, rows)
+            data = _fetched(options)
+            dataset, labeled = _open(data, whole.dataset)
+        view = View(dataset, dataset.layout.options)
+        found["reference"] = Reference(name, view, labeled, rows, files_of(data))
     if options.previous is not None:
         name = str(options.previous)
         found["previous"] = from_saved(name, _load(name, as_given(options.previous)), whole, rows)
@@ -81,11 +85,12 @@ def open_for_classes(
     if options.reference is not None:
         name = str(options.reference)
         with _naming(name):
-            dataset, labeled = _open(as_given(options.reference), whole.dataset)
+            data = _fetched(options)
+            dataset, labeled = _open(data, whole.dataset)
         for own, there in zip(views, dataset.layout.classes, strict=True):
             part = ClassDataset(dataset, there)
             view = View(part, part.layout.options)
-            found[own]["reference"] = Reference(name, view, labeled, rows[own])
+            found[own]["reference"] = Reference(name, view, labeled, rows[own], files_of(data))
     if options.previous is not None:
         name = str(options.previous)
         saved = _load(name, as_given(options.previous)).get("classes")
@@ -120,6 +125,11 @@ def _naming(name: str) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"In the reference, {name}: {error}") from error
+
+
+def _fetched(options: Options) -> Any:
+    data = as_given(options.reference)
+    return fetched(data, options) if database_kind(data) else data
 
 
 def _open(data: Any, later: Dataset) -> tuple[Dataset, bool]:

@@ -1,5 +1,6 @@
 """An evaluation's methods about groups."""
 
+import warnings
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, Self
 
@@ -22,6 +23,7 @@ from scorecheck.questions.groups.pooled import LEAST_GROUPS, pooled
 from scorecheck.questions.periods.alerts import leading_rule
 from scorecheck.questions.slices import summary as slices
 from scorecheck.values import ByName
+from scorecheck.wording import with_commas
 
 if TYPE_CHECKING:
     import polars as pl
@@ -132,13 +134,21 @@ class GroupQuestions(Questions):
 
         A ``miss`` is an event that is not flagged, and the lowest score is the worst. ``id`` is
         the text of the column ``id``, and ``scored`` the score as given. ``time``, ``value`` and
-        ``count`` follow if they were given.
+        ``count`` follow if they were given. A score for which no threshold could be chosen has no
+        rows, and draws a warning.
 
         >>> import scorecheck
         >>> events, scores = [1, 1, 0, 0], [0.9, 0.2, 0.8, 0.1]
         >>> scorecheck.evaluate(events, scores, id=list("abcd"), threshold=0.5).errors().rows()
         [('score', 'miss', 1, 'b', 0.2), ('score', 'false_alarm', 1, 'c', 0.8)]
         """
+        listed, unlisted = self._errors(score, rows)
+        if unlisted:
+            warnings.warn(unlisted, stacklevel=2)
+        return listed
+
+    def _errors(self, score: str | None = None, rows: int = 100) -> tuple["pl.DataFrame", str]:
+        """With a sentence on the scores that have no list, if any."""
         view, options = self._view, self._view.options
         if options.id is None:
             raise InputError(f"A list of errors needs {spell_option('id')}, to name the rows.")
@@ -177,7 +187,11 @@ class GroupQuestions(Questions):
             for n, kind in zip(SHOWN, (datetime, float, int), strict=True)
             if getattr(options, n)
         }
-        return frame(cells, schema | given, orient="row")
+        unlisted = with_commas([repr(name) for name, kinds in found.items() if not kinds])
+        return frame(cells, schema | given, orient="row"), unlisted and (
+            f"No errors are listed for {unlisted}, since no threshold could be chosen. "
+            f"Give {spell_option('threshold')}."
+        )
 
     def plot_groups(
         self, score: str | None = None, ax: "Axes | None" = None, *, measure: str = "auc"

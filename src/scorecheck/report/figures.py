@@ -21,7 +21,7 @@ from scorecheck.questions.shape import Summary
 from scorecheck.report import style
 from scorecheck.report.cases.nouns import rewording
 from scorecheck.report.document import Chart, Section
-from scorecheck.report.folders import file_names, make_folder
+from scorecheck.report.folders import file_names, folder_to_write, make_folder
 from scorecheck.report.overview import on_recorded_labels
 from scorecheck.report.sections import all_sections
 
@@ -93,7 +93,7 @@ def save_figures(
     """Write each chart of the report to a file of its own."""
     if format not in FORMATS:
         raise InputError(f"Figures are saved as 'png', 'svg' or 'pdf', not {format!r}.")
-    sections = sections or all_sections(summary)
+    folder, sections = folder_to_write(folder), sections or all_sections(summary)
     charts = [b for each in sections for b in each.blocks if isinstance(b, Chart)]
     stems = [
         [each.drawing, *(each.scores if len(each.scores) < len(summary["scores"]) else ())]

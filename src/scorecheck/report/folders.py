@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from scorecheck.errors import InputError
-from scorecheck.output import check_destination
+from scorecheck.output import check_destination, check_ending, local_path
 
 _LONGEST_NAME = 60  # in letters, of up to four bytes each
 
@@ -21,6 +21,11 @@ def file_names(stems: Iterable[Sequence[str]]) -> list[str]:
             name = f"{stem}-{repeat}"
         names.append(name)
     return names
+
+
+def folder_to_write(given: Path) -> Path:
+    check_ending(given, "a folder")
+    return local_path(given, is_new=True)
 
 
 def make_folder(folder: Path, paths: Iterable[Path], inputs: Iterable[Path]) -> None:

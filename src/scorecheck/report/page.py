@@ -13,6 +13,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from scorecheck.options.command import Command
 from scorecheck.questions.shape import Summary
 from scorecheck.report import overview
 from scorecheck.report.advice import advise
@@ -182,6 +183,8 @@ def _is_wide(table: Table) -> bool:
 
 def _with_quiet_intervals(words: str) -> Markup:
     """Set each interval apart, so that the eye finds the value before it."""
+    if isinstance(words, Command):
+        return Markup('<code class="command">{}</code>').format(words)
     parts = enumerate(_INTERVAL.split(printable(words)))
     quiet = Markup('<span class="range">{}</span>')
     return Markup().join(quiet.format(part) if i % 2 else escape(part) for i, part in parts)

@@ -3,12 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import fields
+from typing import cast
 
-from scorecheck.address import shown_command
+from scorecheck.address import HIDDEN, shown_command
 from scorecheck.options import Options
+from scorecheck.options.command import Command
 from scorecheck.plain import plain
+from scorecheck.questions.data.shape import Data
 from scorecheck.questions.shape import Settings, Summary
 from scorecheck.report.document import Block, Paragraph, Section, Table
+from scorecheck.report.text import printable
 from scorecheck.report.thresholds.rule import flagging_rule
 
 # How the words of a key read, and the keys that say too little away from their place.
@@ -24,19 +28,28 @@ _OWN = (
     "The pseudo-event interval is scorecheck's own construction, checked by simulation. It allows "
     "for the events that a model misses and that a small sample may happen not to hold."
 )
+_FINGERPRINT = (
+    "A fingerprint is a checksum of the values that were judged, in any row order. It tells "
+    "whether two reports saw the same data; it is not a cryptographic seal."
+)
+_HIDDEN = f" In the command, {HIDDEN} stands for what may be secret. Fill that in to run it again."
 
 
 def methods(summary: Summary, command: str | None, on_flags: Sequence[str]) -> Section:
     """``on_flags`` are the report's sentences that name a flag, which only this section shows."""
     data, options = summary["data"], summary["options"]
+    if command and not isinstance(command, Command):
+        command = Command("\n".join(map(printable, shown_command(command).split("\n"))))
+    note = _FINGERPRINT + (_HIDDEN if command and HIDDEN in command else "")
     record = [
         ("Software", f"scorecheck {summary['version']}"),
-        ("Command", command and shown_command(command)),
+        ("Command", command),
         ("Label", f"{data['label']} = {data['positive']}"),
         ("Scores", ", ".join(summary["scores"])),
         ("Options set", _changed(options)),
         ("Input", data["source"]),
         ("Fingerprint of the input", data["fingerprint"]),
+        *_earlier_inputs(summary),
         ("Seed", str(options["seed"])),
     ]
     blocks: list[Block] = [
@@ -44,8 +57,7 @@ def methods(summary: Summary, command: str | None, on_flags: Sequence[str]) -> S
             "Record",
             ("", ""),
             [(name, value) for name, value in record if value],
-            note="The fingerprint is a checksum of the values that were judged, in any row order. "
-            "It tells whether two reports saw the same data; it is not a cryptographic seal.",
+            note=note,
             text_columns=2,
         )
     ]
@@ -65,6 +77,14 @@ def methods(summary: Summary, command: str | None, on_flags: Sequence[str]) -> S
         )
     )
     return Section("Methods", blocks)
+
+
+def _earlier_inputs(summary: Summary) -> Iterator[tuple[str, str]]:
+    samples = {"reference": summary["reference"], "previous result": summary["previous"]}
+    for name, sample in samples.items():
+        if sample:
+            yield name.capitalize(), sample["source"]
+            yield f"Fingerprint of the {name}", cast("Data", sample["data"])["fingerprint"]
 
 
 def _changed(options: Settings) -> str:

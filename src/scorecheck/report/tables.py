@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from scorecheck.output import whole_file
-from scorecheck.report.folders import file_names, make_folder
+from scorecheck.report.folders import file_names, folder_to_write, make_folder
 
 if TYPE_CHECKING:
     import polars as pl
@@ -40,13 +40,17 @@ def spreadsheet_safe(frame: "pl.DataFrame") -> "pl.DataFrame":
 
 def save_tables(summary: Mapping[str, object], folder: Path, inputs: Iterable[Path]) -> list[Path]:
     """Write each table of the summary to a file of its own."""
-    tables = summary_tables(summary)
-    paths = [folder / f"{name}.csv" for name in file_names([each] for each in tables)]
+    folder, tables = folder_to_write(folder), summary_tables(summary)
+    paths = table_paths(tables, folder)
     make_folder(folder, paths, inputs)
     for path, rows in zip(paths, tables.values(), strict=True):
         with whole_file(path, inputs) as draft:
             _write(draft, rows)
     return paths
+
+
+def table_paths(names: Iterable[str], folder: Path) -> list[Path]:
+    return [folder / f"{name}.csv" for name in file_names([each] for each in names)]
 
 
 def summary_tables(summary: Mapping[str, object]) -> dict[str, list[Row]]:

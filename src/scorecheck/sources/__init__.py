@@ -32,7 +32,7 @@ def files_of(*inputs: Any) -> list[Path]:
         return []
     from scorecheck.sources.files import input_paths
 
-    return [path for each in paths for path in input_paths(each)]
+    return [path.absolute() for each in paths for path in input_paths(each)]
 
 
 def fetched(data: Any, options: Options) -> Any:

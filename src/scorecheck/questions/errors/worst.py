@@ -10,7 +10,6 @@ import numpy as np
 from scorecheck.arrays import Ints
 from scorecheck.engine.planner import gather_by
 from scorecheck.engine.view import View
-from scorecheck.errors import InputError, spell_option
 from scorecheck.questions.budgets.rules import Flags
 from scorecheck.questions.periods.alerts import leading_rule
 from scorecheck.reduce.axis import reverse
@@ -79,12 +78,9 @@ class _ListWorst(Pass[list[Wrong]]):
 
 
 async def worst(view: View, score: str, most: int) -> dict[str, list[Wrong]]:
-    """Under the leading rule. Censored rows have no outcome, and are in neither list."""
+    """Under the leading rule, if any. Censored rows have no outcome, and are in neither list."""
     if (rule := await leading_rule(view, score)) is None:
-        raise InputError(
-            f"No threshold could be chosen for {score!r}, so nothing is a miss or a false alarm. "
-            f"Give {spell_option('threshold')}."
-        )
+        return {}
     flags, column = await rule.flags(view, score), str(view.options.id)
     kinds = {"miss": True, "false_alarm": False}.items()
     return await gather_by(

@@ -15,6 +15,7 @@ import polars as pl
 
 from scorecheck.address import Address, shown
 from scorecheck.errors import InputError, suggest
+from scorecheck.output import local_path
 from scorecheck.sources.files import lakes
 from scorecheck.sources.scratch import Scratch
 
@@ -71,7 +72,7 @@ def find_files(data: Data) -> list[File]:
             raise InputError("Nothing is piped to standard input (-). Pipe a table or name a file.")
         return [File(_spool(sys.stdin.buffer).path, "standard input")]
     found = [path for each in _without_markers(locations) for path in _expand(each)]
-    is_alone = len(locations) == 1 and found == [Path(locations[0])]
+    is_alone = len(locations) == 1 and found == [local_path(locations[0], is_new=True)]
     if not is_alone:
         lakes.refuse_parts_of_tables(found)
     shared = os.path.commonpath([path.absolute().parent for path in found])
