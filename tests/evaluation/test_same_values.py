@@ -87,6 +87,12 @@ def test_options_name_a_value_in_any_spelling(stored, given):
     found.require(f"groups.g.{given}.rows > 100")
 
 
+def test_a_crossed_baseline_is_named_part_by_part():
+    options = {"by": ["g", "y"], "cross": True, "baseline_group": "g & y=2.0 & 0"}
+    gaps = evaluate("y", "p", data=loans(1.0, 2.0), threshold=0.15, **options).gaps()
+    assert set(gaps.filter(column="g & y")["baseline"]) == {"2 & 0"}
+
+
 def test_decimals_are_numbers():
     data = loans(Decimal("0.50"), Decimal("1.00"))
     options = {"grade": "g", "grade_order": "0.50,1.00", "baseline_group": "g=0.5"}

@@ -53,10 +53,15 @@ def _choose(layout: Layout, written: Counter[_Written], likely: Sequence[Label])
         condition = f"({condition} OR {column} IS NULL)"
     if options.where:
         condition = f"({options.where}) AND {condition}"
+    timed = (
+        f"A label that ends the risk belongs in {spell_option('competing')}, since leaving its "
+        "rows out would overstate the risk. "
+    )
     return (
         f"{spell_option('others', 'drop')} cannot tell which label of {name!r} is the non-event: "
-        f"it could be any of {some([literals[each] for each in likely])}. If it is "
-        f"{literals[likely[0]]}, choose the rows with {spell_option('where', condition)}."
+        f"it could be any of {some([literals[each] for each in likely])}. "
+        f"{timed if options.horizon else ''}If the non-event is {literals[likely[0]]}, choose the "
+        f"rows with {spell_option('where', condition)}."
     )
 
 

@@ -5,9 +5,10 @@ from dataclasses import replace
 from scorecheck.engine.planner import gather_by
 from scorecheck.engine.view import View
 from scorecheck.errors import InputError, spell_option, suggest
+from scorecheck.options.groups import CROSSED
 from scorecheck.reduce.partitions import by_columns, crossed_name
 from scorecheck.reduce.ranges import range_names
-from scorecheck.values import counterparts
+from scorecheck.values import counterparts, name_of
 
 
 async def groups_of(view: View, grouping: str) -> dict[str, View]:
@@ -24,6 +25,8 @@ async def baseline_of(view: View, grouping: str) -> str:
     if (wanted := named.get(grouping)) is not None:
         whole = replace(view, segment=())
         everyone = await groups_of(whole.everyone, grouping)
+        if len(columns) > 1:
+            wanted = CROSSED.join(map(name_of, wanted.split(CROSSED)))
         wanted = counterparts([wanted], everyone).get(wanted, wanted)
         if wanted not in (known := await groups_of(whole, grouping)):
             if wanted in everyone:
