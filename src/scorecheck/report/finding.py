@@ -11,7 +11,8 @@ class Finding:
     """``score`` is None where the finding concerns the data rather than one score.
 
     Findings of several scores that have the same ``gist`` are shown as that one sentence. Its
-    ``{}`` stands for their names, each followed by its ``figure``.
+    ``{}`` stands for their names, each followed by its ``figure``. One that a search found
+    has a ``p_value``, which allows for that search alone.
     """
 
     code: str
@@ -22,3 +23,4 @@ class Finding:
     figure: str = field(default="", repr=False)
     waived: bool = False
     class_name: str | None = field(default=None, repr=False)  # in a report on several classes
+    p_value: float | None = field(default=None, repr=False, compare=False)

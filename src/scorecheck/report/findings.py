@@ -1,9 +1,11 @@
 """Rules that turn the summary into sentences. Each topic has a ``findings(summary)``."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+from scorecheck.error_rate import within_chance
 from scorecheck.questions.shape import StatedFinding, Summary
 from scorecheck.report.budgets import words as budgets
 from scorecheck.report.calibration import findings as calibration
@@ -37,11 +39,15 @@ _TOPICS = (
     groups,
     slices,
 )
+_COULD_BE_CHANCE = (
+    " But this report makes several searches, and among them all chance could explain it. Check it"
+    " on new rows before you act."
+)
 
 
 def find_all(summary: Summary) -> list[Finding]:
     """The gravest first."""
-    found = [each for topic in _TOPICS for each in topic.findings(summary)]
+    found = _sifted(summary, [each for topic in _TOPICS for each in topic.findings(summary)])
     reword = rewording(summary)
     found = [
         e
@@ -50,6 +56,49 @@ def find_all(summary: Summary) -> list[Finding]:
         for e in found
     ]
     return sorted(found, key=lambda each: -SEVERITIES.index(each.severity))
+
+
+def _searches(summary: Summary) -> list[str]:
+    """Those that could raise a warning, each as often as it was made."""
+    groups = any(len(each) > 1 for each in summary["groups"].values())
+    samples = [each for _, each in earlier.samples(summary) if each["changes"]]
+    tested = [each["thresholds"].values() for each in samples]
+    split = [summary["split"]["scores"].values()] if summary["split"] else []
+    made = {
+        "drift": bool(summary["drift"] or split),
+        "group-differs": groups,
+        "group-gap": groups,
+        "weak-slice": bool(summary["slice_search"]),
+        "grade-fails": any(each["grades"] for each in summary["scores"].values()),
+        "worse-than-before": len(samples),
+        "threshold-failed": sum(
+            any(check["rule"] != "youden" for each in scores for check in each["checks"])
+            for scores in (*tested, *split)
+        ),
+    }
+    return list(Counter(made).elements())
+
+
+def _sifted(summary: Summary, found: Sequence[Finding]) -> list[Finding]:
+    """A search's warning becomes a note unless it is beyond chance among all the searches."""
+    tested = {
+        at: e.p_value
+        for at, e in enumerate(found)
+        if e.p_value is not None and e.severity == "warning"
+    }
+    least = {found[at].code: tested[at] for at in sorted(tested, key=tested.__getitem__)[::-1]}
+    limits = within_chance(summary["options"]["confidence_level"], _searches(summary), least)
+    return [
+        replace(
+            each,
+            severity="note",
+            message=each.message + _COULD_BE_CHANCE,
+            gist=each.gist and each.gist + _COULD_BE_CHANCE,
+        )
+        if at in tested and tested[at] >= limits[each.code]
+        else each
+        for at, each in enumerate(found)
+    ]
 
 
 def stated_findings(summary: Summary) -> list[StatedFinding]:

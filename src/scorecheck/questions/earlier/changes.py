@@ -10,6 +10,7 @@ import numpy as np
 from scorecheck.design.intervals import two_sided_p, welch_df
 from scorecheck.engine.planner import gather, given
 from scorecheck.engine.view import View
+from scorecheck.error_rate import Share
 from scorecheck.estimate import Estimate, undefined
 from scorecheck.measures.paired import NO_GAP, difference, tested
 from scorecheck.measures.verdict import Verdict
@@ -26,7 +27,7 @@ from scorecheck.questions.earlier.sample import (
     mass_of,
 )
 from scorecheck.questions.earlier.shares import Moved, Shares, moved, shares_like
-from scorecheck.questions.periods.checks import Check, Held, beyond_chance, check, demands, overall
+from scorecheck.questions.periods.checks import Check, Held, check, demands, overall, p_beyond
 from scorecheck.questions.periods.shape import RATIO_THAT_MATTERS
 
 # Half of the error rate of `worse-than-before` goes to the AUC, and these share the other half.
@@ -41,7 +42,8 @@ Described = Mapping[str, Any]
 @dataclass(frozen=True)
 class Change:
     """``difference`` is now minus before. ``verdict`` and ``p_value`` are for this measure alone;
-    ``worsened`` is a loss of the model's own, allowing for the measures and scores watched."""
+    ``worsened`` is a loss of the model's own, allowing for the measures and scores watched, as
+    ``worsened_p_value`` does."""
 
     score: str
     measure: str
@@ -54,6 +56,7 @@ class Change:
     verdict: Verdict
     margin: float
     worsened: bool
+    worsened_p_value: float
     reason: str | None
 
 
@@ -168,10 +171,11 @@ class _Pair:
         elif verdict in ("better", "worse") and asked.key in _FOLLOW_THE_RATE:
             steady = abs(self.rate_ratio - 1) < min(abs(gap.value / (before.value or 1)) / 2, 0.1)
             reason = None if steady else "it follows the event rate, which moved too"
-        worsened = verdict == "worse" and self._worsened(asked, before, now, gap)
+        of_loss = self._p_of_loss(asked, before, now, gap) if verdict == "worse" else 1.0
+        loss = of_loss < 1 - view.level, of_loss
         rule, threshold = asked.rule or (None, None)
         what = self.score, asked.key, rule, threshold, before.value, now.value
-        return Change(*what, gap, found.p_value, verdict, found.margin, worsened, reason)
+        return Change(*what, gap, found.p_value, verdict, found.margin, *loss, reason)
 
     def _gap(self, asked: Asked) -> Estimate:
         (before, theirs), (now, ours) = self.old.figures[asked], self.now[asked]
@@ -198,16 +202,21 @@ class _Pair:
         parts = zip((now, before), units, strict=True)
         return welch_df((each.se**2, count - 1) for each, count in parts)
 
-    def _worsened(self, asked: Asked, before: Estimate, now: Estimate, gap: Estimate) -> bool:
-        scores, mark = len(self.view.scores), 0.0
+    @property
+    def _share(self) -> Share:
+        return Share(self.view.level).among(len(self.view.scores))
+
+    def _p_of_loss(self, asked: Asked, before: Estimate, now: Estimate, gap: Estimate) -> float:
+        mark = 0.0
         if asked.key not in _ALSO_WATCHED:
-            return asked.key == "auc" and beyond_chance(gap, 0.0, -1, scores)
+            return self._share.adjusted(p_beyond(gap, mark, -1)) if asked.key == "auc" else 1.0
         if asked.key == "average_precision":  # which falls, at most, in step with the event rate
             mark = before.value * (min(self.rate_ratio, 1) - 1)
         tolerated = unwaived(now.value, self.view.options.tolerate) == 1
         if asked.key == "observed_over_expected" and tolerated:
-            return False
-        return beyond_chance(gap, mark, 1 if gap.value > 0 else -1, len(_ALSO_WATCHED) * scores)
+            return 1.0
+        p_value = p_beyond(gap, mark, 1 if gap.value > 0 else -1)
+        return self._share.among(len(_ALSO_WATCHED)).adjusted(p_value)
 
     def thresholds(self, changes: Mapping[Asked, Change]) -> Thresholds:
         options, choice = self.view.options, self.old.choice
@@ -217,12 +226,12 @@ class _Pair:
             for rule in rules
             for key, limit in demands(options, rule.name, mass_of(self.old_data)).items()
         }
-        checks, tests = [], len(limits) * len(self.view.scores)
+        checks, share = [], self._share.among(len(limits))
         for (rule, key), limit in limits.items():
             asked = Asked(key, rule)
             before, now = self.old.figures[asked].estimate, self.now[asked].estimate
             found = before, now, changes[asked].difference
-            checks.append(check(*rule, key, limit, found, tests, unverified=self.unverified))
+            checks.append(check(*rule, key, limit, found, share, unverified=self.unverified))
         unmet = choice.reason and (choice.rule != "youden" or not rules)
         verdict = overall(checks)
         if unmet and verdict == "held":

@@ -28,6 +28,7 @@ class Change(TypedDict):
     verdict: Verdict
     margin: Number
     worsened: bool
+    worsened_p_value: float
     reason: str | None
 
 

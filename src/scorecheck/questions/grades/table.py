@@ -8,6 +8,7 @@ import numpy as np
 
 from scorecheck.design.intervals import holm
 from scorecheck.design.proportions import ONE_CLUSTER
+from scorecheck.error_rate import Share
 from scorecheck.estimate import Estimate, undefined
 from scorecheck.measures.stretch import UNREACHED, Stretch
 from scorecheck.questions.calibration.bands import jeffreys
@@ -74,7 +75,10 @@ def adjusted(
     grades: Sequence[Grade], stretches: Sequence[Stretch], rho: float | None, scores: int
 ) -> list[Grade]:
     """Holm's rule over the grades, and Bonferroni's over the scores, on the exact test."""
-    alpha, tests = 1 - stretches[0].banded.level, scores * sum(bool(e.light) for e in grades)
+    share, tests = (
+        Share(stretches[0].banded.level).among(scores),
+        sum(bool(e.light) for e in grades),
+    )
 
     def p_value(grade: Grade, stretch: Stretch) -> float:
         if not grade.light:
@@ -82,11 +86,11 @@ def adjusted(
         if not stretch.banded.design.why_dependent:
             return grade.binomial_p_value if rho is None else grade.vasicek_p_value
         # Few clusters have heavier tails at this test's own level than at the report's.
-        return _tail(stretch.at_level(1 - alpha / tests), [stretch], rho)
+        return _tail(stretch.at_level(1 - share.among(tests).alpha), [stretch], rho)
 
-    found = np.minimum(np.array(holm(list(map(p_value, grades, stretches)))) * scores, 1).tolist()
+    found = holm(list(map(p_value, grades, stretches)))
     return [
-        replace(grade, adjusted_p_value=p, fails=p < alpha)
+        replace(grade, adjusted_p_value=share.adjusted(p), fails=share.rejects(p))
         for grade, p in zip(grades, found, strict=True)
     ]
 

@@ -6,7 +6,8 @@ from scorecheck.arrays import Bools, Floats
 from scorecheck.design import design_of
 from scorecheck.engine.planner import gather, gather_all, gather_by, given
 from scorecheck.engine.view import View
-from scorecheck.measures.across import across
+from scorecheck.error_rate import LEVEL_OF_BLAME, Share
+from scorecheck.measures.across import Across, across
 from scorecheck.measures.catalogue import AUC, OBSERVED_OVER_EXPECTED
 from scorecheck.measures.measure import Measure, Subject
 from scorecheck.options.calibration import unwaived
@@ -32,19 +33,23 @@ async def differing_groups(view: View) -> list[GroupDifference]:
         return []
     # Two groups make one comparison between them.
     tests = sum(len(columns[column]) - (len(columns[column]) == 2) for column, _, _ in asked)
-    strict = view.with_interval("pseudo-event", None)
-    strict = strict.with_options(confidence_level=1 - (1 - view.level) / tests)
-    found = await gather_all(_differing(strict, *each) for each in asked)
+    share, view = Share(view.level).among(tests), view.with_interval("pseudo-event", None)
+    found = await gather_all(_differing(view, share, *each) for each in asked)
     return [each for several in found for each in several]
 
 
 async def _differing(
-    view: View, column: str, score: str, measure: Measure
+    view: View, share: Share, column: str, score: str, measure: Measure
 ) -> list[GroupDifference]:
-    groups = await across(await groups_of(view, column), measure, Subject(score))
+    async def at(rate: Share) -> Across:
+        strict = view.with_options(confidence_level=1 - rate.alpha)
+        return await across(await groups_of(strict, column), measure, Subject(score))
+
+    of_blame = Share(LEVEL_OF_BLAME).among(len(await groups_of(view, column)))
+    groups, ordered = await gather(at(share), at(of_blame))
     tied = len(groups.parts) > 1 and await design_of(view).df() < _FEW_CLUSTERS
-    found, covariance = await gather(
-        groups.estimates(), groups.covariance() if tied else given(None)
+    found, blamed, covariance = await gather(
+        groups.estimates(), ordered.estimates(), groups.covariance() if tied else given(None)
     )
     usable = [position for position, each in enumerate(found.values()) if each.level is not None]
     names = [name for name, each in found.items() if each.level is not None]
@@ -66,19 +71,23 @@ async def _differing(
 
     among = None if covariance is None else covariance[np.ix_(usable, usable)]
     differences = []
-    for at, mean in outliers([found[each] for each in names], sizes, among, material, badness):
-        value = found[names[at]].value
+    for_blame, for_tests = ([each[name] for name in names] for each in (blamed, found))
+    for place, mean, p_value in outliers(for_blame, for_tests, sizes, among, material, badness):
+        if not share.rejects(p_value):
+            break
+        value = found[names[place]].value
         worse = bool(np.diff(badness(np.array([mean, value])))[0] > 0)
         differences.append(
             GroupDifference(
                 column=column,
-                group=names[at],
+                group=names[place],
                 score=score,
                 measure=measure.key,
                 value=value,
                 others=mean,
                 groups_tested=len(names),
                 worse=worse,
+                p_value=share.adjusted(p_value),
             )
         )
     return differences

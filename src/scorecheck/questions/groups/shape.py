@@ -21,6 +21,7 @@ class GroupDifference(TypedDict):
     others: Number
     groups_tested: int
     worse: bool
+    p_value: float
 
 
 class GroupAlerts(Alerts):
@@ -44,6 +45,8 @@ class Gap(TypedDict):
     p_value: float | None
     p_value_unadjusted: float | None
     found: bool
+    explained: bool
+    unexplained_p_value: float | None
 
 
 class Reach(TypedDict):

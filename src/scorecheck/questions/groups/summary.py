@@ -8,7 +8,7 @@ from scorecheck.questions import scores
 from scorecheck.questions.comparison import summary as comparisons
 from scorecheck.questions.groups.alerts import describe_alerts
 from scorecheck.questions.groups.differences import differing_groups
-from scorecheck.questions.groups.gaps import gaps
+from scorecheck.questions.groups.equal_risk import judged_gaps
 from scorecheck.questions.groups.parts import groups_of
 from scorecheck.questions.groups.pooled import pooled
 
@@ -17,7 +17,7 @@ async def describe_overall(view: View) -> dict[str, Any]:
     plans: dict[str, Any] = {
         "groups": gather_by({each: _of_column(view, each) for each in view.options.groupings}),
         "group_differences": differing_groups(view),
-        "gaps": gaps(view),
+        "gaps": judged_gaps(view),
         "pooled": pooled(view),
     }
     return await gather_by(plans)

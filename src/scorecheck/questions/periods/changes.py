@@ -15,6 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scorecheck.arrays import Floats
+from scorecheck.error_rate import Share
 from scorecheck.questions.periods.contrasts import Contrasts, Series, Stretches, Trend, runs, tails
 
 _ROUNDS = 8
@@ -65,11 +66,12 @@ class _Candidate(NamedTuple):
 
 
 def strongest_change(
-    series: Series, level: float, seed: int, *, fall: float, rise: float
+    series: Series, level: float, seed: int, *, fall: float, rise: float, scores: int = 1
 ) -> Change | None:
     """The change that fits best, or None if nothing varies.
 
     ``fall`` and ``rise`` are the parts of the error rate, 1 - level, to spend on each direction.
+    So many ``scores`` share them, which has no say in how and when the change is said to have come.
     """
     count, steps = len(series.values), tails(series)
     if not steps.errors.min() > 1e-12 * np.abs(series.values).max():
@@ -88,7 +90,10 @@ def strongest_change(
     stretches = [each for each in candidates if isinstance(families[each.family], Stretches)]
     chosen = min(beyond or stretches, key=lambda each: (-each.fit, each.p_value))
     family, best = families[chosen.family], chosen.position
-    down, up = (noise.critical(chosen.family, (1 - level) * each) for each in (fall, rise))
+    share, least = Share(level).among(scores), min(each.p_value for each in candidates)
+    # Where only another shape passes among all scores, the limits are those of this score alone.
+    alpha = 1 - level if least < share.alpha <= chosen.p_value else share.alpha
+    down, up = (noise.critical(chosen.family, alpha * each) for each in (fall, rise))
     difference, se = float(family.differences[best]), float(family.errors[best])
     start, stop, inside, outside = _describe(family, best)
     return Change(
@@ -101,8 +106,8 @@ def strongest_change(
         se,
         difference - up * se,
         difference + down * se,
-        min(each.p_value for each in candidates),
-        _detectable(steps, noise, (1 - level) * fall),
+        share.adjusted(least),
+        _detectable(steps, noise, share.alpha * fall),
     )
 
 

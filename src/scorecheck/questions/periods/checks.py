@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from scorecheck.design.intervals import critical_value
+from scorecheck.design.intervals import critical_value, two_sided_p
+from scorecheck.error_rate import Share
 from scorecheck.estimate import Estimate
 from scorecheck.options import Options
 
@@ -27,6 +28,7 @@ class Check:
     """One measure under one rule: against its ``limit``, or else against the earlier rows.
 
     ``difference`` is after minus before, and ``worsened`` says that it is a loss beyond chance.
+    ``p_value`` is that of the loss, and of the missed limit too, allowing for all the checks.
     """
 
     rule: str
@@ -38,6 +40,7 @@ class Check:
     difference: Estimate
     worsened: bool
     verdict: Held
+    p_value: float
 
 
 def demands(options: Options, rule: str, earlier_rows: float) -> dict[str, float | None]:
@@ -66,38 +69,43 @@ def check(
     measure: str,
     limit: float | None,
     found: tuple[Estimate, Estimate, Estimate],
-    tests: int,
+    share: Share,
     *,
     unverified: bool,
 ) -> Check:
-    """From the measure before, after, and their difference. A failure allows for ``tests``.
-    ``unverified`` rows could hide one."""
+    """From the measure before, after, and their difference. ``unverified`` rows could hide a
+    failure."""
     before, after, difference = found
     sign, matters, ruled_out = _LOSSES[measure]
-    worsened = beyond_chance(difference, 0.0, sign, tests)
+    p_value = p_beyond(difference, 0.0, sign)
+    worsened = share.rejects(p_value)
     if limit is None:
         slight = sign * difference.value <= matters * before.value
         failed = worsened and not slight
         held = slight and _worst(difference, sign) <= ruled_out * before.value
     else:
-        failed = beyond_chance(after, limit, sign, tests)
+        missed = p_beyond(after, limit, sign)
+        failed, p_value = share.rejects(missed), max(p_value, missed)
         met = sign * (after.value - limit) <= 1e-12
         held = met and _worst(after, sign) - sign * limit <= ruled_out / 2 * limit
     verdict: Held = "failed" if failed else "held" if held and not unverified else "cannot_tell"
-    return Check(rule, threshold, measure, limit, *found, worsened, verdict)
+    return Check(
+        rule, threshold, measure, limit, *found, worsened, verdict, share.adjusted(p_value)
+    )
 
 
 def _worst(found: Estimate, sign: int) -> float:
     return found.high if sign > 0 else -found.low
 
 
-def beyond_chance(found: Estimate, mark: float, sign: int, tests: int) -> bool:
-    """Whether the interval lies past the mark, once it is widened by Bonferroni's rule."""
-    if found.level is None:
-        return False
-    wider = critical_value(1 - (1 - found.level) / tests) / critical_value(found.level)
+def p_beyond(found: Estimate, mark: float, sign: int) -> float:
+    """The two-sided p-value at which the interval, widened or narrowed, would reach the mark.
+    It is 1 unless the value lies past the mark on the side of ``sign``."""
+    excess = sign * (found.value - mark) - 1e-12 * abs(mark)
     reach = math.fabs(found.value - (found.low if sign > 0 else found.high))
-    return sign * (found.value - mark) > wider * reach + 1e-12 * abs(mark)
+    if found.level is None or not excess > 0 or math.isnan(reach):
+        return 1.0
+    return two_sided_p(critical_value(found.level) * excess / reach) if reach else 0.0
 
 
 def overall(checks: Iterable[Check]) -> Held:

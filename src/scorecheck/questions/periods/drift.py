@@ -7,10 +7,10 @@ from typing import Literal
 
 import numpy as np
 
-from scorecheck.arrays import Floats
 from scorecheck.design import design_of
 from scorecheck.engine.planner import gather, gather_all
 from scorecheck.engine.view import View
+from scorecheck.error_rate import Share
 from scorecheck.estimate import Estimate, undefined
 from scorecheck.measures.across import Across, across
 from scorecheck.measures.catalogue import AUC, EVENT_RATE, OBSERVED_OVER_EXPECTED
@@ -19,12 +19,6 @@ from scorecheck.questions.periods.changes import strongest_change
 from scorecheck.questions.periods.contrasts import Series
 from scorecheck.questions.periods.maturity import period_length
 from scorecheck.reduce.partitions import period_numbers
-
-# The parts of the error rate of `drift` that go to a fall and to a rise. The scores share them.
-_RANKING_PARTS = (0.85, 0.03)
-_CALIBRATION_PARTS = (0.06, 0.06)
-# The event rate says nothing of a model, raises no finding, and has an error rate of its own.
-_RATE_PARTS = (0.5, 0.5)
 
 
 @dataclass(frozen=True)
@@ -55,7 +49,7 @@ async def ranking_drift(parts: Mapping[str, View], score: str) -> Drift:
     periods = await across(parts, AUC, Subject(score))
     if len(periods.parts) < 2:
         return _cannot_tell("fewer than 2 periods hold both events and non-events")
-    found = await _search(periods, np.divide(_RANKING_PARTS, len(_first(parts).scores)))
+    found = await _search(periods, "AUC fell", "AUC rose", len(_first(parts).scores))
     mean = float(periods.shares @ periods.values)
     return replace(found, detectable=_detectable_fall(found.detectable, mean))
 
@@ -75,19 +69,20 @@ async def calibration_drift(parts: Mapping[str, View], score: str) -> Drift | No
     if view.axis(score).not_probability:
         return None
     periods = await across(parts, OBSERVED_OVER_EXPECTED, Subject(score))
-    return await _search(periods, np.divide(_CALIBRATION_PARTS, len(view.scores)))
+    return await _search(periods, "calibration moved", "calibration moved", len(view.scores))
 
 
 async def event_rate_drift(parts: Mapping[str, View]) -> Drift:
+    """It says nothing of a model, raises no finding, and has an error rate of its own."""
     periods = await across(parts, EVENT_RATE, Subject(_first(parts).scores[0]))
-    return await _search(periods, np.array(_RATE_PARTS))
+    return await _search(periods, "event rate moved", "event rate moved", 1)
 
 
 def _first(parts: Mapping[str, View]) -> View:
     return next(iter(parts.values()))
 
 
-async def _search(periods: Across, error_parts: Floats) -> Drift:
+async def _search(periods: Across, down: str, up: str, scores: int) -> Drift:
     if len(periods.parts) < 2:
         return _cannot_tell("there are fewer than 2 periods to compare")
     names, view, shares = list(periods.parts), _first(periods.parts), periods.shares
@@ -102,8 +97,9 @@ async def _search(periods: Across, error_parts: Floats) -> Drift:
     products = covariance * shares
     products *= shares[:, None]
     series = Series(periods.values, shares, products, events or 1, times)
-    fall, rise = map(float, error_parts)
-    change = strongest_change(series, view.level, view.options.seed, fall=fall, rise=rise)
+    fall, rise = (Share(view.level).of(each).part for each in (down, up))
+    seed = view.options.seed
+    change = strongest_change(series, view.level, seed, fall=fall, rise=rise, scores=scores)
     if change is None:
         return _cannot_tell("these rows show no variation to judge a change by")
     change = change.within(periods.measure.bounds)

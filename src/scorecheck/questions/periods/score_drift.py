@@ -1,7 +1,7 @@
 """Whether the scores have moved, which needs no labels."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,8 +12,10 @@ from scorecheck.design import design_of
 from scorecheck.design.influence import CellInfluence, Influence
 from scorecheck.engine.planner import gather, gather_all, gather_by
 from scorecheck.engine.view import View, shared
+from scorecheck.error_rate import Share
 from scorecheck.questions.periods.maturity import among_periods
 from scorecheck.questions.periods.score_bands import ScoreBands, banded_tally
+from scorecheck.questions.periods.shape import PSI_THAT_MATTERS
 from scorecheck.questions.periods.stability import Banded, Stability, stability
 from scorecheck.reduce.cuts import Cuts
 from scorecheck.reduce.landmarks import SampleScores
@@ -21,6 +23,8 @@ from scorecheck.reduce.partitions import ByPeriod, Period
 from scorecheck.reduce.tally import Tally
 
 _LEAST_REFERENCE_ROWS = 200
+# All periods meet the same reference, so its own luck would lift all their values together.
+_REFERENCE_PERIODS = {"day": 28, "week": 13}
 
 
 @dataclass(frozen=True)
@@ -36,7 +40,7 @@ class ScoreDrift:
 
 @shared
 async def score_drift(whole: View, period: Period, score: str) -> ScoreDrift:
-    """The reference is the first period, and the next few if it is small."""
+    """The reference is the first period, and the next few if it is short or small."""
     parts = {name: e.everyone for name, e in (await whole.parts(ByPeriod(period))).items()}
     names = list(parts)
     # The first period is nearly always enough, so its sample is taken in the same reading.
@@ -44,8 +48,7 @@ async def score_drift(whole: View, period: Period, score: str) -> ScoreDrift:
         gather_all(each.census() for each in parts.values()),
         parts[names[0]].run(SampleScores(score)),
     )
-    rows = np.cumsum([each.rows for each in censuses])
-    count = min(int(rows.searchsorted(_LEAST_REFERENCE_ROWS)) + 1, max(len(names) // 2, 1))
+    count = _reference_length([each.rows for each in censuses], period)
     reference = parts[names[0]] if count == 1 else among_periods(whole, period, names[:count])
     bands, found = await compare_scores(reference, {n: parts[n] for n in names[count:]}, score)
     itself = Stability(reason="this is the reference that later periods are compared with")
@@ -55,6 +58,13 @@ async def score_drift(whole: View, period: Period, score: str) -> ScoreDrift:
         for inner in (bands.starts[bands.starts > lowest], bands.ties)
     )
     return ScoreDrift(names[:count], edges, ties, dict.fromkeys(names[:count], itself) | found)
+
+
+def _reference_length(rows: Sequence[float], period: Period) -> int:
+    """Enough periods to hold the rows of so many usual ones, to the nearest; at most half."""
+    usual = min(_REFERENCE_PERIODS.get(period, 1), max(len(rows) // 4, 1))
+    wanted = max(_LEAST_REFERENCE_ROWS, (usual - 0.5) * float(np.median(rows)))
+    return min(int(np.cumsum(rows).searchsorted(wanted)) + 1, max(len(rows) // 2, 1))
 
 
 async def compare_scores(
@@ -95,12 +105,13 @@ def on_shares(tally: Tally, members: Bools, df: float, sign: int = 1) -> list[In
 
 
 def largest_move(whole: View, moved: ScoreDrift) -> dict[str, Any]:
-    """Of the periods beyond chance, or else of all. Bonferroni allows for periods and scores."""
+    """Of the periods beyond chance, or else of all. "moved" needs a PSI that matters."""
     tested = {name: each for name, each in moved.periods.items() if not math.isnan(each.p_value)}
-    tests = len(tested) * len(whole.scores)
-    beyond = [name for name, each in tested.items() if each.p_value * tests < 1 - whole.level]
+    share = Share(whole.level).among(len(whole.scores), len(tested))
+    beyond = [name for name, each in tested.items() if share.rejects(each.p_value)]
+    matters = any(tested[name].value >= PSI_THAT_MATTERS for name in beyond)
     return {
-        "verdict": "moved" if beyond else "no_change_found" if tested else "cannot_tell",
+        "verdict": "moved" if matters else "no_change_found" if tested else "cannot_tell",
         "beyond_chance": beyond,
         "largest": max(beyond or tested, key=lambda name: tested[name].value, default=None),
         "reference": moved.reference,

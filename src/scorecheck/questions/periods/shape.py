@@ -7,7 +7,7 @@ from scorecheck.questions.recalibration.shape import Judgment
 from scorecheck.questions.thresholds.shape import Confusion, Rule
 from scorecheck.shape import Estimate, Number
 
-SMALL_PSI = 0.1  # the usual rule of thumb
+PSI_THAT_MATTERS = 0.1  # the usual rule of thumb
 RATIO_THAT_MATTERS = 0.1  # a change in observed over expected, or in a slope
 
 Held: TypeAlias = Literal["held", "failed", "cannot_tell"]
@@ -105,6 +105,7 @@ class Check(TypedDict):
     difference: Estimate
     worsened: bool
     verdict: Held
+    p_value: float
 
 
 class OutOfTime(TypedDict):
@@ -115,6 +116,7 @@ class OutOfTime(TypedDict):
     after: Side
     auc_difference: Estimate
     auc_fell: bool
+    auc_p_value: float
     psi: Stability
     calibrator: dict[str, object] | None
     calibrator_reason: str | None

@@ -7,6 +7,7 @@ import numpy as np
 from scorecheck.design.intervals import two_sided_p
 from scorecheck.engine.planner import gather, gather_all, given
 from scorecheck.engine.view import View
+from scorecheck.error_rate import Share
 from scorecheck.errors import InputError, spell_option
 from scorecheck.estimate import Estimate, undefined
 from scorecheck.measures.across import across
@@ -55,6 +56,7 @@ class OutOfTime:
     after: Side
     auc_difference: Estimate
     auc_fell: bool  # beyond chance, allowing for the number of scores
+    auc_p_value: float  # likewise
     psi: Stability
     calibrator: dict[str, object] | None
     calibrator_reason: str | None
@@ -100,12 +102,13 @@ async def out_of_time(view: View, score: str) -> OutOfTime:
     rule, threshold = first or Rule(choice.rule, choice.threshold)
     chosen = (rule, threshold, None if first else choice.reason)
     p_value = two_sided_p(difference.value / difference.se) if difference.se > 0 else 1.0
-    fell = difference.high < 0 and p_value * len(view.scores) < 1 - view.level
+    share = Share(view.level).among(len(view.scores))
+    change = difference, difference.high < 0 and share.rejects(p_value), share.adjusted(p_value)
     verdict = overall(checks)
     if verdict == "held" and first is None:
         verdict = "cannot_tell"
     psi = moved["after"]
-    return OutOfTime(*chosen, earlier, later, difference, fell, psi, *calibrated, verdict, checks)
+    return OutOfTime(*chosen, earlier, later, *change, psi, *calibrated, verdict, checks)
 
 
 async def _first_rule(before: View, score: str) -> Rule | None:
@@ -157,8 +160,9 @@ async def threshold_checks(before: View, after: View, score: str) -> list[Check]
             estimate(after, measure, subject),
             _difference(first, after, measure, subject),
         )
-        tests, unverified = len(asked) * len(after.scores), earlier.unverified + later.unverified
-        return check(*rule, key, limit, found, tests, unverified=unverified > 0)
+        share = Share(after.level).among(len(after.scores), len(asked))
+        unverified = earlier.unverified + later.unverified > 0
+        return check(*rule, key, limit, found, share, unverified=unverified)
 
     return await gather_all(one(*each) for each in asked)
 

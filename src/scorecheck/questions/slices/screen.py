@@ -58,10 +58,9 @@ class Candidate(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Space:
     """What is searched: each column, and each pair. Half of the error rate goes to each kind, and
-    is shared equally among its sets of columns, and then among their slices, tests and scores."""
+    is shared equally among its sets of columns, and then among their slices and tests."""
 
     columns: Sequence[Levels]
-    scores: int
 
     @cached_property
     def sets(self) -> list[tuple[int, ...]]:
@@ -80,7 +79,7 @@ class Space:
 
     def among(self, chosen: tuple[int, ...]) -> int:
         sets = math.comb(len(self.columns), len(chosen)) * min(len(self.columns), 2)
-        return sets * self.slices(chosen) * len(TESTS) * self.scores
+        return sets * self.slices(chosen) * len(TESTS)
 
     @cached_property
     def _conditions(self) -> list[list[tuple[Condition, ...]]]:

@@ -1,7 +1,7 @@
 """Search for slices, confirm them, and keep those that do not say the same."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from scorecheck.design import design_of
@@ -10,6 +10,7 @@ from scorecheck.design.proportions import independent_rows
 from scorecheck.design.unseen import Count
 from scorecheck.engine.planner import gather, gather_all, gather_by
 from scorecheck.engine.view import View, shared
+from scorecheck.error_rate import LEVEL_OF_BLAME, Share
 from scorecheck.estimate import Estimate
 from scorecheck.options.calibration import unwaived
 from scorecheck.questions.slices import amounts
@@ -76,9 +77,15 @@ async def describe_overall(view: View) -> dict[str, Any]:
     # The tally is asked for now, so that it shares the reading.
     surveyed, _ = await gather(gather_by(surveys), gather_all(map(view.tally, view.scores)))
     columns = [Levels.of(*each) for each in surveyed.items()]
-    space, reason = Space(columns, len(view.scores)), await view.absent_class()
+    space, reason = Space(columns), await view.absent_class()
     found = await gather_all(_search(view, space, each) for each in view.scores if not reason)
-    every = [each for several, _ in found for each in several]
+    share = Share(view.level).among(len(view.scores))
+    every = [
+        replace(each, p_value=share.adjusted(each.p_value))
+        for several, _ in found
+        for each in several
+        if share.rejects(each.p_value)
+    ]
     search = {
         "columns": list(map(_described, columns)),
         "slices": sum(map(space.slices, space.sets)),
@@ -87,6 +94,11 @@ async def describe_overall(view: View) -> dict[str, Any]:
         "reason": reason,
     }
     return {"slices": [e for e in every if e.cause != _BASE_RATE], "slice_search": search}
+
+
+def _level(view: View) -> float:
+    """That of the search. A stricter one only strikes slices off, and never names others."""
+    return min(view.level, LEVEL_OF_BLAME)
 
 
 def _described(levels: Levels) -> dict[str, Any]:
@@ -104,7 +116,7 @@ async def _search(view: View, space: Space, score: str) -> tuple[list[Slice], bo
     Also says whether every weak one that was confirmed is listed."""
     scoring = await Scoring.of(view, score)
     tables = await view.run_unshared(SumByLevels(space, scoring))
-    left = candidates(space, tables, scoring, 1 - view.level, view.options.tolerance)
+    left = candidates(space, tables, scoring, 1 - _level(view), view.options.tolerance)
     taken: dict[Candidate, Slice] = {}
     first: dict[Candidate, Slice] = {}
     while left:
@@ -131,7 +143,7 @@ async def _search(view: View, space: Space, score: str) -> tuple[list[Slice], bo
 def _verdict(
     view: View, scoring: Scoring, inside: Sums, rest: Sums, candidate: Candidate
 ) -> _Verdict | None:
-    options, alpha, among = view.options, 1 - view.level, candidate.among
+    options, alpha, among = view.options, 1 - _level(view), candidate.among
     found = {
         test: outcome(test, inside, rest, scoring)
         for test in TESTS
@@ -175,7 +187,7 @@ def _is_blind(view: View, inside: Sums, rest: Sums) -> bool:
     if not (other / 2 < own < other * 2 and own < 1):
         return False
     variance = sum(inside.squares[e] / inside.mass[e] ** 2 for e in (NONEVENTS, EVENTS)) / 12
-    highest = rough_auc(inside) + critical_value(view.level) * math.sqrt(variance)
+    highest = rough_auc(inside) + critical_value(_level(view)) * math.sqrt(variance)
     return bool(highest - 0.5 < (rough_auc(rest) - 0.5) / 2)
 
 

@@ -77,7 +77,14 @@ def findings(summary: Summary) -> Iterator[Finding]:
                 grave, message = checks.failure(summary, score, failed, f"since {name}")
                 rates = numeric(earlier["data"]["event_rate"]), summary["data"]["event_rate"]
                 message += checks.event_rates(failed, *rates) + remark
-                yield Finding("threshold-failed", "warning" if grave else "note", score, message)
+                least = min(each["p_value"] for each in failed)
+                yield Finding(
+                    "threshold-failed",
+                    "warning" if grave else "note",
+                    score,
+                    message,
+                    p_value=least,
+                )
         if same := earlier["same_rows"]:
             yield Finding(
                 "same-rows",
@@ -100,7 +107,10 @@ def _worse(summary: Summary, name: str, lost: Sequence[Change], remark: str) -> 
         else "Recalibrating may restore the probabilities."
     )
     message = f"{score} is worse than in {name}: {said}.{remark}" + f" {advice}" * matters
-    return Finding("worse-than-before", "warning" if matters else "note", score, message)
+    least = min(each["worsened_p_value"] for each in lost)
+    return Finding(
+        "worse-than-before", "warning" if matters else "note", score, message, p_value=least
+    )
 
 
 def _not_comparable(name: str, earlier: Earlier) -> Iterator[Finding]:

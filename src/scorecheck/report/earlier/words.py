@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from scorecheck import wording
+from scorecheck.error_rate import Share
 from scorecheck.questions.earlier.shape import Band, Change, Earlier, Moved
-from scorecheck.questions.periods.shape import SMALL_PSI
+from scorecheck.questions.periods.shape import PSI_THAT_MATTERS
 from scorecheck.questions.shape import Summary
 from scorecheck.report.document import Block, Chart, Paragraph, Section, Table
 from scorecheck.report.earlier.findings import (
@@ -90,14 +91,14 @@ def _answer(
         said += f" It is worse in {listing(lost)}."
     asked = [each for each in earlier["thresholds"][score]["checks"] if each["rule"] != "youden"]
     parts = [said, checks.answer(summary, asked, unverified(summary, earlier))]
-    if _has_moved(summary, psi):
+    if _beyond_chance(summary, psi) and numeric(psi["value"]) >= PSI_THAT_MATTERS:
         parts.append(_scores(summary, psi))
     return " ".join(filter(None, parts))
 
 
-def _has_moved(summary: Summary, psi: Moved) -> bool:
-    tests = len(summary["scores"])
-    return numeric(psi["p_value"]) * tests < 1 - summary["options"]["confidence_level"]
+def _beyond_chance(summary: Summary, psi: Moved) -> bool:
+    share = Share(summary["options"]["confidence_level"]).among(len(summary["scores"]))
+    return share.rejects(numeric(psi["p_value"]))
 
 
 def _scores(summary: Summary, psi: Moved) -> str:
@@ -107,8 +108,13 @@ def _scores(summary: Summary, psi: Moved) -> str:
         return f"PSI is {number(psi['value'])}; {psi['reason']}."
     value, chance = apart(psi["value"], psi["chance"], number)
     start = "No move in the scores is shown"
-    if _has_moved(summary, psi):
-        start = "The scores moved" + " slightly" * (psi["value"] < SMALL_PSI)
+    if _beyond_chance(summary, psi):
+        if psi["value"] < PSI_THAT_MATTERS:
+            return (
+                f"The scores are stable: PSI is {value}, which is beyond chance, but a move counts "
+                f"from {PSI_THAT_MATTERS:g}."
+            )
+        start = "The scores moved"
     elif psi["value"] > psi["chance"]:
         return f"{start}: PSI is {value}, with {p_is(psi['p_value'])} for this score alone."
     return f"{start}: PSI is {value}, where chance gives up to {chance}."

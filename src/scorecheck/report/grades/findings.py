@@ -18,12 +18,15 @@ def findings(summary: Summary) -> Iterator[Finding]:
         if failed := failing(grades):
             # Large grades fail by trivial amounts, which a supervisor still wants listed.
             most = options["tolerance"]
-            far = any(numeric(e["events"]) > most * numeric(e["expected"]) for e in failed)
+            far = [e for e in failed if numeric(e["events"]) > most * numeric(e["expected"])]
             grave = far and options["tolerate"] != "too-low"
             message = _fails(grades, options["default_correlation"] is not None)
             if not far:
                 message += f" None is off by more than a factor of {most:g}."
-            yield Finding("grade-fails", "warning" if grave else "note", score, message)
+            least = min(numeric(each["adjusted_p_value"]) for each in far or failed)
+            yield Finding(
+                "grade-fails", "warning" if grave else "note", score, message, p_value=least
+            )
         if grades["inversions"] and (message := _inverted(grades)) not in said:
             said.add(message)  # it is about the grades, which scores may share
             yield Finding("grades-inverted", "warning", score, message)

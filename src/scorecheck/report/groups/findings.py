@@ -12,6 +12,11 @@ from scorecheck.wording import capital, decimal, number, numeric, percent, some
 
 MOST_NAMED = 5
 _MOST_STATED = 3
+_EXPLAINED = (
+    " A difference in risk can explain that: even true probabilities flag more of a riskier group,"
+    " and no gap at equal risk is shown."
+)
+_LEFT = " A difference in risk does not explain the gap."
 
 
 def findings(summary: Summary) -> Iterator[Finding]:
@@ -19,13 +24,19 @@ def findings(summary: Summary) -> Iterator[Finding]:
     yield from _differences(summary)
     by_score = [found_gaps(summary, score) for score in summary["scores"]]
     found = [
-        own
+        [each for each in own if not each["explained"]] or own
         for gaps in by_score
         for column in summary["groups"]
         if (own := [each for each in gaps if each["column"] == column])
     ]
-    if not found:
-        return
+    for explained in (False, True):
+        if alike := [own for own in found if own[0]["explained"] == explained]:
+            yield from _gaps(summary, alike, explained=explained)
+
+
+def _gaps(
+    summary: Summary, found: Sequence[Sequence[Gap]], *, explained: bool
+) -> Iterator[Finding]:
     example = _first_gaps(summary, min(found, key=lambda own: standing_of(own[0])))
     gist = (
         f"Under one rule for all rows, the alerts of {{}} differ by "
@@ -33,9 +44,13 @@ def findings(summary: Summary) -> Iterator[Finding]:
     )
     for own in found:
         _, *others = dict.fromkeys(f"'{each['group']}'" for each in own)
-        said = capital(_first_gaps(summary, own))
+        said, score = capital(_first_gaps(summary, own)), own[0]["score"]
         said += f" There are gaps for {some(others, MOST_NAMED)} too." if others else ""
-        yield Finding("group-gap", "warning", own[0]["score"], said, gist)
+        if explained:
+            yield Finding("group-gap", "note", score, said + _EXPLAINED, gist + _EXPLAINED)
+        else:
+            least = min(numeric(each["unexplained_p_value"]) for each in own)
+            yield Finding("group-gap", "warning", score, said + _LEFT, gist + _LEFT, p_value=least)
 
 
 def _columns(found: Iterable[Gap | GroupDifference]) -> str:
@@ -85,7 +100,8 @@ def _differences(summary: Summary) -> Iterator[Finding]:
             f"{what} of {{}} differs by {_columns(alike)}, beyond chance. The widest gap is for "
             f"{widest['score']} by {widest['column']}: {_sides(widest, write)}."
         )
-        yield Finding("group-differs", "warning", score, message, gist)
+        least = min(each["p_value"] for each in differing)
+        yield Finding("group-differs", "warning", score, message, gist, p_value=least)
 
 
 def _distance(found: GroupDifference) -> float:

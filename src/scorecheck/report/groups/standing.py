@@ -55,10 +55,11 @@ def found_gaps(summary: Summary, score: str) -> list[Gap]:
     return sorted(found, key=standing_of)
 
 
-def standing_of(gap: Gap) -> tuple[int, float]:
-    """Sorts by measure, and in each first the widest that the interval vouches for."""
+def standing_of(gap: Gap) -> tuple[bool, int, float]:
+    """Sorts the unexplained first, then by measure, and in each first the widest that the interval
+    vouches for."""
     least = max(numeric(gap["difference"]["low"]), -numeric(gap["difference"]["high"]))
-    return list(RATES).index(gap["measure"]), -least
+    return gap["explained"], list(RATES).index(gap["measure"]), -least
 
 
 def marked(summary: Summary, score: str, measure: str) -> set[Key]:

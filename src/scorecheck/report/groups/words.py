@@ -58,6 +58,21 @@ def _chart(summary: Summary) -> Chart:
     return Chart("groups.forest", f"{title} by group", caption, scores, wide=True)
 
 
+def _how_they_differ(summary: Summary, score: str, differing: int, among: str) -> str:
+    said = f"{differing:,} of {among} {'differs' if differing == 1 else 'differ'}"
+    if any(
+        (each["score"], each["severity"]) == (score, "warning")
+        for each in summary["findings"]
+        if each["code"] in ("group-differs", "group-gap")
+    ):
+        return f"no, {said} beyond chance."
+    gaps = standing.found_gaps(summary, score)
+    unlike = any(each["score"] == score for each in summary["group_differences"])
+    if unlike or not all(each["explained"] for each in gaps):
+        return f"possibly not. {said}, but among all the searches that could be chance."
+    return f"no fault is shown. {said} in alerts, which a difference in risk can explain."
+
+
 def _answer(summary: Summary, score: str) -> Iterator[str]:
     groups = standing.every_group(summary)
     among = plural(len(groups), "group")
@@ -65,8 +80,7 @@ def _answer(summary: Summary, score: str) -> Iterator[str]:
     small = [key for key, each in groups.items() if standing.too_small(each)]
     aucs = {key: each["scores"][score]["ranking"]["auc"] for key, each in groups.items()}
     if differing:
-        verb = "differs" if len(differing) == 1 else "differ"
-        yield f"no, {len(differing):,} of {among} {verb} beyond chance."
+        yield _how_they_differ(summary, score, len(differing), among)
     elif all(len(each) < 2 for each in summary["groups"].values()):
         yield "cannot tell, as all rows are in one group."
         return

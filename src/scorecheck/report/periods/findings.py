@@ -6,6 +6,7 @@ from typing import TypeGuard
 from scorecheck import wording
 from scorecheck.options.calibration import unwaived
 from scorecheck.questions.periods.shape import (
+    PSI_THAT_MATTERS,
     RATIO_THAT_MATTERS,
     Change,
     Drift,
@@ -54,7 +55,10 @@ def _failed_thresholds(summary: Summary, split: Split) -> Iterator[Finding]:
             grave, message = checks.failure(summary, score, failed, since)
             message += checks.event_rates(failed, *(each["event_rate"] for each in rates))
             message += _RECORDED * split["unverified"]
-            yield Finding("threshold-failed", "warning" if grave else "note", score, message)
+            least = min(each["p_value"] for each in failed)
+            yield Finding(
+                "threshold-failed", "warning" if grave else "note", score, message, p_value=least
+            )
 
 
 def _after_the_split(split: Split, drift: Drift | None) -> Iterator[Finding]:
@@ -74,6 +78,7 @@ def _after_the_split(split: Split, drift: Drift | None) -> Iterator[Finding]:
                 score,
                 f"{score}'s AUC fell to {after} from {split['date']} on, against {before} before: "
                 f"a change of {wording.with_interval(change, wording.signed)}.{remark}",
+                p_value=result["auc_p_value"],
             )
 
 
@@ -101,7 +106,7 @@ def _ranking(score: str, change: Change, beside: str) -> Finding:
     if numeric(change["difference"]["value"]) > -_AUC_THAT_MATTERS:
         return Finding("drift", "note", score, message)
     advice = " Find out what changed; recalibrating cannot restore a ranking."
-    return Finding("drift", "warning", score, message + advice)
+    return Finding("drift", "warning", score, message + advice, p_value=change["p_value"])
 
 
 def _calibration(score: str, change: Change, beside: str, tolerate: str | None) -> Finding:
@@ -115,7 +120,7 @@ def _calibration(score: str, change: Change, beside: str, tolerate: str | None) 
     if slight or (change["lasting"] and _agreement(inside) > _agreement(outside)):
         return Finding("drift", "note", score, message)
     advice = " One calibration does not fit all periods."
-    return Finding("drift", "warning", score, message + advice)
+    return Finding("drift", "warning", score, message + advice, p_value=change["p_value"])
 
 
 def _agreement(ratio: float) -> float:
@@ -140,15 +145,23 @@ def rate_moved(rate: Change) -> str:
     return f"{rate['verdict']} from {outside} to {inside} {when(rate)}"
 
 
+def moves(summary: Summary, drift: Drift, score: str) -> dict[str, float]:
+    """The PSI of each period in which it is beyond chance, and large enough to matter."""
+    found = {
+        name: numeric(summary["periods"][name]["scores"][score]["psi"]["value"])
+        for name in drift["scores"][score]["psi"]["beyond_chance"]
+    }
+    return {name: psi for name, psi in found.items() if psi >= PSI_THAT_MATTERS}
+
+
 def _beside(summary: Summary, drift: Drift, score: str, change: Change) -> str:
     """What else moved at the same time, which points to the cause."""
     rate, said = drift["event_rate"], ""
     if changed(rate) and rate["first"] <= change["last"] and change["first"] <= rate["last"]:
         said += f" The event rate {rate_moved(rate)}."
-    moved = drift["scores"][score]["psi"]["beyond_chance"]
-    if then := [name for name in moved if change["first"] <= name <= change["last"]]:
-        found = (summary["periods"][name]["scores"][score]["psi"]["value"] for name in then)
-        said += f" The scores moved too (PSI up to {wording.number(max(map(numeric, found)))})."
+    moved = moves(summary, drift, score).items()
+    if then := [psi for name, psi in moved if change["first"] <= name <= change["last"]]:
+        said += f" The scores moved too (PSI up to {wording.number(max(then))})."
     if drift["unverified"]:
         said += _RECORDED
     return said

@@ -4,12 +4,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from scorecheck import wording
-from scorecheck.questions.periods.shape import SMALL_PSI, Alerts, Change, Drift, NoChange
+from scorecheck.questions.periods.shape import PSI_THAT_MATTERS, Alerts, Change, Drift, NoChange
 from scorecheck.questions.shape import PeriodScore, Summary
 from scorecheck.report.document import Block, Chart, Paragraph, Section, Table
 from scorecheck.report.periods import split as out_of_time
 from scorecheck.report.periods.checks import CHOSEN
-from scorecheck.report.periods.findings import changed, least_completeness, listed, rate_moved, when
+from scorecheck.report.periods.findings import (
+    changed,
+    least_completeness,
+    listed,
+    moves,
+    rate_moved,
+    when,
+)
 from scorecheck.report.thresholds.rule import shortened
 from scorecheck.shape import Number
 from scorecheck.wording import apart, decimal, number, numeric, percent, with_interval
@@ -120,17 +127,21 @@ def _score_drift(summary: Summary, drift: Drift, score: str) -> str:
         reason = last["reason"] if len(summary["periods"]) > 1 else "there is only one period"
         return f"{start} cannot tell whether they moved, as {reason}."
     psi = summary["periods"][found["largest"]]["scores"][score]["psi"]
-    if found["verdict"] != "moved":
+    if not found["beyond_chance"]:
         allowing = ", allowing for the number of comparisons" * any(
             numeric(each["psi"]["value"]) > numeric(each["psi"]["chance"])
             for each in _results(summary, score)
         )
         return f"{start} no move from {listed(found['reference'])} beyond chance{allowing}."
     value, chance = apart(psi["value"], psi["chance"], number)
+    if found["verdict"] != "moved":
+        return (
+            f"{start} no move that matters. PSI reached {value} in {found['largest']}, which is "
+            f"beyond chance, but a move counts from {PSI_THAT_MATTERS:g}."
+        )
     return (
-        f"{start} they moved{' slightly' * (numeric(psi['value']) < SMALL_PSI)} in "
-        f"{listed(found['beyond_chance'])}. PSI reached {value}, where chance gives "
-        f"up to {chance}. That alone is no loss of ranking."
+        f"{start} they moved in {listed(list(moves(summary, drift, score)))}. PSI reached "
+        f"{value}, where chance gives up to {chance}. That alone is no loss of ranking."
         + _DROPPED
         * bool(summary["data"]["dropped_unlabeled"])
     )

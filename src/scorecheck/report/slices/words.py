@@ -8,7 +8,7 @@ from scorecheck.report.document import Block, Paragraph, Section, Table
 from scorecheck.report.finding import Finding
 from scorecheck.report.groups.standing import TITLES, rule_words
 from scorecheck.report.thresholds.rule import runs_downward
-from scorecheck.wording import count, listing, number, percent, plural, with_interval
+from scorecheck.wording import count, listing, number, numeric, percent, plural, with_interval
 
 _MOST_NAMED = 3
 _CAUSES = {
@@ -70,7 +70,8 @@ def findings(summary: Summary) -> Iterator[Finding]:
                 f"beyond chance{recorded}, allowing for the search."
             )
             also = f" It also fails {'; '.join(others)}." * bool(others)
-            yield Finding("weak-slice", "warning", score, message + also)
+            least = min(numeric(each["p_value"]) for each in own)
+            yield Finding("weak-slice", "warning", score, message + also, p_value=least)
 
 
 def _of(slices: Sequence[Slice], score: str) -> list[Slice]:

@@ -14,6 +14,7 @@ _FLATTERING_ACCURACY = 0.8
 _BARELY_BEATEN = 0.01
 _LOW_PRECISION = 0.25
 _HARDLY_ANY = 0.1  # of the events
+_FAR_SHORT = 0.75  # of a floor on recall or precision
 
 
 def findings(summary: Summary) -> Iterator[Finding]:
@@ -115,13 +116,15 @@ def _unverified(result: Score, at: AtThreshold) -> float:
 
 
 def _optimism(score: str, result: Score, options: Settings) -> Iterator[Finding]:
-    """A warning where new rows will do materially worse, and a note where they may miss a limit."""
+    """Any threshold that was tuned on few events does worse on new rows, so that is a note."""
     doubts, ways_out = _limits_in_doubt(chosen(result), options)
     advice = f" To be sure of the limit, use {listing(ways_out)}." if ways_out else ""
     if change := _material_change(result["choice"]):
+        fault = _tuned_to_luck(result, options)
+        advice = fault + advice
         yield Finding(
             "optimistic-threshold",
-            "warning",
+            "warning" if fault else "note",
             score,
             f"The chosen threshold for {score} was tuned on these rows. On as many new rows, "
             f"expect {change}.{advice}",
@@ -139,6 +142,22 @@ def _optimism(score: str, result: Score, options: Settings) -> Iterator[Finding]
             f"{start} for {{}}.{advice}",
             listing(doubts),
         )
+
+
+def _tuned_to_luck(result: Score, options: Settings) -> str:
+    """Why the chosen threshold will not do what it was chosen for, if it will not."""
+    if not numeric(result["ranking"]["auc"]["low"]) > 0.5:
+        return " The ranking is not shown to beat chance, so the whole gain may be luck."
+    optimism = result["choice"]["optimism"]
+    assert optimism is not None
+    assert optimism["corrected"] is not None
+    floors = (
+        (optimism["corrected"]["recall"], options["recall_at_least"]),
+        (optimism["corrected"]["precision"], options["precision_at_least"]),
+    )
+    if any(floor and numeric(expected) < _FAR_SHORT * floor for expected, floor in floors):
+        return " That is far short of the limit."
+    return ""
 
 
 def _material_change(choice: Choice) -> str:

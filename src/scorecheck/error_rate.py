@@ -1,0 +1,84 @@
+"""The one place that shares out a report's error rate.
+
+Within a search, such as that of the periods for drift, each test has a ``Share``. Its p-value is
+adjusted for that, and the search's verdict needs no more. A warning needs more, since the searches
+of a report have one error rate between them: see ``within_chance``.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+# Which group or slice to blame is settled at this level, whatever is left of the error rate.
+LEVEL_OF_BLAME = 0.95
+
+
+class _Search(NamedTuple):
+    """``claim`` is its weight beside the others. ``spent`` is the part of its allowance that sound
+    models use up, which is less than all where a fault must also be large enough to matter."""
+
+    claim: float
+    spent: float
+
+
+# By the code of their finding. Set by benchmarks/evidence/warnings.py.
+SEARCHES = {
+    "drift": _Search(1.0, 1.0),
+    "group-differs": _Search(0.7, 0.5),
+    "group-gap": _Search(0.5, 0.2),
+    "weak-slice": _Search(1.0, 0.05),
+    "grade-fails": _Search(0.7, 0.4),
+    "worse-than-before": _Search(0.8, 0.6),
+    "threshold-failed": _Search(0.4, 0.8),
+}
+# Tests that do not count equally in their search. A move is tested in each direction.
+_PARTS = {"AUC fell": 0.85, "AUC rose": 0.03, "calibration moved": 0.06, "event rate moved": 0.5}
+
+
+@dataclass(frozen=True)
+class Share:
+    """The ``part`` of the error rate, 1 - ``level``, that one test may spend (Bonferroni)."""
+
+    level: float
+    part: float = 1.0
+
+    def among(self, *counts: float) -> "Share":
+        """Divided equally: among so many scores, each with so many groups, and so on."""
+        part = self.part
+        for each in counts:
+            part /= max(each, 1)
+        return replace(self, part=part)
+
+    def of(self, test: str) -> "Share":
+        return replace(self, part=self.part * _PARTS[test])
+
+    @property
+    def alpha(self) -> float:
+        return (1 - self.level) * self.part
+
+    def adjusted(self, p_value: float) -> float:
+        """The least error rate of the whole search at which this p-value would pass."""
+        return min(p_value / self.part, 1.0)
+
+    def rejects(self, p_value: float) -> bool:
+        return p_value < self.alpha
+
+
+def within_chance(
+    level: float, made: Sequence[str], least: Mapping[str, float]
+) -> dict[str, float]:
+    """For each search that was ``made``, the adjusted p-value from which chance could explain its
+    findings. A search is listed once for each time that it was made.
+
+    ``least`` has the least p-value of each search that found something. As in Holm's rule, one
+    that shows a fault hands its share on to the others.
+    """
+    limits: dict[str, float] = {}
+    left = list(made)
+    while left:
+        load = sum(SEARCHES[each].claim * SEARCHES[each].spent for each in left)
+        limits |= {each: (1 - level) * min(SEARCHES[each].claim / load, 1) for each in left}
+        if all(least.get(each, 1.0) >= limits[each] for each in left):
+            break
+        left = [each for each in left if least.get(each, 1.0) >= limits[each]]
+    return limits
