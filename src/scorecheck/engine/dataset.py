@@ -15,7 +15,7 @@ from scorecheck.engine.planner import Planner
 from scorecheck.engine.repeats import check_folds
 from scorecheck.errors import InputError, spell_option
 from scorecheck.reduce.axis import Axis, reverse
-from scorecheck.reduce.batch import Source
+from scorecheck.reduce.batch import Selected, Source
 from scorecheck.reduce.cases import CaseGathering, FindDisagreement, as_weighed
 from scorecheck.reduce.censoring import CENSORED, Endings, ListEndings
 from scorecheck.reduce.census import Census, ListFewValues, ListScores, TakeCensus
@@ -29,6 +29,7 @@ from scorecheck.reduce.partitions import ByColumn, ListParts, Segment, by_column
 from scorecheck.reduce.passes import Pass
 from scorecheck.reduce.scan import Job, Scan, Scanned
 from scorecheck.reduce.third_labels import find_nonevent
+from scorecheck.reduce.zones import check_zone_is_used
 
 # A table lists up to this many clusters. Past it, rows are gathered and only the largest listed.
 MOST_LISTED = 5000
@@ -103,6 +104,11 @@ class Dataset:
             _need_a_probability("default_correlation", self.axes)
         if layout.options.fold is not None and not stacked:
             check_folds(self._names_in(layout.options.fold), layout.options)
+
+    def check_time_zone(self) -> None:
+        """Not asked of a reference, which may hold none of the times that the zone is for."""
+        compared = self.source.zones if isinstance(self.source, Selected) else frozenset()
+        check_zone_is_used(self.intake.zones | compared, self.layout.options)
 
     def _names_in(self, column: str) -> list[str]:
         listing = ListParts(ByColumn(column), self.layout.options.max_groups)

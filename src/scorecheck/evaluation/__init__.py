@@ -179,6 +179,7 @@ def evaluate(label: Any, score: Any, *, data: Any = None, **options: Any) -> Eva
     reading = replace(checked, batch_rows=checked.rows_at_once)
     rows = fetched(data, checked)
     dataset = Dataset(open_source(rows, layout.fields, reading), layout)
+    dataset.check_time_zone()
     alias = UNNAMED if is_lone_array and len(names) == 1 and UNNAMED not in names else None
     view = View(dataset, checked)
     earlier, inputs = open_earlier(view), (checked.join, checked.reference, checked.previous)

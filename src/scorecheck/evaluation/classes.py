@@ -231,6 +231,7 @@ def evaluate_classes(
     reading = replace(checked, batch_rows=checked.rows_at_once)
     rows = fetched(data, checked)
     dataset = Dataset(open_source(rows, layout.fields, reading), layout)
+    dataset.check_time_zone()
     check_labels(dataset, strict=options.get("others") == "error")
     inputs = files_of(data, rows, checked.join, checked.reference, checked.previous)
     columns = class_flags(layout, models)

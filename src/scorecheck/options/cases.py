@@ -60,7 +60,7 @@ class CaseOptions:
                     f"{spell_option(name)} divides time, but with {case} alone a case spans all "
                     f"of it. Add {spell_option('every')}, so that a case is one id in one period."
                 )
-        if self.split and not _starts(datetime.fromisoformat(self.split), period):
+        if self.split_time and not _starts(self.split_time, period):
             raise InputError(
                 f"A case is one id in one {period}, which {spell_option('split', self.split)} "
                 f"would cut in two. Split at the start of a {period}"

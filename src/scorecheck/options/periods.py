@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime, time, timedelta, tzinfo
+from datetime import UTC, datetime, time, timedelta
 from typing import Literal
 from zoneinfo import ZoneInfo
 
@@ -18,7 +18,7 @@ class PeriodOptions:
     every: Literal["day", "week", "month", "quarter", "year"] | None = None
     """Judge each such period of --time, and look for drift."""
     time_zone: str | None = None
-    """The zone whose days and months count, such as Europe/Berlin. Default: UTC."""
+    """The zone whose days count, such as Europe/Berlin, and that of times without a zone."""
     split: str | None = None
     """Test the threshold, limits or budget, and a calibrator, from this date on (2025-07-01)."""
     as_of: str | None = None
@@ -33,13 +33,21 @@ class PeriodOptions:
     def check(self) -> None:
         check_choice("every", self.every, ("day", "week", "month", "quarter", "year"))
         zone = _zone(self.time_zone)
-        object.__setattr__(self, "time_zone", getattr(zone, "key", None))
-        object.__setattr__(self, "split", _moment("split", self.split, zone))
-        as_of = _moment("as_of", self.as_of, zone)
-        object.__setattr__(self, "as_of", as_of and as_of.partition("T")[0])
+        object.__setattr__(self, "time_zone", zone and zone.key)
+        if split := _moment("split", self.split, zone):
+            is_a_day = split.time() == time() and not split.tzinfo
+            object.__setattr__(self, "split", (split.date() if is_a_day else split).isoformat())
+        if as_of := _moment("as_of", self.as_of, zone):
+            if as_of.tzinfo and as_of.astimezone(UTC).date() != as_of.date():
+                raise InputError(
+                    f"{spell_option('as_of')} is {as_of.isoformat()}, which is another day in UTC. "
+                    f"Give the day alone, or add {spell_option('time_zone')}."
+                )
+            object.__setattr__(self, "as_of", as_of.date().isoformat())
         object.__setattr__(self, "label_delay", _days(self.label_delay))
         check_range("min_completeness", self.min_completeness, 0, 1, "(]")
-        for name in ("every", "time_zone", "split", "as_of"):
+        check_needs(self, "time_zone", "time", "where", "join")
+        for name in ("every", "split", "as_of"):
             check_needs(self, name, "time")
         for name in ("label_delay", "closed", "min_completeness"):
             check_needs(self, name, "as_of")
@@ -49,10 +57,16 @@ class PeriodOptions:
                 f"Give either {spell_option('label_delay')} or {spell_option('closed')}, not both."
             )
 
+    @property
+    def split_time(self) -> datetime | None:
+        """On the clocks on which the rows' times are read."""
+        moment = datetime.fromisoformat(self.split) if self.split else None
+        return moment.astimezone(UTC).replace(tzinfo=None) if moment and moment.tzinfo else moment
 
-def _zone(name: object) -> tzinfo:
+
+def _zone(name: object) -> ZoneInfo | None:
     try:
-        return UTC if name is None else ZoneInfo(str(name))
+        return None if name is None else ZoneInfo(str(name))
     except (KeyError, ValueError, OSError):
         raise InputError(
             f"{spell_option('time_zone')} is {name!r}; it must be a zone's name, such as "
@@ -60,21 +74,21 @@ def _zone(name: object) -> tzinfo:
         ) from None
 
 
-def _moment(name: str, value: object, zone: tzinfo) -> str | None:
-    """ISO text without a zone, from text or any kind of date. A zone is converted to this one."""
+def _moment(name: str, value: object, zone: ZoneInfo | None) -> datetime | None:
+    """From text or any kind of date. With a zone of its own, on the clocks of this one, if any."""
     if value is None:
         return None
     moment = None
     if re.match(r"\d{4}-\d\d-\d\d", str(value)):
         with suppress(ValueError, OverflowError):
             given = datetime.fromisoformat(str(value))
-            moment = given.astimezone(zone).replace(tzinfo=None) if given.tzinfo else given
+            moment = given.astimezone(zone).replace(tzinfo=None) if zone and given.tzinfo else given
     if moment is None:
         raise InputError(
             f"{spell_option(name)} is {value!r}; it must be a date such as 2025-07-01, or a time "
             "such as 2025-07-01T09:30+02:00."
         )
-    return (moment.date() if moment.time() == time() else moment).isoformat()
+    return moment
 
 
 def _days(delay: object) -> object:

@@ -1,7 +1,7 @@
 """Options that say which rows are judged, and where their columns come from."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -29,7 +29,7 @@ class SelectionOptions:
     join: str | None = None
     """A second table, whose columns are added to the rows that have the same key."""
     on: Sequence[str] = ()
-    """Column that is the key in both tables of a join. Repeatable."""
+    """Column that is the key of a join, or id=case_id where its names differ. Repeatable."""
     query: str | None = None
     """A SQL query. The input is then a SQLite or DuckDB file, or a postgresql:// address."""
 
@@ -38,7 +38,9 @@ class SelectionOptions:
             text = getattr(self, name)
             if text is not None and not (isinstance(text, str) and text.strip()):
                 raise InputError(f"{spell_option(name)} must be SQL, given as text.")
-        object.__setattr__(self, "on", tuple(dict.fromkeys(as_tuple(self.on))))
+        on: Any = self.on
+        on = [f"{a}={b}" for a, b in on.items()] if isinstance(on, Mapping) else as_tuple(on)
+        object.__setattr__(self, "on", tuple(dict.fromkeys(on)))
         if not all(isinstance(each, str) for each in self.on):
             raise InputError(f"{spell_option('on')} is a column's name, or several names.")
         for name in ("join", "query"):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple, Protocol, TypeAlias, TypeVar, runtime_checkable
 
 from scorecheck.arrays import Array, Bools, Ints
+from scorecheck.reduce.zones import Zone, Zones
 
 T = TypeVar("T")
 
@@ -37,6 +38,7 @@ class Column:
     values: Array
     missing: Bools | None = None
     texts: Sequence[str] | None = None
+    zones: frozenset[Zone] = frozenset()  # how times were stored
 
 
 # Says where a row of a batch is in the user's terms: "position 2", "line 7", "cell B3".
@@ -68,6 +70,8 @@ class JoinCounts(NamedTuple):
     matched: int
     unmatched: int
     unused: int
+    unpaired: int  # those of the unused whose key no row has, kept or not
+    unpaired_labels: Mapping[str, Mapping[str, int]]  # their labels, for each column of labels
 
 
 @runtime_checkable
@@ -76,6 +80,7 @@ class Selected(Protocol):
 
     filtered: int  # rows left out
     join: JoinCounts | None
+    zones: Zones  # of the times that it compared
 
     def positions(self, chosen: Ints) -> Ints:
         """From rising positions among the rows that were kept to positions among all."""

@@ -20,6 +20,7 @@ from scorecheck.reduce.labels import Sighting, merge_sightings
 from scorecheck.reduce.layout import Layout
 from scorecheck.reduce.ranges import in_ranges
 from scorecheck.reduce.rows import Rows
+from scorecheck.reduce.zones import Zones, check_comparable, named_times
 from scorecheck.values import Label, counterparts
 
 
@@ -33,6 +34,7 @@ class Intake:
     dtypes: frozenset[tuple[str, np.dtype[Any]]]
     # Classes that share a column leave in ``labels`` those that none names. Others have their own.
     of_columns: Mapping[str, Mapping[Label, Sighting]]
+    zones: Zones
 
     @staticmethod
     def merge(parts: Sequence["Intake"]) -> "Intake":
@@ -45,6 +47,7 @@ class Intake:
                 name: merge_sightings(part.of_columns[name] for part in parts)
                 for name in parts[0].of_columns
             },
+            frozenset().union(*(part.zones for part in parts)),
         )
 
 
@@ -173,7 +176,9 @@ class CheckedBatch:
             if _holds_any(self.absent[field := layout.score_field(name)], len(self.event))
             and not layout.is_rating(name)
         )
-        return Intake(found, missing, counts, dtypes, of_columns)
+        columns = self.batch.columns.items()
+        zones = frozenset((repr(field.name), zone) for field, e in columns for zone in e.zones)
+        return Intake(found, missing, counts, dtypes, of_columns, zones)
 
     def _sighted(self, field: Field, skipped: Bools | None) -> dict[Label, Sighting]:
         column = self.batch.columns[field]
@@ -295,6 +300,7 @@ def check_intake(intake: Intake, layout: Layout, scores_are_binary: bool) -> Non
     for each in layout.classes if intake.of_columns else ():
         own, events = intake.of_columns[each.column], intake.counts["events" + each.key]
         labels.check_labels(each.column, own, options, events, scores_are_binary)
+    check_comparable(intake.zones | named_times(options), options)
     of_labels = [each.name for each in layout.labels]
     for name, seen in intake.missing.items():
         found = (

@@ -2,7 +2,7 @@
 
 from scorecheck.questions.shape import Summary
 from scorecheck.report import findings
-from scorecheck.report.data.selection import one_line
+from scorecheck.report.data.selection import losses, one_line
 from scorecheck.report.horizons import words as horizons
 from scorecheck.wording import listing, percent, plural
 
@@ -30,11 +30,23 @@ def scope(summary: Summary) -> str:
     rate = f" ({share} of the {noun}s)."
     if data["horizon"]:
         rate = f"{horizons.by_horizon(summary)}. {horizons.in_brief(summary)}"
-    return (
-        f"{judged} from {data['source']}{where}, with "
-        f"{plural(data['events'], 'event')}{rate} "
-        f"Ranges are {summary['options']['confidence_level'] * 100:g}% confidence intervals."
+    dropped = {
+        "with a missing value": data["dropped"],
+        "with a third label": _third_labels_dropped(summary),
+        "with a weight of 0": data["zero_weight"],
+    }
+    return " ".join(
+        [
+            f"{judged} from {data['source']}{where}, with {plural(data['events'], 'event')}{rate}",
+            *losses(data["filtered"], data["join"], dropped, summary["options"]),
+            f"Ranges are {summary['options']['confidence_level'] * 100:g}% confidence intervals.",
+        ]
     )
+
+
+def _third_labels_dropped(summary: Summary) -> int:
+    others = summary["data"]["others"]
+    return others["rows"] if others and others["nonevent"] is not None else 0
 
 
 def on_recorded_labels(summary: Summary) -> bool:

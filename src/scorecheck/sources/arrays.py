@@ -17,6 +17,7 @@ from scorecheck.arrays import Array, Bools, Ints
 from scorecheck.errors import InputError, spell_option
 from scorecheck.options import Options
 from scorecheck.reduce.batch import Column, Field
+from scorecheck.reduce.zones import Zone, zones_of
 from scorecheck.values import name_of
 
 if TYPE_CHECKING:
@@ -51,9 +52,8 @@ def column_from_array(
     if values.dtype.kind in "OUST":
         values, missing = _from_objects(values, missing, zone)
     if values.dtype.kind == "M" and is_time:
-        if options.time_zone and field.name == options.time and not _has_zone(given):
-            raise lacks_zone(field)
-        return Column(values.astype("datetime64[us]", copy=False), missing)
+        values = values.astype("datetime64[us]", copy=False)
+        return Column(values, missing, zones=_zones(given, values, missing))
     if values.dtype.kind in "biuf":
         values = values.astype(values.dtype.newbyteorder("="), copy=False)
         if not is_time:
@@ -75,19 +75,14 @@ def check_span(field: Field, span: str | None, options: Options) -> None:
         )
 
 
-def lacks_zone(field: Field) -> InputError:
-    return InputError(
-        f"The times in {field.name!r} have no zone, so {spell_option('time_zone')} has nothing to "
-        "convert. If they are local already, leave it out. If they are in UTC, mark them so: with "
-        "a Z after each text, or as a column with a zone."
-    )
-
-
-def _has_zone(times: Any) -> bool:
-    dtype = getattr(times, "dtype", None)
-    if isinstance(dtype, np.dtype) and dtype.kind == "M":
-        return False
-    return bool(getattr(dtype, "tz", None)) or any(getattr(e, "tzinfo", None) for e in times)
+def _zones(given: Any, times: Array, missing: Bools | None) -> frozenset[Zone]:
+    """How the times were given. Python's may each have a zone of their own."""
+    present = np.ones(len(times), bool) if missing is None else ~missing
+    dtype: Any = getattr(given, "dtype", None)
+    if getattr(dtype, "kind", None) == "M":
+        return zones_of(times[present], getattr(dtype, "tz", None))
+    names = np.array([str(getattr(each, "tzinfo", None) or "") for each in given])
+    return frozenset().union(*(zones_of(times[present & (names == e)], e) for e in set(names)))
 
 
 def wrong_type(field: Field, dtype: object) -> InputError:
@@ -122,9 +117,21 @@ def series_from_array(given: Any, name: str) -> "pl.Series":
         values, missing = _from_sequence(given, Field(name, "label"))
     if values.dtype.kind in "OUST":
         values, missing = _from_objects(values, missing)
+    if values.dtype.kind == "M" and _zones(given, values, missing) & {"utc", "local"}:
+        return _with_zone(given, values, missing)
     if values.dtype.kind in "Mm":
         values = values.astype(f"{values.dtype.kind}8[us]")
     return _as_series(values.astype(values.dtype.newbyteorder("="), copy=False), missing)
+
+
+def _with_zone(given: Any, in_utc: Array, missing: Bools | None) -> "pl.Series":
+    """In the one zone that the column names, and otherwise as text with each time's offset."""
+    zone = getattr(getattr(given, "dtype", None), "tz", None)
+    if name := "UTC" if zone == UTC else getattr(zone, "key", None) or getattr(zone, "zone", None):
+        times = _as_series(in_utc.astype("datetime64[us]"), missing)
+        return times.dt.replace_time_zone("UTC").dt.convert_time_zone(name)
+    texts = [None if _is_absent(each) else str(each) for each in given]
+    return _as_series(np.array(texts, dtype=object), None)
 
 
 def take(given: Any, rows: Ints) -> Any:

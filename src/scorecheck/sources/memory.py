@@ -1,7 +1,7 @@
 """Tables in this process: mappings of arrays, and pandas, Polars and Arrow tables."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, TypeVar
 
@@ -117,8 +117,10 @@ class MemorySource:
     def _slice(self, start: int) -> Batch:
         part, place = slice(start, start + self.options.batch_rows), self.whole.place
         columns = {
-            field: Column(
-                each.values[part], None if each.missing is None else each.missing[part], each.texts
+            field: replace(
+                each,
+                values=each.values[part],
+                missing=None if each.missing is None else each.missing[part],
             )
             for field, each in self.whole.columns.items()
         }
@@ -149,11 +151,13 @@ class LazyTables(Tables):
         return merged(map_in_order(lambda each: function(*each), tables, threads), merge)
 
     def leading(self, names: Sequence[str]) -> Iterator[tuple[Any, Locate]]:
+        import polars as pl
+
         from scorecheck.sources.series import batches_of
 
         check_polars()
-        start = 0
-        for frame in batches_of(self._query.select(names), self._options.batch_rows):
+        start, query = 0, self._query.select(pl.nth([self._names.index(e) for e in names]))
+        for frame in batches_of(query, self._options.batch_rows):
             if len(frame):
                 yield frame, partial(_position, start)
                 start += len(frame)

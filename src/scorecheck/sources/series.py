@@ -13,11 +13,11 @@ from scorecheck.forks import check_polars
 from scorecheck.options import Options
 from scorecheck.reduce.batch import DAY_AND_TIME, Column, Field
 from scorecheck.reduce.keys import Texts
+from scorecheck.reduce.zones import zones_of
 from scorecheck.sources.arrays import (
     PANDAS_SPANS,
     bytes_as_text,
     check_span,
-    lacks_zone,
     wrong_type,
 )
 from scorecheck.values import ZEROS_IN_FRONT
@@ -40,17 +40,14 @@ _PERIODS = {
 
 
 def batches_of(query: pl.LazyFrame, rows: int) -> Iterator[pl.DataFrame]:
-    """A query's rows in order, a few at a time. Polars marks the method as unstable.
-
-    Before 1.37 it ended without an error when the query failed midway, which sets our floor.
-    """
+    """A query's rows in order, a few at a time. Polars marks the method as unstable."""
     yield from query.collect_batches(chunk_size=rows)
 
 
 def column_from_series(
     series: pl.Series, field: Field, place: Callable[[int], str], options: Options
 ) -> Column:
-    dtype = series.dtype
+    series, dtype = series.alias(""), series.dtype  # Polars takes a name such as ^s$ for a pattern
     if not _is_an_array_already(series, field):
         check_polars()
     if dtype == pl.Null or dtype in (pl.Categorical, pl.Enum, pl.Binary):
@@ -160,10 +157,8 @@ def _times(
     series = _period_starts(series, field, options)
     if series.dtype not in (pl.Date, pl.Datetime):
         raise wrong_type(field, series.dtype)
-    is_naive = not getattr(series.dtype, "time_zone", None)
-    if is_naive and options.time_zone and field.name == options.time:
-        raise lacks_zone(field)
-    return Column(in_zone(series, options.time_zone))
+    times = in_zone(series, options.time_zone)
+    return Column(times, zones=zones_of(times, getattr(series.dtype, "time_zone", None)))
 
 
 def _period_starts(series: pl.Series, field: Field, options: Options) -> pl.Series:

@@ -144,9 +144,6 @@ def test_a_time_zone_gives_local_time(read_one):
     assert read_one("2025-07-01T05:30+02:00", **NEW_YORK) == datetime(2025, 6, 30, 23, 30)
     assert read_one(EPOCH, date_format="%s", **NEW_YORK) == local
     assert read_one(LATE.replace(tzinfo=UTC), **NEW_YORK) == local
-    for naive in (LATE, LATE.date(), "2025-01-31 23:30"):
-        with pytest.raises(InputError, match=r"no zone.*--time-zone"):
-            read_one(naive, **NEW_YORK)
 
 
 def test_among_times_with_a_zone_one_without_stands_as_written(save, block_bytes):

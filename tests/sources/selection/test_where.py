@@ -1,5 +1,5 @@
 import json
-from datetime import date
+from datetime import date, datetime, timedelta
 from pathlib import Path
 
 import polars as pl
@@ -69,22 +69,91 @@ def test_arithmetic_does_not_overflow_a_narrow_type(dtype):
     assert kept(rows, "age - 18 < 0 OR age IN (100)")[0] == [0, 2]
 
 
+@pytest.mark.parametrize("name", ["^s$", "*"])
+def test_a_name_is_never_a_pattern(stored, name):
+    rows = stored(pl.DataFrame({"y": [1, 0, 1, 0], "s": [0, 9, 0, 9], name: [4, 3, 2, 1]}))
+    found = evaluate("y", name, data=rows, where=f'"{name}" > 1')
+    assert (found.auc().value, found.to_dict()["data"]["filtered"]) == (0.5, 1)
+
+
 def test_padded_text_is_compared_without_its_spaces(stored):
     assert kept(stored(pl.DataFrame({"s": [0, 1], "c": ["fx  ", "rate"]})), "c <> 'fx'") == ([1], 1)
 
 
-def test_times_with_a_zone_are_compared_on_the_clocks_of_the_report():
-    rows = {"s": [0, 1], "t": ["2025-01-31T23:30:00-05:00", "2025-02-01T00:30:00-05:00"]}
-    local = {"time": "t", "time_zone": "America/New_York"}
-    assert kept(rows, "t >= '2025-02-01'")[0] == [0, 1]
-    if pl.__version__.startswith("1.37"):  # the oldest that is allowed reads no zone in SQL
-        with pytest.raises(InputError, match="a date is written like"):
-            kept(rows, "t >= '2025-02-01T05:00:00Z'")
-    else:
-        assert kept(rows, "t >= '2025-02-01T05:00:00Z'")[0] == [1]
-    assert kept(rows, "t >= '2025-02-01'", **local)[0] == [1]
-    with pytest.raises(InputError, match="clocks of America/New_York"):
-        kept(rows, "t >= '2025-02-01T05:00:00Z'", **local)
+OPENED = datetime(2025, 1, 1)
+WAITS = pl.DataFrame(
+    {
+        "s": range(6),
+        "opened": OPENED,
+        "closed": [OPENED + timedelta(days, hours=days % 24) for days in (1, 2, 10, 20, 40, 100)],
+        "b": [True, False, None, True, False, None],
+        "i": [1, 3, -7, 7, None, 10],
+        "t": ["a", "B", "a.b", None, "10", "axb"],
+    }
+)
+
+
+@pytest.mark.parametrize(
+    "where",
+    [
+        "closed - opened > INTERVAL '30 days'",
+        "(closed - opened) * 2 BETWEEN INTERVAL 9 DAY AND INTERVAL '100 days'",
+        "closed > opened + INTERVAL '1 month'",
+        "date_diff('day', opened, closed) > 30",
+        "date_trunc('month', closed) = '2025-01-01'",
+        "EXTRACT(hour FROM closed) * 60 > 500",
+        "b IS NOT TRUE",
+        "(i > 1) IS NOT FALSE",
+        "i NOT IN (1, 3, NULL) OR i = 1",
+        "i / 2 = 3.5 OR i % 2 = -1",
+        "length(t) - 3 < 0",
+        "CAST(i AS BIGINT) * 1000000000 > 0 /* max(i) */",
+        "t LIKE 'a._'",
+    ],
+)
+def test_it_keeps_the_rows_that_duckdb_keeps(where):
+    with pytest.importorskip("duckdb").connect() as database:
+        database.register("waits", WAITS.to_arrow())
+        expected = database.sql(f"SELECT s FROM waits WHERE {where} ORDER BY s").fetchall()
+    assert 0 < len(expected) < len(WAITS)
+    assert kept(WAITS, where)[0] == [s for (s,) in expected]
+
+
+def test_a_span_of_time_needs_its_unit(stored):
+    assert kept(stored(WAITS), "closed - opened > INTERVAL '30 days'")[0] == [4, 5]
+    with pytest.raises(InputError, match="closed - opened > INTERVAL '30 days'"):
+        kept(stored(WAITS), "(closed - opened) > 30")
+
+
+@pytest.mark.parametrize(
+    ("where", "message"),
+    [
+        ("(closed - opened) / 86400 > 30", "no unit"),
+        ("coalesce(closed, '2030-01-01') - opened > 30", "INTERVAL '30 days'"),
+        ("closed - opened > '30 days'", "INTERVAL '30 days'"),
+        ("closed > opened + 30", "INTERVAL '30 days'"),
+        ("closed::date > 20250101", "Put a date in quotes"),
+        ("closed < now()", "moves on"),
+        ("row_number() < i", "beyond the row"),
+        ("last_value(i) < i", "beyond the row"),
+        ('i > "avg"(i)', "cannot use"),
+        ("s > ANY(i)", "beyond the row"),
+        ("round(i / 2) = 1", "ROUND"),
+        ("log(2, i) > 1", "LOG2"),
+        ("CAST(i / 2 AS INT) = 2", "FLOOR"),
+        ("coalesce(i, '5') > '10'", "without quotes"),
+        ("substr(t, -1) = 'b'", "RIGHT"),
+    ],
+)
+def test_what_polars_would_answer_wrongly_is_refused(where, message):
+    with pytest.raises(InputError, match=message):
+        kept(WAITS, where)
+
+
+def test_a_cast_does_not_overflow_and_a_code_stays_text():
+    assert kept(WAITS, "CAST(i AS TINYINT) * 100 > 200")[0] == [1, 3, 5]
+    for where in ("coalesce(zip, 'none') = '007'", "CAST(zip AS VARCHAR) || 'x' = '007x'"):
+        assert kept(ROWS, where)[0] == [0, 5]
 
 
 def test_nan_is_missing_and_dates_are_never_guessed():

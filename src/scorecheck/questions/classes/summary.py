@@ -14,7 +14,7 @@ from scorecheck.measures.measure import Measure
 from scorecheck.measures.verdict import Comparison, adjust
 from scorecheck.plain import plain
 from scorecheck.questions.classes import mistakes
-from scorecheck.questions.data.selection import describe_selected
+from scorecheck.questions.data.selection import describe_selected, events_of
 from scorecheck.questions.verification.selective import label_doubt
 from scorecheck.reduce.batch import Selected
 from scorecheck.reduce.classes import share_a_label
@@ -78,7 +78,9 @@ async def describe_data(whole: View) -> dict[str, Any]:
     dataset, census = whole.dataset, await whole.everyone.census()
     layout, source = dataset.layout, dataset.source
     unnamed = [e for label, e in dataset.intake.labels.items() if label not in layout.competing]
-    selected = describe_selected(source if isinstance(source, Selected) else None)
+    selected = describe_selected(
+        source if isinstance(source, Selected) else None, events_of(layout)
+    )
     return {
         "source": source.description,
         "label": layout.label if share_a_label(layout.classes) else None,

@@ -1,20 +1,47 @@
 """The keys of ``data`` that say what a filter, a join and a third label did."""
 
+from collections.abc import Collection
+
 from scorecheck.engine.dataset import Dataset
 from scorecheck.questions.data.shape import Join, Selection, ThirdLabels
 from scorecheck.reduce.batch import Selected
 from scorecheck.reduce.labels import event_label
+from scorecheck.reduce.layout import Layout
+from scorecheck.values import Label, label_of
 
 
 def describe_selection(dataset: Dataset) -> Selection:
     selected = dataset.source if isinstance(dataset.source, Selected) else None
-    return describe_selected(selected, _third_labels(dataset))
+    return describe_selected(selected, events_of(dataset.layout), _third_labels(dataset))
 
 
-def describe_selected(selected: Selected | None, others: ThirdLabels | None = None) -> Selection:
+def events_of(layout: Layout) -> set[tuple[str, Label]]:
+    """Each column and label that marks an event."""
+    of_classes = {(each.column, each.label) for each in layout.classes}
+    return of_classes or {(layout.label, event_label(layout.options.positive))}
+
+
+def describe_selected(
+    selected: Selected | None,
+    events: Collection[tuple[str, Label]] = (),
+    others: ThirdLabels | None = None,
+) -> Selection:
     join: Join | None = None
     if selected and (counts := selected.join):
-        join = {"matched": counts.matched, "unmatched": counts.unmatched, "unused": counts.unused}
+        columns = counts.unpaired_labels.keys() & {column for column, _ in events}
+        lost = (
+            rows
+            for column in columns
+            for name, rows in counts.unpaired_labels[column].items()
+            if (column, label_of(name)) in events
+        )
+        join = {
+            "matched": counts.matched,
+            "unmatched": counts.unmatched,
+            "unused": counts.unused,
+            "unpaired": counts.unpaired,
+            "unpaired_events": sum(lost) if columns else None,
+        }
     return {"filtered": selected.filtered if selected else 0, "join": join, "others": others}
 
 

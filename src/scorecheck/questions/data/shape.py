@@ -37,6 +37,8 @@ class Join(TypedDict):
     matched: int
     unmatched: int
     unused: int
+    unpaired: int
+    unpaired_events: int | None  # None unless the label is in the joined table
 
 
 class ThirdLabels(TypedDict):

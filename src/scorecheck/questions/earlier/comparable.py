@@ -1,13 +1,16 @@
 """Which options make a saved result a different question, and for which figures."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, fields
+from pathlib import PureWindowsPath
 from typing import Any
 
 from scorecheck.engine.view import View
 from scorecheck.options import Options
 from scorecheck.plain import plain
 from scorecheck.questions.earlier.sample import AT_THRESHOLDS, OF_PROBABILITIES, OF_RANKING
+from scorecheck.reduce.batch import Selected
 from scorecheck.reduce.labels import event_label
 from scorecheck.values import counterparts, label_of
 
@@ -16,11 +19,13 @@ _LIMITS = ("recall_at_least", "precision_at_least", "fpr_at_most", "alerts_at_mo
 _OF_LABELS = (*OF_RANKING, *OF_PROBABILITIES, *AT_THRESHOLDS, "alert_rate", "cost_per_row")
 _EVERYTHING = (*_OF_LABELS, "psi")
 
+_OF_ROWS = ("where", "query", "sheet", "missing")
+
 # The figures that mean something else once an option differs. "choice" is the chosen threshold,
 # and "budget" all that is measured in the queue. Options with no figures are only named.
 _AFFECTED: dict[str, tuple[str, ...]] = {
-    **dict.fromkeys(("label", "positive", "horizon", "competing"), _OF_LABELS),
-    **dict.fromkeys(("others", "unlabeled", "weight", "cluster", "case"), _EVERYTHING),
+    **dict.fromkeys(("label", "positive", "follow_up", "horizon", "competing"), _OF_LABELS),
+    **dict.fromkeys(("others", "unlabeled", "weight", "count", "cluster", "case"), _EVERYTHING),
     **dict.fromkeys(("lower_is_positive", "reverse"), _EVERYTHING),
     "scale": (*OF_PROBABILITIES, *AT_THRESHOLDS, "alert_rate", "cost_per_row", "psi"),
     "prevalence": (
@@ -34,9 +39,21 @@ _AFFECTED: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(_COSTS, ("cost_per_row", "choice")),
     **dict.fromkeys((*_LIMITS, "guarantee_recall", "guarantee_precision"), ("choice",)),
     **dict.fromkeys(("top", "per", "remove_caught"), ("budget",)),
-    **dict.fromkeys(("where", "query", "missing"), ()),
+    **dict.fromkeys(("join", "on", *_OF_ROWS), _EVERYTHING),
 }
-_ONLY_WHETHER = ("weight", "cluster", "case", "fold")  # a column may be renamed
+_ONLY_WHETHER = ("weight", "count", "cluster", "case", "fold")  # a column may be renamed
+
+_MONTH = (
+    r"(?<![a-z])(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?"
+    r"|sep(t|tember)?|oct(ober)?|nov(ember)?|dec(ember)?)(?![a-z])"
+)
+_SPAN = r"(?<![a-z])(day|date|week|month|quarter|year|period|time|ts|dt)(?![a-z])"
+# What moves on from one run to the next: in a name, and in SQL.
+_IN_A_NAME = re.compile(rf"(?<![a-z]v)(?<!\bv)(?<!_v)\d[\d_.-]*|{_MONTH}")
+_IN_SQL = re.compile(
+    rf"'\d{{4}}[-/wq][^']*'|(?<=_)\d{{4}}[\d_]*"
+    rf"|(?P<kept>{_SPAN}[^<>=']{{0,20}}?([<>=]+|between|in ?\()) ?('[^']*'|\d+)(( and |, ?)\d+)*"
+)
 
 
 @dataclass(frozen=True)
@@ -77,6 +94,8 @@ def unlike(saved: Mapping[str, Any], view: View, names: Mapping[str, str]) -> It
             scores = turned
         elif option == "grade_order":  # which numbers the grades of a rating
             scores = [each for each in names if view.axis(each).rating]
+        if _is_routine(option, *pair, saved["data"], view):
+            figures = ()
         if scores and _differ(option, *pair):
             yield Unlike(option, *pair, figures, scores)
     if (
@@ -88,6 +107,34 @@ def unlike(saved: Mapping[str, Any], view: View, names: Mapping[str, str]) -> It
         yield Unlike(option, before[option], now[option], _EVERYTHING, list(names))
 
 
+def _is_routine(option: str, before: Any, now: Any, data: Mapping[str, Any], view: View) -> bool:
+    """Whether the option may differ so in a run that asks the same of newer rows."""
+    if option == "missing":
+        return not (data.get("dropped") or view.dataset.intake.counts["dropped"])
+    if option not in ("join", *_OF_ROWS) or before is None or now is None:
+        return False
+    if option == "join" and _is_same_input(data, view):
+        return False  # so only the labels changed
+    return _timeless(option, before) == _timeless(option, now)
+
+
+def _is_same_input(data: Mapping[str, Any], view: View) -> bool:
+    source, join = view.dataset.source, data.get("join")
+    if not (join and isinstance(source, Selected) and source.join):
+        return False
+    rows = source.join.matched + source.join.unmatched
+    return (data["source"], join["matched"] + join["unmatched"]) == (source.description, rows)
+
+
+def _timeless(option: str, value: object) -> str:
+    """Without its dates, and a file's name without its folder and format."""
+    text = " ".join(str(value).lower().split())
+    if option in ("where", "query"):
+        return _IN_SQL.sub(r"\g<kept>", text)
+    names = (PureWindowsPath(each).name.partition(".")[0] for each in text.split(", "))
+    return ", ".join(sorted({_IN_A_NAME.sub("", each) for each in names}))
+
+
 def _differ(option: str, before: Any, now: Any) -> bool:
     if option == "positive":
         return event_label(before) != event_label(now)
@@ -95,6 +142,8 @@ def _differ(option: str, before: Any, now: Any) -> bool:
         return set(map(label_of, before)) != set(map(label_of, now))
     if option == "grade_order":
         return list(map(counterparts(before, now).get, before)) != list(now)
+    if option == "on":
+        return set(before) != set(now)
     if option in _ONLY_WHETHER:
         return (before is None) != (now is None)
     # An array has no name of its own, and scores from 0 to 1 are probabilities unasked.

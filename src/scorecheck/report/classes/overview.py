@@ -5,7 +5,7 @@ from typing import cast
 from scorecheck.questions.classes.shape import ClassSummary
 from scorecheck.questions.shape import Summary
 from scorecheck.report.classes.findings import worries
-from scorecheck.report.data.selection import one_line
+from scorecheck.report.data.selection import losses, one_line
 from scorecheck.report.overview import NO_WORRIES, WORRIES
 from scorecheck.wording import plural
 
@@ -20,10 +20,19 @@ def title(summary: ClassSummary) -> str:
 def scope(summary: ClassSummary) -> str:
     data, options = summary["data"], summary["options"]
     where = f" where {one_line(sql)}" if (sql := options["where"]) else ""
-    return (
-        f"{plural(data['rows'], 'case' if options['case'] else 'row')} from {data['source']}"
-        f"{where}. Each class is judged against the rest. Ranges are "
-        f"{options['confidence_level'] * 100:g}% confidence intervals."
+    dropped = {
+        "with a missing value": data["dropped"],
+        "in no class": sum(data["unnamed"].values()) if options["others"] == "drop" else 0,
+        "with a weight of 0": next(iter(summary["classes"].values()))["data"]["zero_weight"],
+    }
+    judged = plural(data["rows"], "case" if options["case"] else "row")
+    return " ".join(
+        [
+            f"{judged} from {data['source']}{where}.",
+            *losses(data["filtered"], data["join"], dropped, options),
+            "Each class is judged against the rest.",
+            f"Ranges are {options['confidence_level'] * 100:g}% confidence intervals.",
+        ]
     )
 
 

@@ -1,8 +1,10 @@
 """What a filter, a join and a third label did to the rows."""
 
-from scorecheck.questions.data.shape import Selection
+from collections.abc import Mapping
+
+from scorecheck.questions.data.shape import Join, Selection
 from scorecheck.questions.shape import Settings
-from scorecheck.wording import count, plural
+from scorecheck.wording import count, listing, plural
 
 _MOST_LABELS = 6
 
@@ -22,6 +24,8 @@ def selection_sentences(data: Selection, options: Settings) -> list[str]:
             f"{plural(join['matched'], 'row')} matched, {count(join['unmatched'])} without a "
             f"partner, and {plural(join['unused'], 'joined row')} unused."
         )
+        if join["unpaired_events"]:
+            sentences.append(_unpaired(join, options))
     if others := data["others"]:
         listed = ", ".join(map(repr, others["labels"][:_MOST_LABELS]))
         listed += " and more" * (len(others["labels"]) > _MOST_LABELS)
@@ -32,6 +36,37 @@ def selection_sentences(data: Selection, options: Settings) -> list[str]:
             f"{plural(others['rows'], 'row')} labeled {listed}."
         )
     return sentences
+
+
+def losses(
+    filtered: int, join: Join | None, dropped: Mapping[str, int], options: Settings
+) -> list[str]:
+    """For the first screen: each row that was left out or found no partner.
+
+    ``dropped`` counts those that the checks left out, by the words that say why.
+    """
+    left_out = {"outside the condition": filtered, **dropped}
+    parts = [f"{plural(rows, 'row')} {why}" for why, rows in left_out.items() if rows]
+    sentences = [f"Left out: {listing(parts)}."] if parts else []
+    if join and join["unmatched"]:
+        rows = plural(join["unmatched"], "row")
+        sentences.append(f"{rows} found no partner in {_joined_table(options)}.")
+    if join and join["unpaired"]:
+        sentences.append(_unpaired(join, options))
+    return sentences
+
+
+def _unpaired(join: Join, options: Settings) -> str:
+    events = join["unpaired_events"]
+    among = "" if events is None else f", with {plural(events, 'event')},"
+    return (
+        f"{plural(join['unpaired'], 'row')} of {_joined_table(options)}{among} matched no row of "
+        "the input."
+    )
+
+
+def _joined_table(options: Settings) -> str:
+    return "the joined table" if options["join"] == "a table" else str(options["join"])
 
 
 def one_line(sql: str) -> str:

@@ -179,7 +179,8 @@ def _slice(column: Column, part: slice) -> Column:
         # Passes work through every text, which for many small batches would be quadratic.
         used, values = np.unique(values.clip(0, len(texts) - 1), return_inverse=True)
         texts = [texts[code] for code in used]
-    return Column(values, None if column.missing is None else column.missing[part], texts)
+    missing = None if column.missing is None else column.missing[part]
+    return Column(values, missing, texts, column.zones)
 
 
 def _size(batch: Batch) -> int:

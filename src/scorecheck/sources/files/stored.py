@@ -31,12 +31,13 @@ class FileTables(Tables):
             check_one_format(self.files)
             self.is_text = format_of(self.files[0]) in CELLS_OF_TEXT
         self.description, self._fields, self._options = self.files[0].name, fields, options
+        self._found: Sequence[str] = ()
 
     @cached_property
     def names(self) -> Sequence[str]:
-        """Those of the first file, whose header is found by the key."""
+        """Those of the first file, whose header is found by the names that were checked first."""
         with _refusing_unreadable():
-            table = self._open(self.files[0], self._options.on or [self._fields[0].name])
+            table = self._open(self.files[0], self._found or [self._fields[0].name])
             if isinstance(table, Columnar):
                 return list(dict.fromkeys([*table.schema, *self.files[0].partitions]))
             wholes = (load().whole for load in table.pieces(whole=True))
@@ -50,6 +51,7 @@ class FileTables(Tables):
         if names:
             with _refusing_unreadable():
                 self.expect_comma = "semicolons" in self._open(self.files[0], names).details
+            self._found = self._found or names
 
     def fold(
         self,

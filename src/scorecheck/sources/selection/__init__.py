@@ -15,9 +15,18 @@ from scorecheck.forks import check_polars
 from scorecheck.options import Options
 from scorecheck.reduce.batch import Batch, Field, JoinCounts, Source
 from scorecheck.reduce.gathering import Buckets, Exchanges, Gathering, Pieces
+from scorecheck.reduce.zones import Zones, check_comparable
 from scorecheck.sources.selection.cells import Reader, frame_of, samples_of
 from scorecheck.sources.selection.condition import Condition
-from scorecheck.sources.selection.join import Join, Matches, Partners, joined_names, load_join
+from scorecheck.sources.selection.join import (
+    Join,
+    Matches,
+    Partners,
+    joined_names,
+    keys_in,
+    load_join,
+    unpaired_labels,
+)
 from scorecheck.sources.tables import PARTNER, Locate, Tables
 
 T = TypeVar("T")
@@ -32,20 +41,21 @@ class _Chooser:
     condition: Condition | None = None
     reader: Reader | None = None  # of the condition's columns in the input
     joined: pl.DataFrame | None = None  # and those in the joined table, then a row of nulls
+    zones: Zones = frozenset()  # of those, and of the times that the condition names
 
     def __call__(self, table: Any, locate: Locate) -> tuple[Ints, Ints]:
-        kept, partners = self.choose(frame_of(table, self.names), locate)
+        kept, partners, _ = self.choose(frame_of(table, self.names), locate)
         return kept, partners[kept]
 
-    def choose(self, cells: pl.DataFrame, locate: Locate) -> tuple[Ints, Ints]:
-        """The rows that stay, and the partners of all."""
+    def choose(self, cells: pl.DataFrame, locate: Locate) -> tuple[Ints, Ints, Zones]:
+        """The rows that stay, the partners of all, and how the condition's times are stored."""
         partners = self.join.partners(cells) if self.join else np.full(len(cells), -1)
         if not (self.condition and self.reader):
-            return np.arange(len(cells)), partners
-        columns = self.reader.columns(cells, locate)
+            return np.arange(len(cells)), partners, self.zones
+        columns, zones = self.reader.columns(cells, locate)
         if self.joined is not None:
-            columns += [each.gather(partners % len(each)) for each in self.joined]
-        return self.condition.rows_that_meet(pl.DataFrame(columns)), partners
+            columns += self.joined[partners % len(self.joined)]
+        return self.condition.rows_that_meet(pl.DataFrame(columns)), partners, zones | self.zones
 
 
 @dataclass(frozen=True)
@@ -53,13 +63,14 @@ class _Counts:
     read: int
     kept: int
     matches: Matches | None
+    zones: Zones
 
     @staticmethod
     def of(chooser: _Chooser, table: Any, locate: Locate) -> "_Counts":
         cells = frame_of(table, chooser.names)
-        kept, partners = chooser.choose(cells, locate)
+        kept, partners, zones = chooser.choose(cells, locate)
         matches = chooser.join.matches(cells, partners, kept) if chooser.join else None
-        return _Counts(len(cells), len(kept), matches)
+        return _Counts(len(cells), len(kept), matches, zones)
 
     @staticmethod
     def merge(parts: Sequence["_Counts"]) -> "_Counts":
@@ -68,6 +79,7 @@ class _Counts:
             sum(part.read for part in parts),
             sum(part.kept for part in parts),
             Matches.merge(matches) if matches else None,
+            frozenset().union(*(part.zones for part in parts)),
         )
 
 
@@ -91,8 +103,9 @@ class Selection:
         tested = condition.names if condition else []
         join, theirs = None, list[str]()
         if second:
-            theirs = joined_names(tables, second, [*(f.name for f in fields), *tested], options)
-            join = load_join(tables, second, theirs, options, whole=whole)
+            keys, wanted = keys_in(tables, second, options), [*(f.name for f in fields), *tested]
+            theirs = joined_names(tables, second, wanted, keys[0])
+            join = load_join(tables, second, keys, theirs, options, whole=whole)
         self._tables, self._options = tables, options
         self._chooser = _chooser(tables, join, condition, theirs, options)
         count = partial(_Counts.of, self._chooser)
@@ -100,18 +113,27 @@ class Selection:
         self.filtered = counts.read - counts.kept
         self.join: JoinCounts | None = None
         self._partners: Partners | None = None
+        self.zones = counts.zones
         if join and counts.matches and counts.read:
-            join.check(counts.matches)
+            join.check(counts.matches, options)
+            self.zones = self.zones.union(*join.compared_times(counts.matches))
+        check_comparable(counts.zones, options)
         if counts.read and not counts.kept:
             raise InputError(
                 f"None of the {counts.read:,} rows meets the condition {options.where!r}. Check "
                 "its values; text must match in letter case too."
             )
         own = [field for field in fields if field.name not in theirs]
-        if join and (matches := counts.matches):
-            unused = join.rows - len(matches.used)
-            self.join = JoinCounts(matches.kept, counts.kept - matches.kept, unused)
+        if second and join and (matches := counts.matches):
             added = [field for field in fields if field.name in theirs]
+            labels = [field.name for field in added if field.kind == "label"]
+            self.join = JoinCounts(
+                matched=matches.kept,
+                unmatched=counts.kept - matches.kept,
+                unused=join.rows - len(matches.used),
+                unpaired=join.rows - len(matches.met),
+                unpaired_labels={e: unpaired_labels(join, second, e, matches.met) for e in labels},
+            )
             self._partners = join.typed(added, matches.used, options)
             own.append(PARTNER)
         self.source: Source = tables.source(own, options, self._chooser)  # without the joined
@@ -162,8 +184,9 @@ def _chooser(
     theirs: Sequence[str],
     options: Options,
 ) -> _Chooser:
+    key = list(dict.fromkeys(join.ours.names)) if join else []
     if condition is None:
-        return _Chooser(options.on, join)
+        return _Chooser(key, join)
     own = [name for name in condition.names if name not in theirs]
     joined = [name for name in condition.names if name in theirs]
     try:
@@ -176,12 +199,13 @@ def _chooser(
         samples |= samples_of(joined, join.leading(joined))
     kinds = condition.kinds(samples)
     reader = Reader({name: kinds[name] for name in own}, samples, tables, options)
-    added = None
+    added, zones = None, condition.zones
     if join and joined:
         their_reader = Reader({name: kinds[name] for name in joined}, samples, join, options)
-        added = pl.DataFrame(their_reader.columns(*next(join.leading(joined))))
+        columns, their_zones = their_reader.columns(*next(join.leading(joined)))
+        added, zones = pl.DataFrame(columns), zones | their_zones
         added = pl.concat([added, added.clear(1)], rechunk=True)
-    return _Chooser(list(dict.fromkeys([*options.on, *own])), join, condition, reader, added)
+    return _Chooser(list(dict.fromkeys([*key, *own])), join, condition, reader, added, zones)
 
 
 def _with_partners(function: Callable[[Batch], T], partners: Partners, batch: Batch) -> T:

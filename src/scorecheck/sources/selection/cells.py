@@ -9,6 +9,7 @@ import polars as pl
 from scorecheck.errors import InputError, spell_option
 from scorecheck.options import Options
 from scorecheck.reduce.batch import Field
+from scorecheck.reduce.zones import Zones, held_by
 from scorecheck.sources.arrays import series_from_array
 from scorecheck.sources.files.spelling import Spelling, holds_text
 from scorecheck.sources.files.table import Piece
@@ -38,23 +39,25 @@ def samples_of(names: Sequence[str], tables: Iterable[tuple[Any, Locate]]) -> di
     found: dict[str, pl.Series] = {}
     for table, _ in tables:
         for series in frame_of(table, [name for name in names if name not in found]):
-            given = _tidy(series).drop_nulls()
+            given = _tidy(series.alias("")).drop_nulls()
             if given.dtype == pl.String:
                 given = given.filter(~given.str.contains(_NO_VALUE))
             if len(given):
                 found[series.name] = given.head(_SAMPLE_ROWS)
         if len(found) == len(names):
             break
-    return {name: found.get(name, pl.Series(name, [], pl.String)) for name in names}
+    return {name: found.get(name, pl.Series([], dtype=pl.String)) for name in names}
 
 
 def with_gaps(series: pl.Series) -> pl.Series:
     """Among numbers, NA and its kin are missing. Among words they may be Namibia."""
     if series.dtype != pl.String:
         return series
+    name, series = series.name, series.alias("")
     is_gap = series.str.contains(_NO_VALUE).fill_null(True)
     numbers = series.filter(~is_gap).str.strip_chars().cast(pl.Float64, strict=False)
-    return series if numbers.has_nulls() or not len(numbers) else series.set(is_gap, None)
+    are_words = numbers.has_nulls() or not len(numbers)
+    return (series if are_words else series.set(is_gap, None)).alias(name)
 
 
 def spelling_of(fields: Sequence[Field], tables: Leading, options: Options) -> Spelling:
@@ -80,8 +83,10 @@ class Reader:
             sample = samples[field.name]
             self._spellings[field] = _date_spelling(field, sample, tables, options)
 
-    def columns(self, cells: pl.DataFrame, locate: Locate) -> list[pl.Series]:
-        columns = {name: self._stored(cells[name]) for name in self._dtypes}
+    def columns(self, cells: pl.DataFrame, locate: Locate) -> tuple[list[pl.Series], Zones]:
+        """With how those that hold times were stored."""
+        zones: Zones = frozenset()
+        columns = {name: self._stored(cells[name].alias(""), name) for name in self._dtypes}
         piece = Piece(pl.DataFrame(columns), locate)
         for field, spelling in self._spellings.items():
             try:
@@ -91,16 +96,17 @@ class Reader:
                 raise InputError(
                     f"{spell_option('where')} reads {field.name!r} as {what}. {error}"
                 ) from error
-            series = pl.Series(field.name, column.values, nan_to_null=True)
+            series = pl.Series(column.values, nan_to_null=True)
             if column.missing is not None:
                 series = series.set(pl.Series(column.missing), None)
             columns[field.name] = series
-        return list(columns.values())
+            zones |= held_by(repr(field.name), column.zones)
+        return [each.alias(name) for name, each in columns.items()], zones
 
-    def _stored(self, series: pl.Series) -> pl.Series:
-        series, dtype = _tidy(series), self._dtypes[series.name]
+    def _stored(self, series: pl.Series, name: str) -> pl.Series:
+        series, dtype = _tidy(series), self._dtypes[name]
         if series.null_count() == len(series):  # a part with no value shows no type
-            return pl.Series(series.name, [], dtype).clear(len(series))
+            return pl.Series([], dtype=dtype).clear(len(series))
         return series.cast(pl.String) if dtype == pl.String else series
 
 

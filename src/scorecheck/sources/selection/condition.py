@@ -1,7 +1,9 @@
-"""A SQL condition. Polars parses it; the patterns here only refuse what it would misread."""
+"""A SQL condition. Polars parses it; the checks here only refuse what it would misread."""
 
+import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from itertools import islice, product
 from typing import Any
 
@@ -9,13 +11,36 @@ import polars as pl
 
 from scorecheck.arrays import Ints
 from scorecheck.errors import InputError, first_line, spell_option
+from scorecheck.reduce.zones import Zones
 from scorecheck.sources.selection.cells import Kind
 
-_TEXT, _NAME = r"'[^']*'", r'"[^"]*"|`[^`]*`'
+_TEXT, _NAME, _COMMENT = r"'[^']*'", r'"[^"]*"|`[^`]*`', r"--.*|/\*(?s:.*?)\*/"
+_PARTS = re.compile(
+    rf"(?P<text>{_TEXT})|(?P<name>{_NAME})|(?P<comment>{_COMMENT})"
+    r"|(?P<path>\b[^\W\d]\w*(?:\.\w+)+)|(?P<narrow>(?:\bas\s+|::\s*)(?:tiny|small)?int(?:eger|[24])?\b)",
+    re.IGNORECASE,
+)
+_PATTERN = re.compile(r"\*|\^.*\$")  # names by which Polars would select other columns
 # Each batch is filtered alone, and at every reading.
 _BEYOND_THE_ROW = re.compile(
     r"\b(select\b|over\s*(?=\()|(avg|sum|min|max|count|median|first|last|corr|total|random|columns"
-    r"|(stdd?ev|var|covar|quantile|approx)\w*|\w+_agg)\s*(?=\())",
+    r"|(stdd?ev|var|covar|quantile|approx)\w*|\w+_(agg|value))\s*(?=\())",
+    re.IGNORECASE,
+)
+_OF_MANY_ROWS = {"Len", "Agg", "Over", "Explode", "Sort", "SortBy", "Slice", "Gather", "Filter"}
+# What Polars accepts, and answers otherwise than databases do.
+_MISREAD = {
+    r"&|(?<!\|)\|(?!\|)": "& and | work on bits. Write AND and OR.",
+    r"\b(now\s*\(|(current_|local)time(stamp)?\b)": "the time of day moves on. Write it out.",
+    r"\bround\s*\(": "ROUND sends 2.5 to 2. Write FLOOR(x + 0.5), or x >= 2.5 AND x < 3.5.",
+    r"\blog\s*\(": "databases disagree on the base of LOG. Write LN, LOG2 or LOG10.",
+    r"\bsubstr(ing)?\s*\([^,]*(,|\bfrom)\s*-": "SUBSTR counts from the start. Write RIGHT(x, 1).",
+    r"\b(any|all|some)\s*\((?!\s*(array\s*)?\[)": "ANY and ALL look beyond the row. Write IN.",
+    r"(?<!\barray)[\w')]\[": 'an item of a list goes in double quotes, and counts from 0: "p[0]".',
+}
+_READS_A_CLOCK = re.compile(
+    r"'\d{4}-\d\d-\d\d([ T][\d:.]+)?'|(\bas\s+|::\s*)(date|time)\b|\bcurrent_date\b"
+    r"|\b(extract|date\w*|strftime|year|quarter|month|week\w*|day\w*|hour|minute)\s*\(",
     re.IGNORECASE,
 )
 _LIKE_A_NUMBER = (
@@ -33,24 +58,29 @@ _BRACKETS = re.compile(r"\([^()]*\)")
 _BETWEEN_TESTS = re.compile(r"\b(?:and|x?or|when|then|else|end)\b|,", re.IGNORECASE)
 _NARROW = (pl.Int8, pl.Int16, pl.Int32, pl.UInt8, pl.UInt16, pl.UInt32)
 _WIDENED: dict[Any, Any] = dict.fromkeys(_NARROW, pl.Int64) | {pl.UInt64: pl.Int128}
+_TRUNCATED = re.compile(rf"\bdate_trunc\s*\(\s*{_TEXT}\s*,", re.IGNORECASE)
+_GUARD = "\x1f"  # before a name that would be a pattern
 _MOST_TRIES = 256
 _FAULTS = (pl.exceptions.PolarsError, pl.exceptions.PanicException)
 
 
 class Condition:
     def __init__(self, sql: str, time_zone: str | None) -> None:
-        self.sql = sql
-        try:
-            self.names = list(dict.fromkeys(pl.sql_expr(sql).meta.root_names()))
+        self.sql, self._query = sql, _PARTS.sub(_for_polars, sql)
+        bare = re.sub(f"{_TEXT}|{_NAME}", "''", self._query)
+        if found := _BEYOND_THE_ROW.search(bare):
+            raise self._beyond_the_row(found[0].strip().upper())
+        for pattern, cause in _MISREAD.items():
+            if re.search(pattern, bare, re.IGNORECASE):
+                raise self._refusal(cause)
+        try:  # DATE_TRUNC is not parsed without the columns' types, so another stands in for it
+            self._parsed = pl.sql_expr(_TRUNCATED.sub("coalesce(", self._query))
         except _FAULTS as error:
             raise self._refusal(first_line(error)) from error
-        bare = re.sub(f"{_TEXT}|{_NAME}|--.*", "''", sql)
-        if found := _BEYOND_THE_ROW.search(bare):
-            raise self._refusal(
-                f"{found[0].strip().upper()} looks beyond the row itself. Write out the value."
-            )
-        if re.search(r"&|(?<!\|)\|(?!\|)", bare):
-            raise self._refusal("& and | work on bits. Write AND and OR.")
+        roots = dict.fromkeys(self._parsed.meta.root_names())
+        self.names = [each.removeprefix(_GUARD) for each in roots]
+        if _OF_MANY_ROWS.intersection(map(_operation, _parts(self._parsed))):
+            raise self._beyond_the_row("a part of it")
         if _is_chained(bare):
             raise self._refusal("SQL does not chain comparisons. Write 1 < x AND x < 5.")
         for time in _ZONED.finditer(sql):
@@ -61,6 +91,10 @@ class Condition:
                 )
         if not self.names:
             raise self._refusal("it names no column.")
+        zones: dict[Any, Any] = {"day": _READS_A_CLOCK, "utc": _ZONED}
+        self.zones: Zones = frozenset(
+            (spell_option("where"), zone) for zone, by in zones.items() if by.search(self._query)
+        )
 
     def kinds(self, samples: Mapping[str, pl.Series]) -> dict[str, Kind]:
         """How to read each column: as its values look, unless the condition has no meaning then."""
@@ -70,7 +104,9 @@ class Condition:
             chosen = dict(zip(samples, kinds, strict=True))
             schema = {name: _dtype(samples[name], kind) for name, kind in chosen.items()}
             try:
-                self.rows_that_meet(pl.DataFrame(schema=schema).clear(2))
+                empty = pl.DataFrame(schema=schema).clear(2)
+                self._check_types(_guarded(empty))
+                self.rows_that_meet(empty)
             except InputError as error:
                 refusals.append(error)
             else:
@@ -79,21 +115,43 @@ class Condition:
 
     def rows_that_meet(self, columns: pl.DataFrame) -> Ints:
         """As in SQL, a row for which the condition is null does not meet it."""
-        columns = columns.cast(_WIDENED)  # or age * 12 would overflow a byte, without a word
+        columns = _guarded(columns).cast(_WIDENED)  # or age * 12 would overflow a byte, unseen
         try:
-            verdicts = columns.sql(f"SELECT (\n{self.sql}\n) AS verdict FROM self").to_series()
+            verdicts = columns.sql(f"SELECT (\n{self._query}\n) AS verdict FROM self").to_series()
         except _FAULTS as error:
             raise self._refusal(first_line(error)) from error
         if verdicts.dtype != pl.Boolean or len(verdicts) != len(columns):
             raise self._refusal("it must be true or false for each row, as amount > 100 is.")
         return verdicts.arg_true().cast(pl.Int64).to_numpy()
 
+    def _check_types(self, columns: pl.DataFrame) -> None:
+        """Refuse where Polars would convert a value unasked, or cut off its digits."""
+        for part in _parts(self._parsed):
+            result, given = _type(part, columns), [_type(e, columns) for e in part.meta.pop()]
+            has_number = any(each.is_numeric() for each in given)
+            scales = (operation := _operation(part)) in ("Mul", "Div")
+            if pl.Duration in given and (result.is_numeric() or (has_number and not scales)):
+                raise self._refusal(
+                    "a span of time has no unit of its own. Write it like "
+                    "closed - opened > INTERVAL '30 days'."
+                )
+            if has_number and any(each in (pl.Date, pl.Datetime, pl.Time) for each in given):
+                raise self._refusal(
+                    "it sets a date against a number. Put a date in quotes: '2025-07-01', and "
+                    "write a span like opened + INTERVAL '30 days'."
+                )
+            chooses = has_number and operation in ("Coalesce", "Ternary")
+            if result == pl.String and (chooses or any(each.is_float() for each in given)):
+                raise self._refusal("it makes text of a number. Numbers go without quotes.")
+            if len(given) == 1 and given[0].is_float() and result.is_integer():
+                raise self._refusal("a cast to an integer cuts off the decimals. Write FLOOR(x).")
+            if len(given) == 1 and given[0].is_float() and result.is_decimal():
+                raise self._refusal("a cast to DECIMAL sends 0.25 to 0.2. Compare with < and >=.")
+
     def _choices(self, name: str, sample: pl.Series) -> list[Kind]:
         """Numbers and dates are never put in order as text, where 9 comes after 10."""
         is_ordered = self._beside(name, r"<(?!>)|>|(not\s+)?between\b", r"<=?|(?<!<)>=?|between")
         if sample.dtype in (pl.Date, pl.Datetime) or _share(sample, _LIKE_A_DATE) > 0.5:
-            if self._beside(name, r"([<>=!]+|(not\s+)?(between|in\s*\())\s*\d", r"\d\s*[<>=!]+"):
-                raise self._refusal(f"{name!r} holds dates. Put a date in quotes: '2025-07-01'.")
             return ["time"] if is_ordered or sample.dtype != pl.String else ["time", "stored"]
         if sample.dtype != pl.String:
             return ["stored"]
@@ -108,12 +166,62 @@ class Condition:
         bare = re.sub(_TEXT, "''", self.sql)
         return bool(re.search(rf"{column}\s*({after})|({before})\s*{column}", bare, re.IGNORECASE))
 
+    def _beyond_the_row(self, what: str) -> InputError:
+        return self._refusal(f"{what} looks beyond the row itself. Write out the value.")
+
     def _refusal(self, cause: str) -> InputError:
         if "cannot compare" in cause and "date" in cause:
             cause = "a date is written like '2025-07-01', or '2025-07-01 09:30:00'."
+        elif re.search("(?i)duration|interval", cause) and "INTERVAL '" not in cause:
+            cause = (
+                f"{cause}. Write a span in whole units, like closed - opened > INTERVAL '30 days', "
+                "or closed > opened + INTERVAL '1 month'."
+            )
         elif "cannot compare string with numeric" in cause:
             cause = "it compares text with a number. Text goes in single quotes; numbers do not."
         return InputError(f"{spell_option('where')} cannot use {self.sql!r}: {cause}")
+
+
+def _for_polars(part: re.Match[str]) -> str:
+    """``out.p`` is one name, as in any option. Integers are wide, so that no product overflows."""
+    if part["name"] and _PATTERN.fullmatch(name := part["name"][1:-1]):
+        return f'"{_GUARD}{name}"'
+    instead = {"comment": " ", "path": f'"{part[0]}"'}
+    instead["narrow"] = "::BIGINT" if part[0].startswith(":") else "AS BIGINT"
+    return instead.get(str(part.lastgroup), part[0])
+
+
+def _guarded(columns: pl.DataFrame) -> pl.DataFrame:
+    return pl.DataFrame(
+        [e.alias(_GUARD + e.name) if _PATTERN.fullmatch(e.name) else e for e in columns]
+    )
+
+
+def _parts(expression: pl.Expr) -> Iterator[pl.Expr]:
+    """Its operations, the innermost first."""
+    left, found = [expression], []
+    while left:
+        found.append(part := left.pop())
+        left += part.meta.pop()
+    return reversed(found)
+
+
+def _type(part: pl.Expr, columns: pl.DataFrame) -> pl.DataType:
+    with suppress(*_FAULTS):
+        return columns.lazy().select(part).collect_schema().dtypes()[0]
+    # Text that stands for a date is typed only when the whole query is.
+    return pl.Duration() if _operation(part) == "Minus" else pl.Null()
+
+
+def _operation(part: pl.Expr) -> str:
+    """As Polars names it, such as Mul or Coalesce."""
+    node = json.loads(part.meta.serialize(format="json"))
+    while isinstance(node, dict):
+        kind, inner = next(iter(node.items()))
+        if kind in ("BinaryExpr", "Function"):
+            inner = inner.get("op") or inner["function"]
+        node = inner if kind in ("BinaryExpr", "Function", "Sql", "Binary") else kind
+    return str(node)
 
 
 def _is_chained(bare: str) -> bool:

@@ -10,6 +10,7 @@ import polars as pl
 
 from scorecheck.arrays import Array
 from scorecheck.errors import InputError, spell_option
+from scorecheck.reduce.zones import UTC_NAMES, Zone, zones_of
 
 _ZONE = r"[A-Z][A-Za-z]+/[\w/+-]+|(?![AP]M\b)[A-Z]{2,5}|Z"
 CLOCK = re.compile(
@@ -17,7 +18,7 @@ CLOCK = re.compile(
     r"(?P<half> ?[AaPp][Mm])?(?P<gap> ?(UTC|GMT)?(?=[+-]))?(?P<offset>[+-]\d\d(:?\d\d)?)?"
     rf"(?P<name> ?[\[(]?(?P<zone>{_ZONE})[\])]?)?$"
 )
-_UTC = ("Z", "UTC", "GMT")
+_OFFSET = r"\d:\d\d.*[+-](0[1-9]|[1-9]\d|00:?[1-9])"  # other than that of UTC
 _NO_TIME = np.datetime64("NaT", "us")
 _EARLIEST = np.datetime64("1000-01-01", "us")  # %Y would take the 16 of 1/2/16 for a year
 _DIGITS = {"Y": 4, "j": 3}  # other directives have two
@@ -34,12 +35,12 @@ _FIRST_DAYS = {"%V": " 1", "%W": " 1", "%U": " 7"}
 class Read:
     times: Array
     reach: int  # the first row that does not fit the format, or else the number of rows
-    has_zone: bool
+    zones: frozenset[Zone]
 
 
 def read_times(given: pl.Series, date_format: str, time_zone: str | None) -> Read:
     """Times with a zone as the clocks of ``time_zone`` show them, and others as written."""
-    times, has_zone = np.full(len(given), _NO_TIME), False
+    times, zones = np.full(len(given), _NO_TIME), frozenset[Zone]()
     left = np.flatnonzero(given.is_not_null().to_numpy())
     while len(left):  # once for each way in which the time of day and the zone are written
         texts = given if len(left) == len(given) else given.gather(left)
@@ -48,9 +49,11 @@ def read_times(given: pl.Series, date_format: str, time_zone: str | None) -> Rea
         times[left] = in_zone(read, time_zone, zone)
         fits = times[left] >= _EARLIEST
         if not fits[0]:
-            return Read(times, int(left[0]), has_zone)
-        left, has_zone = left[~fits], has_zone or bool(zone or read.dtype.time_zone)  # type: ignore[attr-defined]
-    return Read(times, len(given), has_zone)
+            return Read(times, int(left[0]), zones)
+        if getattr(read.dtype, "time_zone", None):
+            zone = "an offset" if texts.filter(fits).str.contains(_OFFSET).any() else "UTC"
+        left, zones = left[~fits], zones | zones_of(times[left[fits]], zone)
+    return Read(times, len(given), zones)
 
 
 def in_zone(times: pl.Series, time_zone: str | None, written_in: str | None = None) -> Array:
@@ -72,13 +75,13 @@ def span_of(date_format: str) -> str:
 def short_zone(text: str, date_format: str) -> str | None:
     """The abbreviation that stands for the zone of this time, if one does."""
     pattern, zone = _completed(date_format, text)
-    is_short = zone and zone not in _UTC and "/" not in zone
+    is_short = zone and zone not in UTC_NAMES and "/" not in zone
     return zone if is_short and _strptime(pl.Series([text]), pattern)[0] else None
 
 
 def _localized(times: pl.Series, zone: str, target: str) -> pl.Series:
     """A time that its zone does not have is null. In a repeated hour, it is the first."""
-    if zone in _UTC:
+    if zone in UTC_NAMES:
         return times.dt.replace_time_zone("UTC")
     with suppress(KeyError, ValueError, OSError):
         # Many zones share CST or IST, so an abbreviation must be the one in force in the target.
@@ -126,7 +129,7 @@ def _strptime(texts: pl.Series, given: str) -> pl.Series:
         texts = texts.set(texts.str.len_bytes() != width, None)
     if re.fullmatch("%Y[mM]%m", pattern):  # Stata's 2025m2
         texts = texts.str.replace(r"(\D)(\d)$", "${1}0${2}")
-    if re.search("%[bB]", pattern):  # in full or in short, which Polars 1 does not take alike
+    if re.search("%[bB]", pattern):  # in full or in short
         texts, pattern = _short_months(texts), _short_months(pl.Series([pattern]))[0]
         pattern = pattern.replace("%B", "%b")
     if pattern.endswith("%H"):

@@ -10,7 +10,7 @@ from scorecheck.errors import InputError, spell_option
 from scorecheck.options import Options
 from scorecheck.options.reading import UNAMBIGUOUS
 from scorecheck.reduce.batch import Column, Field
-from scorecheck.sources.arrays import check_span, lacks_zone, wrong_type
+from scorecheck.sources.arrays import check_span, wrong_type
 from scorecheck.sources.text.date_formats import CLOCK, read_times, short_zone, span_of
 
 _MISSING = ("", "na", "n/a", "nan", "nat", "null", "none", "<na>", "\\n", ".")
@@ -55,19 +55,17 @@ class DateSurvey:
         self._is_a_part = options.date_format == UNAMBIGUOUS
         self._formats = [] if self._is_a_part else list(filter(None, [options.date_format]))
         self._doubt: str | None = None
-        self._needs_zone = self._zone is not None and field.name == options.time
-        self._has_dates = False
 
     @property
     def settled(self) -> bool:
-        return len(self._formats) == 1 and not self._needs_zone
+        return len(self._formats) == 1
 
     def see(self, values: pl.Series, place: Callable[[int], str]) -> None:
         if self.settled:
             return
         if not len(rows := (given := _tidy(values, self._field)).is_not_null().arg_true()):
             return
-        self._formats, self._has_dates = self._formats or _formats_like(given[rows[0]]), True
+        self._formats = self._formats or _formats_like(given[rows[0]])
         if self._is_a_part and sum("%m" in each for each in self._formats) > 1:
             raise InputError(
                 f"{self._field.name!r} holds {given[rows[0]]!r} at {place(rows[0])}. These rows "
@@ -81,7 +79,6 @@ class DateSurvey:
         self._formats = [each for each in self._formats if read[each].reach == reach]
         if reach < len(given):
             del self._formats[1:]  # none fits, which reading the column will report
-        self._needs_zone &= reach == len(given) and not read[self._formats[0]].has_zone
         first, *others = (read[each].times.view(np.int64) for each in self._formats)
         if self._doubt is None and others and (differs := (first != others).any(axis=0)).any():
             row = int(differs.argmax())
@@ -93,8 +90,6 @@ class DateSurvey:
                 f"{self._field.name!r} holds {self._doubt}, and no date in the column shows "
                 f"which number is the day and which the month. Add {_choices(self._formats)}."
             )
-        if self._needs_zone and self._has_dates:
-            raise lacks_zone(self._field)
         return self._formats[0] if self._formats else "%Y-%m-%d"
 
 
@@ -120,7 +115,7 @@ def times_from_text(
         why = _why_not(given[row], date_format, options.time_zone)
         raise InputError(f"{field.name!r} holds {given[row][:60]!r} at {place(row)}, {why}")
     check_span(field, span_of(date_format), options)
-    return Column(read.times)
+    return Column(read.times, zones=read.zones)
 
 
 def _why_not(text: str, date_format: str, time_zone: str | None) -> str:
