@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from scorecheck.options.groups import CROSSED
 from scorecheck.questions.shape import Summary
 from scorecheck.report.finding import Finding
 from scorecheck.values import lookalikes
@@ -10,7 +11,9 @@ from scorecheck.wording import some
 
 def similar_names(summary: Summary) -> Iterator[Finding]:
     """A difference in letter case is a warning. 1.1 beside 1.10 is more often meant."""
-    names = {column: list(summary["groups"].get(column, ())) for column in summary["options"]["by"]}
+    names = {
+        column: list(own) for column, own in summary["groups"].items() if CROSSED not in column
+    }
     for grades in filter(None, (each["grades"] for each in summary["scores"].values())):
         names[grades["column"]] = [each["grade"] or "" for each in grades["table"]]
     for column, held in names.items():
