@@ -170,7 +170,8 @@ def test_a_stated_gain_is_sized_by_the_variance_that_the_test_uses():
     rng = np.random.default_rng(0)
     pilot = evaluate(*similar_scores(rng, 20_000))
     events = round(plan(pilot, gain=pilot.compare("new", "old").difference.value)["gain"].events)
-    found = [evaluate(*similar_scores(rng, events)).compare("new", "old") for _ in range(DRAWS)]
+    samples = (evaluate(*similar_scores(rng, events), method="delong") for _ in range(DRAWS))
+    found = [each.compare("new", "old") for each in samples]
     assert np.mean([each.p_value < 0.05 for each in found]) == pytest.approx(0.8, abs=0.12)
 
 

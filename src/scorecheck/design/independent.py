@@ -271,9 +271,16 @@ class Design:
             return stretched(await self.share(matrix, hits, misses))
         hit, miss = (sum(matrix.parts[each].mass for each in side) for side in (hits, misses))
         rows, counted = await self._rows_by_level(matrix, hits, misses), not matrix.displaced
-        return lambda level: self.share_estimate(
-            hit / (hit + miss), rows(level), counted=counted, level=level
-        )
+
+        def at(level: float) -> Estimate:
+            found = self.share_estimate(
+                hit / (hit + miss), rows(level), counted=counted, level=level
+            )
+            if (*hits, *misses) != (TP, FN):
+                return found
+            return proportions.with_few_heavy_misses(found, matrix.parts[TP], matrix.parts[FN])
+
+        return at
 
     def share_estimate(
         self, share: float, rows: float, *, counted: bool = True, level: float | None = None

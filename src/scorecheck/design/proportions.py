@@ -1,13 +1,16 @@
 """The effective sample size of a proportion, and Wilson's and exact limits on it."""
 
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
 from scorecheck.design.intervals import critical_value, widened
 from scorecheck.design.spread import Spread
-from scorecheck.design.unseen import Count
+from scorecheck.design.unseen import Count, Part
+from scorecheck.estimate import Estimate
 
 ONE_CLUSTER = "an interval needs these rows in at least 2 clusters"
+_FAR_HEAVIER = 2.5
 _STRAY = 5  # rows of the rarer outcome; the study "measures" checks it with blind clusters
 
 
@@ -28,6 +31,17 @@ def exact_limits(share: float, rows: float, level: float) -> tuple[float, float]
     low = float(betaincinv(hits, misses + 1, tail)) if share > 0 else 0.0
     high = float(betaincinv(hits + 1, misses, 1 - tail)) if share < 1 else 1.0
     return low, high
+
+
+def with_few_heavy_misses(found: Estimate, hits: Part, misses: Part) -> Estimate:
+    """Where misses weigh far more than hits, one or two of them can be most of the estimate.
+    Wilson's upper limit is then too low, and the exact Poisson limit of the misses takes over."""
+    from scipy.special import gammaincinv
+
+    if found.level is None or not misses.typical > _FAR_HEAVIER * hits.typical > 0:
+        return found
+    fewest = float(gammaincinv(misses.mass / misses.typical, (1 - found.level) / 2))
+    return replace(found, high=max(found.high, hits.mass / (hits.mass + fewest * misses.typical)))
 
 
 def independent_rows(hits: Count, misses: Count) -> float:

@@ -76,7 +76,9 @@ def spread_of_rows(sums: Floats, weights: Weights) -> Spread:
         totals[side], squares[side] = 0.0, left * (left > 1e-13 * squares[side])
     both = max(squares[0], 0.0), max(squares[1], 0.0)
     holding = int(weights.classes[0].rows), int(weights.classes[1].rows)
-    return Spread(both, both, sum(totals), holding, sum(holding))
+    # Thinning makes the number of rows random too, so a total is centered on the rows before it.
+    kept = sum(holding) * min(weights.lightest) / sum(each.mass for each in weights.classes)
+    return Spread(both, both, sum(totals) * math.sqrt(min(kept, 1.0)), holding, sum(holding))
 
 
 class Unlisted(NamedTuple):

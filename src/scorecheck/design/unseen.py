@@ -17,6 +17,7 @@ from scorecheck.reduce.tally import EVENT, NONEVENT, Tally
 _UNSEEN_ROWS = 2  # more heavy rows than this are seldom all missed
 # Standard errors by which some rows must be lighter than their class for chance to be ruled out.
 _LIGHTER_BY_DESIGN = 3.0
+_MOST_BEYOND_TYPICAL = 4.0  # set by simulation with lognormal values
 
 
 class Part(NamedTuple):
@@ -148,6 +149,13 @@ def unseen_event(tally: Tally) -> float:
         tally.square[part].sum() / (tally.mass[part].sum() / tally.unit) for part in parts
     )
     return float(event * below / among) if below > among * (1 + 1e-9) else 0.0
+
+
+def unseen_value(typical: float, unevenness: float) -> float:
+    """What one more event could be worth, where ``typical`` is the worth of the event that holds a
+    random unit of the value. The more skewed the values, the further the largest lie beyond those
+    seen. ``unevenness`` is their mean square over their squared mean."""
+    return typical * min(max(unevenness - 1, 1.0), _MOST_BEYOND_TYPICAL)
 
 
 def unseen_share(units: float, level: float) -> float:

@@ -60,18 +60,18 @@ class OnFit(Influence):
         return self._with_unseen_nonevents(raised, grid, nonevent, unit)
 
     def _with_unseen_events(self, sandwich: float, grid: Grid, unit: float, weight: float) -> float:
-        """The variance, allowing for unseen events of this weight where heavy rows lie."""
-
-        def summed(points: Points) -> tuple[float, float]:
-            chance = self.chance(points.log_odds)
-            likely = points.mass * chance * ~points.event
-            return float(likely.sum()), float(
-                likely @ (self._at(points.log_odds, True) * unit) ** 2
-            )
-
-        (heavy, heavy_squares), (_, squares) = summed(grid.square_points), summed(grid.points)
-        one = weight * math.sqrt(heavy_squares / heavy) if heavy else 0.0
-        return with_unseen_rows(sandwich, squares / unit * weight, one)
+        """The variance, allowing for unseen events of this weight. The non-events show where heavy
+        rows lie, and the fit what they would add on average. Most of that comes from the rare
+        event with a low score, which a sample that overstates the slope has missed."""
+        squares, others = grid.square_points, ~grid.square_points.event
+        log_odds, square = squares.log_odds[others], squares.mass[others]
+        chance, lever = self.chance(log_odds), self.reach(log_odds) * unit
+        implied, of_event = square * chance * lever**2, ((1 - chance) * lever) ** 2
+        if not (likely := square * chance * of_event).any():
+            return sandwich
+        typical = square.sum() / (grid.points.mass[~grid.points.event].sum() / unit)
+        one = weight * math.sqrt(likely @ of_event / likely.sum())
+        return with_unseen_rows(sandwich, float(implied.sum() * weight / typical), one)
 
     def _with_unseen_nonevents(
         self, sandwich: float, grid: Grid, weight: float, unit: float

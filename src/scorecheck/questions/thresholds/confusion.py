@@ -9,7 +9,7 @@ import numpy as np
 from scorecheck.design import design_of
 from scorecheck.design.counts import FN, FP, TN, TP, Matrix, interval_of_counts
 from scorecheck.design.influence import Influence, SumByClass, TimesValue
-from scorecheck.design.unseen import Count, Part
+from scorecheck.design.unseen import Count, Part, unseen_value
 from scorecheck.engine.planner import gather, gather_all
 from scorecheck.engine.view import View
 from scorecheck.estimate import Estimate, rescaled
@@ -138,7 +138,7 @@ async def cost_per_row(view: View, matrix: Matrix) -> tuple[Estimate, Influence]
 
 async def _with_priced_misses(view: View, matrix: Matrix) -> Matrix:
     """The misses counted in money. A sample seldom holds the large ones that drive the mean, so
-    the upper limit allows for more as large as the events that carry the value, caught or not."""
+    the upper limit allows for more, going by the values of all events, caught or not."""
     nobody = replace(matrix, flagged=np.zeros_like(matrix.flagged))
     of_misses = [0, 0, _costs(view).miss, 0]
     sums = await gather(
@@ -146,5 +146,8 @@ async def _with_priced_misses(view: View, matrix: Matrix) -> Matrix:
     )
     missed, every = (Part(float(each[0, EVENT]), float(each[2, EVENT])) for each in sums)
     parts, counts = list(matrix.parts), list(matrix.counts)
-    parts[FN], counts[FN] = missed, Count(missed.mass, missed.square, missed.typical, every.typical)
+    events = matrix.weights.classes[EVENT]
+    unevenness = every.typical / events.typical * events.mass / every.mass if every.mass else 1.0
+    heaviest = unseen_value(every.typical, unevenness)
+    parts[FN], counts[FN] = missed, Count(missed.mass, missed.square, missed.typical, heaviest)
     return replace(matrix, parts=parts, counts=counts)
