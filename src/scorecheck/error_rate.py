@@ -21,15 +21,16 @@ class _Search(NamedTuple):
     spent: float
 
 
-# By the code of their finding. Set by benchmarks/evidence/warnings.py.
+# By the code of their finding. The claims make each lose about as much power as the others. The
+# verdict on calibration is not here: its tolerance leaves sound models next to no false alarms.
 SEARCHES = {
-    "drift": _Search(1.0, 1.0),
-    "group-differs": _Search(0.7, 0.5),
-    "group-gap": _Search(0.5, 0.2),
+    "drift": _Search(1.0, 0.9),
+    "group-differs": _Search(0.8, 0.55),
+    "group-gap": _Search(0.3, 0.5),
     "weak-slice": _Search(1.0, 0.05),
-    "grade-fails": _Search(0.7, 0.4),
+    "grade-fails": _Search(0.5, 0.35),
     "worse-than-before": _Search(0.8, 0.6),
-    "threshold-failed": _Search(0.4, 0.8),
+    "threshold-failed": _Search(0.25, 1.0),
 }
 # Tests that do not count equally in their search. A move is tested in each direction.
 _PARTS = {"AUC fell": 0.85, "AUC rose": 0.03, "calibration moved": 0.06, "event rate moved": 0.5}

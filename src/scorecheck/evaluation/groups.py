@@ -17,7 +17,7 @@ from scorecheck.plain import plain
 from scorecheck.questions.catalogue import MEASURES
 from scorecheck.questions.errors.worst import SHOWN, worst
 from scorecheck.questions.groups.alerts import RATES, matrix_under
-from scorecheck.questions.groups.gaps import gaps
+from scorecheck.questions.groups.equal_risk import judged_gaps
 from scorecheck.questions.groups.parts import groups_of
 from scorecheck.questions.groups.pooled import LEAST_GROUPS, pooled
 from scorecheck.questions.periods.alerts import leading_rule
@@ -51,7 +51,8 @@ class GroupQuestions(Questions):
         ``false_positive_rate`` and ``precision``. ``difference`` is ``group_rate`` minus
         ``baseline_rate`` and ``ratio`` is the one over the other, each with ``_low`` and ``_high``.
         ``p_value`` allows for all the gaps of all scores. ``found`` says that a gap is beyond
-        chance, with a ratio outside 0.8 to 1.25.
+        chance, with a ratio outside 0.8 to 1.25, and ``explained`` that a difference in risk can
+        account for it.
 
         >>> import scorecheck
         >>> events, scores = [1, 1, 0, 0, 1, 1, 0], [0.9, 0.8, 0.6, 0.1, 0.7, 0.3, 0.2]
@@ -68,8 +69,9 @@ class GroupQuestions(Questions):
             **with_limits("difference", "ratio"),
             "p_value": float,
             "found": bool,
+            "explained": bool,
         }
-        return self._table(self._answer(gaps(self._view)), schema, score)
+        return self._table(self._answer(judged_gaps(self._view)), schema, score)
 
     def pooled(self, score: str | None = None) -> "pl.DataFrame":
         """The groups as a sample of their kind, for each ``by`` column that has five or more.
