@@ -45,7 +45,7 @@ def column_from_array(
             check_span(field, PANDAS_SPANS.get(periods.freqstr.lstrip("0123456789")[0]), options)
             given = periods.to_timestamp()
         values, missing = _from_pandas(given, zone)
-    elif _is_columnar(given):
+    elif is_columnar(given):
         return _through_polars(given, field, place, options)
     else:
         values, missing = _from_sequence(given, field)
@@ -88,9 +88,14 @@ def _zones(given: Any, times: Array, missing: Bools | None) -> frozenset[Zone]:
 def wrong_type(field: Field, dtype: object) -> InputError:
     wanted = {"time": "dates or times", "label": "labels", "key": "numbers or text"}
     wanted["feature"] = "numbers, dates or text"
-    return InputError(
-        f"{field.name!r} holds {dtype}, but must hold {wanted.get(field.kind, 'numbers')}."
-    )
+    found = f"{field.name!r} holds {dtype}, but must hold {wanted.get(field.kind, 'numbers')}."
+    if str(dtype).lower().startswith(("struct", "list", "array", "map")):
+        found += f" {one_part(field.name)}"
+    return InputError(found)
+
+
+def one_part(name: str) -> str:
+    return f"Name one part of it: a field as {name}.p, or a list's second item as {name}[1]."
 
 
 def _through_polars(
@@ -109,7 +114,7 @@ def series_from_array(given: Any, name: str) -> "pl.Series":
     """A column of any library as it is stored, with null for what is missing."""
     if is_pandas(given, "Series") and getattr(given.dtype, "storage", None) == "pyarrow":
         given = given.array.__arrow_array__()
-    if _is_columnar(given):
+    if is_columnar(given):
         return _as_series(given, None)
     if is_pandas(given, "Series", "Index", "ExtensionArray"):
         values, missing = _from_pandas(given)
@@ -130,7 +135,7 @@ def _with_zone(given: Any, in_utc: Array, missing: Bools | None) -> "pl.Series":
     if name := "UTC" if zone == UTC else getattr(zone, "key", None) or getattr(zone, "zone", None):
         times = _as_series(in_utc.astype("datetime64[us]"), missing)
         return times.dt.replace_time_zone("UTC").dt.convert_time_zone(name)
-    texts = [None if _is_absent(each) else str(each) for each in given]
+    texts = [None if is_absent(each) else str(each) for each in given]
     return _as_series(np.array(texts, dtype=object), None)
 
 
@@ -140,7 +145,7 @@ def take(given: Any, rows: Ints) -> Any:
         return [given[row] for row in rows.tolist()]
     if type(given).__module__.startswith("polars"):
         return given[rows]
-    if _is_columnar(given) or is_pandas(given, "Series", "Index", "ExtensionArray"):
+    if is_columnar(given) or is_pandas(given, "Series", "Index", "ExtensionArray"):
         return given.take(rows)
     return np.asanyarray(given)[rows]
 
@@ -153,7 +158,7 @@ def bytes_as_text(value: bytes) -> str:
     return str(UUID(bytes=value)) if len(value) == 16 else f"0x{value.hex()}"
 
 
-def _is_columnar(given: Any) -> bool:
+def is_columnar(given: Any) -> bool:
     library = type(given).__module__
     return library.startswith(("polars.series", "pyarrow")) and not hasattr(given, "columns")
 
@@ -219,7 +224,7 @@ def _may_have_been_coerced(values: Array) -> bool:
 def _from_objects(values: Array, missing: Bools | None, zone: tzinfo = UTC) -> tuple[Array, Bools]:
     """The one type that holds all the objects exactly: numbers, times, or else text."""
     objects = values.tolist()
-    absent = np.fromiter(map(_is_absent, objects), dtype=bool, count=len(objects))
+    absent = np.fromiter(map(is_absent, objects), dtype=bool, count=len(objects))
     if missing is not None:
         absent |= missing
     present = [each for each, gone in zip(objects, absent.tolist(), strict=True) if not gone]
@@ -240,7 +245,7 @@ def _from_objects(values: Array, missing: Bools | None, zone: tzinfo = UTC) -> t
     return whole, absent
 
 
-def _is_absent(value: Any) -> bool:
+def is_absent(value: Any) -> bool:
     if value is None or type(value).__name__ in ("NAType", "MaskedConstant"):
         return True
     return isinstance(value, Real | Decimal | date | np.datetime64) and bool(value != value)

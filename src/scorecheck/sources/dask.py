@@ -35,7 +35,7 @@ class DaskTables(Tables):
         function: Callable[[Any, Locate], T | None],
         merge: Callable[[Sequence[T]], T],
     ) -> T:
-        partitions = self._frame[list(names)].to_delayed()
+        partitions = self._frame[self.stored(names)].to_delayed()
         return _fold(Task(function, merge, self._batch_rows), _read_partition, partitions)
 
     def exchange(
@@ -48,13 +48,13 @@ class DaskTables(Tables):
             return None  # these would keep every row in this process's memory
         shared = delayed(Shuffle(split, gathering, self._batch_rows), pure=False, traverse=False)
         deal, settle = delayed(_pieces, pure=False), delayed(_settled, pure=False)
-        partitions = enumerate(self._frame[list(names)].to_delayed())
+        partitions = enumerate(self._frame[self.stored(names)].to_delayed())
         pieces = bag.from_delayed([deal(shared, each, number) for number, each in partitions])
         grouped = pieces.groupby(itemgetter(0), shuffle="tasks").to_delayed()
         return _DaskBuckets(persist(*(settle(shared, each) for each in grouped)))
 
     def leading(self, names: Sequence[str]) -> Iterator[tuple[Any, Locate]]:
-        for partition in self._frame[list(names)].to_delayed():
+        for partition in self._frame[self.stored(names)].to_delayed():
             if len(table := partition.head(LEADING_ROWS).compute()):
                 yield table, among_leading
                 return

@@ -88,7 +88,7 @@ class WholeTable(Tables):
         held = self._names
         return {
             name: self._at(held.index(name)) if held.count(name) > 1 else self._table[name]
-            for name in names
+            for name in self.stored(names)
         }
 
     def _at(self, position: int) -> Any:
@@ -156,7 +156,8 @@ class LazyTables(Tables):
         from scorecheck.sources.series import batches_of
 
         check_polars()
-        start, query = 0, self._query.select(pl.nth([self._names.index(e) for e in names]))
+        # By position, since Polars takes a name such as ^s$ for a pattern.
+        start, query = 0, self._query.select(pl.nth([*map(self._names.index, self.stored(names))]))
         for frame in batches_of(query, self._options.batch_rows):
             if len(frame):
                 yield frame, partial(_position, start)

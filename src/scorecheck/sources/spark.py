@@ -56,7 +56,8 @@ class SparkTables(Tables):
         source, schema = super().source(fields, options, chooser), self._frame.schema
         for field in fields:
             if field != PARTNER:
-                _check_type(field, schema[field.name].dataType)
+                [name] = self.stored([field.name])
+                _check_type(field, name, schema[name].dataType)
         return source
 
     def fold(
@@ -69,7 +70,7 @@ class SparkTables(Tables):
         if self._partitions is None:
             is_connect = ".connect." in type(frame).__module__  # which has no RDD
             self._partitions = ASSUMED_PARTITIONS if is_connect else frame.rdd.getNumPartitions()
-        read = partial(_read_partition, task, list(names), self._batch_rows)
+        read = partial(_read_partition, task, self.stored(names), self._batch_rows)
         return _merged(task, frame.mapInArrow(read, PARTS), self._partitions)
 
     def exchange(
@@ -79,7 +80,7 @@ class SparkTables(Tables):
         gathering: Gathering,
     ) -> Buckets:
         shuffle = Shuffle(split, gathering, self._batch_rows)
-        deal = partial(_pieces, shuffle, list(names), self._batch_rows)
+        deal = partial(_pieces, shuffle, self.stored(names), self._batch_rows)
         pieces = self._select(names).mapInArrow(deal, PARTS)
         grouped = pieces.repartition(gathering.count, "position").sortWithinPartitions("position")
         return _SparkBuckets(grouped.mapInArrow(partial(_settled, shuffle), PARTS), gathering.count)
@@ -88,7 +89,7 @@ class SparkTables(Tables):
         # By way of the executors' Arrow, since collect() would give times in the local zone.
         first = self._select(names).limit(LEADING_ROWS).mapInArrow(_pickled, PARTS)
         if batches := _in_order(first.collect()):
-            yield pa.Table.from_batches(batches).rename_columns(list(names)), among_leading
+            yield pa.Table.from_batches(batches).rename_columns(self.stored(names)), among_leading
 
     def _are_equal(self, first: int, second: int) -> bool:
         types = self._frame.dtypes
@@ -96,7 +97,8 @@ class SparkTables(Tables):
         return types[first] == types[second] and bool(self._numbered().where(differing).isEmpty())
 
     def _select(self, names: Sequence[str]) -> Any:
-        return self._numbered().select(*(f"c{self._names.index(name)}" for name in names))
+        positions = map(self._names.index, self.stored(names))
+        return self._numbered().select(*(f"c{each}" for each in positions))
 
     def _numbered(self) -> Any:
         """Columns go by position, since Spark reads dots in a name and ignores its case."""
@@ -130,13 +132,13 @@ def _merged(task: Task[T], parts: Any, count: int) -> T:
     return task.finish(_in_order(parts.collect()))
 
 
-def _check_type(field: Field, dtype: Any) -> None:
+def _check_type(field: Field, name: str, dtype: Any) -> None:
     if dtype.simpleString() == "vector":
         raise InputError(
-            f"{field.name!r} holds vectors. Put the event's score in a column of its own, usually "
-            f"with pyspark.ml.functions.vector_to_array({field.name!r})[1]."
+            f"{name!r} holds vectors. Put the event's score in a column of its own, usually "
+            f"with pyspark.ml.functions.vector_to_array({name!r})[1]."
         )
-    if not isinstance(dtype, types.AtomicType | types.NullType):
+    if name == field.name and not isinstance(dtype, types.AtomicType | types.NullType):
         raise wrong_type(field, dtype.simpleString())
 
 

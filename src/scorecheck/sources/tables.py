@@ -13,6 +13,7 @@ from scorecheck.options.reading import UNAMBIGUOUS
 from scorecheck.reduce.batch import Batch, Column, Field, Source
 from scorecheck.reduce.gathering import Buckets, Gathering, Pieces
 from scorecheck.sources.arrays import column_from_array, is_pandas, take
+from scorecheck.sources.nested import Path, column_in
 
 T = TypeVar("T")
 
@@ -70,9 +71,13 @@ class Tables(ABC):
     def holds(self, name: str) -> bool:
         return name in self.names
 
+    def stored(self, names: Sequence[str]) -> list[str]:
+        """The columns that these names are, or reach into."""
+        return list(dict.fromkeys(Path.of(name, self.holds).column for name in names))
+
     def check(self, names: Sequence[str]) -> None:
         """Refuse a wanted column that the table lacks, or holds twice with different values."""
-        for name in names:
+        for name in self.stored(names):
             found = [position for position, each in enumerate(self.names) if each == name]
             if not found:
                 advice = suggest(name, map(str, self.names))
@@ -145,7 +150,7 @@ def batch_of(
     table: Any, locate: Locate, fields: Sequence[Field], options: Options, chooser: Chooser | None
 ) -> Batch:
     """The typed columns of the chosen rows. What the other rows hold does not matter."""
-    arrays = {name: table[name] for name in stored_names(fields, chooser)}
+    arrays = {name: column_in(table, name) for name in stored_names(fields, chooser)}
     if chooser:
         check_aligned(arrays)
         kept, partners = chooser(arrays, locate)

@@ -69,7 +69,7 @@ async def sides(view: View) -> tuple[View, View]:
     split = view.options.split
     if split is None:
         raise InputError(f"An out-of-time test needs a date: {spell_option('split')}.")
-    moment, everyone = ByMoment(np.datetime64(split, "us")), view.everyone
+    moment, everyone = ByMoment(np.datetime64(view.options.split_time, "us")), view.everyone
     parts, held, census = await gather(
         view.parts(moment), everyone.parts(moment), everyone.census()
     )

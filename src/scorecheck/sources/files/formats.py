@@ -14,6 +14,7 @@ from scorecheck.sources.files.columnar import Columnar
 from scorecheck.sources.files.delimited import Delimited
 from scorecheck.sources.files.documents import open_document
 from scorecheck.sources.files.jsonlines import JsonLines
+from scorecheck.sources.files.nested import reaching
 from scorecheck.sources.files.packing import (
     DAMAGE,
     ZIP,
@@ -146,6 +147,10 @@ def check_one_format(files: Sequence[File]) -> None:
 
 
 def open_table(file: File, fields: Sequence[Field], options: Options) -> Table:
+    return reaching(lambda stored: _open(file, stored, options), fields)
+
+
+def _open(file: File, fields: Sequence[Field], options: Options) -> Table:
     kind = format_of(file)
     for option, kinds in FORMATS_OF_OPTION.items():
         if getattr(options, option) not in (None, False) and kind not in kinds:

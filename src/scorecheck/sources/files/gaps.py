@@ -45,7 +45,7 @@ class Gaps:
     def _survey(self, field: Field) -> bool:
         has_words, labels = False, set()
         for piece in self._pieces():
-            texts = piece.cells.get_column(field.name).cast(pl.String).drop_nulls().unique()
+            texts = piece.column(field.name).cast(pl.String).drop_nulls().unique()
             texts = texts.filter(~texts.is_in(["", *self._words(field)]))
             words = texts.filter(texts.cast(pl.Float64, strict=False).is_null())
             has_words |= not words.str.to_lowercase().is_in(["true", "false"]).all()

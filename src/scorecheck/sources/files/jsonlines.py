@@ -5,6 +5,7 @@ order then match one regular expression, which is several times as fast and no l
 """
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
@@ -13,11 +14,13 @@ import polars as pl
 
 from scorecheck.errors import InputError
 from scorecheck.options import Options
+from scorecheck.sources.arrays import one_part
 from scorecheck.sources.files import lines
 from scorecheck.sources.files.names import find_columns, folded
 from scorecheck.sources.files.objects import RepeatedKey, object_frame, without_repeats
 from scorecheck.sources.files.paths import File
 from scorecheck.sources.files.table import Load, Piece
+from scorecheck.sources.nested import Steps, leaves, step_into
 
 _AS_WRITTEN = json.JSONDecoder(
     object_pairs_hook=without_repeats, parse_float=str, parse_int=str, parse_constant=str
@@ -42,27 +45,34 @@ class JsonLines:
         self.file, self.encoding = file, options.encoding
         self.dtypes = dict.fromkeys(names, pl.String())
         self.piece_count = lines.piece_count(file)
-        header = self._keys_until(names)
-        positions = find_columns(header, names, file.name)
-        self.keys = {name: header[position] for name, position in positions.items()}
+        found = self._keys_until(names)
+        positions, paths = find_columns(list(found), names, file.name), list(found.values())
+        self.keys = {name: paths[position] for name, position in positions.items()}
 
     def pieces(self, *, whole: bool) -> Iterator[Load]:
         for group in lines.grouped(lines.blocks(self.file, self.encoding)):
             yield partial(self._load, group, whole)
 
-    def _keys_until(self, names: Sequence[str]) -> list[str]:
-        """The keys of the leading objects, as far as it takes to meet every name."""
-        keys: dict[str, None] = {}
+    def _keys_until(self, names: Sequence[str]) -> dict[str, Steps]:
+        """The names in the leading objects, as far as it takes to meet every wanted one."""
+        keys: dict[str, Steps] = {}
         wanted = set(map(folded, names))
+        entered = {each[: cut.start()] for each in wanted for cut in re.finditer(r"[.\[]", each)}
         for first_line, block in lines.blocks(self.file, self.encoding):
             for line, text in _numbered(first_line, block).iter_rows():
-                if not (row := self._parse(line, text)).keys() <= keys.keys():
-                    keys |= dict.fromkeys(row)
-                    if wanted <= set(map(folded, keys)):
-                        return list(keys)
+                row, known = self._parse(line, text), len(keys)
+                if not entered and row.keys() <= keys.keys():
+                    continue
+                for key, value in row.items():
+                    if isinstance(value, dict | list) and folded(key) in entered - wanted:
+                        keys = dict(leaves(key, value, (key,))) | keys
+                    elif value is not None or folded(key) not in entered - wanted:
+                        keys[key] = (key,)
+                if len(keys) > known and wanted <= set(map(folded, keys)):
+                    return keys
         if not keys:
             raise InputError(f"{self.file.name} is empty. It needs one JSON object a line.")
-        return list(keys)
+        return keys
 
     def _load(self, group: list[tuple[int, bytes]], whole: bool) -> Piece:
         left = numbered = _numbered(group[0][0], *(block for _, block in group))
@@ -82,7 +92,7 @@ class JsonLines:
 
     def _like(self, row: dict[str, Any], left: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
         """The cells of the lines that are shaped like this row, and the other lines."""
-        groups = {key: f"g{at}" for at, key in enumerate(self.keys.values()) if key in row}
+        groups = {key: f"g{at}" for at, key in enumerate(self.keys.values())}
         try:
             pattern = f"^{_GAP}(?P<start>){_shape(row, groups)}{_GAP}$"
             found = left.get_column(_OBJECT).str.extract_groups(pattern).struct.unnest()
@@ -92,7 +102,7 @@ class JsonLines:
         found, line_of = found.filter(is_alike), left.get_column(_LINE).filter(is_alike)
         absent = pl.Series(dtype=pl.String).extend_constant(None, len(found))
         cells = {
-            name: _as_written(found[groups[key]]) if key in groups else absent
+            name: _as_written(found[groups[key]]) if groups[key] in found else absent
             for name, key in self.keys.items()
         }
         return pl.DataFrame({_LINE: line_of} | cells), left.filter(~is_alike)
@@ -102,9 +112,9 @@ class JsonLines:
         for line, text in numbered.iter_rows():
             met |= (row := self._parse(line, text))
             for name, key in self.keys.items():
-                value = row.get(key)
+                value = step_into(row, key)
                 if value is not None and not isinstance(value, str):
-                    value = self._boolean(value, key, line)
+                    value = self._boolean(value, name, line)
                 cells[name].append(value)
         line_of = numbered.get_column(_LINE)
         try:
@@ -118,8 +128,8 @@ class JsonLines:
     def _boolean(self, value: object, key: str, line: int) -> str:
         if not isinstance(value, bool):
             raise InputError(
-                f"{key!r} holds a list or an object at line {line:,} of {self.file.name}. Save a "
-                "single value under that key; a file of whole columns needs a name in .json."
+                f"{key!r} holds a list or an object at line {line:,} of {self.file.name}. "
+                f"{one_part(key)} A file of whole columns needs a name in .json."
             )
         return "true" if value else "false"
 
@@ -156,15 +166,20 @@ def _numbered(first_line: int, *blocks: bytes) -> pl.DataFrame:
     return pl.DataFrame([numbers, texts]).filter(texts.str.contains(r"[^ \t\x0b\x0c]"))
 
 
-def _shape(value: Any, groups: dict[str, str]) -> str:
+def _shape(value: Any, groups: dict[Steps, str], at: Steps = ()) -> str:
     """An expression for values with the same keys, which captures those that have a group."""
+    if at in groups:
+        return f"(?P<{groups[at]}>{_SCALAR})"
+    comma = f"{_GAP},{_GAP}"
     if isinstance(value, dict):
         members = (
-            f"{_key(key)}{_GAP}:{_GAP}"
-            + (f"(?P<{groups[key]}>{_SCALAR})" if key in groups else _shape(member, {}))
+            f"{_key(key)}{_GAP}:{_GAP}{_shape(member, groups, (*at, key))}"
             for key, member in value.items()
         )
-        return rf"\{{{_GAP}{f'{_GAP},{_GAP}'.join(members)}{_GAP}\}}"
+        return rf"\{{{_GAP}{comma.join(members)}{_GAP}\}}"
+    if isinstance(value, list) and any(each[: len(at)] == at for each in groups):
+        items = (_shape(item, groups, (*at, place)) for place, item in enumerate(value))
+        return rf"\[{_GAP}{comma.join(items)}{_GAP}\]"
     if isinstance(value, list):
         item = _shape(value[0] if value else None, {})
         return rf"\[{_GAP}(?:{item}{_GAP}(?:,{_GAP}{item}{_GAP})*)?\]"

@@ -18,6 +18,12 @@ _STAND_IN = re.compile(r"^\(unnamed column \d+\)$| \(again in column \d+\)$")
 _NUMBER = re.compile(r"[+-]?(\d+|\d*[.,]\d+)([eE][+-]?\d+)?")
 
 
+class MissingColumn(InputError):
+    def __init__(self, message: str, header: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.header = header
+
+
 def folded(name: str) -> str:
     """A name without regard to letter case, stray spaces or how its accents are composed."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
@@ -55,7 +61,7 @@ def find_copies(header: Sequence[str], names: Sequence[str], where: str) -> dict
     for name, positions in matches.items():
         if not positions:
             advice = suggest(name, exact) if exact else "It names no columns."
-            raise InputError(f"{where} has no column {name!r}. {advice}")
+            raise MissingColumn(f"{where} has no column {name!r}. {advice}", header)
     return matches
 
 

@@ -60,7 +60,7 @@ class Spelling:
         return survey is not None and survey.number_type == "float" and not self.decimal_comma
 
     def column(self, piece: Piece, field: Field) -> Column:
-        series, place = piece.cells.get_column(field.name), _place_in(piece, field)
+        series, place = piece.column(field.name), _place_in(piece, field)
         if field in self.date_formats and holds_text(series.dtype, field):
             return times_from_text(series, field, place, self._options, self.date_formats[field])
         if field in self._numbers and holds_text(series.dtype, field):
@@ -77,7 +77,7 @@ class Spelling:
 
     def _see(self, piece: Piece) -> None:
         for field, survey in (self._numbers | self._dates).items():
-            if not holds_text((series := piece.cells.get_column(field.name)).dtype, field):
+            if not holds_text((series := piece.column(field.name)).dtype, field):
                 continue
             if isinstance(survey, DateSurvey):
                 survey.see(series, _place_in(piece, field))

@@ -15,6 +15,10 @@ class Piece:
     place: Callable[[int, str], str]  # a row and such a name, to "line 7" or "cell B3"
     whole: pl.DataFrame | None = None  # every column, if that was asked for
 
+    def column(self, name: str) -> pl.Series:
+        """Without its name, since Polars takes one such as ^s$ for a pattern."""
+        return self.cells.get_column(name).alias("")
+
 
 # Parsing is put off until a worker thread calls this.
 Load: TypeAlias = Callable[[], Piece]

@@ -16,7 +16,7 @@ from scorecheck.options import Options
 from scorecheck.reduce.batch import Batch, Field, JoinCounts, Source
 from scorecheck.reduce.gathering import Buckets, Exchanges, Gathering, Pieces
 from scorecheck.reduce.zones import Zones, check_comparable
-from scorecheck.sources.selection.cells import Reader, frame_of, samples_of
+from scorecheck.sources.selection.cells import Reader, frame_of, samples_of, with_empty_row
 from scorecheck.sources.selection.condition import Condition
 from scorecheck.sources.selection.join import (
     Join,
@@ -54,7 +54,7 @@ class _Chooser:
             return np.arange(len(cells)), partners, self.zones
         columns, zones = self.reader.columns(cells, locate)
         if self.joined is not None:
-            columns += self.joined[partners % len(self.joined)]
+            columns += self.joined[partners % len(self.joined)].get_columns()
         return self.condition.rows_that_meet(pl.DataFrame(columns)), partners, zones | self.zones
 
 
@@ -203,8 +203,7 @@ def _chooser(
     if join and joined:
         their_reader = Reader({name: kinds[name] for name in joined}, samples, join, options)
         columns, their_zones = their_reader.columns(*next(join.leading(joined)))
-        added, zones = pl.DataFrame(columns), zones | their_zones
-        added = pl.concat([added, added.clear(1)], rechunk=True)
+        added, zones = with_empty_row(pl.DataFrame(columns)), zones | their_zones
     return _Chooser(list(dict.fromkeys([*key, *own])), join, condition, reader, added, zones)
 
 

@@ -13,6 +13,7 @@ from scorecheck.reduce.zones import Zones, held_by
 from scorecheck.sources.arrays import series_from_array
 from scorecheck.sources.files.spelling import Spelling, holds_text
 from scorecheck.sources.files.table import Piece
+from scorecheck.sources.nested import column_in
 from scorecheck.sources.series import as_text
 from scorecheck.sources.tables import Locate
 
@@ -31,7 +32,11 @@ class Leading(Protocol):
 
 
 def frame_of(table: Any, names: Sequence[str]) -> pl.DataFrame:
-    return pl.DataFrame({name: series_from_array(table[name], name) for name in names})
+    return pl.DataFrame({name: series_from_array(column_in(table, name), name) for name in names})
+
+
+def with_empty_row(frame: pl.DataFrame) -> pl.DataFrame:
+    return pl.DataFrame({e.name: e.alias("").append(e.alias("").clear(1)).rechunk() for e in frame})
 
 
 def samples_of(names: Sequence[str], tables: Iterable[tuple[Any, Locate]]) -> dict[str, pl.Series]:

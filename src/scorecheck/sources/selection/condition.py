@@ -12,7 +12,7 @@ import polars as pl
 from scorecheck.arrays import Ints
 from scorecheck.errors import InputError, first_line, spell_option
 from scorecheck.reduce.zones import Zones
-from scorecheck.sources.selection.cells import Kind
+from scorecheck.sources.selection.cells import Kind, with_empty_row
 
 _TEXT, _NAME, _COMMENT = r"'[^']*'", r'"[^"]*"|`[^`]*`', r"--.*|/\*(?s:.*?)\*/"
 _PARTS = re.compile(
@@ -104,7 +104,7 @@ class Condition:
             chosen = dict(zip(samples, kinds, strict=True))
             schema = {name: _dtype(samples[name], kind) for name, kind in chosen.items()}
             try:
-                empty = pl.DataFrame(schema=schema).clear(2)
+                empty = with_empty_row(with_empty_row(pl.DataFrame(schema=schema)))
                 self._check_types(_guarded(empty))
                 self.rows_that_meet(empty)
             except InputError as error:

@@ -18,7 +18,7 @@ from scorecheck.sources.files.gaps import Gaps
 from scorecheck.sources.files.spelling import holds_text
 from scorecheck.sources.files.table import Piece
 from scorecheck.sources.memory import NO_ROWS
-from scorecheck.sources.selection.cells import frame_of, spelling_of, with_gaps
+from scorecheck.sources.selection.cells import frame_of, spelling_of, with_empty_row, with_gaps
 from scorecheck.sources.selection.keys import Key, difference, loosely
 from scorecheck.sources.tables import PARTNER, Locate, Tables
 from scorecheck.sources.values import names_in
@@ -57,9 +57,12 @@ def joined_names(tables: Tables, second: Tables, wanted: Sequence[str], key: Key
     """Those of the wanted columns that come from the second table."""
     theirs = []
     for name in dict.fromkeys(wanted):
-        if name in key.names or not second.holds(name):
+        in_ours, in_theirs = tables.holds(name), second.holds(name)
+        if not (in_ours or in_theirs):
+            in_ours, in_theirs = (each.stored([name]) != [name] for each in (tables, second))
+        if name in key.names or not in_theirs:
             continue
-        if tables.holds(name):
+        if in_ours:
             raise InputError(
                 f"Both tables have a column {name!r}. Rename or remove the one that is not meant, "
                 f"or add it to the key with {spell_option('on')}."
@@ -68,7 +71,11 @@ def joined_names(tables: Tables, second: Tables, wanted: Sequence[str], key: Key
     second.check(theirs)
     for name in wanted:
         advice = suggest(name, map(str, second.names))
-        if name not in theirs and not tables.holds(name) and advice.startswith("Did"):
+        if (
+            name not in theirs
+            and not tables.holds(*tables.stored([name]))
+            and advice.startswith("Did")
+        ):
             known = map(str, [*tables.names, *second.names])
             raise InputError(f"Neither table has a column {name!r}. {suggest(name, known)}")
     return theirs
@@ -291,11 +298,11 @@ class Join:
         """Only the rows in use are typed, so what the others hold does not matter."""
         used = np.sort(used)
         names = list(dict.fromkeys(field.name for field in fields))
-        chosen = pl.DataFrame([self.columns[name] for name in names])[used]
+        chosen = pl.DataFrame({name: self.columns[name].alias("").gather(used) for name in names})
         part = replace(self, keys=self.keys.gather(used), columns=chosen)
         texts = [field for field in fields if holds_text(chosen[field.name].dtype, field)]
         spelling = spelling_of(texts, part, options)
-        piece = Piece(pl.concat([chosen, chosen.clear(1)]), part._locate)
+        piece = Piece(with_empty_row(chosen), part._locate)
         slots = np.full(len(self.keys) + 1, len(used))
         slots[used] = np.arange(len(used))
         columns = {field: spelling.column(piece, field) for field in fields}
