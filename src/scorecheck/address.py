@@ -27,6 +27,7 @@ _HARMLESS_SETTING = re.compile(
     r"(?:host|hostaddr|port|dbname|user|service|sslmode|sslrootcert|sslcert|sslkey|passfile"
     r"|connect_timeout|keepalives\w*|application_name|target_session_attrs)=[\w.%/,~-]*"
 )
+_MAY_HOLD_AT = re.compile(r"\w*(?:user|password|secret|name|options|_id)=")
 _IN_TEXT = re.compile(r"(?<![\w/])[a-z][\w+.-]+:/[^\s@?]*[@?]\S*?(?=['\",.:)]*(?:\s|$))", re.I)
 _SQL_TOKEN = re.compile(
     r"(?P<comment>--[^\n]*|/\*.*?(?:\*/|$))"
@@ -87,7 +88,7 @@ class Address:
     @property
     def _is_doubtful(self) -> bool:
         """Whether what reads as a port may be the start of a password."""
-        rest = [self.place, *(e for e in self.settings if not re.match("user=|password=", e))]
+        rest = [self.place, *(each for each in self.settings if not _MAY_HOLD_AT.match(each))]
         return not self.password and ":" in self.place and "@" in "".join(rest)
 
     def __str__(self) -> str:

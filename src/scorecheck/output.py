@@ -41,7 +41,7 @@ def check_ending(path: str | os.PathLike[str], kind: str) -> None:
     """Refuse a name that would have another program take the file for what it is not."""
     target, own = local_path(path, is_new=True), _ENDINGS[kind]
     ending = target.suffix.lower()
-    if _PROMISING.fullmatch(ending) and ending not in own and not target.is_dir():
+    if _PROMISING.fullmatch(ending) and ending not in own and (own or not target.exists()):
         way_out = f"End its name in {own[0]}." if own else "Leave the ending out."
         if kind == "HTML" and ending == ".pdf":
             way_out += " For a PDF, print the page from a browser."

@@ -19,6 +19,7 @@ SHOWN = {
         "postgresql://127.0.0.1:9/db?***&sslmode=require"
     ),
     "postgresql://127.0.0.1:9/db?password=ZQ&ZQ=ZQ": "postgresql://127.0.0.1:9/db?***",
+    "postgresql://127.0.0.1:9/db?sslpassword=ZQ@ZQ": "postgresql://127.0.0.1:9/db?***",
     'postgresql://127.0.0.1:9/db?password=a"ZQ%zz': "postgresql://127.0.0.1:9/db?***",
     "postgresql://127.0.0.1:9/db password=ZQ": "postgresql://127.0.0.1:9/***",
     "postgresql://me:12/ZQ?ZQ=ZQ@127.0.0.1:9/db": "postgresql://***?***",
@@ -66,7 +67,7 @@ def test_what_holds_no_secret_is_shown_whole(harmless):
     assert shown(harmless) == harmless
 
 
-@pytest.mark.parametrize("address", list(SHOWN)[1::4])
+@pytest.mark.parametrize("address", list(SHOWN)[2::4])
 def test_no_command_quotes_a_secret(address, closed_port, run):
     address = address.replace(":9/", closed_port)
     report = ("report", "d.csv", *NAMED)

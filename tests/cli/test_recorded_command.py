@@ -31,10 +31,11 @@ TEXTS += [
     "no\xa0break",
     "a\r\nb",
 ]
-NUMBERS = [0, 1, 2, 30, 0.1 + 0.2, 0.75, 1.5, 1e-7, -3, np.float64(0.6), np.int64(40), 2**60 + 1]
+NUMBERS = [0, 1, 2, 30, 0.1 + 0.2, 0.75, 1.5, 1e-7, -3, np.float64(0.6), np.int64(40)]
 # Values for the options whose text has a form of its own.
 FORMED = {
     "positive": TEXTS,
+    "threshold": [2**60 + 1, [-1, 0.1 + 0.2, -np.inf]],
     "bands": [7, (0, 0.02, 1), (0, 1)],
     "decision_range": [(0.05, 0.3)],
     "cut": [{"a": [-1, 2.5]}, {"a=b": 3}],
@@ -108,7 +109,7 @@ def rows(run):
 
 
 def command_on(page):
-    return html.unescape(re.search(r'<code class="command">(.*?)</code>', page, re.DOTALL)[1])
+    return html.unescape(re.search(r'<td class="words command">(.*?)</td>', page, re.DOTALL)[1])
 
 
 def test_a_run_from_a_config_is_repeated_without_it(run, rows):

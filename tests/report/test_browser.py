@@ -1,5 +1,7 @@
 """The page, driven in Chromium."""
 
+import shlex
+
 import numpy as np
 import pytest
 
@@ -225,3 +227,20 @@ def test_each_answer_links_to_its_evidence_and_each_term_is_explained_once(visit
     terms = page.locator("dfn").all_text_contents()
     assert len(terms) == len(set(terms))
     assert "AUC" in page.locator(".advice dfn").all_text_contents()
+
+
+def test_the_command_is_copied_as_it_was_made(visit, tmp_path):
+    (source := tmp_path / "a.csv").write_text("y,s,desk\n1,0.9,a\n0,0.2,a\n")
+    where = "desk <> 'a  b' -- not that one\n  AND s > 0"
+    scorecheck.evaluate("y", "s", data=source, where=where).to_html(path := tmp_path / "a.html")
+    select = "cell => { getSelection().selectAllChildren(cell); return getSelection().toString() }"
+    copied = visit(path).locator(".command").evaluate(select)
+    assert shlex.split(copied)[2:] == [
+        str(source),
+        "--label",
+        "y",
+        "--score",
+        "s",
+        "--where",
+        where,
+    ]

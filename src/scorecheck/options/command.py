@@ -67,8 +67,6 @@ def _words(name: str, given: Any) -> Iterator[str]:
 
 
 def _text(value: Any) -> str:
-    if isinstance(value, bool):
-        return str(value).lower()
     if isinstance(value, Real) and not isinstance(value, Integral):
         return repr(float(value)).removesuffix(".0")
     return str(value)

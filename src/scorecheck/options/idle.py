@@ -34,6 +34,8 @@ def idle_options(
     if summary is not None and not _has_probabilities(summary):
         for name in _OF_PROBABILITIES:
             needs[name] = "a score that is a probability; --scale declares percents or log-odds"
+        if has("by", "cut", "slices"):  # it also says how far groups may differ
+            del needs["tolerance"]
     return {name: need for name, need in needs.items() if has(name)}
 
 

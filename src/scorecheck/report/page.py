@@ -184,7 +184,7 @@ def _is_wide(table: Table) -> bool:
 def _with_quiet_intervals(words: str) -> Markup:
     """Set each interval apart, so that the eye finds the value before it."""
     if isinstance(words, Command):
-        return Markup('<code class="command">{}</code>').format(words)
+        return escape(words)
     parts = enumerate(_INTERVAL.split(printable(words)))
     quiet = Markup('<span class="range">{}</span>')
     return Markup().join(quiet.format(part) if i % 2 else escape(part) for i, part in parts)
@@ -215,6 +215,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.globals |= {"runs": _runs, "is_wide": _is_wide}
+    environment.tests["command"] = lambda cell: isinstance(cell, Command)
     environment.filters |= {"numbers": _with_quiet_intervals, "answer": _answer}
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment
