@@ -1,6 +1,6 @@
 """The design in which some rows were not followed to the horizon.
 
-Censoring is no sampling design. Its weights are known for every row and follow from time alone, so
+Censoring is no sampling design. Its weights follow from time and the scores, never the outcome, so
 a heavy non-event is no sign of heavy events that the sample missed.
 """
 
@@ -24,8 +24,12 @@ from scorecheck.design.unseen import Weights
 from scorecheck.engine.planner import gather, gather_all
 from scorecheck.engine.view import View
 from scorecheck.estimate import Estimate
+from scorecheck.reduce.censoring import CENSORED, Censoring
 from scorecheck.reduce.cuts import Cuts
-from scorecheck.reduce.tally import EVENT, Tally
+from scorecheck.reduce.partitions import select
+from scorecheck.reduce.passes import Bins, Pass
+from scorecheck.reduce.rows import Rows
+from scorecheck.reduce.tally import EVENT, NONEVENT, Tally
 
 
 @dataclass(frozen=True)
@@ -74,14 +78,14 @@ class Censored(Design):
     async def spread(self, influence: Influence) -> Spread:
         if influence.of_all:
             return await self.recorded.spread(influence)
-        return await super().spread(influence)
+        fixed, of_all = await gather(super().spread(influence), _of_all(self.view, influence))
+        return replace(await self.recorded.spread(of_all), holding=fixed.holding)
 
     async def covariance(self, parts: Sequence[tuple[View, Sequence[Influence]]]) -> Floats:
         from scipy.linalg import block_diag
 
         async def products(view: View, several: Sequence[Influence]) -> Floats:
-            if not several[0].of_all:
-                return await Design(view).covariance([(view, several)])
+            several = await gather_all(_of_all(view, each) for each in several)
             pairs = list(combinations_with_replacement(range(len(several)), 2))
             sums = (several[i] if i == j else several[i] + several[j] for i, j in pairs)
             found = np.zeros((len(several), len(several)))
@@ -129,7 +133,9 @@ class Censored(Design):
 
     async def share(self, matrix: Matrix, hits: Sequence[int], misses: Sequence[int]) -> Estimate:
         """A count of non-events is rows less events, so it stays uncertain however small it is.
-        Where it is the rarer side, that doubt is added to the limits of complete outcomes."""
+        Where it is the rarer side, that doubt is added to the limits of complete outcomes. It is
+        skewed as a count is: one more survivor would take a heavy weight from the events beside it.
+        """
         hit, miss = (sum(matrix.parts[each].mass for each in side) for side in (hits, misses))
         rarer = {*(hits if hit < miss else misses)}
         if not isinstance(matrix.tally, Completed) or rarer <= {TP, FN}:
@@ -138,9 +144,10 @@ class Censored(Design):
         if rarer in ({TP, FP}, {FN, TN}):
             return await self.recorded.share(recorded, hits, misses)
         slopes = [((i in hits) - value * (i in (*hits, *misses))) / (hit + miss) for i in range(4)]
-        rows, found = await gather(
+        rows, found, known = await gather(
             self.recorded.effective_rows(recorded, hits, misses),
             self.spread(matrix.influence(slopes)),
+            self.weights(),
         )
         rows *= (hit + miss) / sum(recorded.parts[each].mass for each in (*hits, *misses))
         complete, level = self.share_estimate(value, rows), self.view.level
@@ -148,7 +155,13 @@ class Censored(Design):
             return complete
         added = max(widened(found.variance, found.df, level) - complete.se**2, 0.0)
         reach = critical_value(level) * math.sqrt(added)
-        low, high = mover(value, [value - complete.low, reach], [complete.high - value, reach])
+        beside = [matrix.parts[e].mass for e in ((TP, FP) if FP in rarer else (FN, TN))]
+        survivor = known.lightest[NONEVENT] - matrix.weights.lightest[NONEVENT]
+        pull = critical_value(level) ** 2 / 2 * survivor * beside[0] / (sum(beside) or 1)
+        pull /= hit + miss
+        skewed = pull + math.hypot(pull, reach)
+        down, up = (reach, skewed) if hit < miss else (skewed, reach)
+        low, high = mover(value, [value - complete.low, down], [complete.high - value, up])
         se, method = math.sqrt(complete.se**2 + added), f"{complete.method}, with censoring's doubt"
         return Estimate(value, max(low, 0.0), min(high, 1.0), se, level, method)
 
@@ -165,11 +178,58 @@ class CensoredClusters(Censored, Clustered):
         return Clustered(self.view.everyone)
 
     async def covariance(self, parts: Sequence[tuple[View, Sequence[Influence]]]) -> Floats:
-        apart: list[tuple[View, Sequence[Influence]]] = []
-        for view, several in parts:
-            each_alone = [(view.everyone, [each]) for each in several]
-            apart += each_alone if several[0].of_all else [(view, several)]
+        async def alone(view: View, influence: Influence) -> tuple[View, Sequence[Influence]]:
+            return view.everyone, [await _of_all(view, influence)]
+
+        apart = await gather_all(alone(view, each) for view, several in parts for each in several)
         return await Clustered.covariance(self, apart)
+
+
+async def _of_all(view: View, influence: Influence) -> Influence:
+    """An influence on the known rows as one on all, which allows for the estimated weights."""
+    if influence.of_all or not view.censored:
+        return influence
+    weighted = _Weighted(await view.censoring(), influence)
+    sums = await view.everyone.run_unshared(_SumByPlace(weighted))
+    moves = weighted.curve.moves(sums.dense().reshape(weighted.curve.inverse.shape))
+    return weighted + _Moved(weighted.curve, moves)
+
+
+@dataclass(frozen=True, eq=False)
+class _Weighted(Influence):
+    curve: Censoring
+    known: Influence
+
+    @property
+    def of_all(self) -> bool:
+        return True
+
+    def of(self, rows: Rows) -> Floats:
+        values = self.curve.weight(rows)
+        if (known := select(rows, ((self.curve, "known"),))) is not None:
+            values[rows.ending != CENSORED] *= self.known.of(known)
+        return values
+
+
+@dataclass(frozen=True, eq=False)
+class _Moved(Influence):
+    curve: Censoring
+    moves: Floats
+
+    def of(self, rows: Rows) -> Floats:
+        return self.curve.moved(rows, self.moves)
+
+
+@dataclass(frozen=True)
+class _SumByPlace(Pass[Bins]):
+    amount: _Weighted
+
+    @property
+    def size(self) -> int:
+        return self.amount.curve.inverse.size
+
+    def run(self, rows: Rows) -> Bins:
+        return Bins.of(self.amount.curve.place(rows), rows.weighed(self.amount.of(rows)), self.size)
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from functools import wraps
 from typing import Any, Concatenate, Literal, ParamSpec, TypeVar
 
 from scorecheck.arrays import Floats
+from scorecheck.engine.censoring import estimate_censoring
 from scorecheck.engine.dataset import Dataset
 from scorecheck.engine.planner import Plan, gather_all
 from scorecheck.errors import InputError, spell_option
@@ -120,19 +121,23 @@ class View:
         return (*self.segment, (await self.censoring(), "known")) if self.censored else self.segment
 
     async def endings(self) -> Endings:
-        assert self.options.horizon is not None
+        return await self.everyone.run(self._listing)
+
+    @property
+    def _listing(self) -> ListEndings:
+        assert self.options.horizon_length is not None
         most = MOST_TIMES_IN_A_PART if self.segment else MOST_TIMES
-        return await self.everyone.run(ListEndings(self.options.horizon, most))
+        return ListEndings(self.options.horizon_length, most)
 
     async def censoring(self) -> Censoring:
-        """Each group and period has a curve of its own."""
+        """Each group and period has curves of its own."""
 
         async def estimate() -> Censoring:
             if (found := await self.endings()).unreached:
                 part = ", ".join(repr(name) for _, name in self.segment)
                 horizon = spell_option("horizon", self.options.horizon)
                 raise InputError(f"No row in {part} reaches {horizon}, so it cannot be judged.")
-            return Censoring.of(found)
+            return await estimate_censoring(self.everyone, self._listing, found)
 
         return await self.everyone.once(Censoring, estimate)
 

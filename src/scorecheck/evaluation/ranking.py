@@ -71,7 +71,7 @@ class RankingQuestions(Questions):
 
     def gain_curve(self, score: str | None = None) -> "pl.DataFrame":
         """``threshold``, ``flagged_share``, ``recall`` and ``lift``, which is their ratio."""
-        return self._curve(score, "flagged_share", "recall", "lift", of_all=True)
+        return self._curve(score, "flagged_share", "recall", "lift")
 
     def roc_band(self, score: str | None = None) -> "pl.DataFrame":
         """``false_positive_rate``, ``recall``, ``low`` and ``high``. The limits are pointwise:
@@ -105,10 +105,8 @@ class RankingQuestions(Questions):
         """One score's distribution among events and among non-events."""
         return self._draw("ranking.distribution", self._score(score), ax)
 
-    def _curve(self, score: str | None, *rates: str, of_all: bool = False) -> "pl.DataFrame":
+    def _curve(self, score: str | None, *rates: str) -> "pl.DataFrame":
         name = self._score(score)
-        curve = sweep(
-            self._every_score(name) if of_all else self._answer(self._view.full_tally(name))
-        )
+        curve = sweep(self._every_score(name))
         thresholds = self._threshold_column(name, curve.thresholds)
         return frame({"threshold": thresholds} | {key: getattr(curve, key) for key in rates})

@@ -48,6 +48,12 @@ class Sweep(Rates):
         return ratio(self.tp + self.fp, self.tp[-1] + self.fp[-1])
 
     @property
+    def least_false_positive_rate(self) -> Floats:
+        """At which each row's recall can be had. Under censoring the rate itself can step back,
+        where an event stands for some of the alerts above it."""
+        return np.minimum.accumulate(self.false_positive_rate[::-1])[::-1]
+
+    @property
     def lift(self) -> Floats:
         return ratio(self.recall, self.flagged_share)
 
@@ -81,7 +87,7 @@ def thin(curve: Sweep, points: int) -> Ints:
     """About this many rows at most that draw every curve well, on plain and logarithmic axes."""
     if len(curve.tp) <= points:
         return np.arange(len(curve.tp))
-    fpr = curve.false_positive_rate
+    fpr = curve.least_false_positive_rate
     log_fpr = np.log(np.maximum(fpr, fpr[fpr > 0].min()))
     path = np.cumsum(np.diff(fpr + curve.recall + log_fpr / max(-log_fpr[0], 1), prepend=-1))
     spaced = np.searchsorted(path, np.linspace(path[0], path[-1], points * 2 // 3))

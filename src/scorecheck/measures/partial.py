@@ -3,9 +3,10 @@
 import numpy as np
 
 from scorecheck.arrays import Array, Floats
+from scorecheck.design.completed import on_cells
 from scorecheck.design.influence import CellInfluence
 from scorecheck.measures.curves import Sweep, sweep
-from scorecheck.reduce.tally import NONEVENT, Tally, from_the_top
+from scorecheck.reduce.tally import Tally, from_the_top
 
 # Sums of weights are rounded, which must not decide whether a rate has reached a vertical step.
 _SLACK = 1 + 1e-12
@@ -28,13 +29,13 @@ def height_at(along: Floats, heights: Floats, positions: Array | float) -> Float
 
 
 def recall_at(curve: Sweep, fpr: float) -> float:
-    return float(height_at(curve.false_positive_rate, curve.recall, fpr))
+    return float(height_at(curve.least_false_positive_rate, curve.recall, fpr))
 
 
 def _reach(tally: Tally, max_fpr: float) -> tuple[Floats, Floats, Floats]:
     """For each cell: the false positive rate above it, its own, and the share of it that is
     flagged before the rate reaches ``max_fpr``."""
-    rates = tally.flagged[NONEVENT] / tally.flagged[NONEVENT, 0]
+    rates = sweep(tally).least_false_positive_rate[::-1]
     above, own = rates[1:], rates[:-1] - rates[1:]
     room = np.clip(max_fpr - above, 0, own)
     reached = above <= max_fpr * _SLACK
@@ -64,7 +65,7 @@ def _centered(tally: Tally, of_nonevent: Floats, of_event: Floats) -> CellInflue
     totals = tally.mass.sum(axis=1, keepdims=True)
     table -= (table * (tally.mass / totals)).sum(axis=1, keepdims=True)
     table[np.abs(table) < 1e-14] = 0
-    return CellInfluence(tally, table / totals)
+    return on_cells(tally, table / totals)
 
 
 def standard_scale(max_fpr: float) -> tuple[float, float]:

@@ -42,6 +42,9 @@ class Placement(Measure):
     def of(self, tally: Tally, max_fpr: float) -> tuple[float, CellInfluence]:
         """The value before any scaling, and its influence."""
 
+    async def tally(self, view: View, score: str) -> Tally:
+        return await view.tally(score)
+
     def at_stake(self, value: float) -> float:
         return 1.0
 
@@ -56,7 +59,7 @@ class Placement(Measure):
         if by_folds(view):
             return await view.absent_class() or (await over_folds(view, self, subject)).mean
         reason, tally = await gather(
-            self.why_undefined(view, subject.score), view.tally(subject.score)
+            self.why_undefined(view, subject.score), self.tally(view, subject.score)
         )
         if reason:
             return reason
@@ -107,7 +110,7 @@ class Placement(Measure):
             if isinstance(mean, str):
                 return mean
             return mean.value, await design_of(view).spread(mean.influence)
-        value, influence = self.of(await view.tally(score), view.options.max_fpr)
+        value, influence = self.of(await self.tally(view, score), view.options.max_fpr)
         return value, await design_of(view).spread(influence)
 
     async def sizes(self, view: View, score: str, spreads: list[Spread]) -> tuple[Sizes, Sizes]:
@@ -131,6 +134,10 @@ class PartialArea(Placement):
 
 
 class RecallAtRate(Placement):
+    async def tally(self, view: View, score: str) -> Tally:
+        """It is a point of the ROC curve, which is that of the thresholds."""
+        return await design_of(view).counted(score)
+
     def of(self, tally: Tally, max_fpr: float) -> tuple[float, CellInfluence]:
         return partial.recall_at(sweep(tally), max_fpr), partial.recall_influence(tally, max_fpr)
 

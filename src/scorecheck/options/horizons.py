@@ -3,9 +3,10 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from scorecheck.errors import InputError, spell_option
-from scorecheck.options.checks import as_tuple, check_needs, check_range
+from scorecheck.options.checks import as_tuple, check_choice, check_needs, check_range
 
 _REFUSED = {
     "prevalence": "the follow-up gives the risk. For a sample of the rows, give sampling weights",
@@ -25,6 +26,12 @@ class HorizonOptions:
     """Judge the risk of an event by this time, in the unit of --follow-up."""
     competing: Sequence[str] = ()
     """A label that ends the risk, such as death or prepayment. Repeatable."""
+    censoring: Literal["by-score", "pooled"] = "by-score"
+    """Estimate who was censored among rows of like scores, or with one curve for all, as R does."""
+
+    @property
+    def horizon_length(self) -> float | None:
+        return self.horizon
 
     def check(self) -> None:
         competing = tuple(dict.fromkeys(map(str, as_tuple(self.competing))))
@@ -33,6 +40,9 @@ class HorizonOptions:
         check_needs(self, "follow_up", "horizon")
         for name in ("horizon", "competing"):
             check_needs(self, name, "follow_up")
+        check_choice("censoring", self.censoring, ("by-score", "pooled"))
+        if self.censoring == "pooled":
+            check_needs(self, "censoring", "follow_up")
         if self.horizon is None:
             return
         refused = {spell_option(e): why for e, why in _REFUSED.items() if getattr(self, e, None)}

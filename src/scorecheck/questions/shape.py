@@ -83,6 +83,7 @@ class Settings(TypedDict):
     prevalence: float | None
     follow_up: str | None
     horizon: float | None
+    censoring: Literal["by-score", "pooled"]
     fold: str | None
     competing: list[str]
     confidence_level: float

@@ -8,6 +8,7 @@ from scorecheck.questions.shape import Score, Settings, Summary
 from scorecheck.questions.thresholds.shape import AtThreshold
 from scorecheck.report import style
 from scorecheck.report.advice import rule_in_force
+from scorecheck.report.horizons.words import censored
 from scorecheck.report.text import printable
 from scorecheck.report.thresholds.rule import event_noun, limits, prices, runs_downward, short
 
@@ -28,7 +29,7 @@ def explorer(summary: Summary, advised: str) -> dict[str, object] | None:
         "advised": list(curves).index(advised),
         "nobody": wording.threshold(None),
         "weighted": summary["data"]["population"] is not None,
-        "censored": any("counted" in each for each in curves.values()),
+        "censored": censored(summary),
         "events": f"{event_noun(summary)}s",
         "costs": [
             {"name": name, "of": _COSTS[name], "typed": typed} for name, typed in costs.items()
@@ -58,7 +59,7 @@ def _costs(options: Settings) -> tuple[dict[str, str], str]:
 
 
 def _of_score(summary: Summary, name: str, curve: Curve) -> dict[str, object]:
-    result, curve = summary["scores"][name], curve.get("counted", curve)
+    result = summary["scores"][name]
     counts = zip(curve["tp"], curve["fp"], strict=True)
     thresholds = dict(zip(counts, map(wording.threshold, curve["short_threshold"]), strict=True))
     at, why = _opening(summary, name)

@@ -16,6 +16,8 @@ from scorecheck.engine import dataset, view
 from scorecheck.measures.catalogue import PRECISION, RECALL
 from scorecheck.measures.measure import Subject
 
+POOLED = {"censoring": "pooled"}
+
 
 def weights(frame, mass=None, horizon=12):
     """Each row's outcome, and its mass over the chance of being followed that long."""
@@ -31,7 +33,7 @@ def weights(frame, mass=None, horizon=12):
 def test_against_r(name):
     need(FOLDER.is_dir(), f"the reference data is not at {FOLDER}")
     wanted = json.loads((FOLDER / "horizon" / f"{name}.json").read_text())
-    options = {"follow_up": "time", "horizon": wanted["horizon"], "competing": 2}
+    options = {"follow_up": "time", "horizon": wanted["horizon"], "competing": 2, **POOLED}
     path = FOLDER / "horizon" / f"{name}.csv"
     found = scorecheck.evaluate("status", list(wanted["scores"]), data=path, **options).to_dict()
     data, gap = found["data"], wanted["auc_difference"]
@@ -50,7 +52,7 @@ def test_against_r(name):
         assert ratio == pytest.approx(theirs["observed_over_expected"], abs=1e-10)
     for ours, value, se in pairs:
         assert ours["value"] == pytest.approx(value, abs=1e-10)
-        assert ours["se"] == pytest.approx(se, rel=0.05)
+        assert ours["se"] == pytest.approx(se, rel=0.01)
     assert found["findings"] == []
 
 
@@ -59,7 +61,7 @@ def test_against_weights_by_hand(cohort, judge, design):
     frame = cohort()
     mass = (frame["w"] * frame["n"]).to_numpy() if design else np.ones(len(frame))
     (event, weight), score = weights(frame, mass), frame["new"].to_numpy()
-    found, events, flagged = judge(frame, **design), weight @ event, score >= 0.25
+    found, events, flagged = judge(frame, **design, **POOLED), weight @ event, score >= 0.25
     assert weight.sum() == pytest.approx(mass.sum())
     tp, alerts = weight @ (event & flagged), mass @ flagged
     at = found.at_threshold(0.25)
@@ -91,7 +93,7 @@ def test_against_weights_by_hand(cohort, judge, design):
 def test_standard_errors_against_the_derivative_by_each_row(cohort, judge):
     """The total's allow for the estimated curve exactly. A threshold's may only be larger."""
     frame = cohort(400)
-    score, found = frame["new"].to_numpy(), judge(frame)
+    score, found = frame["new"].to_numpy(), judge(frame, **POOLED)
 
     def figures(mass):
         event, weight = weights(frame, mass)
@@ -125,7 +127,7 @@ def test_without_censoring_the_outcomes_are_ordinary_labels(cohort, judge):
 
 def test_every_way_to_a_threshold_counts_the_same(cohort, judge):
     frame = cohort()
-    found = judge(frame, value="amount", cost_per_alert=1, loss_rate=3)
+    found = judge(frame, value="amount", cost_per_alert=1, loss_rate=3, **POOLED)
     table, (event, weight) = found.threshold_table(), weights(frame)
     assert (table["tp"] + table["fp"]).to_list() == list(range(len(frame) + 1))
     assert min(table[each].min() for each in ("tp", "fp", "fn", "tn")) >= 0
@@ -171,7 +173,7 @@ def test_heavy_survivors_are_no_sign_of_heavy_events(judge):
     rng = np.random.default_rng(0)
     status, months = np.repeat([[1, 0, 0], [1, 11, 12]], [60, 900, 100], axis=1)
     frame = pl.DataFrame({"status": status, "months": months, "new": rng.normal(2 * status)})
-    ours, plain = judge(frame), scorecheck.evaluate(status, frame["new"])
+    ours, plain = judge(frame, **POOLED), scorecheck.evaluate(status, frame["new"])
     assert ours.at_threshold(0).recall.low == pytest.approx(plain.at_threshold(0).recall.low, 0.02)
     known = frame.filter(pl.col("months") != 11)
     assert ours.auc().low == pytest.approx(
@@ -235,6 +237,16 @@ def test_another_horizon_is_another_question(cohort, judge):
     assert found["previous"]["changes"][0]["difference"]["value"] is None
 
 
+def test_a_result_that_records_no_censoring_had_one_curve(cohort, judge):
+    saved = judge(cohort(seed=1), **POOLED).to_dict()
+    del saved["options"]["censoring"], saved["data"]["horizon"]["unmatched_share"]
+    changed, same = (judge(cohort(), previous=saved, **e).to_dict() for e in ({}, POOLED))
+    (named,) = changed["previous"]["unlike"]
+    assert named["reason"] == "--censoring was 'pooled' and is 'by-score' now"
+    assert same["previous"]["unlike"] == []
+    assert same["previous"]["changes"][0]["difference"]["value"] is not None
+
+
 def test_the_same_report_however_the_rows_come(cohort, judge, tmp_path, monkeypatch):
     frame = cohort(300)
     options = {"weight": "w", "cluster": "branch", "by": "region", "top": 30, "value": "amount"}
@@ -271,16 +283,19 @@ def test_covariances_of_several_measures(cohort, judge, design):
     assert np.array([1, -1]) @ products @ [1, -1] == pytest.approx(spread.sum_of_squares)
 
 
-def test_very_many_times_are_taken_in_steps(cohort, judge, monkeypatch):
+@pytest.mark.parametrize(("censoring", "steps"), [("pooled", 256), ("by-score", 176)])
+def test_very_many_times_are_taken_in_steps(cohort, judge, monkeypatch, censoring, steps):
     frame = cohort(3000)
     frame = frame.with_columns(pl.col("months") - np.random.default_rng(0).random(len(frame)))
-    exact = judge(frame, by="region").to_dict()["groups"]["region"]["north"]["data"]
+
+    def north(**options):
+        found = judge(frame, by="region", censoring=censoring, **options)
+        return found.to_dict()["groups"]["region"]["north"]["data"]
+
+    exact = north()
     monkeypatch.setattr(view, "MOST_TIMES_IN_A_PART", 256)
-    first, second = (
-        judge(frame, by="region", batch_rows=each).to_dict()["groups"]["region"]["north"]["data"]
-        for each in (200, 3000)
-    )
-    assert (exact["horizon"]["time_step"], first["horizon"]["time_step"]) == (None, 12 / 256)
+    first, second = (north(batch_rows=each) for each in (200, 3000))
+    assert (exact["horizon"]["time_step"], first["horizon"]["time_step"]) == (None, 12 / steps)
     assert differences(first, second) == []
     assert first["event_rate"] == pytest.approx(exact["event_rate"], rel=0.003)
 

@@ -67,6 +67,11 @@ def test_a_band_of_censored_rows_has_no_rate(cohort, judge):
         ({"horizon": None, "competing": None}, "--follow-up .* needs --horizon"),
         ({"follow_up": None}, "--horizon .* needs --follow-up"),
         ({"follow_up": None, "horizon": None}, "--competing .* needs --follow-up"),
+        ({"censoring": "cox"}, "choose from by-score, pooled"),
+        (
+            {"follow_up": None, "horizon": None, "competing": None, "censoring": "pooled"},
+            "--censoring .* needs --follow-up",
+        ),
         ({"horizon": 0}, "--horizon .* is 0"),
         ({"horizon": 365}, "No row reaches --horizon 365 .* the longest follow-up in 'months' is"),
         ({"competing": "1.0"}, "the label of the event itself"),
@@ -138,7 +143,7 @@ def test_a_few_rows_give_a_whole_report(cohort, judge, seed):
 
 
 @pytest.mark.parametrize("design", [{}, {"weight": "w", "cluster": "branch"}, {"reverse": "new"}])
-def test_censoring_that_follows_the_score_is_a_finding(cohort, judge, design):
+def test_censoring_that_follows_the_score_is_a_finding_on_one_curve(cohort, judge, design):
     frame = cohort(3000)
     age = np.random.default_rng(0).uniform(0, np.where(frame["new"] > 0.25, 13, 999))
     young = frame.with_columns(
@@ -147,7 +152,8 @@ def test_censoring_that_follows_the_score_is_a_finding(cohort, judge, design):
     )
     for rows, raised in ((frame, False), (young, True)):
         rows = rows.with_columns(pl.col("new") * (-1 if "reverse" in design else 1))
-        said = [e.message for e in judge(rows, **design).findings if e.code == "uneven-censoring"]
+        findings = judge(rows, censoring="pooled", **design).findings
+        said = [each.message for each in findings if each.code == "uneven-censoring"]
         assert ["censored sooner" in each for each in said] == [True] * raised
 
 

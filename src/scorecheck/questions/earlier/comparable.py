@@ -25,6 +25,7 @@ _OF_ROWS = ("where", "query", "sheet", "missing")
 # and "budget" all that is measured in the queue. Options with no figures are only named.
 _AFFECTED: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("label", "positive", "follow_up", "horizon", "competing"), _OF_LABELS),
+    "censoring": _OF_LABELS,
     **dict.fromkeys(("others", "unlabeled", "weight", "count", "cluster", "case"), _EVERYTHING),
     **dict.fromkeys(("lower_is_positive", "reverse"), _EVERYTHING),
     "scale": (*OF_PROBABILITIES, *AT_THRESHOLDS, "alert_rate", "cost_per_row", "psi"),
@@ -81,6 +82,7 @@ def _in_words(value: Any) -> str:
 def unlike(saved: Mapping[str, Any], view: View, names: Mapping[str, str]) -> Iterator[Unlike]:
     """``names`` gives each score's name in the saved result."""
     defaults = plain({each.name: each.default for each in fields(Options)})
+    defaults["censoring"] = "pooled"  # which a result that records none used
     before = defaults | saved["options"] | {"label": saved["data"]["label"]}
     now = plain(asdict(view.options)) | {"label": view.dataset.layout.label}
     turned = [
@@ -94,6 +96,8 @@ def unlike(saved: Mapping[str, Any], view: View, names: Mapping[str, str]) -> It
             scores = turned
         elif option == "grade_order":  # which numbers the grades of a rating
             scores = [each for each in names if view.axis(each).rating]
+        elif option == "censoring" and not (view.dataset.censored and _any_censored(saved["data"])):
+            continue
         if _is_routine(option, *pair, saved["data"], view):
             figures = ()
         if scores and _differ(option, *pair):
@@ -105,6 +109,10 @@ def unlike(saved: Mapping[str, Any], view: View, names: Mapping[str, str]) -> It
     ):
         option = "per" if before["per"] != now["per"] else "every"  # it changes what a case is
         yield Unlike(option, before[option], now[option], _EVERYTHING, list(names))
+
+
+def _any_censored(data: Mapping[str, Any]) -> bool:
+    return bool(data.get("horizon") and data["horizon"]["censored"])
 
 
 def _is_routine(option: str, before: Any, now: Any, data: Mapping[str, Any], view: View) -> bool:

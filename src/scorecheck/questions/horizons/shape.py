@@ -29,6 +29,7 @@ class Horizon(TypedDict):
     competing: int
     reached: int
     still_followed: float
+    unmatched_share: float
     observed_risk: Estimate
     time_step: float | None
     unreached: NotRequired[list[Unreached]]

@@ -15,7 +15,8 @@ from scorecheck.reduce.partitions import ByPeriod, Partition, by_columns
 async def describe(view: View) -> dict[str, Any] | None:
     if view.options.horizon is None:
         return None
-    tested = view.scores if view.censored and not view.segment else []
+    pooled = view.options.censoring == "pooled"
+    tested = view.scores if pooled and view.censored and not view.segment else []
     endings, curve, risk, (unreached, even) = await gather(
         view.endings(),
         view.censoring(),
@@ -27,9 +28,10 @@ async def describe(view: View) -> dict[str, Any] | None:
         "censored": int(endings.rows[CENSORED]),
         "competing": int(endings.rows[COMPETED]),
         "reached": int(endings.rows[-1]),
-        "still_followed": float(1 / curve.inverse[-1]),
+        "still_followed": 1 / curve.at_horizon,
+        "unmatched_share": curve.unmatched,
         "observed_risk": risk,
-        "time_step": endings.step or None,
+        "time_step": curve.step or None,
         **({} if view.segment else {"unreached": unreached, "evenness": list(filter(None, even))}),
     }
 

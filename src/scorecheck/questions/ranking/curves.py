@@ -41,7 +41,7 @@ async def ks(view: View, score: str) -> Estimate:
     (Kolmogorov's bound), and the upper one is Newcombe's at the best threshold."""
     if reason := await view.absent_class():
         return undefined(reason)
-    tally = await view.tally(score)
+    tally = await design_of(view).counted(score)
     curve = sweep(tally)
     row = int(np.abs(curve.recall - curve.false_positive_rate).argmax())
     (sizes,) = await _sizes_at(view, tally, [row])
@@ -88,11 +88,11 @@ def _recall_at(
 @shared
 async def roc_band(view: View, score: str) -> dict[str, Floats]:
     """Pointwise limits of the recall at a range of false positive rates."""
-    tally, census = await gather(view.tally(score), view.census())
+    tally, census = await gather(design_of(view).counted(score), view.census())
     curve = sweep(tally)
     least = min(1 / census.nonevents.rows, 0.05)
     rates = np.unique([*np.geomspace(least, 0.05, 12), *(np.arange(2, 20) / 20)])
-    along, recalls = curve.false_positive_rate, curve.recall
+    along, recalls = curve.least_false_positive_rate, curve.recall
     sizes = await _sizes_at(view, tally, row_at(along, rates))
     points = []
     for rate, (nonevents, events) in zip(rates, sizes, strict=True):

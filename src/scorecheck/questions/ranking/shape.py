@@ -36,7 +36,6 @@ class Curve(TypedDict):
     short_threshold: list[Number]
     tp: list[float]
     fp: list[float]
-    counted: NotRequired["Curve"]  # under censoring: as at a threshold, where every alert counts
 
 
 class Ranking(TypedDict):

@@ -3,15 +3,13 @@
 from typing import Any
 
 from scorecheck.design import design_of
-from scorecheck.engine.planner import Plan, gather, gather_by, given
+from scorecheck.engine.planner import Plan, gather_by, given
 from scorecheck.engine.view import View
 from scorecheck.measures.auc import count_pairs
 from scorecheck.measures.catalogue import AUC, RANKING
 from scorecheck.measures.curves import sweep, thin
 from scorecheck.measures.measure import Subject, estimate
 from scorecheck.questions.ranking import curves
-from scorecheck.reduce.axis import Axis
-from scorecheck.reduce.tally import Tally
 
 CURVE_POINTS = 300
 
@@ -41,12 +39,7 @@ async def _pairs(view: View, score: str) -> Any:
 
 async def _curve(view: View, score: str) -> dict[str, Any]:
     """Few enough points to draw, each exact for its threshold."""
-    tally, counted = await gather(view.tally(score), design_of(view).counted(score))
-    axis = view.axis(score)
-    return _points(axis, tally) | ({"counted": _points(axis, counted)} if view.censored else {})
-
-
-def _points(axis: Axis, tally: Tally) -> dict[str, Any]:
+    tally, axis = await design_of(view).counted(score), view.axis(score)
     curve = sweep(tally)
     rows = thin(curve, CURVE_POINTS)
     return {

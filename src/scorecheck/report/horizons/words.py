@@ -2,21 +2,30 @@
 
 from collections.abc import Iterator
 
+from scorecheck.errors import spell_option
 from scorecheck.questions.data.shape import Rows
 from scorecheck.questions.shape import Summary
 from scorecheck.report.finding import Finding
 from scorecheck.wording import count, percent, plural, some, with_interval
 
-_ASSUMED = "censoring is unrelated to risk"
+_ASSUMED = {
+    "by-score": "censoring is unrelated to risk at a given score",
+    "pooled": "censoring is unrelated to risk",
+}
 # Censoring is heavy if it leaves under this share, or if it takes half and leaves so few rows.
 _LEAST_FOLLOWED, _FEW, _VERY_FEW = 0.2, 30, 10
 _UNEVEN = 1.15  # from about here, the rate in a band is off by a tenth
+_UNMATCHED_SHARE, _UNMATCHED_ROWS = 0.02, 40  # chance leaves fewer rows without their like
 
 
 def by_horizon(summary: Summary) -> str:
     """To follow "events". Empty without a horizon."""
     found = summary["data"]["horizon"]
     return f" by {summary['options']['follow_up']} = {found['horizon']:.10g}" if found else ""
+
+
+def _assumed(summary: Summary) -> str:
+    return _ASSUMED[summary["options"]["censoring"]]
 
 
 def censored(summary: Summary) -> bool:
@@ -31,7 +40,8 @@ def in_brief(summary: Summary) -> str:
     risk = f"risk is {with_interval(found['observed_risk'], percent)}"
     if not found["censored"]:
         return f"No row is censored, and the {risk}."
-    return f"Allowing for {plural(found['censored'], 'censored row')}, the {risk}, if {_ASSUMED}."
+    rows = plural(found["censored"], "censored row")
+    return f"Allowing for {rows}, the {risk}, if {_assumed(summary)}."
 
 
 def sentences(summary: Summary) -> list[str]:
@@ -44,13 +54,14 @@ def sentences(summary: Summary) -> list[str]:
             f"{plural(found['competing'], 'row')}; it counts as a non-event."
         )
     if found["censored"]:
+        alike = "" if summary["options"]["censoring"] == "pooled" else " with like scores"
         said.append(
             f"The follow-up of {plural(found['censored'], 'row')} ended earlier without an event. "
-            "Rows that were followed longer stand for them, with Kaplan-Meier weights of up to "
-            f"{1 / found['still_followed']:.3g}. This assumes that {_ASSUMED}: a row that left "
-            "early was as likely to have the event as one that stayed. Alerts and expected events "
-            "are counted over all rows; from here on, events caught, missed or observed are "
-            "estimates of those by the horizon."
+            f"Rows{alike} that were followed longer stand for them, with Kaplan-Meier weights that "
+            f"average {1 / found['still_followed']:.3g} at the horizon. This assumes that "
+            f"{_assumed(summary)}: a row that left early was as likely to have the event as "
+            f"one{alike} that stayed. Alerts and expected events are counted over all rows; from "
+            "here on, events caught, missed or observed are estimates of those by the horizon."
         )
     cut = any(each["grades"] or each["zones"] for each in summary["scores"].values())
     if found["censored"] and (summary["groups"] or summary["periods"] or cut):
@@ -70,7 +81,19 @@ def findings(summary: Summary) -> Iterator[Finding]:
             None,
             f"Only {count(found['reached'])} of {plural(summary['data']['rows'], 'row')} reached "
             f"the horizon, and each stands for {1 / found['still_followed']:,.1f}. The results "
-            f"lean on these few, and on the assumption that {_ASSUMED}. Try a shorter horizon.",
+            f"lean on these few, and on the assumption that {_assumed(summary)}. Try a shorter "
+            "horizon.",
+        )
+    elif (share := found["unmatched_share"]) >= max(
+        _UNMATCHED_SHARE, _UNMATCHED_ROWS / summary["data"]["rows"]
+    ):
+        yield Finding(
+            "heavy-censoring",
+            "warning",
+            None,
+            f"At some scores no row reached the horizon. Rows with other scores stand for those "
+            f"that were censored there, {percent(share)} of all, so the figures may be off. Try a "
+            "shorter horizon.",
         )
     elif heavy := [name for name, rows in _parts(summary) if _is_heavy(rows)]:
         message = f"Few rows reached the horizon in {some(heavy)}, so read those with care."
@@ -84,9 +107,9 @@ def findings(summary: Summary) -> Iterator[Finding]:
                 "warning",
                 each["score"],
                 f"The rows that {each['score']} takes for the riskiest are censored {way} than the "
-                f"others, beyond chance. The overall figures and the bands assume that {_ASSUMED}, "
-                "and may be off. Grades, zones, groups and periods have weights of their own, so "
-                "judge it in those, or try a shorter horizon.",
+                f"others, beyond chance. One curve for all rows assumes that they are not, so the "
+                f"figures may be off. Leave out {spell_option('censoring', 'pooled')} to allow "
+                "for it.",
             )
     if unreached := found.get("unreached"):
         names = [_name(each["column"], each["part"]) for each in unreached]

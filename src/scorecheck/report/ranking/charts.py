@@ -37,7 +37,8 @@ def roc(ax: Any, summary: Summary, scores: Sequence[str], *, log: bool = False) 
         if band:
             along, limits = band["false_positive_rate"], (band["low"], band["high"])
             ax.fill_between(along, *map(style.floats, limits), color=line["color"], **style.BAND)
-        rates, recalls = fp / fp[-1], tp / tp[-1]
+        # Under censoring the rate can step back, so each recall is drawn at its least rate.
+        rates, recalls = np.minimum.accumulate(fp[::-1])[::-1] / fp[-1], tp / tp[-1]
         if log:
             # A tie is a straight line on the plain scale, so a curved one here.
             between = chance[~np.isin(chance, rates)]
