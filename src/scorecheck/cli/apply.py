@@ -23,7 +23,14 @@ if TYPE_CHECKING:
 
 
 @with_options(
-    SelectionOptions, "sheet", "encoding", "separator", "no_header", "batch_rows", "threads"
+    SelectionOptions,
+    "sheet",
+    "encoding",
+    "separator",
+    "no_header",
+    "time_zone",
+    "batch_rows",
+    "threads",
 )
 def apply(
     calibrator: Annotated[str, Parameter(group=INPUT)],
@@ -56,6 +63,7 @@ def apply(
     """
     from scorecheck.evaluation.calibrator import Calibrator
     from scorecheck.reduce.batch import Field
+    from scorecheck.reduce.zones import check_zone_is_used
     from scorecheck.sources import fetched, files_of, read_frames
     from scorecheck.sources.files import write_frames
 
@@ -70,6 +78,7 @@ def apply(
     try:
         data = fetched(files, checked)
         given, selected = read_frames(data, [field], checked, output)
+        check_zone_is_used(selected.zones if selected else frozenset(), checked)
         frames = _with_column(given, loaded._map, field, column, counts)
         write_frames(frames, output, like=data, options=checked)
     except InputError as error:  # the reader advises a flag, but here the calibrator sets the scale

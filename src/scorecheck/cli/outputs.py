@@ -62,7 +62,7 @@ def safe_for(path: str, rows: "pl.DataFrame") -> "pl.DataFrame":
     if format_by_name(path) not in ("CSV", None):
         return rows
     columns = [
-        given.zip_with(given.str.contains(_NUMBER).fill_null(False), safe).alias(safe.name)
+        safe.zip_with(~given.alias("").str.contains(_NUMBER).fill_null(False), given)
         if given.dtype == pl.String
         else safe
         for given, safe in zip(rows, spreadsheet_safe(rows), strict=True)

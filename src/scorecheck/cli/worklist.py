@@ -130,7 +130,12 @@ def _rows_at(positions: "pl.Series", file: str, label: str, options: Options) ->
     from scorecheck.sources import read_frames
 
     parts, start = [], 0
-    unfiltered = replace(options, where=None, date_format=options.time and options.date_format)
+    unfiltered = replace(
+        options,
+        where=None,
+        date_format=options.time and options.date_format,
+        time_zone=options.time_zone if options.join else None,
+    )
     for _, frame in read_frames(file, [Field(label, "label")], unfiltered)[0]:
         here = positions.filter(positions.is_between(start, start + len(frame), closed="left"))
         parts.append(frame[here - start])

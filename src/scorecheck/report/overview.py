@@ -1,5 +1,9 @@
 """What every layout of the report opens with."""
 
+from collections.abc import Iterator
+from typing import cast
+
+from scorecheck.questions.data.shape import Data
 from scorecheck.questions.shape import Summary
 from scorecheck.report import findings
 from scorecheck.report.data.selection import losses, one_line
@@ -30,23 +34,33 @@ def scope(summary: Summary) -> str:
     rate = f" ({share} of the {noun}s)."
     if data["horizon"]:
         rate = f"{horizons.by_horizon(summary)}. {horizons.in_brief(summary)}"
-    dropped = {
-        "with a missing value": data["dropped"],
-        "with a third label": _third_labels_dropped(summary),
-        "with a weight of 0": data["zero_weight"],
-    }
     return " ".join(
         [
             f"{judged} from {data['source']}{where}, with {plural(data['events'], 'event')}{rate}",
-            *losses(data["filtered"], data["join"], dropped, summary["options"]),
+            *losses(data["filtered"], data["join"], _dropped(data), summary["options"]),
+            *lost_from_reference(summary),
             f"Ranges are {summary['options']['confidence_level'] * 100:g}% confidence intervals.",
         ]
     )
 
 
-def _third_labels_dropped(summary: Summary) -> int:
-    others = summary["data"]["others"]
-    return others["rows"] if others and others["nonevent"] is not None else 0
+def _dropped(data: Data) -> dict[str, int]:
+    others = data["others"]
+    return {
+        "with a missing value": data["dropped"],
+        "with a third label": others["rows"] if others and others["nonevent"] is not None else 0,
+        "with a weight of 0": data["zero_weight"],
+    }
+
+
+def lost_from_reference(summary: Summary) -> Iterator[str]:
+    if not (reference := summary["reference"]):
+        return
+    data = cast(Data, reference["data"])
+    if left_out := data["filtered"] + sum(_dropped(data).values()):
+        yield f"Left out of the reference: {plural(left_out, 'row')}."
+    if data["join"] and (alone := data["join"]["unmatched"]):
+        yield f"{plural(alone, 'row')} of the reference found no partner."
 
 
 def on_recorded_labels(summary: Summary) -> bool:

@@ -28,11 +28,11 @@ def spreadsheet_safe(frame: "pl.DataFrame") -> "pl.DataFrame":
     import polars as pl
 
     columns: dict[str, pl.Series] = {}
-    for column in frame:
+    for given, column in frame.to_dict().items():
         if column.dtype in (pl.String, pl.Categorical, pl.Enum):
-            column = column.cast(pl.String).str.replace(_FORMULA, "'${1}")
-        name = _as_text(column.name)
-        while name != column.name and (name in frame.columns or name in columns):
+            column = column.alias("").cast(pl.String).str.replace(_FORMULA, "'${1}")
+        name = _as_text(given)
+        while name != given and (name in frame.columns or name in columns):
             name = "'" + name
         columns[name] = column
     return pl.DataFrame(columns)

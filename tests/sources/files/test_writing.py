@@ -112,8 +112,7 @@ def test_a_map_and_a_column_without_a_name_reach_json(tmp_path):
     pairs = pa.array([[("a", 1.5)]], pa.map_(pa.string(), pa.float64()))
     pq.write_table(pa.table({"s": [1.0], "": [7], "v": pairs}), data := tmp_path / "in.parquet")
     written = add_half(data, tmp_path / "out.jsonl").read_text()
-    held = '{"a":1.5}' if hasattr(pl, "Map") else '[{"key":"a","value":1.5}]'  # Polars 1
-    assert written == f'{{"s":1.0,"":7,"v":{held},"half":0.5}}\n'
+    assert written == '{"s":1.0,"":7,"v":{"a":1.5},"half":0.5}\n'
 
 
 def test_files_whose_types_differ_are_not_rounded_into_one(tmp_path):

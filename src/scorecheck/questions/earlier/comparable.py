@@ -48,12 +48,15 @@ _MONTH = (
     r"(?<![a-z])(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?"
     r"|sep(t|tember)?|oct(ober)?|nov(ember)?|dec(ember)?)(?![a-z])"
 )
-_SPAN = r"(?<![a-z])(day|date|week|month|quarter|year|period|time|ts|dt)(?![a-z])"
+_PERIOD = (
+    r"(?<![a-z])(day|date|week|month|quarter|year|period)(_(id|no|num|number)| from \w+\)|\(\w+\))?"
+)
 # What moves on from one run to the next: in a name, and in SQL.
 _IN_A_NAME = re.compile(rf"(?<![a-z]v)(?<!\bv)(?<!_v)\d[\d_.-]*|{_MONTH}")
 _IN_SQL = re.compile(
     rf"'\d{{4}}[-/wq][^']*'|(?<=_)\d{{4}}[\d_]*"
-    rf"|(?P<kept>{_SPAN}[^<>=']{{0,20}}?([<>=]+|between|in ?\()) ?('[^']*'|\d+)(( and |, ?)\d+)*"
+    rf"|(?P<kept>{_PERIOD}\"? ?([<>=]+|between|in ?\()) ?('[^']*'|\d+)(( and |, ?)\d+\b)*",
+    re.IGNORECASE,
 )
 
 
@@ -136,10 +139,10 @@ def _is_same_input(data: Mapping[str, Any], view: View) -> bool:
 
 def _timeless(option: str, value: object) -> str:
     """Without its dates, and a file's name without its folder and format."""
-    text = " ".join(str(value).lower().split())
+    text = " ".join(str(value).split())
     if option in ("where", "query"):
         return _IN_SQL.sub(r"\g<kept>", text)
-    names = (PureWindowsPath(each).name.partition(".")[0] for each in text.split(", "))
+    names = (PureWindowsPath(each).name.partition(".")[0] for each in text.lower().split(", "))
     return ", ".join(sorted({_IN_A_NAME.sub("", each) for each in names}))
 
 
