@@ -1,5 +1,6 @@
 """Addresses of databases and of the web. Only the parts known to be harmless are ever shown."""
 
+import glob
 import os
 import re
 import shlex
@@ -16,10 +17,11 @@ _URL = re.compile(
     r"(?P<place>[^?]*)(?:\?(?P<settings>.*))?",
     re.DOTALL | re.IGNORECASE,
 )
-# What has no scheme: libpq's and ODBC's pairs, and a login before a host.
-_BARE = re.compile(r"\s*(?:\w+:)?\w[\w ]*=.*|[^\s/]*:(?![\\/]).*@.*|[\w.-]+/[^/]*@.*", re.DOTALL)
-# A path may look like either, as year=2025/a.csv does.
-_PATH = re.compile(r"[^;]*(?:/\**|\.(?:[ct]sv|parquet|jsonl?|xlsx|arrow|gz|zip|html|toml))", re.I)
+# Mistyped, or without a scheme: a login before a host, or settings after other text.
+_MISTYPED = re.compile(r"://|(?<!^[A-Za-z]):.*@|[?;]\w[\w ]*=|=.*\s\w+\s*=", re.DOTALL)
+# One pair, or Oracle's login. A path such as year=2025/a.csv looks the same, but for its ending.
+_BARE = re.compile(r"\s*(?:\w+:)?\w[\w ]*=|[\w.-]+/[^/]*@")
+_PATH_ENDING = re.compile(r"(?:/\**|\.(?:[ct]sv|parquet|jsonl?|xlsx|arrow|gz|zip|toml))$", re.I)
 _HOST = r"(?:[\w.-]*|\[[\da-fA-F:.]+\]|%2[Ff][\w%.-]+)(?::\d{1,5})?"
 _PLACE = re.compile(rf"({_HOST}(?:,{_HOST})*)(/.*)?", re.DOTALL)
 _NAME = re.compile(r"[\w.%/,-]*")
@@ -56,13 +58,14 @@ class Address:
         if not isinstance(given, str | os.PathLike):
             return None
         text = os.fsdecode(given)
-        if os.path.lexists(text):
+        found = _URL.fullmatch(text)
+        is_bare = _MISTYPED.search(text) or (_BARE.match(text) and not _PATH_ENDING.search(text))
+        if not (found or is_bare) or _is_on_disk(text):
             return None
-        if found := _URL.fullmatch(text):
-            scheme, user, password, place, settings = found.groups("")
-            return cls(scheme, user, password, place, tuple(filter(None, settings.split("&"))))
-        is_path = _PATH.fullmatch(text) and text.count("=") <= text.count("/") + 1
-        return cls("", place=text) if _BARE.fullmatch(text) and not is_path else None
+        if not found:
+            return cls("", place=text)
+        scheme, user, password, place, settings = found.groups("")
+        return cls(scheme, user, password, place, tuple(filter(None, settings.split("&"))))
 
     @property
     def is_postgresql(self) -> bool:
@@ -118,6 +121,11 @@ class Address:
                 # To the last quote, since the secret may hold quotes itself.
                 return f'{message[: found.start()]}"{HIDDEN}{message[message.rindex(chr(34)) :]}'
         return message
+
+
+def _is_on_disk(text: str) -> bool:
+    path = os.path.expanduser(text)  # noqa: PTH111 (Path's raises on names like ~$a.xlsx)
+    return "\0" not in path and (os.path.lexists(path) or any(glob.iglob(path)))  # noqa: PTH207
 
 
 def shown(location: str | os.PathLike[str]) -> str:

@@ -28,6 +28,10 @@ SHOWN = {
     "postgresql//me:ZQ@127.0.0.1": "postgresql//***:***@127.0.0.1",
     "jdbc:sqlserver://127.0.0.1;user=me;password=ZQ": "jdbc:sqlserver://***",
     "me:ZQ@127.0.0.1/db": "***",
+    "'postgresql://me:ZQ@127.0.0.1/db'": "***",
+    "postgresql;//me:ZQ@127.0.0.1/a.csv": "***",
+    "127.0.0.1/a.csv?token=ZQ": "***",
+    "password=ZQ host=/tmp/": "***",
     "me/ZQ@127.0.0.1": "***",
     "host=127.0.0.1 password = 'ZQ host=ZQ' user=me": "host=127.0.0.1 ***",
     "password = ZQ": "***",
@@ -67,7 +71,7 @@ def test_what_holds_no_secret_is_shown_whole(harmless):
     assert shown(harmless) == harmless
 
 
-@pytest.mark.parametrize("address", list(SHOWN)[2::4])
+@pytest.mark.parametrize("address", list(SHOWN)[2::5])
 def test_no_command_quotes_a_secret(address, closed_port, run):
     address = address.replace(":9/", closed_port)
     report = ("report", "d.csv", *NAMED)
@@ -136,5 +140,8 @@ def test_no_output_holds_the_secrets_of_a_query(run):
     said += run("recalibrate", *arguments, "--method", "odds-shift", "--output", "c.json")[1:]
     said += run("report", *arguments[:-1], "SELECT f(1 'host=h password=ZQ')")[1:]
     assert "syntax error" in said[-1]
+    saved = json.loads(Path("a.json").read_text())
+    saved["options"]["query"] = query
+    said.append(json.dumps(evaluate("y", "s", data="d.csv", previous=saved).to_dict()))
     said += [Path(each).read_text() for each in ("a.html", "a.json", "c.json")]
     assert "ZQ" not in "".join(said)

@@ -62,16 +62,20 @@ def drawn(field, draw):
     return draw.sample(values, draw.randint(1, 3)) if field.default == () else draw.choice(values)
 
 
-def valid_options(draw):
-    """Grown a few at a time, since many options need another."""
-    given, every = {}, fields(Options)
-    for at in draw.choices(range(len(every)), k=150):
-        more = {each.name: drawn(each, draw) for each in every[at : at + draw.randint(1, 3)]}
-        try:
-            make_options(given | more)
-        except InputError:
-            continue
-        given |= more
+def valid_options(draw, covered):
+    """Grown one at a time, each with those that its refusal asks for."""
+    given, every = {}, {each.name: each for each in fields(Options)}
+    wanted = [name for name in every if name not in covered] or list(every)
+    for name in draw.choices(wanted, k=30) + draw.sample(list(every), 40):
+        more, names = {}, [name]
+        while names and len(more) < 4:
+            more[name] = drawn(every[name := draw.choice(names)], draw)
+            try:
+                make_options(given | more)
+            except InputError as error:
+                names = [e for e in re.findall(r"\((\w+)=", str(error)) if e not in given | more]
+            else:
+                given, names = given | more, []
     return make_options(given)
 
 
@@ -84,8 +88,8 @@ def as_a_shell_reads(command):
 def test_any_options_come_back_from_their_command(run, monkeypatch):
     parsed, covered = [], set()
     monkeypatch.setattr(report, "_run", lambda settings, _: parsed.append(settings))
-    for seed in range(40):
-        options = valid_options(draw := random.Random(seed))
+    for seed in range(20):
+        options = valid_options(draw := random.Random(seed), covered)
         columns = {"label": draw.choice(TEXTS), "score": draw.sample(TEXTS, 2)}
         command = Command.of("report", flags_of("d.csv", columns, options))
         assert run(*as_a_shell_reads(command)) == (0, "", ""), command

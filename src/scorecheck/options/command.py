@@ -76,7 +76,12 @@ def _quoted(word: str) -> str:
     """What a page cannot show, or a browser would change in copying, is given by its bytes."""
     runs = groupby(word, lambda letter: letter.isprintable() or letter in "\n\t")
     texts = ((is_plain, "".join(letters)) for is_plain, letters in runs)
-    return "".join(shlex.quote(e) if is_plain else _by_bytes(e) for is_plain, e in texts) or "''"
+    return "".join(_in_quotes(e) if is_plain else _by_bytes(e) for is_plain, e in texts) or "''"
+
+
+def _in_quotes(text: str) -> str:
+    """SQL is full of single quotes, which read best inside double ones."""
+    return f'"{text}"' if "'" in text and not set(text) & set('"$`\\!') else shlex.quote(text)
 
 
 def _by_bytes(text: str) -> str:

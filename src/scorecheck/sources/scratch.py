@@ -4,12 +4,15 @@ import os
 import shutil
 import tempfile
 import weakref
+from collections.abc import Callable
 from pathlib import Path
 
 
 class Scratch:
     """It lasts as long as this object. On Linux it has no name in any folder, so that nothing is
     left however the process ends."""
+
+    remove: Callable[[], object]
 
     def __init__(self) -> None:
         if Path("/proc/self/fd").is_dir():

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, fields
 from pathlib import PureWindowsPath
 from typing import Any
 
+from scorecheck.address import shown_sql
 from scorecheck.engine.view import View
 from scorecheck.options import Options
 from scorecheck.plain import plain
@@ -87,6 +88,8 @@ def unlike(saved: Mapping[str, Any], view: View, names: Mapping[str, str]) -> It
     defaults = plain({each.name: each.default for each in fields(Options)})
     defaults["censoring"] = "pooled"  # which a result that records none used
     before = defaults | saved["options"] | {"label": saved["data"]["label"]}
+    # An earlier release may have saved a query's credentials.
+    before["query"] = before["query"] and shown_sql(str(before["query"]))
     now = plain(asdict(view.options)) | {"label": view.dataset.layout.label}
     turned = [
         score

@@ -51,7 +51,7 @@ def input_paths(data: Data) -> list[Path]:
             paths.append(Path("/dev/stdin"))
         elif _is_delta(each):
             paths += Path(each).expanduser().rglob("*")
-        elif not Address.parse(each) or glob.glob(each):  # noqa: PTH207
+        elif not Address.parse(each):
             paths += _expand(each)
     return paths
 
@@ -131,7 +131,7 @@ def _locations(data: Data) -> list[str]:
 
 
 def _expand(location: str) -> list[Path]:
-    if not location or (Address.parse(location) and not glob.glob(location)):  # noqa: PTH207
+    if not location or Address.parse(location):
         raise InputError(
             f"{shown(location)!r} is neither a path on this computer nor a plain s3:// address."
         )
