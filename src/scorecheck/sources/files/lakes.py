@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import polars as pl
+from polars.io.plugins import register_io_source
 
 from scorecheck.errors import InputError, first_line, needs_extra
 
@@ -46,20 +47,36 @@ def part_of_table(name: str, kind: str) -> InputError:
 
 
 def scan_delta(location: str) -> tuple[pl.LazyFrame, int]:
-    """The latest version and its number. Every reading sees that one, whatever is written since."""
+    """The latest version and its number. Every reading sees that one, whatever is written since.
+
+    Polars' own reader knows no column mapping, and loses deletion vectors under some paths.
+    """
     with needs_extra("delta", "Reading a Delta table"):
-        from deltalake import DeltaTable
+        from deltalake import DeltaTable, QueryBuilder
         from deltalake.exceptions import DeltaError
     try:
-        version = DeltaTable(location).version()
-        scan = pl.scan_delta(location, version=version)
-        scan.collect_schema()
+        table = DeltaTable(location)
+        # With one partition the rows come in the same order at every reading.
+        engine = QueryBuilder({"datafusion.execution.target_partitions": "1"}).register("t", table)
+        schema = pl.DataFrame(engine.execute("SELECT * FROM t LIMIT 0")).schema
     except (DeltaError, *_FAULTS) as error:
         raise InputError(
             f"Cannot read the log of the Delta table {location!r}, which tells its deleted rows "
             f"from the rest: {first_line(error)}"
         ) from error
-    return scan, version
+
+    def frames(
+        names: list[str] | None, condition: pl.Expr | None, limit: int | None, _: int | None
+    ) -> Iterator[pl.DataFrame]:
+        quoted = ['"' + each.replace('"', '""') + '"' for each in names or schema]
+        query = f"SELECT {', '.join(quoted)} FROM t LIMIT {'ALL' if limit is None else limit}"
+        try:
+            for frame in map(pl.DataFrame, engine.execute(query)):
+                yield frame if condition is None else frame.filter(condition)
+        except Exception as error:  # the stream raises no class of its own
+            raise OSError(first_line(error)) from error
+
+    return register_io_source(frames, schema=schema), table.version()
 
 
 def scan_s3(address: str) -> tuple[pl.LazyFrame, int | None]:
