@@ -21,6 +21,7 @@ import pytest
 from reference import need
 
 from scorecheck import Calibrator, InputError, evaluate
+from scorecheck.sources.databases import run_query
 
 SETUP = [
     "DROP TABLE IF EXISTS scores",
@@ -96,16 +97,60 @@ def test_a_query_cannot_write_and_a_bad_one_is_one_line(database, run):
         "WITH gone AS (DELETE FROM scores RETURNING *) SELECT * FROM gone",
         "COMMIT; DELETE FROM scores",
         "COPY scores TO 'copy.csv'",
+        "COPY (PIVOT scores ON y USING sum(s)) TO 'copy.csv'",
+        "WITH a AS (COPY scores TO 'copy.csv') SELECT * FROM scores",
+        "SELECT 1; COPY scores TO 'copy.csv'; SELECT * FROM scores",
         "SELEC 1",
         "SELECT * FROM nowhere",
         "SELECT * FROM scores WHERE id < 0",
-        "SELECT a.y, a.s, b.s FROM scores a JOIN scores b ON a.id = b.id",
+        "SELECT a.y, a.s, b.s FROM scores a JOIN scores b ON a.id = b.id + 1",
     ):
         status, out, err = run("report", database, *NAMED, "--query", query, "--json", "a.json")
         assert (status, out, err.count("\n")) == (2, "", 1), query
     assert not {"a.json", "copy.csv"} & {each.name for each in Path().iterdir()}
     assert evaluate("y", "s", data=database, query="SELECT * FROM scores;").auc().value == 0.5
     assert "--query 'SELECT * FROM scores'" in run("report", database, *NAMED)[2]
+
+
+@pytest.mark.parametrize("end", ["; -- that's all;", " /* a */ ;\n/* b\n*/", " WHERE '; --' > ''"])
+def test_a_query_may_end_in_a_comment_and_repeat_a_column(database, end):
+    query = f"SELECT * FROM scores a JOIN scores b ON a.id = b.id{end}"
+    assert evaluate("y", "s", data=database, query=query).auc().value == 0.5
+
+
+@pytest.mark.parametrize("database", ["duckdb"], indirect=True)
+def test_a_pivot_is_a_query(database):
+    query = "PIVOT (SELECT *, 'new' AS model FROM scores) ON model USING first(s) GROUP BY id, y"
+    assert evaluate("y", "new", data=database, query=query).auc().value == 0.5
+
+
+@pytest.mark.parametrize("database", ["duckdb", "postgresql"], indirect=True)
+def test_a_real_keeps_its_width_and_an_interval_its_length(database, run):
+    query = "SELECT y, s::real AS s, interval '14 months 2 days 3 hours' AS took FROM scores"
+    found = evaluate("y", "s", data=database, query=query)
+    assert found.measure("alert_rate", threshold=0.7).value == 2 / 5
+    Calibrator.for_downsampling(0.25).save("fix.json")
+    run("apply", "fix.json", database, "--score", "s", "--query", query, "--output", "out.csv")
+    assert set(pl.read_csv("out.csv")["took"]) == {"P427DT9H"}
+
+
+def test_postgresql_gives_values_as_its_users_see_them(postgresql):
+    seen = {
+        "1234.50::money": "1234.5",
+        "ARRAY[1.5::money]": ["1.50"],
+        "0.50::numeric": "0.5",
+        "B'1'": "1",
+        "'10.0.0.1'::inet": "10.0.0.1",
+        "NULL::inet": None,
+        "4000000000::oid": 4_000_000_000,
+        "'10:00+02'::timetz": "10:00:00+02",
+        "int4range(1, 3)": "[1,3)",
+        "row(1, 2)": "(1,2)",
+        "'61616161616161616161616161616161'::uuid": "61616161-6161-6161-6161-616161616161",
+        "'ab'::bytea": b"ab",
+    }
+    file = run_query(postgresql, f"SELECT {', '.join(seen)}")
+    assert pl.read_parquet(file.path).row(0) == tuple(seen.values())
 
 
 def test_apply_reads_a_query(database, run):

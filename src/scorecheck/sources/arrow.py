@@ -1,7 +1,8 @@
 """Arrow's arrays and streams in a form that Polars reads."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import date
+from datetime import date, timedelta
+from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -56,17 +57,27 @@ def saved_stream(stream: Any) -> "File":
     is_relation = "duckdb" in type(stream).__module__
     name = "a DuckDB relation" if is_relation else "an Arrow stream"
     try:
-        return saved(_reader(stream), name)
+        return saved(pa.RecordBatchReader.from_stream(stream), name)
     except InputError:
         raise
     except Exception as error:  # whatever makes the stream raises what it likes
         raise InputError(f"Cannot read {name}: {first_line(error)}") from error
 
 
-def _reader(stream: Any) -> Any:
-    if hasattr(pa.RecordBatchReader, "from_stream"):
-        return pa.RecordBatchReader.from_stream(stream)
-    return pa.RecordBatchReader._import_from_c_capsule(stream.__arrow_c_stream__())  # PyArrow 14
+def saved_file(source: Path | BytesIO, kind: str, name: str) -> "File | None":
+    """A copy of a file that Polars cannot open, unless PyArrow cannot either."""
+    from pyarrow import parquet
+
+    stream = pa.BufferReader(source.getvalue()) if isinstance(source, BytesIO) else str(source)
+    try:
+        if kind == "Parquet":
+            return saved(parquet.ParquetFile(stream).iter_batches(), name)
+        if kind == "Arrow stream":
+            return saved(pa.ipc.open_stream(stream), name)
+        reader = pa.ipc.open_file(stream)
+        return saved(map(reader.get_batch, range(reader.num_record_batches)), name)
+    except (pa.ArrowException, OSError, ValueError):
+        return None
 
 
 def saved(batches: Iterable[Any], name: str, names: Sequence[str] | None = None) -> "File":
@@ -99,27 +110,46 @@ def _write(tables: Iterator[Any], path: Path) -> int:
 
 
 def _storable(table: Any, names: Sequence[str] | None) -> Any:
-    """A name that a query gives twice is kept by neither column, so neither is used by mistake."""
-    given = list(names or table.column_names)
-    distinct = [
-        name if given.count(name) == 1 else f"{name} (column {number})"
-        for number, name in enumerate(given, 1)
-    ]
-    return pa.table([_plain(for_polars(each)) for each in table.columns], names=distinct)
+    from scorecheck.sources.files.names import frame_names
+
+    columns = [_plain(for_polars(each)) for each in table.columns]
+    return pa.table(columns, names=frame_names(names or table.column_names))
 
 
 def _plain(column: Any) -> Any:
     kind = column.type
     if pa.types.is_dictionary(kind):
-        return column.cast(kind.value_type)
+        return _plain(column.cast(kind.value_type))
     if pa.types.is_timestamp(kind) and kind.tz:
         column = column.cast(kind := pa.timestamp(kind.unit, "UTC"))
     if kind in _INFINITIES:
         return _finite(column)
-    if pa.types.is_interval(kind) or pa.types.is_union(kind):  # which Parquet cannot hold
+    if pa.types.is_interval(kind):
+        return pa.array(map(_length, column.to_pylist()), pa.duration("us"))
+    if not _is_storable(kind):  # as text, so that it hinders no one who does not use it
         texts = (None if each is None else str(each) for each in column.to_pylist())
         return pa.array(texts, pa.string())
     return column
+
+
+def _length(interval: Any) -> timedelta | None:
+    """As SQL's EXTRACT(epoch) counts it: a year has 365.25 days, and a further month 30."""
+    if interval is None:
+        return None
+    years = int(interval.months / 12)
+    days = 365.25 * years + 30 * (interval.months - 12 * years) + interval.days
+    return timedelta(days, microseconds=interval.nanoseconds // 1000)
+
+
+def _is_storable(kind: Any) -> bool:
+    """Whether Parquet holds the type and Polars reads it back."""
+    if pa.types.is_decimal(kind):
+        return not pa.types.is_decimal256(kind) and 0 <= kind.scale <= kind.precision
+    if isinstance(kind, pa.StructType | pa.ListType | pa.LargeListType | pa.FixedSizeListType):
+        members = [kind.field(position) for position in range(kind.num_fields)]
+        is_distinct = len({each.name for each in members}) == len(members) > 0
+        return is_distinct and all(_is_storable(each.type) for each in members)
+    return not kind.num_fields and not pa.types.is_interval(kind)
 
 
 def _finite(column: Any) -> Any:

@@ -20,6 +20,11 @@ _CONNECT_SECONDS = 15  # without it, a host that never answers is waited for wit
 # A network that goes silent midway is noticed after two minutes, and not the usual two hours.
 _KEEPALIVES = ("keepalives_idle=60", "keepalives_interval=10", "keepalives_count=6")
 _BATCH_ROWS = 1 << 16
+_TOKEN = re.compile(
+    r"(?P<ending>;|--[^\n]*|/\*.*?\*/)"
+    r"""|[eE]'(?:[^'\\]|\\.)*'|'[^']*'|"[^"]*"|(?P<tag>\$\w*\$).*?(?P=tag)|\w+|\S""",
+    re.DOTALL,
+)
 _DRIVER_TALK = re.compile(
     r"^[A-Z_]+: |\[(libpq|SQLite)\] |Failed to prepare query: |Execution error \[\w+\]: |ERROR:  "
 )
@@ -62,7 +67,7 @@ def run_query(location: Any, query: str) -> "File":
         path = Path(location).expanduser().absolute()
         target, name = str(path), path.name
     try:
-        return run(driver, target, query.rstrip("; \t\r\n"), f"the query's result from {name}")
+        return run(driver, target, _without_semicolon(query), f"the query's result from {name}")
     except InputError:
         raise
     except (driver.Error, OSError, ValueError, NotImplementedError) as error:
@@ -74,6 +79,13 @@ def run_query(location: Any, query: str) -> "File":
         cause += f". {spell_option('query')} is one SELECT, such as SELECT * FROM scores."
     # Raised out here, so that it does not carry the driver's own error, which may quote a password.
     raise InputError(f"The query on {name} failed: {cause}")
+
+
+def _without_semicolon(query: str) -> str:
+    """A query is put in brackets, where no semicolon may end it, even before a comment."""
+    words = [each for each in _TOKEN.finditer(query) if not each["ending"]]
+    end = words[-1].end() if words else 0
+    return query[:end] + query[end:].replace(";", "")
 
 
 def _for_libpq(address: Address) -> str:
@@ -100,9 +112,11 @@ def _escaped(text: str) -> str:
 
 def _from_postgresql(driver: Any, address: str, query: str, name: str) -> "File":
     from scorecheck.sources.arrow import saved
+    from scorecheck.sources.postgresql import with_plain_types
 
     with closing(driver.connect(address)) as connection, connection.cursor() as cursor:
         cursor.execute("SET TRANSACTION READ ONLY")
+        query = with_plain_types(query, cursor.adbc_execute_schema(query))
         cursor.execute(f"{query}\n/* the driver puts a bracket here, which a comment would hide */")
         return saved(cursor.fetch_record_batch(), name)
 
@@ -111,7 +125,7 @@ def _from_duckdb(driver: Any, path: str, query: str, name: str) -> "File":
     from scorecheck.sources.arrow import saved
 
     # Even a read-only database lets COPY write files.
-    if [each.type for each in driver.extract_statements(query)] != [driver.StatementType.SELECT]:
+    if not _only_selects(driver, query):
         raise InputError(f"{spell_option('query')} must be one SELECT, since it may only read.")
     with driver.connect(path, read_only=True) as connection:
         connection.execute("SET enable_progress_bar = false")  # it would go to standard output
@@ -119,6 +133,19 @@ def _from_duckdb(driver: Any, path: str, query: str, name: str) -> "File":
         file = saved(connection.sql(query).to_arrow_reader(_BATCH_ROWS), name)
         opened = connection.sql("SELECT DISTINCT path FROM duckdb_logs_parsed('FileSystem')")
         return replace(file, origins=tuple(Path(each).absolute() for (each,) in opened.fetchall()))
+
+
+def _only_selects(driver: Any, query: str) -> bool:
+    """A PIVOT counts as several statements. But only a query can also stand in brackets."""
+    words = " ".join(each[0] for each in _TOKEN.finditer(query) if not each["ending"])
+    if re.search(r"(?i)\b(AS|MATERIALIZED) \( COPY\b", words):  # as a part of WITH
+        return False
+    driver.extract_statements(query)
+    try:
+        driver.extract_statements(f"SELECT * FROM (\n{query}\n)")
+    except driver.ParserException:
+        return False
+    return True
 
 
 def _from_sqlite(driver: Any, path: str, query: str, name: str) -> "File":

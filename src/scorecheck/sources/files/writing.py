@@ -10,6 +10,7 @@ from itertools import chain
 from pathlib import Path
 
 import polars as pl
+import polars.selectors as cs
 
 from scorecheck.errors import InputError
 from scorecheck.options import Options
@@ -164,7 +165,7 @@ def _suffix(name: str) -> str:
 
 def _as_csv(frames: Iterable[pl.DataFrame], dialect: _Dialect) -> Iterator[str]:
     def text(frame: pl.DataFrame) -> str:
-        return frame.write_csv(
+        return frame.with_columns(cs.duration().dt.to_string("iso")).write_csv(
             include_header=False,
             separator=dialect.separator,
             line_terminator=dialect.line_end,
