@@ -139,13 +139,19 @@ class SumByClass(Pass[Floats]):
 
 def class_sums(rows: Rows, values: Floats) -> Floats:
     """For non-events and events, the sums of w f, of w^2 f / unit and of w^2 f^2."""
+    events = rows.event_index
     if rows.mass is None:
-        of_events = values[rows.event_index]
-        total, square = of_events.sum(), np.einsum("i,i", of_events, of_events)
-        totals = values.sum() - total, total
-        return np.array([totals, totals, (np.einsum("i,i", values, values) - square, square)])
-    scaled = values if rows.weight is None else values * rows.unit
-    linear = scaled if rows.square is None else scaled * rows.square
-    terms, events = (rows.weighed(values), linear, linear * scaled), rows.event_index
-    of_events = np.array([term[events].sum() for term in terms])
-    return np.stack([np.array([term.sum() for term in terms]) - of_events, of_events], axis=1)
+        of_events = values[events]
+        total, square = values.sum(), np.einsum("i,i", values, values)
+        own, own_square = of_events.sum(), np.einsum("i,i", of_events, of_events)
+        sums = np.array([(total - own, own)] * 2 + [(square - own_square, own_square)])
+    else:
+        scaled = values if rows.weight is None else values * rows.unit
+        linear = scaled if rows.square is None else scaled * rows.square
+        terms = rows.weighed(values), linear, linear * scaled
+        of_events = np.array([term[events].sum() for term in terms])
+        sums = np.stack([np.array([term.sum() for term in terms]) - of_events, of_events], axis=1)
+    # The subtraction leaves rounding where non-events have no influence, which must stay none.
+    if sums[2, NONEVENT] < 1e-13 * sums[2, EVENT]:
+        sums[2, NONEVENT] = 0
+    return sums

@@ -12,7 +12,7 @@ from scorecheck.estimate import Estimate
 Intervals: TypeAlias = Callable[[float], Estimate]
 
 # Levels nearer than this to 0 or 1 have too few digits.
-_LEAST_LEVEL, _MOST_LEVEL = 1e-7, 1 - 1e-10
+_LEAST_LEVEL, _MOST_LEVEL = 1e-3, 1 - 1e-10
 _PRECISION = 1e-9
 _MOST_STEPS = 60
 
@@ -61,7 +61,7 @@ def _root(
 ) -> float:
     """Where a function that falls from about 1 at zero reaches 0, given its value at one place."""
     clear, reached = (0.0, 1.0), (math.inf, 0.0)
-    side = stalled = 0
+    side, stalled, straight = 0, 0, at / max(1 - left, _PRECISION)
     for _ in range(_MOST_STEPS):
         stalled = stalled + 1 if side == (side := 1 if left > 0 else -1) else 0
         last = clear if side > 0 else reached
@@ -74,8 +74,8 @@ def _root(
             return min(max(guess, clear[0]), reached[0])
         if side > 0 and at >= ends[1]:
             return at / max(1 - left, _PRECISION)
-        if side < 0 and at <= ends[0]:
-            return 0.0
+        if side < 0 and at <= ends[0]:  # only an interval that shrinks to nothing can still clear
+            return straight if math.isclose(at / (1 - left), straight, rel_tol=1e-4) else 0.0
         if not clear[0] < guess < reached[0]:
             guess = min((clear[0] + reached[0]) / 2, 2 * at) if clear[0] else 0.0
         at = min(max(guess, ends[0]), ends[1])

@@ -10,7 +10,7 @@ from scorecheck.design.unseen import Count, Part
 from scorecheck.estimate import Estimate
 
 ONE_CLUSTER = "an interval needs these rows in at least 2 clusters"
-_FAR_HEAVIER = 2.5
+_FAR_HEAVIER = 2.5 + 1e-9  # so that rounding does not decide for a ratio of just 2.5
 _STRAY = 5  # rows of the rarer outcome; the study "measures" checks it with blind clusters
 
 

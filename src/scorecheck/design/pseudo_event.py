@@ -7,12 +7,17 @@ the Beta distribution with the resulting mean and variance. docs/evidence has it
 """
 
 import math
+from dataclasses import replace
 from typing import TypeAlias
 
-from scorecheck.design.intervals import widened
+from scorecheck.design.intervals import critical_value, widened
 from scorecheck.design.spread import Spread
+from scorecheck.estimate import Estimate
+from scorecheck.reduce.census import ClassTotal
 
 PSEUDO_WEIGHT = 0.3
+_FEW_EVENTS, _MANY_EVENTS = 100, 170  # set by the study "clusters"
+_LEAST_SKEW = 0.1  # the pseudo-event covers this much
 
 # The effective numbers of independent non-events and events.
 Sizes: TypeAlias = tuple[float, float]
@@ -42,3 +47,22 @@ def _lower(value: float, spread: Spread, sizes: Sizes, df: float, level: float) 
         return 0.0
     strength = mean * (1 - mean) / variance - 1
     return min(float(betaincinv(mean * strength, (1 - mean) * strength, (1 - level) / 2)), value)
+
+
+def crowding(events: ClassTotal, spread: Spread) -> float:
+    """From 0 where events are few or stand alone, to 1 where many share each cluster."""
+    few = (_MANY_EVENTS - events.effective_rows) / (_MANY_EVENTS - _FEW_EVENTS)
+    return 1 - min(max(few, (spread.holding[1] / (events.rows or 1)) ** 2), 1.0)
+
+
+def with_odd_clusters(found: Estimate, spread: Spread, crowded: float) -> Estimate:
+    """A few clusters far to one side, such as those in which a model is blind, may be fewer than
+    their share. The limit on their side moves out by Cornish and Fisher's term for the skew that
+    is beyond chance."""
+    beyond = abs(spread.skew) - max(2 * math.sqrt(6) / spread.units, _LEAST_SKEW)
+    if found.level is None or beyond * crowded <= 0:
+        return found
+    move = crowded * beyond * found.se * (2 * critical_value(found.level, spread.df) ** 2 + 1) / 6
+    if spread.skew > 0:
+        return replace(found, high=found.high + move)
+    return replace(found, low=found.low - move)

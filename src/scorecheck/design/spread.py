@@ -23,6 +23,7 @@ class Spread:
     cross: float = 0.0  # the product of the two parts, which only a cluster can have
     active: float = math.inf  # clusters that have any influence
     concentration: float = 0.0  # the sum of the squares of each cluster's share of the variance
+    skew: float = 0.0  # of the sum of the clusters' totals
 
     @property
     def sum_of_squares(self) -> float:
@@ -56,6 +57,21 @@ class Spread:
             max(units * _correction(count) / rows, 1.0) if rows and count > 1 else math.inf
             for units, rows, count in classes
         ]
+
+    def without_rounding(self, size: float) -> "Spread":
+        """Of a difference between values of this size. Where both treat a class alike only
+        rounding is left of its influence, which must not pass for a design effect."""
+        kept = [each > (1e-13 * size) ** 2 for each in self.of_rows]
+        if all(kept):
+            return self
+        if not any(kept):
+            active = math.inf if math.isinf(self.active) else 0
+            return Spread((0.0, 0.0), (0.0, 0.0), 0.0, self.holding, self.units, active=active)
+        squares, of_rows = (
+            (nonevents * kept[0], events * kept[1])
+            for nonevents, events in (self.squares, self.of_rows)
+        )
+        return replace(self, squares=squares, of_rows=of_rows, cross=0.0)
 
     def among(self, clusters: int) -> "Spread":
         """Where only so many clusters are evidence, whether or not they have influence."""
@@ -112,6 +128,15 @@ class Unlisted(NamedTuple):
             found = 1 / self.alike if self.alike else float(fourth / square / square)
         return square, min(max(found, 1 / self.units), 1.0) if math.isfinite(found) else 0.0
 
+    def third_about(self, mean: float) -> float:
+        """The sum of the cubes of those gaps, or 0 where it is not known."""
+        if self.alike or not self.units:
+            return 0.0
+        with np.errstate(all="ignore"):
+            return float(
+                np.polyval((self.units, 3 * self.total, 3 * self.square, self.third), -mean)
+            )
+
 
 class ByCluster(NamedTuple):
     """An influence summed by cluster. ``listed`` has shape (2, clusters), non-events first."""
@@ -132,10 +157,14 @@ class ByCluster(NamedTuple):
         squares, gaps = np.square(parts).sum(axis=1), totals - total / units
         spread_out, among_them = rest.about(total / units) if rest.units else (0.0, 0.0)
         largest, concentration = max(np.abs(gaps).max(initial=0), math.sqrt(spread_out)), 0.0
+        skew = 0.0
         if floor < largest < math.inf:
             shares, others = np.square(gaps / largest), spread_out / largest / largest
             fourth = np.square(shares).sum() + others**2 * among_them
             concentration = float(fourth / (shares.sum() + others) ** 2)
+            others_third = rest.third_about(total / units) / largest / largest / largest
+            third = shares @ (gaps / largest) + others_third
+            skew = float(third / (shares.sum() + others) ** 1.5)
         return Spread(
             (float(squares[0] + rest.first), float(squares[1] + rest.second)),
             rows.squares,
@@ -145,4 +174,5 @@ class ByCluster(NamedTuple):
             float((parts[0] * parts[1]).sum() + rest.cross),
             int(np.count_nonzero(totals)) + rest.active,
             concentration,
+            skew if math.isfinite(skew) else 0.0,
         )

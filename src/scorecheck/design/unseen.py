@@ -71,6 +71,12 @@ class Weights:
         first, second = ((each.lightest if each.rows else least) / unit for each in totals)
         return Weights((nonevents, events), (first, second), even, fixed)
 
+    @property
+    def thinned(self) -> bool:
+        """Whether some rows stand for more than others, though not by a stated prevalence."""
+        heaviest = max(each.typical for each in self.classes)
+        return not self.fixed and heaviest > min(self.lightest) * (1 + 1e-9)
+
     def possible(self, side: int, classes: Sequence[Part] | None = None) -> float:
         """What a row of a class could weigh, going by the other class among the same rows. A class
         whose lightest row is the lighter was sampled that much more fully."""
@@ -97,7 +103,7 @@ class Weights:
         scatter = max(whole.square / whole.rows - mean**2, 0)
         for mass, square, rows in parts:
             by_chance = math.sqrt(scatter * rows * max(1 - rows / whole.rows, 0))
-            by_design = rows * mean - mass > _LIGHTER_BY_DESIGN * by_chance
+            by_design = rows * mean - mass * (1 + 1e-9) > _LIGHTER_BY_DESIGN * by_chance
             if mass <= whole.mass * (0.5 + 1e-9) and not by_design:
                 square = max(square, mass * whole.typical)
             counts.append(Count(mass, square, square / mass if mass else whole.typical))
@@ -129,7 +135,7 @@ class Weights:
     def one_rare_row(self) -> tuple[float, float]:
         """The share of the population that one more row of the rarer class could stand for, and
         the share of its own class that it would push out."""
-        side = int(self.classes[EVENT].mass <= self.classes[NONEVENT].mass)
+        side = int(self.classes[EVENT].mass <= self.classes[NONEVENT].mass * (1 + 1e-9))
         own, total = self.classes[side], sum(each.mass for each in self.classes)
         weight = max(self.possible(side), own.typical)
         return weight / total, weight / own.mass if self.fixed else 0.0

@@ -45,3 +45,9 @@ def log_odds_of(rows: Rows, score: str, clip: float | None = None) -> Floats:
 def without_rounding(value: float, terms: float) -> float:
     """Zero for a difference that is only the rounding of terms of this size."""
     return 0.0 if abs(value) < 1e-12 * terms < math.inf else value
+
+
+def whole_if_near(count: float) -> float:
+    """9 for a count that sums of weights have left at 9.000000000000004. NaN stays NaN."""
+    nearest = round(count, 0)
+    return nearest if abs(count - nearest) < 1e-9 * nearest else count

@@ -11,6 +11,7 @@ import numpy as np
 from scorecheck.design import design_of, intervals
 from scorecheck.design.intervals import difference_limits, wald
 from scorecheck.design.inversion import Intervals, inverted_p, stretched
+from scorecheck.design.pseudo_event import crowding, with_odd_clusters
 from scorecheck.design.spread import Spread
 from scorecheck.design.unseen import unseen_share
 from scorecheck.engine.planner import gather
@@ -22,7 +23,6 @@ from scorecheck.measures.verdict import Comparison, judge
 from scorecheck.reduce.passes import Pass
 from scorecheck.reduce.rows import Rows
 
-_FEW_EVENTS, _MANY_EVENTS = 100, 170  # set by the study "clusters"
 C = TypeVar("C", bound=Comparison)
 _CORRECTED = "mean over folds, corrected for overlapping training sets"
 TOO_FEW_FOLDS = "a test needs at least 2 folds to compare in"
@@ -73,6 +73,7 @@ async def _of_models(view: View, measure: Measure, ours: Subject, theirs: Subjec
         measure.slack(view, ours),
         measure.slack(view, theirs),
     )
+    joint = joint.without_rounding(math.hypot(first.value, second.value))
     sizes = await design.sizes_for(joint)
     # The rarer class carries most of the variance. DeLong's and Obuchowski's tests are normal.
     df = math.inf if measure.key in ("auc", "gini") else min(joint.df, max(min(sizes) - 1, 1))
@@ -81,11 +82,14 @@ async def _of_models(view: View, measure: Measure, ours: Subject, theirs: Subjec
         if variance < 1e-14 * (own.se**2 + baseline.se**2):
             variance = 0.0  # only rounding error is left of it
         terms = await gather(*(_term(view, measure, each, joint, df) for each in (ours, theirs)))
+        own_rule = measure.pairing == "placements" and not measure.classical(view)
+        crowded = crowding((await view.census()).events, joint) if own_rule else 0.0
 
         def gap(level: float) -> Estimate:
             least = _unseen_gap(first, second, sizes, level)
             ends = terms[0](level), terms[1](level)
-            return difference(view, measure, *ends, variance, least, level=level)
+            found = difference(view, measure, *ends, variance, least, level=level)
+            return with_odd_clusters(found, joint, crowded)
 
     elif min(joint.holding) < 2:
         # Without events the lower probabilities always win, and seem to do so beyond doubt.
@@ -158,14 +162,13 @@ async def _term(
 ) -> Intervals:
     """One side's interval, as a difference needs it."""
     found, census = await gather(measure.intervals(view, subject, joint), view.census())
-    few = (_MANY_EVENTS - census.events.effective_rows) / (_MANY_EVENTS - _FEW_EVENTS)
-    kept = min(max(few, (joint.holding[1] / (census.events.rows or 1)) ** 2), 1.0)
+    crowded = crowding(census.events, joint)
 
     def of_placements(level: float) -> Estimate:
         """The skew guards against events that a small sample lacks. Where many events share
         clusters, most of it comes from what both scores share, and it is evened out."""
         own = found(level)
-        shift = (1 - kept) * (own.value - (own.low + own.high) / 2)
+        shift = crowded * (own.value - (own.low + own.high) / 2)
         return replace(own, low=own.low + shift, high=own.high + shift) if shift else own
 
     def of_counts(level: float) -> Estimate:

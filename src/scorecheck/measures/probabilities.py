@@ -152,7 +152,7 @@ class ScaledBrier(Measure):
             reason = f"an interval needs at least 2 {design.unit_name}s of each class"
             return Estimate(found.value, reason=reason)
         census, (share, _) = await view.census(), (await design.weights()).one_rare_row()
-        outcome, rate = census.event_rate <= 0.5, census.event_rate
+        outcome, rate = census.event_rate <= 0.5 + 1e-9, census.event_rate
         chances = to_probability(census.extremes[subject.score][[0, -1]], axis.scale)
         gains = (1 - found.value) * (outcome - rate) ** 2 - (outcome - chances) ** 2
         steps = gains * share / (rate * (1 - rate))

@@ -2,7 +2,7 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
@@ -14,8 +14,9 @@ from scorecheck.design.folds import measure_draws
 from scorecheck.design.influence import CellInfluence
 from scorecheck.design.intervals import wald
 from scorecheck.design.inversion import Intervals, stretched
-from scorecheck.design.pseudo_event import Sizes, pseudo_event_limits
+from scorecheck.design.pseudo_event import Sizes, crowding, pseudo_event_limits, with_odd_clusters
 from scorecheck.design.spread import Spread
+from scorecheck.design.unseen import Part, Weights
 from scorecheck.engine.planner import gather, gather_all
 from scorecheck.engine.view import View, shared
 from scorecheck.errors import spell_option
@@ -51,6 +52,10 @@ class Placement(Measure):
     def telling(self, tally: Tally, nonevents: float, max_fpr: float) -> float:
         """The non-events that can pull the value down: only the few at the top."""
         return nonevents * max_fpr
+
+    def unseen_hit(self, tallies: Sequence[Tally], weights: Weights) -> float:
+        """What an event at the top that the sample lacks could weigh, where that matters."""
+        return 0.0
 
     async def why_undefined(self, view: View, score: str) -> str | None:
         return await view.absent_class()
@@ -100,9 +105,14 @@ class Placement(Measure):
             math.sqrt(variance),
             "pseudo-event, within folds" if by_folds(view) else "pseudo-event",
         )
-        return lambda level: Estimate(
-            value, *pseudo_event_limits(value, spread, *sizes, df, level), se, level, method
-        )
+        crowded = 0.0 if joint else crowding((await view.census()).events, spread)
+
+        def at(level: float) -> Estimate:
+            limits = pseudo_event_limits(value, spread, *sizes, df, level)
+            found = Estimate(value, *limits, se, level, method)
+            return within(with_odd_clusters(found, spread, crowded), (0, 1))
+
+        return at
 
     async def _sums(self, view: View, score: str) -> tuple[float, Spread] | str:
         if by_folds(view):
@@ -125,7 +135,8 @@ class Placement(Measure):
         mass = sum(each.events.sum() for each in tallies) / view.unit
         fewest = min(events, mass / unseen) if unseen else events
         telling = sum(self.telling(each, share, view.options.max_fpr) for each in tallies)
-        return (telling, float(fewest)), (nonevents, events)
+        heavy = self.unseen_hit(tallies, await design.weights())
+        return (telling, float(fewest)), (nonevents, min(events, mass / heavy) if heavy else events)
 
 
 class PartialArea(Placement):
@@ -162,6 +173,19 @@ class AveragePrecision(Placement):
         precision, alerts = _precisions(tally)
         terms = tally.events / tally.events.sum() * precision
         return min(float(terms.sum() / (terms * (typical / alerts)).sum()), nonevents)
+
+    def unseen_hit(self, tallies: Sequence[Tally], weights: Weights) -> float:
+        """Heavy false alarms without the heavy events beside them make it seem low, and sure."""
+        if weights.even or weights.fixed:
+            return 0.0
+        mass = square = 0.0
+        for tally in tallies:
+            harm = -self.of(tally, 1.0)[1].table[NONEVENT] * tally.unit
+            mass += float(harm @ tally.nonevents) / tally.unit
+            square += float(harm @ tally.square[NONEVENT])
+        heavy = weights.possible(EVENT, (Part(mass, square), weights.classes[EVENT]))
+        # Its excess weight counts twice: it also raises the precision of every event below it.
+        return 2 * heavy - weights.lightest[EVENT]
 
     async def why_undefined(self, view: View, score: str) -> str | None:
         absent, tally = await gather(view.absent_class(), view.tally(score))

@@ -22,6 +22,7 @@ from scorecheck.engine.view import View
 from scorecheck.estimate import Estimate, undefined
 from scorecheck.measures.band_sums import Banding, BandSums
 from scorecheck.measures.expected import AllRows, all_rows
+from scorecheck.measures.odds import whole_if_near
 from scorecheck.reduce.tally import EVENT, NONEVENT
 
 UNREACHED = "none of its rows reaches the horizon"
@@ -128,10 +129,10 @@ class Stretch:
             return math.nan
         left = self._weights.left_at(self._classes, self.predicted)
         if self.banded.design.simple or not self._has_ratio:
-            return self._effective_rows(self.rate, 0.0) * left
+            return whole_if_near(self._effective_rows(self.rate, 0.0) * left)
         if self._apart:
-            return self._rows_of_ratio * left
-        return self._rows_of_ratio / self._gain_of_plain_rows() * left
+            return whole_if_near(self._rows_of_ratio * left)
+        return whole_if_near(self._rows_of_ratio / self._gain_of_plain_rows() * left)
 
     @property
     def _apart(self) -> bool:
@@ -151,12 +152,13 @@ class Stretch:
     @property
     def count(self) -> float:
         """The events among the effective rows."""
-        return min(self.events * (self.rows / self.mass), self.rows)
+        return whole_if_near(self.rate * self.rows)
 
     @property
     def credited_count(self) -> float:
         """As ``count``, if the unverified rows held the events that the model expects of them."""
-        return self.count + float(self.sums.unverified[1, 0]) * (self.rows / self.mass)
+        credit = float(self.sums.unverified[1, 0]) * (self.rows / self.mass)
+        return whole_if_near(self.count + credit)
 
     def observed(self) -> Estimate:
         if not self.known:

@@ -7,6 +7,7 @@ import numpy as np
 from scorecheck.arrays import Floats
 from scorecheck.design import design_of
 from scorecheck.design.intervals import gamma_interval
+from scorecheck.design.unseen import unseen_value
 from scorecheck.engine.planner import gather, given
 from scorecheck.engine.view import View, shared
 from scorecheck.errors import InputError, spell_option
@@ -123,7 +124,9 @@ async def _value_caught(view: View, held: Contents) -> Estimate:
     total = held.inside(held.value[EVENT])
     if held.typical_value == 0:
         return Estimate(total, reason="no event has a value")
-    return gamma_interval(total, found.variance, found.df, view.level, held.typical_value)
+    mean = float(held.value[EVENT].sum()) / held.events
+    unseen = unseen_value(held.typical_value, held.typical_value / held.typical_event / mean)
+    return gamma_interval(total, found.variance, found.df, view.level, unseen)
 
 
 async def confusion_within(view: View, score: str) -> tuple[Confusion, Estimate | None]:

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Callable
 
+from scorecheck.measures.odds import whole_if_near
+
 # Beyond this variance the distribution is normal for any purpose here, and log-gamma loses digits.
 _NEARLY_NORMAL = 1e6
 
@@ -25,7 +27,7 @@ def at_most(count: float, rows: float, chance: float) -> float:
 
 def two_sided_p(count: float, rows: float, chance: float) -> float:
     """The chance of a count that is no more likely than this one, as in R's ``binom.test``."""
-    mean = rows * chance
+    mean = whole_if_near(rows * chance)
     if math.isclose(count, mean, rel_tol=1e-9):
         return 1.0
     if chance in (0, 1):

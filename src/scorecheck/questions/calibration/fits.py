@@ -102,7 +102,7 @@ async def spline(view: View, score: str) -> Spline | str:
     )
     if reason := absent or no_slope(grid.points):
         return reason
-    rarer = round(min(census.events.effective_rows, census.nonevents.effective_rows))
+    rarer = round(min(census.events.effective_rows, census.nonevents.effective_rows) + 1e-9)
     return fit_spline(grid.points, rarer) or "the score all but separates the classes"
 
 

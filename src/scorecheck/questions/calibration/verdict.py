@@ -21,6 +21,8 @@ Tests: TypeAlias = Mapping[Stretch, float]
 
 # A sample is suspected from this factor in the odds.
 _SAMPLED_ODDS = 3.0
+# A sliver of an effective event gives such a factor, which bounds nothing.
+_NO_BOUND = 1e6
 
 
 @dataclass(frozen=True)
@@ -115,7 +117,7 @@ def _shown(main: Sequence[Stretch], off: Sequence[Stretch], tolerance: Tolerance
     else:
         wrong = [each for each in off if each is not whole and tolerance.strict.clarity(each)]
         everywhere = max([total, *map(tolerance.shown_in, [*thirds, *wrong])])
-    return Shown(*(each if math.isfinite(each) else math.nan for each in (total, everywhere)))
+    return Shown(*(each if each < _NO_BOUND else math.nan for each in (total, everywhere)))
 
 
 def _hidden_by_unverified(stretch: Stretch, tolerance: Tolerance) -> bool:

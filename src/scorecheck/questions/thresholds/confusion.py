@@ -9,6 +9,7 @@ import numpy as np
 from scorecheck.design import design_of
 from scorecheck.design.counts import FN, FP, TN, TP, Matrix, interval_of_counts
 from scorecheck.design.influence import Influence, SumByClass, TimesValue
+from scorecheck.design.intervals import gamma_interval
 from scorecheck.design.unseen import Count, Part, unseen_value
 from scorecheck.engine.planner import gather, gather_all
 from scorecheck.engine.view import View
@@ -124,6 +125,10 @@ async def total_cost(view: View, matrix: Matrix, priced: Influence | None = None
     found = interval_of_counts(
         total, lambda i, step: slopes[i] * step, slopes, matrix, spread, view.level
     )
+    if found.level and total > 0 and matrix.weights.thinned:
+        # A few heavy rows make a sum as skewed as a gamma, whose lower limit is the lower.
+        gamma = gamma_interval(total, spread.variance, spread.df, view.level, 0.0)
+        found = replace(found, low=min(found.low, gamma.low))
     return rescaled(within(found, COST.bounds), view.unit)
 
 
