@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import expit, logit, ndtr, ndtri
 
 import scorecheck
-from evidence.harness import Table, percent
+from evidence.harness import Figures, Table, percent
 from scorecheck.questions.thresholds.choice import choose
 
 EVENT_RATE = 0.02
@@ -149,21 +149,22 @@ def among(held):
 
 def value_coverage(events, skew, runs, rng):
     """An alert costs 20, and a miss loses a lognormal value of mean 1,000."""
-    world, covered = World(events, 0.9, "independent"), 0
+    world, draws = World(events, 0.9, "independent"), []
     recall, fpr = world.rates(0.05)
     alerts = EVENT_RATE * recall + (1 - EVENT_RATE) * fpr
     truth = world.rows * (20 * alerts + 1000 * EVENT_RATE * (1 - recall))
     for _ in range(runs):
         value = 1000 * rng.lognormal(-(skew**2) / 2, skew, world.rows)
         found = world.draw(rng, value=value, cost_per_alert=20).cost(0.05)
-        covered += found.low <= truth <= found.high
-    return covered / runs
+        draws.append((found.value, found.low, found.high))
+    found = Figures.of(draws, truth)
+    return f"{percent(found.coverage)}, {found.width:.2f}"
 
 
 def skewed_values(run):
     draws, spreads = run.draws(1000), (0.5, 1, 1.5, 2)
     rows = [
-        [events, *(percent(value_coverage(events, s, draws, run.rng(events, s))) for s in spreads)]
+        [events, *(value_coverage(events, s, draws, run.rng(events, s)) for s in spreads)]
         for events in (20, 100)
     ]
     return Table(["Events", *(f"Spread {each}" for each in spreads)], rows, draws)

@@ -42,7 +42,7 @@ def table(seed, rows=240, gain=0.7):
 
 def beside(node):
     """Each p-value of a result, with whether its interval excludes no difference."""
-    if isinstance(node, dict):
+    if isinstance(node, dict) and "limit" not in node:  # a threshold's check allows for all checks
         pairs = [
             ("difference", "p_value_unadjusted" if "p_value_unadjusted" in node else "p_value")
         ]

@@ -11,7 +11,7 @@ import numpy as np
 from scorecheck.design import design_of, intervals
 from scorecheck.design.intervals import difference_limits, wald
 from scorecheck.design.inversion import Intervals, inverted_p, stretched
-from scorecheck.design.pseudo_event import crowding, with_odd_clusters
+from scorecheck.design.pseudo_event import crowding
 from scorecheck.design.spread import Spread
 from scorecheck.design.unseen import unseen_share
 from scorecheck.engine.planner import gather
@@ -82,14 +82,11 @@ async def _of_models(view: View, measure: Measure, ours: Subject, theirs: Subjec
         if variance < 1e-14 * (own.se**2 + baseline.se**2):
             variance = 0.0  # only rounding error is left of it
         terms = await gather(*(_term(view, measure, each, joint, df) for each in (ours, theirs)))
-        own_rule = measure.pairing == "placements" and not measure.classical(view)
-        crowded = crowding((await view.census()).events, joint) if own_rule else 0.0
 
         def gap(level: float) -> Estimate:
             least = _unseen_gap(first, second, sizes, level)
             ends = terms[0](level), terms[1](level)
-            found = difference(view, measure, *ends, variance, least, level=level)
-            return with_odd_clusters(found, joint, crowded)
+            return difference(view, measure, *ends, variance, least, level=level)
 
     elif min(joint.holding) < 2:
         # Without events the lower probabilities always win, and seem to do so beyond doubt.

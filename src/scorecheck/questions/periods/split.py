@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from scorecheck.design.intervals import two_sided_p
+from scorecheck.design.inversion import inverted_p, stretched
 from scorecheck.engine.planner import gather, gather_all, given
 from scorecheck.engine.view import View
 from scorecheck.error_rate import Share
@@ -101,7 +101,7 @@ async def out_of_time(view: View, score: str) -> OutOfTime:
     choice, first = await choose(before, score), await _first_rule(before, score)
     rule, threshold = first or Rule(choice.rule, choice.threshold)
     chosen = (rule, threshold, None if first else choice.reason)
-    p_value = two_sided_p(difference.value / difference.se) if difference.se > 0 else 1.0
+    p_value = inverted_p(stretched(difference), view.level) if difference.level else 1.0
     share = Share(view.level).among(len(view.scores))
     change = difference, difference.high < 0 and share.rejects(p_value), share.adjusted(p_value)
     verdict = overall(checks)
