@@ -132,7 +132,7 @@ SETTINGS = [
 def drawn(run, setting, fault, draw):
     """The searches that one report made, and the least p-value behind each code that could warn.
     It is 0 for a warning that is no search's."""
-    summary = setting.summary(run.rng(setting.name, fault, draw), fault)
+    summary = setting.summary(run.rng("reports", setting.name, fault, draw), fault)
     with patch.object(findings, "_sifted", lambda _, found: found):
         found = [each for each in findings.find_all(summary) if each.severity != "note"]
     found.sort(key=lambda each: -(each.p_value or 0))

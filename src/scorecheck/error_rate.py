@@ -26,7 +26,7 @@ class _Search(NamedTuple):
 SEARCHES = {
     "drift": _Search(1.0, 0.9),
     "group-differs": _Search(0.8, 0.55),
-    "group-gap": _Search(0.3, 0.5),
+    "group-gap": _Search(0.15, 1.0),
     "weak-slice": _Search(1.0, 0.05),
     "grade-fails": _Search(0.5, 0.35),
     "worse-than-before": _Search(0.8, 0.6),
