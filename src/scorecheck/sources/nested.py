@@ -41,8 +41,8 @@ class Path(NamedTuple):
             return column
         if is_columnar(column):
             return self._in_series(series_from_array(column, self.column).alias(""))
-        if getattr(column, "ndim", 1) == 2 and self.steps[0] in range(column.shape[1]):
-            return self._replace(steps=self.steps[1:]).within(np.asarray(column)[:, self.steps[0]])
+        if getattr(column, "ndim", 1) == 2 and (at := self.steps[0]) in range(column.shape[1]):
+            return self._replace(steps=self.steps[1:]).within(np.asarray(column)[:, int(at)])
         values = [self._in_object(each, self.steps) for each in column]
         if is_pandas(column, "Series"):
             return type(column)(values, index=column.index, dtype=object)

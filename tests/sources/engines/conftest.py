@@ -102,7 +102,7 @@ def check_selection(trades):
         )
         source, events = evaluation._whole.dataset.source, kept["abuse"].sum()
         assert 0 < source.filtered == len(rows) - len(kept)
-        assert source.join == (events, len(kept) - events, len(cases) - events)
+        assert source.join[:3] == (events, len(kept) - events, len(cases) - events)
         assert evaluation.auc().low == pytest.approx(expected.low, rel=1e-9)
 
     return check

@@ -69,6 +69,14 @@ def test_large_integers_beside_a_null_stay_exact_under_an_awkward_name(spark):
     assert evaluate("y", name, data=data.where("s < 5"), missing="drop").auc().value == 3 / 4
 
 
+def test_fields_and_items_are_reached_into(spark):
+    rows = spark.range(8).selectExpr(
+        "named_struct('y', id > 5) AS out", "array(-id, id) AS s", "map('k', id) AS m"
+    )
+    found = evaluate("out.y", "s[1]", data=rows, where="m.k > 1").to_dict()
+    assert (found["scores"]["s[1]"]["ranking"]["auc"]["value"], found["data"]["rows"]) == (1, 6)
+
+
 def test_refusals_reach_the_user_as_they_were_raised(spark):
     with pytest.raises(InputError, match=r"^'w' holds -1 at position 2 of partition 1"):
         evaluate("y", "s", data=frame(spark, "21 - id as w"), weight="w")

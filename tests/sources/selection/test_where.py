@@ -76,6 +76,12 @@ def test_a_name_is_never_a_pattern(stored, name):
     assert (found.auc().value, found.to_dict()["data"]["filtered"]) == (0.5, 1)
 
 
+@pytest.mark.parametrize("city", ["Z\u00fcrich", "Zu\u0308rich"])
+def test_text_is_the_same_however_its_accents_are_composed(city):
+    rows = {"s": [0, 1, 2], "city": ["Z\u00fcrich", "Zu\u0308rich", "Zurich"]}
+    assert kept(rows, f"city = '{city}'")[0] == [0, 1]
+
+
 def test_padded_text_is_compared_without_its_spaces(stored):
     assert kept(stored(pl.DataFrame({"s": [0, 1], "c": ["fx  ", "rate"]})), "c <> 'fx'") == ([1], 1)
 

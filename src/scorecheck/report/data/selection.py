@@ -45,12 +45,13 @@ def losses(
 
     ``dropped`` counts those that the checks left out, by the words that say why.
     """
-    left_out = {"outside the condition": filtered, **dropped}
-    parts = [f"{plural(rows, 'row')} {why}" for why, rows in left_out.items() if rows]
-    sentences = [f"Left out: {listing(parts)}."] if parts else []
+    sentences = []
     if join and join["unmatched"]:
         rows = plural(join["unmatched"], "row")
         sentences.append(f"{rows} found no partner in {_joined_table(options)}.")
+    left_out = {"outside the condition": filtered, **dropped}
+    if parts := [f"{plural(rows, 'row')} {why}" for why, rows in left_out.items() if rows]:
+        sentences.append(f"Left out: {listing(parts)}.")
     if join and join["unpaired"]:
         sentences.append(_unpaired(join, options))
     return sentences

@@ -130,5 +130,6 @@ def _date_spelling(field: Field, sample: pl.Series, tables: Leading, options: Op
 def _tidy(series: pl.Series) -> pl.Series:
     if series.dtype in (pl.String, pl.Categorical, pl.Enum, pl.Binary):
         series = as_text(series).str.strip_chars()  # as in a CSV; databases pad a CHAR(n)
+        series = series.str.replace_all("\N{NO-BREAK SPACE}", " ").str.normalize("NFC")
         return series.set((series == "").fill_null(False), None)
     return series.fill_nan(None) if series.dtype.is_float() else series

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from itertools import islice, product
@@ -186,6 +187,8 @@ def _for_polars(part: re.Match[str]) -> str:
     """``out.p`` is one name, as in any option. Integers are wide, so that no product overflows."""
     if part["name"] and _PATTERN.fullmatch(name := part["name"][1:-1]):
         return f'"{_GUARD}{name}"'
+    if text := part["text"]:  # as the cells are written
+        return unicodedata.normalize("NFC", text.replace("\N{NO-BREAK SPACE}", " "))
     instead = {"comment": " ", "path": f'"{part[0]}"'}
     instead["narrow"] = "::BIGINT" if part[0].startswith(":") else "AS BIGINT"
     return instead.get(str(part.lastgroup), part[0])

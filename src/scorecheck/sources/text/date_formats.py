@@ -23,10 +23,6 @@ _NO_TIME = np.datetime64("NaT", "us")
 _EARLIEST = np.datetime64("1000-01-01", "us")  # %Y would take the 16 of 1/2/16 for a year
 _DIGITS = {"Y": 4, "j": 3}  # other directives have two
 _SPANS = {"day": "dejuwaAFDvxsc+", "week": "VWU", "month": "mbBh", "quarter": "q"}
-_MONTHS = [
-    *("January", "February", "March", "April", "June", "July"),
-    *("August", "September", "October", "November", "December"),
-]
 # The week's first day, by the directive that numbers the weeks.
 _FIRST_DAYS = {"%V": " 1", "%W": " 1", "%U": " 7"}
 
@@ -129,9 +125,11 @@ def _strptime(texts: pl.Series, given: str) -> pl.Series:
         texts = texts.set(texts.str.len_bytes() != width, None)
     if re.fullmatch("%Y[mM]%m", pattern):  # Stata's 2025m2
         texts = texts.str.replace(r"(\D)(\d)$", "${1}0${2}")
-    if re.search("%[bB]", pattern):  # in full or in short
-        texts, pattern = _short_months(texts), _short_months(pl.Series([pattern]))[0]
-        pattern = pattern.replace("%B", "%b")
+    if re.search("%[bB]", pattern):  # %B takes a month in full or in three letters
+        texts, pattern = (
+            texts.str.replace(r"(?i)sept([^e]|$)", "Sep${1}"),
+            pattern.replace("%b", "%B"),
+        )
     if pattern.endswith("%H"):
         pattern, texts = pattern + ":%M", texts + ":00"
     for week, first_day in _FIRST_DAYS.items():
@@ -151,12 +149,6 @@ def _strptime(texts: pl.Series, given: str) -> pl.Series:
         raise InputError(
             f"{spell_option('date_format', given)} cannot be used: {str(error).splitlines()[0]}"
         ) from error
-
-
-def _short_months(texts: pl.Series) -> pl.Series:
-    for names in (_MONTHS, ["Sept"]):
-        texts = texts.str.replace_many(names, [e[:3] for e in names], ascii_case_insensitive=True)
-    return texts
 
 
 def _unix_times(texts: pl.Series) -> pl.Series:
