@@ -126,7 +126,7 @@ def test_a_copy_of_standard_input_goes_with_the_process():
     process = command("report", "-", *COLUMNS, stdin=subprocess.PIPE)
     process.stdin.write(ROWS * 500)  # more than a pipe holds, so the copying has begun
     process.stdin.flush()
-    assert any(each.is_file() for each in Path().rglob("*"))
+    assert [each.is_dir() for each in Path().rglob("*")] == [True]  # the copy has no name
     process.terminate()
     assert_one_line(process, 143, "SIGTERM")
     assert left() == []
