@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from scipy.special import ndtr, ndtri
+from scipy.special import expit, logit, ndtr, ndtri
 
 from scorecheck import evaluate, plan
 from scorecheck.questions.ranking.curves import gains
@@ -191,3 +191,57 @@ def test_clustered_events_is_about_clusters_and_critical_when_they_are_very_few(
     assert severities(cluster=np.arange(260) // 20) == ["critical"]
     assert severities(cluster=np.arange(260) // 4) == ["warning"]
     assert not severities(cluster=np.arange(260), weight=np.where(np.arange(260) % 10, 1, 30))
+
+
+def heavy_rows(rng, rows):
+    """True probabilities, and 3% of the rows weigh 50."""
+    y = rng.random(rows) < 0.1
+    p = expit(logit(0.1) + 1.5 * (1.5 * y + rng.standard_normal(rows) - 0.75))
+    return y, p, np.where(rng.random(rows) < 0.03, 50.0, 1.0)
+
+
+def test_the_slope_covers_under_heavy_weights():
+    rng = np.random.default_rng(0)
+    samples = (heavy_rows(rng, 2500) for _ in range(300))
+    found = [evaluate(y, p, weight=w).calibration_slope() for y, p, w in samples]
+    assert np.mean([each.low <= 1 <= each.high for each in found]) >= 0.93
+
+
+def test_average_precision_covers_when_no_heavy_event_was_drawn():
+    truth = evaluate(*heavy_rows(np.random.default_rng(1), 200_000)[:2]).average_precision().value
+
+    def draw(rng):
+        y, p, w = heavy_rows(rng, 1000)
+        return evaluate(y, p, weight=np.where(y, 1, w)).average_precision()
+
+    assert coverage(draw, truth) >= 0.5
+
+
+def test_one_heavy_miss_leaves_room_for_a_high_recall():
+    y, s = np.repeat([1, 1, 0, 0], [100, 1, 600, 260]), np.repeat([1, 0, 1, 0], [100, 1, 600, 260])
+    recall = evaluate(y, s, weight=np.where(s, 1, 100)).at_threshold(1).recall
+    # A Poisson count of 1 has the lower limit -ln(0.975).
+    assert recall.high == pytest.approx(100 / (100 - 100 * math.log(0.975)))
+
+
+def test_the_cost_of_sampled_non_events_has_the_variance_of_their_sampling():
+    rng = np.random.default_rng(0)
+    found = []
+    for _ in range(400):
+        y, s = binormal(rng, events := rng.binomial(200, 0.1), 200 - events, 1.5)
+        kept = (y == 1) | (rng.random(200) < 0.2)
+        sample = evaluate(y[kept], s[kept], weight=5 - 4 * y[kept], cost_fp=1, cost_fn=4)
+        found.append(sample.cost(1))
+    truth = 180 * ndtr(-1) + 4 * 20 * ndtr(-0.5)
+    assert np.mean([each.low <= truth <= each.high for each in found]) >= 0.93
+    spread = np.std([each.value for each in found])
+    assert math.sqrt(np.mean([each.se**2 for each in found])) == pytest.approx(spread, rel=0.1)
+
+
+def test_the_cost_covers_very_skewed_values():
+    rng, covered = np.random.default_rng(0), []
+    for _ in range(300):
+        y, s = binormal(rng, rng.poisson(100), 200, 0.4)
+        found = evaluate(y, s, value=rng.lognormal(-2, 2, len(y)), cost_per_alert=1e-9).cost(0)
+        covered.append(found.low <= 100 * ndtr(-0.4) <= found.high)
+    assert np.mean(covered) >= 0.93
