@@ -214,7 +214,7 @@ def test_average_precision_covers_when_no_heavy_event_was_drawn():
         y, p, w = heavy_rows(rng, 1000)
         return evaluate(y, p, weight=np.where(y, 1, w)).average_precision()
 
-    assert coverage(draw, truth) >= 0.5
+    assert coverage(draw, truth) >= FLOOR
 
 
 def test_one_heavy_miss_leaves_room_for_a_high_recall():
