@@ -24,6 +24,12 @@ Locate: TypeAlias = Callable[[int, str], str]
 PARTNER = Field("\0partner", "number")
 
 
+class MissingColumn(InputError):
+    def __init__(self, message: str, header: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.header = header
+
+
 class Chooser(Protocol):
     """A filter, a join or both."""
 
@@ -81,7 +87,7 @@ class Tables(ABC):
             found = [position for position, each in enumerate(self.names) if each == name]
             if not found:
                 advice = suggest(name, map(str, self.names))
-                raise InputError(f"There is no column {name!r}. {advice}")
+                raise MissingColumn(f"There is no column {name!r}. {advice}")
             if not all(self._are_equal(found[0], other) for other in found[1:]):
                 raise repeated_name(name, found, "The table")
 

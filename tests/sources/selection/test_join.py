@@ -201,6 +201,21 @@ def test_recalibrate_and_apply(command):
     assert written["note"].to_list() == ["seen"] * 150 + [None] * 50
 
 
+def test_files_are_written_whatever_their_columns_are_named(run):
+    rng = np.random.default_rng(0)
+    scores = {"^s$": rng.random(200), "*": rng.random(200)}
+    pl.DataFrame({"^id$": [f"k{each}" for each in range(200)], **scores}).write_csv("a.csv")
+    labels = {"^id$": [f"k{each}" for each in range(100)], "^y$": ["1", "0"] * 49 + ["NA"] * 2}
+    pl.DataFrame(labels).write_csv("b.csv")
+    both = ("a.csv", "--join", "b.csv", "--on", "^id$")
+    named = (*both, "--label", "^y$", "--score", "^s$")
+    assert run("recalibrate", *named, "--unlabeled", "drop", "--output", "fix.json")[0] == 0
+    assert run("apply", "fix.json", *both, "--output", "out.jsonl")[0] == 0
+    assert pl.read_ndjson("out.jsonl").columns == ["^id$", "^s$", "*", "^y$", "^s$_calibrated"]
+    drawn = ("--score", "*", "--top", 50, "--budget", 4, "--output", "work.csv")
+    assert (run("worklist", *named, *drawn)[0], len(pl.read_csv("work.csv"))) == (0, 4)
+
+
 def test_a_pilot_is_planned_from_the_rows_that_are_kept(command, run):
     asked = (
         "--label",

@@ -134,7 +134,7 @@ def test_a_span_of_time_needs_its_unit(stored):
 @pytest.mark.parametrize(
     ("where", "message"),
     [
-        ("(closed - opened) / 86400 > 30", "no unit"),
+        ("(closed - opened) / 86400 > 30", "needs its unit"),
         ("coalesce(closed, '2030-01-01') - opened > 30", "INTERVAL '30 days'"),
         ("closed - opened > '30 days'", "INTERVAL '30 days'"),
         ("closed > opened + 30", "INTERVAL '30 days'"),
@@ -154,6 +154,12 @@ def test_a_span_of_time_needs_its_unit(stored):
 def test_what_polars_would_answer_wrongly_is_refused(where, message):
     with pytest.raises(InputError, match=message):
         kept(WAITS, where)
+
+
+@pytest.mark.parametrize("waits", [["9 days", "100 days"], ["P9D", "P100D"], ["9:30", "10:00"]])
+def test_spans_are_not_put_in_order_as_text(waits):
+    with pytest.raises(InputError, match="9 comes after 10"):
+        kept({"s": [0, 1], "wait": waits}, f"wait > '{waits[0]}'")
 
 
 def test_a_cast_does_not_overflow_and_a_code_stays_text():

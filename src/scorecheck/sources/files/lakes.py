@@ -126,12 +126,7 @@ def _marked(folder: str, kind: str) -> bool:
 def _exists(pattern: str) -> bool:
     """Polars lists objects only on the way to reading them."""
     listed = pl.scan_csv(pattern, has_header=False, schema={"line": pl.String})
-    try:
-        return bool(re.search(r"SCAN \[[^\]]", listed.explain(optimized=False)))
-    except pl.exceptions.ComputeError as error:
-        if "expanded paths were empty" not in str(error):  # as Polars 1 says it
-            raise
-        return False
+    return bool(re.search(r"SCAN \[[^\]]", listed.explain(optimized=False)))
 
 
 def _without_hidden(objects: str, base: str) -> pl.LazyFrame:

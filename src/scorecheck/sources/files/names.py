@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 import polars as pl
 
 from scorecheck.errors import InputError, spell_option, suggest
-from scorecheck.sources.tables import repeated_name
+from scorecheck.sources.tables import MissingColumn, repeated_name
 
 MAX_COLUMNS = 50_000
 HEADER_ROWS = 200  # how far down the header may lie
@@ -16,12 +16,6 @@ HEADER_ROWS = 200  # how far down the header may lie
 _TOTALS = re.compile(r"((grand |sub-?)?totals?|sum|average|mean):?", re.IGNORECASE)
 _STAND_IN = re.compile(r"^\(unnamed column \d+\)$| \(again in column \d+\)$")
 _NUMBER = re.compile(r"[+-]?(\d+|\d*[.,]\d+)([eE][+-]?\d+)?")
-
-
-class MissingColumn(InputError):
-    def __init__(self, message: str, header: Sequence[str] = ()) -> None:
-        super().__init__(message)
-        self.header = header
 
 
 def folded(name: str) -> str:

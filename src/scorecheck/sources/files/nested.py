@@ -7,9 +7,10 @@ from functools import partial
 import polars as pl
 
 from scorecheck.reduce.batch import Field
-from scorecheck.sources.files.names import MissingColumn, folded
+from scorecheck.sources.files.names import folded
 from scorecheck.sources.files.table import Load, Piece, Table
 from scorecheck.sources.nested import Path
+from scorecheck.sources.tables import MissingColumn
 
 
 def reaching(opener: Callable[[Sequence[Field]], Table], fields: Sequence[Field]) -> Table:

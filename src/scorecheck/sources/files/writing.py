@@ -193,7 +193,7 @@ def _as_json(frame: pl.DataFrame) -> str:
 
 def _beyond_json(values: pl.Series) -> str | None:
     """Polars panics on bytes, and writes an infinite number as null."""
-    values = values.to_physical()  # a map as a list of pairs
+    values = values.alias("").to_physical()  # a map as a list of pairs
     if values.dtype.is_nested():
         inner = values.struct.unnest() if values.dtype == pl.Struct else [values.explode()]
         return next(filter(None, map(_beyond_json, inner)), None)

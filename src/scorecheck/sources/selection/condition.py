@@ -1,10 +1,8 @@
 """A SQL condition. Polars parses it; the checks here only refuse what it would misread."""
 
-import json
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Mapping
 from itertools import islice, product
 from typing import Any
 
@@ -14,11 +12,13 @@ from scorecheck.arrays import Ints
 from scorecheck.errors import InputError, first_line, spell_option
 from scorecheck.reduce.zones import Zones
 from scorecheck.sources.selection.cells import Kind, with_empty_row
+from scorecheck.sources.selection.parsed import FAULTS, reads_many_rows, silent_conversions
 
 _TEXT, _NAME, _COMMENT = r"'[^']*'", r'"[^"]*"|`[^`]*`', r"--.*|/\*(?s:.*?)\*/"
 _PARTS = re.compile(
     rf"(?P<text>{_TEXT})|(?P<name>{_NAME})|(?P<comment>{_COMMENT})"
-    r"|(?P<path>\b[^\W\d]\w*(?:\.\w+)+)|(?P<narrow>(?:\bas\s+|::\s*)(?:tiny|small)?int(?:eger|[24])?\b)",
+    r"|(?P<path>\b[^\W\d]\w*(?:\.\w+)+)"
+    r"|(?P<narrow>(?:\bas\s+|::\s*)(?:tiny|small)?int(?:eger|[24])?\b)",
     re.IGNORECASE,
 )
 _PATTERN = re.compile(r"\*|\^.*\$")  # names by which Polars would select other columns
@@ -28,7 +28,6 @@ _BEYOND_THE_ROW = re.compile(
     r"|(stdd?ev|var|covar|quantile|approx)\w*|\w+_(agg|value))\s*(?=\())",
     re.IGNORECASE,
 )
-_OF_MANY_ROWS = {"Len", "Agg", "Over", "Explode", "Sort", "SortBy", "Slice", "Gather", "Filter"}
 # What Polars accepts, and answers otherwise than databases do.
 _MISREAD = {
     r"&|(?<!\|)\|(?!\|)": "& and | work on bits. Write AND and OR.",
@@ -52,6 +51,9 @@ _LIKE_A_DATE = (
     r"(?i)^\s*(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?"
     rf"|\d\d?[- ]?{_MONTH}[- ]?\d\d(\d\d)?|([a-z]+, )?{_MONTH} \d\d?,? \d\d\d\d)($|[ T,:])"
 )
+_LIKE_A_SPAN = (
+    r"(?i)^-?([\d.]+ ?(sec|min|hour|day|week|mon|year)|pt?[\d.]+[dhms]|(\d|\d{3,}):\d\d|monthday)"
+)
 _ZONED = re.compile(
     r"'\d{4}-\d\d-\d\d[ T]\d[\d:.]* ?(?:(?P<utc>Z|UTC|[-+]00(:?00)?)|[-+]\d[\d:]*|[A-Z][\w/]+)'"
 )
@@ -62,7 +64,6 @@ _WIDENED: dict[Any, Any] = dict.fromkeys(_NARROW, pl.Int64) | {pl.UInt64: pl.Int
 _TRUNCATED = re.compile(rf"\bdate_trunc\s*\(\s*{_TEXT}\s*,", re.IGNORECASE)
 _GUARD = "\x1f"  # before a name that would be a pattern
 _MOST_TRIES = 256
-_FAULTS = (pl.exceptions.PolarsError, pl.exceptions.PanicException)
 
 
 class Condition:
@@ -76,11 +77,11 @@ class Condition:
                 raise self._refusal(cause)
         try:  # DATE_TRUNC is not parsed without the columns' types, so another stands in for it
             self._parsed = pl.sql_expr(_TRUNCATED.sub("coalesce(", self._query))
-        except _FAULTS as error:
+        except FAULTS as error:
             raise self._refusal(first_line(error)) from error
         roots = dict.fromkeys(self._parsed.meta.root_names())
         self.names = [each.removeprefix(_GUARD) for each in roots]
-        if _OF_MANY_ROWS.intersection(map(_operation, _parts(self._parsed))):
+        if reads_many_rows(self._parsed):
             raise self._beyond_the_row("a part of it")
         if _is_chained(bare):
             raise self._refusal("SQL does not chain comparisons. Write 1 < x AND x < 5.")
@@ -106,7 +107,8 @@ class Condition:
             schema = {name: _dtype(samples[name], kind) for name, kind in chosen.items()}
             try:
                 empty = with_empty_row(with_empty_row(pl.DataFrame(schema=schema)))
-                self._check_types(_guarded(empty))
+                if cause := next(silent_conversions(self._parsed, _guarded(empty)), None):
+                    raise self._refusal(cause)
                 self.rows_that_meet(empty)
             except InputError as error:
                 refusals.append(error)
@@ -119,35 +121,11 @@ class Condition:
         columns = _guarded(columns).cast(_WIDENED)  # or age * 12 would overflow a byte, unseen
         try:
             verdicts = columns.sql(f"SELECT (\n{self._query}\n) AS verdict FROM self").to_series()
-        except _FAULTS as error:
+        except FAULTS as error:
             raise self._refusal(first_line(error)) from error
         if verdicts.dtype != pl.Boolean or len(verdicts) != len(columns):
             raise self._refusal("it must be true or false for each row, as amount > 100 is.")
         return verdicts.arg_true().cast(pl.Int64).to_numpy()
-
-    def _check_types(self, columns: pl.DataFrame) -> None:
-        """Refuse where Polars would convert a value unasked, or cut off its digits."""
-        for part in _parts(self._parsed):
-            result, given = _type(part, columns), [_type(e, columns) for e in part.meta.pop()]
-            has_number = any(each.is_numeric() for each in given)
-            scales = (operation := _operation(part)) in ("Mul", "Div")
-            if pl.Duration in given and (result.is_numeric() or (has_number and not scales)):
-                raise self._refusal(
-                    "a span of time has no unit of its own. Write it like "
-                    "closed - opened > INTERVAL '30 days'."
-                )
-            if has_number and any(each in (pl.Date, pl.Datetime, pl.Time) for each in given):
-                raise self._refusal(
-                    "it sets a date against a number. Put a date in quotes: '2025-07-01', and "
-                    "write a span like opened + INTERVAL '30 days'."
-                )
-            chooses = has_number and operation in ("Coalesce", "Ternary")
-            if result == pl.String and (chooses or any(each.is_float() for each in given)):
-                raise self._refusal("it makes text of a number. Numbers go without quotes.")
-            if len(given) == 1 and given[0].is_float() and result.is_integer():
-                raise self._refusal("a cast to an integer cuts off the decimals. Write FLOOR(x).")
-            if len(given) == 1 and given[0].is_float() and result.is_decimal():
-                raise self._refusal("a cast to DECIMAL sends 0.25 to 0.2. Compare with < and >=.")
 
     def _choices(self, name: str, sample: pl.Series) -> list[Kind]:
         """Numbers and dates are never put in order as text, where 9 comes after 10."""
@@ -156,6 +134,11 @@ class Condition:
             return ["time"] if is_ordered or sample.dtype != pl.String else ["time", "stored"]
         if sample.dtype != pl.String:
             return ["stored"]
+        if is_ordered and _share(sample, _LIKE_A_SPAN):
+            raise self._refusal(
+                f"{name!r} holds spans or times of day as text, where 9 comes after 10. Store "
+                "them as numbers, or compare dates: closed - opened > INTERVAL '30 days'."
+            )
         numeric = _share(sample, _LIKE_A_NUMBER)
         if is_ordered and numeric > 0.5:
             return ["number"]
@@ -198,33 +181,6 @@ def _guarded(columns: pl.DataFrame) -> pl.DataFrame:
     return pl.DataFrame(
         [e.alias(_GUARD + e.name) if _PATTERN.fullmatch(e.name) else e for e in columns]
     )
-
-
-def _parts(expression: pl.Expr) -> Iterator[pl.Expr]:
-    """Its operations, the innermost first."""
-    left, found = [expression], []
-    while left:
-        found.append(part := left.pop())
-        left += part.meta.pop()
-    return reversed(found)
-
-
-def _type(part: pl.Expr, columns: pl.DataFrame) -> pl.DataType:
-    with suppress(*_FAULTS):
-        return columns.lazy().select(part).collect_schema().dtypes()[0]
-    # Text that stands for a date is typed only when the whole query is.
-    return pl.Duration() if _operation(part) == "Minus" else pl.Null()
-
-
-def _operation(part: pl.Expr) -> str:
-    """As Polars names it, such as Mul or Coalesce."""
-    node = json.loads(part.meta.serialize(format="json"))
-    while isinstance(node, dict):
-        kind, inner = next(iter(node.items()))
-        if kind in ("BinaryExpr", "Function"):
-            inner = inner.get("op") or inner["function"]
-        node = inner if kind in ("BinaryExpr", "Function", "Sql", "Binary") else kind
-    return str(node)
 
 
 def _is_chained(bare: str) -> bool:

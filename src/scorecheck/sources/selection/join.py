@@ -20,7 +20,7 @@ from scorecheck.sources.files.table import Piece
 from scorecheck.sources.memory import NO_ROWS
 from scorecheck.sources.selection.cells import frame_of, spelling_of, with_empty_row, with_gaps
 from scorecheck.sources.selection.keys import Key, difference, loosely
-from scorecheck.sources.tables import PARTNER, Locate, Tables
+from scorecheck.sources.tables import PARTNER, Locate, MissingColumn, Tables
 from scorecheck.sources.values import names_in
 
 HELD_WHOLE = 1_000_000  # rows of a second table that are held without asking which is smaller
@@ -42,7 +42,7 @@ def keys_in(tables: Tables, second: Tables, options: Options) -> tuple[Key, Key]
             tables.check(own)
             role = "the joined table"
             second.check(joined)
-        except InputError as error:
+        except MissingColumn as error:
             refusals.append((role, error))
         else:
             return Key(own, options.time_zone), Key(joined, options.time_zone)
