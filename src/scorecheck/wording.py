@@ -115,6 +115,11 @@ def threshold(value: Number) -> str:
     return "flag nobody" if value is None else str(value).removesuffix(".0")
 
 
+def span(length: float | str) -> str:
+    """Of time, as it was given: a plain number, or words that name the unit."""
+    return length if isinstance(length, str) else f"{length:.10g}"
+
+
 def p_value(value: Number) -> str:
     return _finite(lambda p: "< 0.001" if p < 0.001 else f"{p:.3f}", value)
 

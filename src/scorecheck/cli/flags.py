@@ -37,6 +37,7 @@ AS_TYPED: dict[str, Any] = {
     "grade_order": list[str],
     "zones": str,
     "label_delay": str,
+    "horizon": str,
 }
 
 

@@ -5,7 +5,7 @@ a heavy non-event is no sign of heavy events that the sample missed.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations_with_replacement
 
@@ -30,6 +30,8 @@ from scorecheck.reduce.partitions import select
 from scorecheck.reduce.passes import Bins, Pass
 from scorecheck.reduce.rows import Rows
 from scorecheck.reduce.tally import EVENT, NONEVENT, Tally
+
+_UNSEEN_SURVIVORS = 0.5
 
 
 @dataclass(frozen=True)
@@ -80,6 +82,19 @@ class Censored(Design):
             return await self.recorded.spread(influence)
         fixed, of_all = await gather(super().spread(influence), _of_all(self.view, influence))
         return replace(await self.recorded.spread(of_all), holding=fixed.holding)
+
+    async def against_model(
+        self, found: Spread | None, assumed: float, raised: Callable[[float, float, float], float]
+    ) -> float:
+        """Where the event is common, a fit hangs on the few survivors with high scores, and follows
+        those that it has. So it is allowed some that it lacks."""
+        variance = await super().against_model(found, assumed, raised)
+        return variance and variance + _UNSEEN_SURVIVORS * raised(0, await self._survivor(), 0)
+
+    async def _survivor(self) -> float:
+        """What censoring adds to the weight of a non-event."""
+        known, recorded = await gather(self.weights(), self.recorded.weights())
+        return max(known.lightest[NONEVENT] - recorded.lightest[NONEVENT], 0.0)
 
     async def covariance(self, parts: Sequence[tuple[View, Sequence[Influence]]]) -> Floats:
         from scipy.linalg import block_diag
@@ -144,10 +159,10 @@ class Censored(Design):
         if rarer in ({TP, FP}, {FN, TN}):
             return await self.recorded.share(recorded, hits, misses)
         slopes = [((i in hits) - value * (i in (*hits, *misses))) / (hit + miss) for i in range(4)]
-        rows, found, known = await gather(
+        rows, found, survivor = await gather(
             self.recorded.effective_rows(recorded, hits, misses),
             self.spread(matrix.influence(slopes)),
-            self.weights(),
+            self._survivor(),
         )
         rows *= (hit + miss) / sum(recorded.parts[each].mass for each in (*hits, *misses))
         complete, level = self.share_estimate(value, rows), self.view.level
@@ -156,7 +171,6 @@ class Censored(Design):
         added = max(widened(found.variance, found.df, level) - complete.se**2, 0.0)
         reach = critical_value(level) * math.sqrt(added)
         beside = [matrix.parts[e].mass for e in ((TP, FP) if FP in rarer else (FN, TN))]
-        survivor = known.lightest[NONEVENT] - matrix.weights.lightest[NONEVENT]
         pull = critical_value(level) ** 2 / 2 * survivor * beside[0] / (sum(beside) or 1)
         pull /= hit + miss
         skewed = pull + math.hypot(pull, reach)

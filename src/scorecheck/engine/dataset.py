@@ -159,14 +159,14 @@ class Dataset:
     def _any_censored(self) -> bool:
         """If none is, the outcomes at the horizon are ordinary labels."""
         options = self.layout.options
-        if options.horizon is None:
+        if options.horizon_length is None:
             return False
-        found: Endings = self.planner.known(((), ListEndings(options.horizon)))
+        found: Endings = self.planner.known(((), ListEndings(options.horizon_length)))
         if not found.rows[-1]:
             raise InputError(
                 f"No row reaches {spell_option('horizon', options.horizon)}: the longest follow-up "
                 f"in {options.follow_up!r} is {found.times[-1] * (found.step or 1):g}. Give a "
-                "shorter horizon, in the unit of that column."
+                "shorter horizon, in the same unit."
             )
         return bool(found.rows[CENSORED])
 
@@ -304,7 +304,7 @@ def _opening_passes(layout: Layout) -> list[Pass[Any]]:
         *(ListParts(by_columns(each), options.max_groups) for each in divisions),
         *([CountKeys("cluster")] if options.cluster else []),
         *([CountKeys("case")] if options.case else []),
-        *([ListEndings(options.horizon)] if options.horizon else []),
+        *([ListEndings(options.horizon_length)] if options.horizon_length else []),
     ]
 
 

@@ -47,6 +47,7 @@ class Arguments(Options):
     zones: float | str | Sequence[float] = ()  # type: ignore[assignment]
     case: Any = None
     follow_up: Any = None
+    horizon: Any = None
     competing: Any = ()
     join: Any = None
     reference: Any = None

@@ -82,7 +82,7 @@ class Settings(TypedDict):
     value: str | None
     prevalence: float | None
     follow_up: str | None
-    horizon: float | None
+    horizon: float | str | None
     censoring: Literal["by-score", "pooled"]
     fold: str | None
     competing: list[str]

@@ -13,7 +13,9 @@ from functools import cached_property
 import numpy as np
 
 from scorecheck.arrays import Array, Bools, Floats, Ints
+from scorecheck.errors import InputError, spell_option
 from scorecheck.kernels.sums import sum_by
+from scorecheck.options import Options
 from scorecheck.reduce.cuts import Cuts
 from scorecheck.reduce.keys import Coded
 from scorecheck.reduce.partitions import Partition
@@ -27,6 +29,22 @@ SURVIVED, HAD_EVENT, COMPETED, CENSORED = range(4)
 # Past so many distinct times, the horizon is cut into that many steps. Parts can be numerous.
 MOST_TIMES, MOST_TIMES_IN_A_PART = 1 << 17, 1 << 13
 _FEWEST_LEFT = 10  # rows still followed, for a stratum to go on alone
+
+
+def in_horizons_unit(times: Array, name: str, options: Options) -> Array:
+    """A column of numbers has no known unit, and one of durations none that the user chose."""
+    unit, given = options.horizon_unit, spell_option("horizon", options.horizon)
+    if times.dtype.kind == "m":
+        if unit is None:
+            example = spell_option("horizon", f"{options.horizon_length:g}d")
+            raise InputError(f"{name!r} holds durations, so {given} needs a unit, as in {example}.")
+        return np.asarray(times / unit)
+    if unit is not None:
+        raise InputError(
+            f"{name!r} holds plain numbers, whose unit is not known, so {given} cannot be used. "
+            "Give a plain number in the unit of that column."
+        )
+    return times
 
 
 def at_horizon(times: Array, horizon: float, event: Bools, competing: Bools) -> tuple[Array, Array]:

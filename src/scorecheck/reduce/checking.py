@@ -13,7 +13,7 @@ from scorecheck.errors import InputError, spell_option
 from scorecheck.reduce import labels
 from scorecheck.reduce.axis import reverse
 from scorecheck.reduce.batch import Batch, Column, Field
-from scorecheck.reduce.censoring import HAD_EVENT, at_horizon
+from scorecheck.reduce.censoring import HAD_EVENT, at_horizon, in_horizons_unit
 from scorecheck.reduce.classes import marks, share_a_label
 from scorecheck.reduce.keys import Coded, group_codes, identities
 from scorecheck.reduce.labels import Sighting, merge_sightings
@@ -259,12 +259,13 @@ class CheckedBatch:
         return factors if weight is None else factors * weight
 
     def _at_horizon(self) -> tuple[Array | None, Array | None]:
-        field, horizon = self.layout.field("follow_up"), self.layout.options.horizon
+        field, horizon = self.layout.field("follow_up"), self.layout.options.horizon_length
         if field is None or horizon is None:
             return None, None
         self._amounts("follow_up")
         competing = np.zeros_like(self.event) if self.competing is None else self.competing
-        return at_horizon(self.batch.columns[field].values, horizon, self.event, competing)
+        times = in_horizons_unit(self.batch.columns[field].values, field.name, self.layout.options)
+        return at_horizon(times, horizon, self.event, competing)
 
     def _unverified(self) -> Bools | None:
         if self.layout.options.unlabeled != "negative":
@@ -334,7 +335,7 @@ def check_intake(intake: Intake, layout: Layout, scores_are_binary: bool) -> Non
 
 def absent_in(column: Column) -> Bools | None:
     values, kind = column.values, column.values.dtype.kind
-    return _any([column.missing, np.isnan(values) if kind in "fM" else None])
+    return _any([column.missing, np.isnan(values) if kind in "fMm" else None])
 
 
 def _any(masks: Sequence[Bools | None]) -> Bools | None:

@@ -4,7 +4,7 @@ Plain numbers never load Polars, whose threads do not survive a fork.
 """
 
 from collections.abc import Callable
-from datetime import UTC, date, datetime, tzinfo
+from datetime import UTC, date, datetime, timedelta, tzinfo
 from decimal import Decimal
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any
@@ -54,6 +54,10 @@ def column_from_array(
     if values.dtype.kind == "M" and is_time:
         values = values.astype("datetime64[us]", copy=False)
         return Column(values, missing, zones=_zones(given, values, missing))
+    if values.dtype.kind == "m" and takes_durations(field, options):
+        if np.datetime_data(values.dtype)[0] in ("Y", "M", "generic"):
+            raise wrong_type(field, values.dtype)
+        return Column(values.astype("timedelta64[us]", copy=False), missing)
     if values.dtype.kind in "biuf":
         values = values.astype(values.dtype.newbyteorder("="), copy=False)
         if not is_time:
@@ -63,6 +67,10 @@ def column_from_array(
     elif values.dtype.kind != "O":
         raise wrong_type(field, values.dtype)
     return _through_polars(values, field, place, options, missing)
+
+
+def takes_durations(field: Field, options: Options) -> bool:
+    return field == (options.follow_up, "number")
 
 
 def check_span(field: Field, span: str | None, options: Options) -> None:
@@ -230,7 +238,9 @@ def _from_objects(values: Array, missing: Bools | None, zone: tzinfo = UTC) -> t
     present = [each for each, gone in zip(objects, absent.tolist(), strict=True) if not gone]
     kinds = set(map(type, present))
     typed: Array
-    if all(issubclass(each, Real | np.bool_ | Decimal) for each in kinds):
+    if kinds and all(issubclass(each, timedelta | np.timedelta64) for each in kinds):
+        typed = np.array(present, dtype="timedelta64[us]")
+    elif all(issubclass(each, Real | np.bool_ | Decimal) for each in kinds):
         typed = _exact_numbers(present, kinds)
     elif all(issubclass(each, date | np.datetime64) for each in kinds):
         typed = np.array([_in_zone(each, zone) for each in present], dtype="datetime64[us]")

@@ -18,6 +18,7 @@ from scorecheck.sources.arrays import (
     PANDAS_SPANS,
     bytes_as_text,
     check_span,
+    takes_durations,
     wrong_type,
 )
 from scorecheck.values import ZEROS_IN_FRONT
@@ -56,6 +57,8 @@ def column_from_series(
         return _times(series, field, place, options)
     if dtype.is_numeric() or dtype == pl.Boolean:
         return _numbers(series, field)
+    if dtype == pl.Duration and takes_durations(field, options):
+        return Column(series.dt.cast_time_unit("us").to_numpy())
     if field.kind == "feature" and dtype in (pl.String, pl.Date, pl.Datetime):
         return feature_from_text(as_text(series.dt.date() if dtype == pl.Datetime else series))
     if field.kind in ("label", "key") and (dtype == pl.String or dtype.is_temporal()):

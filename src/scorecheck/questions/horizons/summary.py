@@ -24,7 +24,7 @@ async def describe(view: View) -> dict[str, Any] | None:
         gather(_unreached(view), gather_all(evenness(view, each) for each in tested)),
     )
     return {
-        "horizon": view.options.horizon,
+        "horizon": view.options.horizon_length,
         "censored": int(endings.rows[CENSORED]),
         "competing": int(endings.rows[COMPETED]),
         "reached": int(endings.rows[-1]),

@@ -13,7 +13,7 @@ from scorecheck.questions.recalibration.maps import BrokenLine, Curve, Map, Read
 from scorecheck.reduce.axis import Axis
 from scorecheck.reduce.passes import Pass
 from scorecheck.reduce.rows import Rows
-from scorecheck.wording import percent, plural
+from scorecheck.wording import percent, plural, span
 
 # Below this, recalibration tends to add about as much noise as it removes.
 _FEW_EVENTS = 100
@@ -42,7 +42,7 @@ async def notes_on(view: View, score: str, found: Map, *, fitted_here: bool) -> 
         notes.append(f"It rests on only {plural(rarer, noun)}, so it is itself uncertain.")
     if fitted_here and (horizon := view.options.horizon):
         notes.append(
-            f"It gives the risk by {view.options.follow_up} = {horizon:.10g}, and no other."
+            f"It gives the risk by {view.options.follow_up} = {span(horizon)}, and no other."
         )
     if census.unverified:
         notes.append(

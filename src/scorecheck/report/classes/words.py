@@ -24,6 +24,7 @@ from scorecheck.wording import (
     percent,
     signed,
     some,
+    span,
     with_interval,
 )
 
@@ -294,7 +295,7 @@ def _data(summary: ClassSummary) -> Section:
         )
     if options["horizon"]:
         said.append(
-            f"An event counts by the horizon of {options['horizon']:g}, and ends the others' risk."
+            f"An event counts by the horizon of {span(options['horizon'])}, and ends the others' risk."
         )
     if options["fold"]:
         said.append(

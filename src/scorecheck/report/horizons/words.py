@@ -6,7 +6,7 @@ from scorecheck.errors import spell_option
 from scorecheck.questions.data.shape import Rows
 from scorecheck.questions.shape import Summary
 from scorecheck.report.finding import Finding
-from scorecheck.wording import count, percent, plural, some, with_interval
+from scorecheck.wording import count, percent, plural, some, span, with_interval
 
 _ASSUMED = {
     "by-score": "censoring is unrelated to risk at a given score",
@@ -20,8 +20,8 @@ _UNMATCHED_SHARE, _UNMATCHED_ROWS = 0.02, 40  # chance leaves fewer rows without
 
 def by_horizon(summary: Summary) -> str:
     """To follow "events". Empty without a horizon."""
-    found = summary["data"]["horizon"]
-    return f" by {summary['options']['follow_up']} = {found['horizon']:.10g}" if found else ""
+    options = summary["options"]
+    return f" by {options['follow_up']} = {span(options['horizon'])}" if options["horizon"] else ""
 
 
 def _assumed(summary: Summary) -> str:
