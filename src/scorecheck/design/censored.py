@@ -31,7 +31,7 @@ from scorecheck.reduce.passes import Bins, Pass
 from scorecheck.reduce.rows import Rows
 from scorecheck.reduce.tally import EVENT, NONEVENT, Tally
 
-_UNSEEN_SURVIVORS = 0.5
+_UNSEEN_SURVIVOR = 0.5  # one row, of the two that ``with_unseen_rows`` allows
 
 
 @dataclass(frozen=True)
@@ -87,9 +87,9 @@ class Censored(Design):
         self, found: Spread | None, assumed: float, raised: Callable[[float, float, float], float]
     ) -> float:
         """Where the event is common, a fit hangs on the few survivors with high scores, and follows
-        those that it has. So it is allowed some that it lacks."""
+        those that it has. So it is allowed one that it lacks."""
         variance = await super().against_model(found, assumed, raised)
-        return variance and variance + _UNSEEN_SURVIVORS * raised(0, await self._survivor(), 0)
+        return variance and variance + _UNSEEN_SURVIVOR * raised(0, await self._survivor(), 0)
 
     async def _survivor(self) -> float:
         """What censoring adds to the weight of a non-event."""

@@ -294,9 +294,8 @@ def _data(summary: ClassSummary) -> Section:
             f"Figures are weighted by {options['weight']}, and events are counted as sampled."
         )
     if options["horizon"]:
-        said.append(
-            f"An event counts by the horizon of {span(options['horizon'])}, and ends the others' risk."
-        )
+        horizon = span(options["horizon"])
+        said.append(f"An event counts by the horizon of {horizon}, and ends the others' risk.")
     if options["fold"]:
         said.append(
             f"Ranking is averaged over the folds of {options['fold']}, and the rest is pooled."
