@@ -99,7 +99,7 @@ SETTINGS = [
 _COMMON, _RARE = SETTINGS[0], Setting("2,000 rows, risk 10%", 2000, 0.07)
 UNEVEN = [
     *(replace(each, sooner=factor) for each in (_COMMON, _RARE) for factor in (1, 1.3, 1.65)),
-    *(replace(_RARE, name="20,000 rows, risk 10%", rows=20_000, sooner=e) for e in (1.3, 1.65)),
+    replace(_RARE, name="20,000 rows, risk 10%", rows=20_000, sooner=1.65),
     Setting("150 rows, risk 35%", 150, 0.35, sooner=1.65),
     *(replace(each, sooner=1.65) for each in SETTINGS[4:]),
 ]
@@ -148,7 +148,7 @@ def _study(run: Run, setting: Setting) -> tuple[dict[str, Figures], float]:
     complete, cut = _population(run, setting)
     truth = _estimates(complete, cut, POPULATION // 20)
     rng, seen, departed = run.rng(setting.name), defaultdict(list), []
-    for _ in range(run.draws(400)):
+    for _ in range(run.draws(300)):
         found = setting.evaluate(rng)
         for name, each in _estimates(found, cut, setting.rows // 20).items():
             seen[name].append((each.value, each.low, each.high))
@@ -162,7 +162,7 @@ def _table(run: Run, measures: slice) -> Table:
         [name, *(f"{percent(e.coverage)}, {e.width:.2f}" for _, e in figures)]
         for name, figures in found.items()
     ]
-    return Table(["", *(name for name, _ in found[SETTINGS[0].name])], rows, run.draws(400))
+    return Table(["", *(name for name, _ in found[SETTINGS[0].name])], rows, run.draws(300))
 
 
 def ranking(run: Run) -> Table:
@@ -187,7 +187,7 @@ def _beside_pooled(run: Run, setting: Setting) -> dict[tuple[str, str], tuple[Fi
     truth = {"auc": complete.auc("new").value, "ratio": 0.2}
     truth["difference"] = truth["auc"] - complete.auc("old").value
     seen = defaultdict(list)
-    for seed in run.rng(setting.name, setting.sooner).integers(2**63, size=run.draws(400)):
+    for seed in run.rng(setting.name, setting.sooner).integers(2**63, size=run.draws(300)):
         for way, (scores, censoring) in _WAYS.items():
             found = setting.evaluate(np.random.default_rng(seed), scores, censoring=censoring)
             auc, ratio = found.auc("new"), found.observed_over_expected("new")
@@ -212,7 +212,7 @@ def _uneven(run: Run, measure: str, *, power: bool) -> Table:
             for e, width in found
         ]
         rows.append([setting.name, setting.sooner, *map(", ".join, cells)])
-    return Table(["", "Censoring grows by", *ways], rows, run.draws(400))
+    return Table(["", "Censoring grows by", *ways], rows, run.draws(300))
 
 
 def uneven_ratio(run: Run) -> Table:

@@ -88,13 +88,13 @@ class Censored(Design):
     ) -> float:
         """Where the event is common, a fit hangs on the few survivors with high scores, and follows
         those that it has. So it is allowed one that it lacks."""
-        variance = await super().against_model(found, assumed, raised)
-        return variance and variance + _UNSEEN_SURVIVOR * raised(0, await self._survivor(), 0)
-
-    async def _survivor(self) -> float:
-        """What censoring adds to the weight of a non-event."""
-        known, recorded = await gather(self.weights(), self.recorded.weights())
-        return max(known.lightest[NONEVENT] - recorded.lightest[NONEVENT], 0.0)
+        variance, recorded, curve = await gather(
+            super().against_model(found, assumed, raised),
+            self.recorded.weights(),
+            self.view.censoring(),
+        )
+        survivor = (curve.among_events - 1) * recorded.lightest[NONEVENT]
+        return variance and variance + _UNSEEN_SURVIVOR * raised(0, survivor, 0)
 
     async def covariance(self, parts: Sequence[tuple[View, Sequence[Influence]]]) -> Floats:
         from scipy.linalg import block_diag
@@ -148,9 +148,7 @@ class Censored(Design):
 
     async def share(self, matrix: Matrix, hits: Sequence[int], misses: Sequence[int]) -> Estimate:
         """A count of non-events is rows less events, so it stays uncertain however small it is.
-        Where it is the rarer side, that doubt is added to the limits of complete outcomes. It is
-        skewed as a count is: one more survivor would take a heavy weight from the events beside it.
-        """
+        Where it is the rarer side, that doubt is added to the limits of complete outcomes."""
         hit, miss = (sum(matrix.parts[each].mass for each in side) for side in (hits, misses))
         rarer = {*(hits if hit < miss else misses)}
         if not isinstance(matrix.tally, Completed) or rarer <= {TP, FN}:
@@ -159,10 +157,9 @@ class Censored(Design):
         if rarer in ({TP, FP}, {FN, TN}):
             return await self.recorded.share(recorded, hits, misses)
         slopes = [((i in hits) - value * (i in (*hits, *misses))) / (hit + miss) for i in range(4)]
-        rows, found, survivor = await gather(
+        rows, found = await gather(
             self.recorded.effective_rows(recorded, hits, misses),
             self.spread(matrix.influence(slopes)),
-            self._survivor(),
         )
         rows *= (hit + miss) / sum(recorded.parts[each].mass for each in (*hits, *misses))
         complete, level = self.share_estimate(value, rows), self.view.level
@@ -170,12 +167,7 @@ class Censored(Design):
             return complete
         added = max(widened(found.variance, found.df, level) - complete.se**2, 0.0)
         reach = critical_value(level) * math.sqrt(added)
-        beside = [matrix.parts[e].mass for e in ((TP, FP) if FP in rarer else (FN, TN))]
-        pull = critical_value(level) ** 2 / 2 * survivor * beside[0] / (sum(beside) or 1)
-        pull /= hit + miss
-        skewed = pull + math.hypot(pull, reach)
-        down, up = (reach, skewed) if hit < miss else (skewed, reach)
-        low, high = mover(value, [value - complete.low, down], [complete.high - value, up])
+        low, high = mover(value, [value - complete.low, reach], [complete.high - value, reach])
         se, method = math.sqrt(complete.se**2 + added), f"{complete.method}, with censoring's doubt"
         return Estimate(value, max(low, 0.0), min(high, 1.0), se, level, method)
 

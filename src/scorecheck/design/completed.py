@@ -120,9 +120,8 @@ class SumOutcomes(Pass[tuple[Bins, ...]]):
 class CompletedInfluence(CellInfluence):
     """A row counts as a non-event, and turns as many of those into events as it stands for.
 
-    The events that it adds through the curves fall among the cells as those of its stratum do.
-    Unless the strata are stretches of these cells, all events are taken for those. That is exact
-    for their total, and can only overstate the variance of anything else.
+    The events that it adds through the curve are taken to fall among the cells as all events do.
+    That is exact for their total, and can only overstate the variance of anything else.
     """
 
     tally: Completed
@@ -133,20 +132,19 @@ class CompletedInfluence(CellInfluence):
 
     def _factors(self) -> Floats:
         """On each of a row's three terms, by cell."""
-        tally, turned = self.tally, self.table[EVENT] - self.table[NONEVENT]
-        by_stratum = tally.curve.events.sum(axis=1)
-        if tally.divided_by or tally.curve.strata.score != tally.score:
-            by_stratum = by_stratum.sum(keepdims=True)
-        mean = _averaged(_averaged(turned, tally.events, by_stratum), by_stratum, tally.events)
-        mean *= np.abs(mean) > 1e-12 * np.abs(turned).max()
-        return np.stack([self.table[NONEVENT], turned, mean])
+        turned, events = self.table[EVENT] - self.table[NONEVENT], self.tally.events
+        mean = turned @ events / (events.sum() or 1)
+        mean *= abs(mean) > 1e-12 * np.abs(turned).max()
+        return np.stack([self.table[NONEVENT], turned, np.full(len(events), mean)])
 
     def of(self, rows: Rows) -> Floats:
         if rows.ending is None:  # the known rows, whose weights do this already
             return super().of(rows)
         factors, curve = self._factors(), self.tally.curve
-        base, turned, mean = factors.take(self.tally.division.cells(rows), axis=1)
-        values: Floats = base + turned * curve.outcome(rows) + mean * curve.through_curve(rows)
+        base, turned = factors[:2].take(self.tally.division.cells(rows), axis=1)
+        values: Floats = (
+            base + turned * curve.outcome(rows) + factors[2, 0] * curve.through_curve(rows)
+        )
         return values
 
     def class_sums(self) -> Floats:
@@ -158,17 +156,6 @@ class CompletedInfluence(CellInfluence):
                 np.einsum("ic,jc,ijsc->s", factors * unit, factors * unit, sums[_PRODUCTS]),
             ]
         )
-
-
-def _averaged(values: Floats, sizes: Floats, others: Floats) -> Floats:
-    """One line is cut into pieces of these ``sizes``, each with a value. This is the mean value in
-    each of ``others``, a second way to cut it. A piece of no size has the value where it lies."""
-    if not (sizes.any() and others.any()):
-        return np.zeros(len(others))
-    ends, cuts = (np.append(0, np.cumsum(each)) / each.sum() for each in (sizes, others))
-    sums = np.interp(cuts, ends, np.append(0, np.cumsum(values * np.diff(ends))))
-    lies_in = ends[1:-1].searchsorted(cuts[:-1] + 1e-12)
-    return np.divide(np.diff(sums), np.diff(cuts), out=values[lies_in], where=np.diff(cuts) > 1e-9)
 
 
 def on_cells(tally: Tally, table: Floats) -> CellInfluence:

@@ -213,6 +213,12 @@ class Censoring(Partition):
             float(lacking[lacking > 1e-12].sum()),
         )
 
+    @property
+    def among_events(self) -> float:
+        """The weight of a row that reaches the horizon, at the scores of the events."""
+        events = self.events.sum(axis=1)
+        return float(events / events.sum() @ self.inverse[:, -1]) if events.any() else 1.0
+
     def assign(self, rows: Rows) -> Coded:
         return Coded(np.asarray(rows.ending == CENSORED), ("known", "censored"))
 

@@ -21,11 +21,6 @@ class ScoreStrata:
     def __len__(self) -> int:
         return len(self.edges) + 1
 
-    @property
-    def score(self) -> str | None:
-        """The score of which they are stretches, if there is just one."""
-        return self.bands[0].score if len(self.bands) == 1 else None
-
     def index(self, rows: Rows) -> Ints:
         found = np.zeros(len(rows), np.int64)
         for bands, points in zip(self.bands, self.points, strict=True):
