@@ -144,3 +144,11 @@ def test_curves_and_thresholds_share_one_estimator(censoring, real):
         if table.height > 100:  # with ties, the curve runs on across the last one
             limited = found.choose_threshold(score, fpr_at_most=0.1).recall.value
             assert ranking["recall_at_fpr"]["value"] == pytest.approx(limited, abs=0.005)
+
+
+def test_the_slope_allows_for_an_unseen_survivor_only_where_survivors_are_few():
+    """There its sandwich is about a sixth too small: docs/evidence has the coverage."""
+    common, rare = (evaluate(e).calibration_slope() for e in (loans(300, 0, 0.1), loans(5000)))
+    beyond = [(each.high - each.value) / (1.96 * each.se) for each in (common, rare)]
+    assert beyond[0] > 1.1
+    assert 1 <= beyond[1] < 1.03

@@ -40,6 +40,7 @@ FORMS = {
     "numpy in days": lambda e: e.to_dict() | {"months": e["months"].to_numpy().astype("m8[D]")},
     "lists": lambda frame: frame.to_dict(as_series=False),
     "parquet": _file,
+    "duckdb": _intervals,
 }
 
 
