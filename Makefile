@@ -5,6 +5,9 @@ BIN = $(VENV)/bin
 LOWEST ?= .venv-lowest
 PIP = pip install --quiet --disable-pip-version-check
 EVERY_EXTRA = [test,dask,spark,sql,delta,stats]
+# Idle BLAS threads spin on the other worker's core, and without bytecode each process that a test
+# starts compiles the package again.
+PYTEST = OPENBLAS_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= $(1)/bin/pytest -n 2 --dist loadfile
 
 .PHONY: demo test lint wheel-check lowest bench
 
@@ -12,7 +15,7 @@ demo: $(VENV)/has-core
 	$(BIN)/scorecheck demo
 
 test: $(VENV)/has-test
-	$(BIN)/pytest -n 2 --dist loadfile
+	$(call PYTEST,$(VENV))
 
 lint: $(VENV)/has-test $(VENV)/has-lint
 	$(BIN)/ruff check .
@@ -26,7 +29,7 @@ wheel-check: $(VENV)/has-lint
 # The tests that exercise the dependencies. For all of them: make lowest TESTS=tests
 lowest: TESTS = tests/sources tests/cli tests/promises tests/kernels tests/report/test_files.py
 lowest: $(LOWEST)/has-floors
-	$(LOWEST)/bin/pytest -n 2 --dist loadfile $(TESTS)
+	$(call PYTEST,$(LOWEST)) $(TESTS)
 
 bench: $(VENV)/has-test $(VENV)/has-bench
 	$(BIN)/python benchmarks/speed.py

@@ -116,6 +116,7 @@ def command_on(page):
     return html.unescape(re.search(r'<td class="words command">(.*?)</td>', page, re.DOTALL)[1])
 
 
+@pytest.mark.usefixtures("unrendered_charts")
 def test_a_run_from_a_config_is_repeated_without_it(run, rows):
     Path("r.toml").write_text('''
         file = "-d.csv"
@@ -152,6 +153,7 @@ def test_a_run_from_a_config_is_repeated_without_it(run, rows):
         lambda: evaluate_classes(None, {"y": "p", "not y": "q"}, data="-d.csv", threshold=0.5),
     ],
 )
+@pytest.mark.usefixtures("unrendered_charts")
 def test_a_run_from_python_is_repeated(run, rows, make):
     evaluation = make()
     status, out, _ = run(*as_a_shell_reads(command_on(evaluation.to_html())), "--json", "-")
@@ -163,6 +165,7 @@ def test_a_table_in_memory_has_no_command(rows):
     assert evaluate("y", "p", data="-d.csv", reference=pl.read_csv("-d.csv"))._flags is None
 
 
+@pytest.mark.usefixtures("unrendered_charts")
 def test_the_page_has_the_fingerprints_of_earlier_samples(rows):
     frame = pl.read_csv("-d.csv")
     reference, previous = (evaluate("y", "p", data=e).to_dict() for e in (frame[:90], frame[90:]))

@@ -6,6 +6,7 @@ import re
 import shlex
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -17,9 +18,14 @@ BASE = ("report", "a.csv", "--label", "abuse", "--score", "champion")
 BOTH = (*BASE, "--score", "challenger")
 
 
+@cache
+def simulated():
+    return surveillance(3000, event_rate=0.05, challenger_auc=0.95)
+
+
 @pytest.fixture(autouse=True)
 def trades(tmp_path):
-    surveillance(3000, event_rate=0.05, challenger_auc=0.95).write_csv(tmp_path / "a.csv")
+    simulated().write_csv(tmp_path / "a.csv")
 
 
 def test_json_on_standard_output_equals_the_library(run):
@@ -179,6 +185,7 @@ def test_the_demo_says_that_it_is_simulated_and_advises_in_one_screen(run):
     assert "cannot tell" not in out.lower()
 
 
+@pytest.mark.usefixtures("unrendered_charts")
 def test_the_second_demo_does_not_trust_its_labels(run):
     _, out, _ = run("demo", "--records", "--json", "-")
     report = json.loads(out)
@@ -196,6 +203,7 @@ def test_help_loads_no_heavy_library_and_the_module_runs():
     assert version.strip() == scorecheck.__version__
 
 
+@pytest.mark.usefixtures("unrendered_charts")
 def test_the_page_of_a_config_run_holds_a_command_that_repeats_it(run):
     Path("review.toml").write_text(
         'file = "a.csv"\nlabel = "abuse"\npositive = true\nscore = "champion"\njson = "r.json"\n'

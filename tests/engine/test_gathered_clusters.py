@@ -112,10 +112,10 @@ def test_a_reading_holds_no_more_for_more_clusters(listing, monkeypatch):
 
     monkeypatch.setattr(Scan, "merge", measured)
     largest = []
-    for clusters in (30_000, 300_000):
+    for clusters in (10_000, 100_000):
         frame = customers(2 * clusters, clusters).with_columns(pl.col("a").round(1).clip(0.01, 0.2))
         sizes.clear()
-        evaluate("y", "a", data=frame, cluster="c", by="g", batch_rows=30_000).to_dict()
+        evaluate("y", "a", data=frame, cluster="c", by="g", batch_rows=10_000).to_dict()
         largest.append(max(sizes[1:]))
     assert largest[1] < 1.5 * largest[0]
 

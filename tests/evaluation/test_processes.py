@@ -84,7 +84,8 @@ REFUSED = [
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="this system cannot fork")
-def test_a_worker_forked_after_polars_was_used_answers_or_advises_spawn(tmp_path):
+def test_a_worker_forked_after_polars_was_used_answers_or_advises_spawn(tmp_path, monkeypatch):
+    monkeypatch.delenv("OPENBLAS_NUM_THREADS", raising=False)  # a fork loses those threads too
     command = [sys.executable, "-W", "ignore", "-c", IN_FORKS, *ANSWERED, *REFUSED]
     found = json.loads(subprocess.check_output(command, cwd=tmp_path, timeout=550))
     assert found == dict.fromkeys(ANSWERED, "answers") | dict.fromkeys(REFUSED, "refuses")

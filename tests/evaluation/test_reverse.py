@@ -34,6 +34,7 @@ def test_each_score_is_judged_as_it_would_be_alone(loans):
     assert both(loans).compare("percent", "points").p_value == negated.compare("b", "a").p_value
 
 
+@pytest.mark.usefixtures("unrendered_charts")
 def test_the_words_and_the_explorer_follow_each_score(loans):
     page = both(loans, threshold=[10, 600], top=40).to_html()
     explorer = json.loads(re.search(r'id="explorer-data"[^>]*>(.*?)</script>', page, re.S)[1])

@@ -88,6 +88,7 @@ def test_keys_move_the_slider_and_the_points(visit, report, evaluation):
     assert page.locator("#explorer-precision circle").is_hidden()
 
 
+@pytest.mark.usefixtures("unrendered_charts")
 def test_costs_choose_the_threshold(visit, tmp_path):
     page = visit(written(scorecheck.evaluate(*BAGS, threshold=0.55), tmp_path))
     assert [shown(page)[each] for each in ("tp", "fp", "tn", "fn")] == ["3", "1", "3", "1"]
@@ -105,6 +106,7 @@ def test_costs_choose_the_threshold(visit, tmp_path):
         assert page.is_visible("#explorer-no-costs")
 
 
+@pytest.mark.usefixtures("unrendered_charts")
 def test_a_given_threshold_that_flags_nobody_is_still_a_rule(visit, tmp_path):
     page = visit(written(scorecheck.evaluate(*BAGS, threshold=0.99), tmp_path))
     assert page.inner_text(".rule") == "Flag when score ≥ 0.99"
@@ -171,6 +173,7 @@ def type_cost(page, name, keys):
     assert field.input_value() == keys
 
 
+@pytest.mark.usefixtures("unrendered_charts")
 def test_a_cost_typed_key_by_key_is_read_as_meant_or_refused(visit, tmp_path):
     page = visit(written(scorecheck.evaluate(*BAGS, threshold=0.55), tmp_path))
     assert page.input_value("#explorer-cost-fp") == page.input_value("#explorer-cost-fn") == ""
@@ -184,6 +187,7 @@ def test_a_cost_typed_key_by_key_is_read_as_meant_or_refused(visit, tmp_path):
         assert f"“{keys}” cannot be read" in page.inner_text("#explorer-no-costs")
 
 
+@pytest.mark.usefixtures("unrendered_charts")
 def test_fields_and_total_agree_after_leaving_and_coming_back(visit, tmp_path):
     page = visit(written(scorecheck.evaluate(*BAGS, cost_fp=1, cost_fn=10), tmp_path))
     type_cost(page, "fp", "7")
@@ -198,6 +202,7 @@ def test_fields_and_total_agree_after_leaving_and_coming_back(visit, tmp_path):
     "aim",
     [{"cost_per_alert": 150, "cost_fn": 3000}, {"alerts_at_most": 333}, {"recall_at_least": 0.9}],
 )
+@pytest.mark.usefixtures("unrendered_charts")
 def test_the_explorer_opens_on_the_advised_score_and_threshold(visit, rows, tmp_path, aim):
     noise = np.random.default_rng(0).normal(size=len(rows["new"]))
     evaluation = scorecheck.evaluate(rows["event"], {"old": noise, "new": 9 * rows["new"]}, **aim)
@@ -211,6 +216,7 @@ def test_the_explorer_opens_on_the_advised_score_and_threshold(visit, rows, tmp_
         assert page.inner_text("#explorer-cost") == wording.count(chosen["costs"]["least"])
 
 
+@pytest.mark.usefixtures("unrendered_charts")
 def test_the_explorer_says_that_it_cannot_use_costs_that_vary_by_row(visit, tmp_path):
     evaluation = scorecheck.evaluate(*BAGS, value=range(8), cost_per_alert=1, loss_rate=0.5)
     page = visit(written(evaluation, tmp_path))
@@ -229,6 +235,7 @@ def test_each_answer_links_to_its_evidence_and_each_term_is_explained_once(visit
     assert "AUC" in page.locator(".advice dfn").all_text_contents()
 
 
+@pytest.mark.usefixtures("unrendered_charts")
 def test_the_command_is_copied_as_it_was_made(visit, tmp_path):
     (source := tmp_path / "a.csv").write_text("y,s,desk\n1,0.9,a\n0,0.2,a\n")
     where = "desk <> 'a  b' -- not that one\n  AND s > 0"

@@ -97,15 +97,16 @@ def report(kind, data, **reading):
 
 
 @cache
-def in_one_batch(kind):
-    return report(kind, trades())
+def in_one_batch(kind, step):
+    return report(kind, trades()[::step])
 
 
 @pytest.mark.parametrize(("source", "batch_rows"), CASES)
 @pytest.mark.parametrize("kind", REPORTS)
 def test_the_whole_report(kind, source, batch_rows, tmp_path):
-    found = report(kind, SOURCES[source](trades(), tmp_path), batch_rows=batch_rows)
-    assert differences(found, in_one_batch(kind), ignore=["source"]) == []
+    step = 2 if batch_rows == 1 else 1  # 75 batches are still merged in three tiers
+    found = report(kind, SOURCES[source](trades()[::step], tmp_path), batch_rows=batch_rows)
+    assert differences(found, in_one_batch(kind, step), ignore=["source"]) == []
 
 
 def test_data_that_changes_between_readings_is_refused():

@@ -3,6 +3,7 @@
 import csv
 import json
 from datetime import datetime, timedelta
+from functools import cache
 from itertools import combinations
 from pathlib import Path
 
@@ -20,6 +21,7 @@ COLUMNS = ["desk", "amount", "online", "day", "income"]
 SIZE = 12_000
 
 
+@cache
 def table(seed=0):
     rng = np.random.default_rng(seed)
     hours = rng.integers(24 * 365, size=SIZE).tolist()
@@ -118,6 +120,7 @@ def test_a_few_numbers_keep_their_names(dtype):
     assert only["conditions"] == {"k": "0.7" if dtype == pl.Float32 else "7"}
 
 
+@pytest.mark.usefixtures("unrendered_charts")
 def test_one_of_very_many_categories_is_found_and_those_left_out_are_told():
     shop = np.where(np.arange(SIZE) % 20, np.arange(SIZE) % 3000, 0)
     rows = table().with_columns(shop=pl.Series([f"s{each}" for each in shop]))
@@ -213,14 +216,21 @@ SOURCES = {
 }
 
 
+def under_a_design(rows, **reading):
+    summary = search(rows, weight="w", count="n", cluster="trader", top=3000, **reading).to_dict()
+    return [summary["slices"], summary["slice_search"]]
+
+
+@cache
+def two_faults():
+    rows = scored(table(), PLANTED | (pl.col("day") < datetime(2025, 2, 5)))
+    return rows, under_a_design(rows)
+
+
 @pytest.mark.parametrize("source", SOURCES)
 def test_no_source_or_order_changes_it(source, tmp_path):
-    rows = scored(table(), PLANTED | (pl.col("day") < datetime(2025, 2, 5)))
-    options = {"weight": "w", "count": "n", "cluster": "trader", "top": 3000}
-    wanted, got = (
-        [search(*each, **options, **more).to_dict()[key] for key in ("slices", "slice_search")]
-        for each, more in (([rows], {}), ([SOURCES[source](rows, tmp_path)], {"batch_rows": 2500}))
-    )
+    rows, wanted = two_faults()
+    got = under_a_design(SOURCES[source](rows, tmp_path), batch_rows=2500)
     assert len(wanted[0]) == 2
     assert differences(got, wanted) == []
 

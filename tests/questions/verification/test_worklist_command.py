@@ -52,6 +52,7 @@ def test_outcomes_come_back_as_a_comparison(trades, capsys):
     assert compared["difference"]["value"] == pytest.approx(recorded + added)
 
 
+@pytest.mark.usefixtures("unrendered_charts")
 def test_the_command_that_the_demo_prints_gives_the_verdict_of_complete_labels(run):
     printed = run("demo", "--records", "--data", "the trades.csv", "--json", "demo.json")[1]
     command = shlex.split(re.search(r"scorecheck (worklist .*)", printed)[1])

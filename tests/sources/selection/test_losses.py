@@ -22,6 +22,7 @@ def opening(text):
 
 
 @pytest.mark.parametrize("layout", ["--brief", "--full"])
+@pytest.mark.usefixtures("unrendered_charts")
 def test_the_terminal_and_the_page_open_with_the_rows_that_were_lost(run, layout):
     SCORES.write_csv("a.csv")
     LABELS.write_csv("b.csv")
