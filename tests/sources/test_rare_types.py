@@ -50,6 +50,8 @@ def test_in_parquet(table, tmp_path):
 
 @pytest.mark.parametrize("value", ["INTERVAL 3 DAY", "1::VARIANT"])
 def test_in_parquet_from_duckdb(value, tmp_path, monkeypatch):
+    if "VARIANT" in value:
+        pytest.importorskip("pyarrow", minversion="27")
     duckdb.sql(f'SELECT *, {value} AS x FROM "TABLE"').write_parquet(path := f"{tmp_path}/a")
     assert auc(path) == 0.75
     monkeypatch.setattr("scorecheck.sources.files.columnar.find_spec", lambda _: None)

@@ -55,10 +55,11 @@ def as_displayed(numbers: pl.Series, package: str, shown: str) -> pl.Series | No
         return numbers
     _, dtype, unit = found
     counts, origin = numbers.cast(pl.Float64), _ORIGINS[package]
+    first, last = (_since(origin, day) / unit for day in (date.min, date.max))
     if dtype == pl.Time:
         if not counts.is_between(0, _DAY / unit, closed="left").all():
             return numbers  # a length of time, which a time of day would cut short
-    elif not counts.is_between(*(_since(origin, e) / unit for e in (date.min, date.max))).all():
+    elif not counts.is_between(first, last).all():
         return None
     # In two parts, since a float cannot hold the microseconds of centuries.
     micros = counts.floor().cast(pl.Int64) * unit + (counts % 1 * unit).round().cast(pl.Int64)
