@@ -43,11 +43,11 @@ def test_so_do_their_comparisons_at_a_threshold(seed, measure):
     assert (found.low, found.high) == pytest.approx((wanted.low, wanted.high))
 
 
-@pytest.mark.parametrize("weight", [0.1, 0.3, 0.7])
+@pytest.mark.parametrize("weight", [0.1, 0.3, 0.7, 1.1])
 @pytest.mark.parametrize("batch_rows", [2, 5, 100])
 def test_equal_weights_give_the_bands_and_bounds_of_plain_rows(weight, batch_rows):
     p = np.repeat([0.2, 0.5, 0.8], 9)
-    y = np.concatenate([np.arange(9) < events for events in (0, 2, 9)])
+    y = np.concatenate([np.arange(9) < events for events in (2, 0, 9)])
 
     def figures(unit, **options):
         found = evaluate(y, p, bands=[0, 0.3, 0.6, 1], **options).to_dict()

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 from scorecheck.design.intervals import crossing, holm
 from scorecheck.design.proportions import ONE_CLUSTER
@@ -83,7 +82,8 @@ def _band(stretch: Stretch) -> Band:
     return replace(band, observed=observed, ratio=test.held_to(band.ratio, 1), p_value=test.p_value)
 
 
-class _ExactTest(NamedTuple):
+@dataclass(frozen=True)
+class _ExactTest:
     count: float
     rows: float
     chance: float

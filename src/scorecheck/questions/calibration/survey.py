@@ -59,7 +59,7 @@ async def survey(view: View, score: str) -> Survey:
     fine, census, values = await gather(
         fine_sums(view, score), view.census(), few_values(view, score)
     )
-    rarer = min(census.events, census.nonevents, key=lambda each: each.mass)
+    rarer = census.events if census.event_rate <= 0.5 + 1e-9 else census.nonevents
     weight = rarer.mass / rarer.rows if rarer.rows else census.mass / census.rows
     if values is not None and len(values) <= _MOST_VALUES_APART:
         edges = edges_of_cells(fine)
