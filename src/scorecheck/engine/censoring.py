@@ -72,7 +72,8 @@ def _hinges(bands: Tally, knots: int) -> Floats:
     shares = bands.mass.sum(axis=0) / bands.mass.sum()
     ranks = (np.cumsum(shares) - shares / 2).clip(1e-6, 1 - 1e-6)
     normal = np.array(list(map(NormalDist().inv_cdf, ranks)))
-    return np.maximum(normal[:, None] - np.linspace(normal[0], normal[-1], knots)[:-1], 0)
+    starts = np.linspace(normal[0], normal[-1], knots)[:-1]
+    return np.asarray(np.maximum(normal[:, None] - starts, 0))
 
 
 @dataclass(frozen=True, eq=False)

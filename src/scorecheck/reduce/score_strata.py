@@ -44,4 +44,4 @@ def even_edges(mass: Floats, parts: int) -> Ints:
     shares = rows / rows.sum() + events / (events.sum() or 1)
     middles = (np.cumsum(shares) - shares / 2) / shares.sum()
     # Rounded, so that the order in which weights were added moves no edge.
-    return used[1:][np.diff(np.floor(np.round(middles * parts, 9))) > 0]
+    return np.asarray(used[1:][np.diff(np.floor(np.round(middles * parts, 9))) > 0])

@@ -148,7 +148,10 @@ def test_curves_and_thresholds_share_one_estimator(censoring, real):
 
 def test_the_slope_allows_for_an_unseen_survivor_only_where_survivors_are_few():
     """There its sandwich is about a sixth too small: docs/evidence has the coverage."""
-    common, rare = (evaluate(e).calibration_slope() for e in (loans(300, 0, 0.1), loans(5000)))
+    frame = loans(500, hazard=0.035)  # by 36 months the risk is 65%, and half are censored
+    frame = frame.with_columns(true=1 - (1 - pl.col("true")) ** 3).filter(pl.col("true") < 1)
+    common = evaluate(frame, horizon=36).calibration_slope()
+    rare = evaluate(loans(5000)).calibration_slope()
     beyond = [(each.high - each.value) / (1.96 * each.se) for each in (common, rare)]
     assert beyond[0] > 1.1
     assert 1 <= beyond[1] < 1.03
