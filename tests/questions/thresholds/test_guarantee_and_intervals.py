@@ -120,7 +120,10 @@ def test_net_benefit_and_cost_match_the_survey_formulas(clustered):
         assert (point[key]["value"], point[key]["se"]) == pytest.approx((value, se))
         assert point[key]["high"] - point[key]["low"] == pytest.approx(2 * 1.96 * se, rel=0.2)
     costs, found = w * (7 * flagged + v * (y & ~flagged)), evaluation.cost(0.2)
-    assert (found.value, found.se) == pytest.approx((costs.sum(), standard_error(costs)))
+    # Rows drawn one by one are random in number, and only the population's size is fixed.
+    squares = costs @ costs - costs.sum() ** 2 / (w.sum() / w.min())
+    se = standard_error(costs) if clustered else np.sqrt(squares * len(w) / (len(w) - 1))
+    assert (found.value, found.se) == pytest.approx((costs.sum(), se))
 
 
 def test_a_count_of_zero_is_not_certain():
