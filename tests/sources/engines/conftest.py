@@ -43,6 +43,9 @@ def spark(tmp_path_factory):
         settings = {
             "spark.driver.host": "127.0.0.1",
             "spark.driver.bindAddress": "127.0.0.1",
+            # Jobs this short end before optimized Java code would pay for its compiling.
+            "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
+            "spark.sql.codegen.wholeStage": "false",
             "spark.plugins": CONNECT_SERVER if has_connect_server() else "",
             "spark.connect.grpc.binding.address": "127.0.0.1",
             "spark.connect.grpc.binding.port": str(free_port()),
