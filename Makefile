@@ -5,9 +5,10 @@ BIN = $(VENV)/bin
 LOWEST ?= .venv-lowest
 PIP = pip install --quiet --disable-pip-version-check
 EVERY_EXTRA = [test,dask,spark,sql,delta,stats]
-# Idle BLAS threads spin on the other worker's core, and without bytecode each process that a test
-# starts compiles the package again.
+# Idle BLAS threads would spin on the other worker's core.
 PYTEST = OPENBLAS_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= $(1)/bin/pytest -n 2 --dist loadfile
+# The tests compile what they import, and keep the bytecode. Most of what is installed is never used.
+test lowest: PIP += --no-compile
 
 .PHONY: demo test lint wheel-check lowest bench
 

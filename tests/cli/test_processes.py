@@ -217,6 +217,7 @@ def test_a_reader_that_has_gone():
 @pytest.mark.parametrize("unbuffered", ["", "1"])
 def test_output_that_is_cut_short_is_an_error(unbuffered, monkeypatch):
     monkeypatch.setenv("PYTHONUNBUFFERED", unbuffered)
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")  # or Python could cut that short too
     with Path("out.json").open("w") as out:
         process = stand_in("sys.stdout.write('a' * 5000)", stdout=out, limits={"FSIZE": 4096})
         assert_one_line(process, 2, "Cannot write to standard output: File too large")

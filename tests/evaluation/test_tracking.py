@@ -4,6 +4,7 @@ import math
 from pathlib import Path
 
 import numpy as np
+import pytest
 from mlflow import MlflowClient
 from mlflow.entities import Metric
 
@@ -18,6 +19,7 @@ def sample(seed, rows=200):
     return rng.random(rows) < p, p, rng.random(rows)
 
 
+@pytest.mark.usefixtures("unrendered_charts")
 def test_mlflow_takes_every_name_and_number_and_the_page(tmp_path):
     y, p, q = sample(0)
     p[y.argmax()] = 0  # an infinite log loss

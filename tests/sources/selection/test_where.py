@@ -205,6 +205,7 @@ def test_a_condition_that_would_mislead_is_refused(where, message):
         evaluate("y", "s", data=ROWS, where=where)
 
 
+@pytest.mark.usefixtures("unrendered_charts")
 def test_the_report_is_that_of_the_rows_kept_and_says_so(run):
     ROWS.write_csv("a.csv")
     where = "desk <> '<b>'"
