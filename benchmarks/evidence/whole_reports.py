@@ -150,10 +150,13 @@ def _warned(run, draws, setting, fault=None):
 
 
 def false_warnings(run):
-    draws, rows = run.draws(200), []
-    for setting in SETTINGS:
-        found = _warned(run, draws, setting)
-        rows.append([setting.name, *(percent(np.mean(list(map(bool, e)))) for e in found)])
+    draws = run.draws(200)
+    rates = {
+        each.name: [np.mean(list(map(bool, e))) for e in _warned(run, draws, each)]
+        for each in SETTINGS
+    }
+    rates["Mean of these"] = np.mean(list(rates.values()), axis=0)
+    rows = [[name, *map(percent, each)] for name, each in rates.items()]
     return Table(["A sound model with", "Any warning", "Each search alone"], rows, draws)
 
 
