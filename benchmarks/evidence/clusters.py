@@ -31,11 +31,11 @@ WORLDS = {
 
 
 def with_students(found, clusters):
-    reach = student.ppf(0.975, clusters - 1) * found.se
+    half_width = student.ppf(0.975, clusters - 1) * found.se
     return (found.value, found.low, found.high), (
         found.value,
-        found.value - reach,
-        found.value + reach,
+        found.value - half_width,
+        found.value + half_width,
     )
 
 

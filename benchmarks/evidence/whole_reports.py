@@ -9,8 +9,8 @@ from scipy.special import expit
 
 import scorecheck
 from evidence.harness import Table, percent
+from scorecheck.core.error_rate import within_chance
 from scorecheck.engine.planner import given
-from scorecheck.error_rate import within_chance
 from scorecheck.questions.calibration import summary as calibration
 from scorecheck.questions.data import summary as data
 from scorecheck.questions.groups import summary as groups

@@ -8,8 +8,8 @@ TYPE_CHECKING = False  # importing typing would delay the moment from which Ctrl
 if TYPE_CHECKING:
     from typing import Any
 
+    from scorecheck.core.estimate import Estimate
     from scorecheck.errors import GateFailed, InputError
-    from scorecheck.estimate import Estimate
     from scorecheck.evaluation import Evaluation, evaluate
     from scorecheck.evaluation.calibrator import Calibrator
     from scorecheck.evaluation.classes import ClassEvaluations, evaluate_classes
@@ -34,7 +34,7 @@ __all__ = [
 _HOMES = {
     "Calibrator": "evaluation.calibrator",
     "ClassEvaluations": "evaluation.classes",
-    "Estimate": "estimate",
+    "Estimate": "core.estimate",
     "Evaluation": "evaluation",
     "GateFailed": "errors",
     "InputError": "errors",
@@ -46,7 +46,7 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> "Any":
-    if name in ("errors", "estimate", "metrics"):
+    if name in ("errors", "metrics"):
         return import_module(f"scorecheck.{name}")
     if name not in _HOMES:
         raise AttributeError(f"module 'scorecheck' has no attribute {name!r}")

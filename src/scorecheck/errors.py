@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 
-from scorecheck.address import shown_text
-from scorecheck.wording import with_commas
+from scorecheck.core.address import shown_text
+from scorecheck.core.wording import with_commas
 
 
 class InputError(ValueError):

@@ -7,8 +7,8 @@ from datetime import date
 import numpy as np
 import polars as pl
 
-from scorecheck.arrays import Array, Bools, Floats
-from scorecheck.forks import check_polars
+from scorecheck.core.arrays import Array, Bools, Floats
+from scorecheck.system.forks import check_polars
 
 START = date(2025, 1, 1)
 DESKS = ("equities", "rates", "credit", "commodities")

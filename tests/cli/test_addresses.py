@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from scorecheck import InputError, evaluate
-from scorecheck.address import shown, shown_sql
+from scorecheck.core.address import shown, shown_sql
 
 NAMED = ("--label", "y", "--score", "s")
 SHOWN = {

@@ -21,7 +21,7 @@ ROWS = "y,s\n" + "".join(f"{int(n % 7 == 0)},{n / 100}\n" for n in range(1, 100)
 STAND_IN = """
 import os, signal, sys, tempfile, time, types
 from scorecheck.cli import main
-from scorecheck.output import whole_file
+from scorecheck.system.output import whole_file
 
 def run_command(arguments):
     with whole_file("out.txt") as draft, tempfile.TemporaryDirectory():

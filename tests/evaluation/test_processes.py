@@ -17,7 +17,8 @@ IN_FORKS = """
 import json, os, signal, sys
 import numpy as np, polars as pl, pyarrow as pa
 import scorecheck
-from scorecheck import evaluate, forks, metrics, simulation
+from scorecheck import evaluate, metrics, simulation
+from scorecheck.system import forks
 
 rng = np.random.default_rng(0)
 y, p, q = np.arange(5000) % 5 == 0, rng.random(5000), rng.random(5000)

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from scorecheck.kernels.locate import Locator
-from scorecheck.kernels.standings import find_standings
+from scorecheck.kernels.placements import placement_values
 from scorecheck.kernels.sums import least_by, sum_by
 from scorecheck.kernels.switch import forced
 
@@ -116,7 +116,7 @@ def test_a_few_events_stand_where_comparing_every_pair_puts_them(dtype, events, 
         event[:7] = True
     elif layout == "ties later":
         scores[15_000:] = rng.choice(scores[event], len(scores) - 15_000)
-    found, cuts = find_standings(event, scores, None), np.unique(scores[event])[:, None]
+    found, cuts = placement_values(event, scores, None), np.unique(scores[event])[:, None]
     assert found.above.tolist() == (scores[~event] > cuts).sum(axis=1).tolist()
     assert found.reached.tolist() == (scores[~event] >= cuts).sum(axis=1).tolist()
     assert found.nonevents == np.count_nonzero(~event)

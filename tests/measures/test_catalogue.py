@@ -9,9 +9,9 @@ from sklearn import metrics
 from statsmodels.stats.contingency_tables import Table2x2
 
 from scorecheck import InputError, evaluate
-from scorecheck.gates import parse_gate
 from scorecheck.measures.catalogue import OF_COUNTS
 from scorecheck.questions.catalogue import MEASURES
+from scorecheck.summary.gates import parse_gate
 
 DESIGNS = [{}, {"weight": "w", "cluster": "trader"}, {"count": "n"}]
 PEERS = {

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import scorecheck
-from scorecheck import wording
+from scorecheck.core import wording
 from scorecheck.report.text import printable
 
 BAGS = [1, 1, 1, 1, 0, 0, 0, 0], [0.95, 0.85, 0.60, 0.40, 0.70, 0.50, 0.30, 0.10]

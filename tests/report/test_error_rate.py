@@ -5,7 +5,7 @@ import pytest
 from scipy.special import expit
 
 from scorecheck import evaluate
-from scorecheck.error_rate import SEARCHES, Share, within_chance
+from scorecheck.core.error_rate import SEARCHES, Share, within_chance
 from scorecheck.report.groups.words import section
 
 

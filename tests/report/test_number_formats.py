@@ -1,6 +1,6 @@
 import pytest
 
-from scorecheck.wording import decimal, number, p_is, percent, some, with_commas, with_interval
+from scorecheck.core.wording import decimal, number, p_is, percent, some, with_commas, with_interval
 
 
 @pytest.mark.parametrize(

@@ -14,13 +14,13 @@ from promises import released
 
 import scorecheck
 from scorecheck import cli
+from scorecheck.core.shape import Estimate
 from scorecheck.measures.catalogue import OF_COUNTS
 from scorecheck.options import Options
 from scorecheck.questions.recalibration.shape import JudgedRepair, UnjudgedRepair
 from scorecheck.questions.shape import Settings, Summary
 from scorecheck.questions.thresholds.shape import AtThreshold, Confusion
 from scorecheck.report.sections import all_sections
-from scorecheck.shape import Estimate
 
 # The keys of the catalogue's measures of a confusion matrix.
 CONFUSION_MEASURES = [each.key for each in OF_COUNTS]
@@ -108,7 +108,7 @@ def test_a_misfit_is_named_by_its_path(evaluation):
     result["calibration"]["verdict"] = "fine"
     result["thresholds"][0]["tp"] = None
     assert misfits(summary, Summary) == [
-        "summary.scores.new.ranking.auc.hihg is not declared by Estimate in scorecheck.shape",
+        "summary.scores.new.ranking.auc.hihg is not declared by Estimate in scorecheck.core.shape",
         "summary.scores.new.ranking.auc.high is missing",
         "summary.scores.new.calibration.verdict is 'fine', which is not "
         "typing.Literal['calibrated', 'miscalibrated', 'cannot_tell']",

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from cyclopts import App, CycloptsError, Parameter
 
-from scorecheck.address import shown_word
+from scorecheck.core.address import shown_word
 from scorecheck.errors import InputError
 from scorecheck.version import __version__
 

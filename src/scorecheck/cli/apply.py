@@ -9,11 +9,11 @@ from cyclopts import Parameter
 from scorecheck.cli.flags import INPUT, OUTPUT, File, More, several, with_options
 from scorecheck.cli.outputs import check_files, say
 from scorecheck.cli.selection import selection_in
+from scorecheck.core.wording import plural
 from scorecheck.errors import InputError, spell_option
 from scorecheck.options import make_options
 from scorecheck.options.selection import SelectionOptions
-from scorecheck.output import local_path
-from scorecheck.wording import plural
+from scorecheck.system.output import local_path
 
 if TYPE_CHECKING:
     import polars as pl

@@ -5,9 +5,9 @@ import tomllib
 from collections.abc import Collection
 from typing import Any
 
-from scorecheck.address import Address
+from scorecheck.core.address import Address
 from scorecheck.errors import InputError, suggest
-from scorecheck.output import local_path
+from scorecheck.system.output import local_path
 
 _OUTPUTS = ("json", "html", "figures", "tables", "errors")
 _PATHS = ("file", "join", "reference", "previous", *_OUTPUTS)

@@ -8,7 +8,7 @@ from scorecheck.cli.flags import INPUT, Destination, Switch
 from scorecheck.cli.next_step import print_worklist_command
 from scorecheck.cli.outputs import Outputs, check_files
 from scorecheck.options.command import Command
-from scorecheck.output import whole_file
+from scorecheck.system.output import whole_file
 
 _NOTE = "This data is simulated: a year of a desk's trades, scored by two models."
 _RECORDS_NOTE = (

@@ -6,10 +6,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import fields
 from typing import TYPE_CHECKING, Any
 
-from scorecheck.address import shown_command
+from scorecheck.core.address import shown_command
+from scorecheck.core.wording import with_commas
 from scorecheck.options.checks import as_tuple
 from scorecheck.options.reading import ReadingOptions
-from scorecheck.wording import with_commas
 
 if TYPE_CHECKING:
     import polars as pl

@@ -7,10 +7,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
+from scorecheck.core.wording import plural
 from scorecheck.errors import InputError
 from scorecheck.options.checks import check_choice
-from scorecheck.output import check_apart, check_destination, check_ending, local_path, whole_file
-from scorecheck.wording import plural
+from scorecheck.system.output import (
+    check_apart,
+    check_destination,
+    check_ending,
+    local_path,
+    whole_file,
+)
 
 if TYPE_CHECKING:
     import polars as pl

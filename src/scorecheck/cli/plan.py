@@ -10,11 +10,11 @@ from cyclopts import Group, Parameter
 from scorecheck.cli.flags import Destination, More, several, with_options
 from scorecheck.cli.outputs import check_files, say, write_json
 from scorecheck.cli.selection import selection_of
+from scorecheck.core.wording import percent, plural
 from scorecheck.errors import InputError
 from scorecheck.options.data import MeaningOptions
 from scorecheck.options.reading import ReadingOptions
 from scorecheck.options.selection import SelectionOptions
-from scorecheck.wording import percent, plural
 
 if TYPE_CHECKING:
     from scorecheck.evaluation.planning import SampleSize

@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Group, Parameter
 
-from scorecheck.address import shown
 from scorecheck.cli.flags import INPUT, Destination, More, several, with_options
 from scorecheck.cli.outputs import check_files, write_json
 from scorecheck.cli.selection import selection_of
+from scorecheck.core.address import shown
 from scorecheck.errors import InputError
 from scorecheck.options.data import MeaningOptions
 from scorecheck.options.reading import ReadingOptions
 from scorecheck.options.selection import SelectionOptions
-from scorecheck.output import local_path
+from scorecheck.system.output import local_path
 
 if TYPE_CHECKING:
     from scorecheck.evaluation.calibration import Recalibration
@@ -172,7 +172,7 @@ def _show(
     output: str | None,
     json: str | None,
 ) -> None:
-    from scorecheck.plain import plain
+    from scorecheck.core.plain import plain
     from scorecheck.report.recalibration.words import sections
     from scorecheck.report.terminal import print_sections
     from scorecheck.report.text import printable

@@ -23,12 +23,12 @@ from scorecheck.cli.flags import (
 from scorecheck.cli.next_step import print_worklist_command
 from scorecheck.cli.outputs import Outputs, say
 from scorecheck.errors import InputError
-from scorecheck.gates import parse_gate, severe_findings
 from scorecheck.options import GROUPS
 from scorecheck.options.checks import check_choice
 from scorecheck.options.command import report_command
 from scorecheck.options.idle import idle_options
-from scorecheck.output import local_path
+from scorecheck.summary.gates import parse_gate, severe_findings
+from scorecheck.system.output import local_path
 
 GATE_FAILED = 1
 _GATES = Group("Should it fail a pipeline?", sort_key=2)

@@ -33,7 +33,7 @@ def supervised(*, wanted: bool) -> Iterator[None]:
     if folder is None:
         yield
         return
-    from scorecheck import forks, output
+    from scorecheck.system import forks, output
 
     def note_draft(draft: Path) -> None:
         with suppress(OSError):  # a full temporary folder must not stop a write elsewhere

@@ -15,9 +15,9 @@ from scorecheck.cli.flags import (
 from scorecheck.cli.outputs import check_files, safe_for, say, write_json
 from scorecheck.cli.report import settings_of, take_needed
 from scorecheck.cli.selection import selection_of
+from scorecheck.core.wording import plural
 from scorecheck.errors import InputError
 from scorecheck.options import GROUPS, Options, make_options
-from scorecheck.wording import plural
 
 if TYPE_CHECKING:
     import polars as pl
@@ -144,9 +144,9 @@ def _rows_at(positions: "pl.Series", file: str, label: str, options: Options) ->
 
 
 def _judge(evaluation: "Evaluation", outcomes: Any, scores: list[str], json: str | None) -> None:
+    from scorecheck.core.plain import plain
     from scorecheck.evaluation.verification import read_returned
     from scorecheck.measures.verdict import adjust
-    from scorecheck.plain import plain
     from scorecheck.report.terminal import print_sections
     from scorecheck.report.verification.words import worklist_section
     from scorecheck.version import SCHEMA

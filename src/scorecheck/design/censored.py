@@ -11,7 +11,8 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 
-from scorecheck.arrays import Floats, Ints
+from scorecheck.core.arrays import Floats, Ints
+from scorecheck.core.estimate import Estimate
 from scorecheck.design.clustered import Clustered
 from scorecheck.design.completed import Completed, Outcome, SumOutcomes
 from scorecheck.design.counts import FN, FP, TN, TP, Matrix
@@ -19,11 +20,10 @@ from scorecheck.design.folds import Folds, Resampler
 from scorecheck.design.independent import Design
 from scorecheck.design.influence import Influence
 from scorecheck.design.intervals import critical_value, mover, widened
-from scorecheck.design.spread import Spread
 from scorecheck.design.unseen import Weights
+from scorecheck.design.variance import Variance
 from scorecheck.engine.planner import gather, gather_all
 from scorecheck.engine.view import View
-from scorecheck.estimate import Estimate
 from scorecheck.reduce.censoring import CENSORED, Censoring
 from scorecheck.reduce.cuts import Cuts
 from scorecheck.reduce.partitions import select
@@ -37,7 +37,7 @@ _UNSEEN_SURVIVOR = 0.5  # one row, of the two that ``with_unseen_rows`` allows
 @dataclass(frozen=True)
 class Censored(Design):
     @property
-    def even(self) -> bool:
+    def unweighted(self) -> bool:
         return False
 
     @property
@@ -54,7 +54,7 @@ class Censored(Design):
             super().weights(), self.recorded.weights(), self.view.censoring()
         )
         first, second = (a * b for a, b in zip(recorded.lightest, curve.typical, strict=True))
-        return replace(known, lightest=(first, second), even=recorded.even)
+        return replace(known, lightest=(first, second), unweighted=recorded.unweighted)
 
     async def unseen_event(self, score: str) -> float:
         unseen, curve = await gather(self.recorded.unseen_event(score), self.view.censoring())
@@ -77,14 +77,14 @@ class Censored(Design):
         sums = np.array([each.dense().reshape(2, -1) for each in found])
         return Completed.of(tally, curve, sums, np.arange(len(tally)) if order is None else order)
 
-    async def spread(self, influence: Influence) -> Spread:
+    async def variance(self, influence: Influence) -> Variance:
         if influence.of_all:
-            return await self.recorded.spread(influence)
-        fixed, of_all = await gather(super().spread(influence), _of_all(self.view, influence))
-        return replace(await self.recorded.spread(of_all), holding=fixed.holding)
+            return await self.recorded.variance(influence)
+        fixed, of_all = await gather(super().variance(influence), _of_all(self.view, influence))
+        return replace(await self.recorded.variance(of_all), class_units=fixed.class_units)
 
     async def against_model(
-        self, found: Spread | None, assumed: float, raised: Callable[[float, float, float], float]
+        self, found: Variance | None, assumed: float, raised: Callable[[float, float, float], float]
     ) -> float:
         """Where the event is common, a fit hangs on the few survivors with high scores, and follows
         those that it has. So it is allowed one that it lacks."""
@@ -104,8 +104,8 @@ class Censored(Design):
             pairs = list(combinations_with_replacement(range(len(several)), 2))
             sums = (several[i] if i == j else several[i] + several[j] for i, j in pairs)
             found = np.zeros((len(several), len(several)))
-            spreads = await gather_all(map(Design(view.everyone).spread, sums))
-            for (i, j), each in zip(pairs, spreads, strict=True):
+            variances = await gather_all(map(Design(view.everyone).variance, sums))
+            for (i, j), each in zip(pairs, variances, strict=True):
                 found[i, j] = found[j, i] = each.sum_of_squares
             own = found.diagonal().copy()
             found = (found - own - own[:, None]) / 2
@@ -132,7 +132,7 @@ class Censored(Design):
         )
         # Its non-events are what is left of the rows, and weigh what those do.
         nonevents = recorded.classes[0]._replace(
-            mass=float(halves.nonevents.sum() / tally.unit), square=float(halves.square[0].sum())
+            sum_w=float(halves.nonevents.sum() / tally.unit), square=float(halves.square[0].sum())
         )
         lightest = recorded.lightest[0], known.lightest[EVENT]
         weights = replace(known, classes=(nonevents, known.classes[EVENT]), lightest=lightest)
@@ -149,7 +149,7 @@ class Censored(Design):
     async def share(self, matrix: Matrix, hits: Sequence[int], misses: Sequence[int]) -> Estimate:
         """A count of non-events is rows less events, so it stays uncertain however small it is.
         Where it is the rarer side, that doubt is added to the limits of complete outcomes."""
-        hit, miss = (sum(matrix.parts[each].mass for each in side) for side in (hits, misses))
+        hit, miss = (sum(matrix.parts[each].sum_w for each in side) for side in (hits, misses))
         rarer = {*(hits if hit < miss else misses)}
         if not isinstance(matrix.tally, Completed) or rarer <= {TP, FN}:
             return await super().share(matrix, hits, misses)
@@ -159,15 +159,17 @@ class Censored(Design):
         slopes = [((i in hits) - value * (i in (*hits, *misses))) / (hit + miss) for i in range(4)]
         rows, found = await gather(
             self.recorded.effective_rows(recorded, hits, misses),
-            self.spread(matrix.influence(slopes)),
+            self.variance(matrix.influence(slopes)),
         )
-        rows *= (hit + miss) / sum(recorded.parts[each].mass for each in (*hits, *misses))
+        rows *= (hit + miss) / sum(recorded.parts[each].sum_w for each in (*hits, *misses))
         complete, level = self.share_estimate(value, rows), self.view.level
         if complete.level is None:
             return complete
-        added = max(widened(found.variance, found.df, level) - complete.se**2, 0.0)
-        reach = critical_value(level) * math.sqrt(added)
-        low, high = mover(value, [value - complete.low, reach], [complete.high - value, reach])
+        added = max(widened(found.sandwich, found.df, level) - complete.se**2, 0.0)
+        half_width = critical_value(level) * math.sqrt(added)
+        low, high = mover(
+            value, [value - complete.low, half_width], [complete.high - value, half_width]
+        )
         se, method = math.sqrt(complete.se**2 + added), f"{complete.method}, with censoring's doubt"
         return Estimate(value, max(low, 0.0), min(high, 1.0), se, level, method)
 
@@ -251,8 +253,8 @@ class _Completing:
     def folds(self, folds: int, rng: np.random.Generator) -> Floats:
         return self._completed(self.recorded.folds(folds, rng))
 
-    def _completed(self, masses: Floats) -> Floats:
-        whole, rows = self.tally.recorded.mass, masses.sum(axis=1)
+    def _completed(self, sums_w: Floats) -> Floats:
+        whole, rows = self.tally.recorded.sum_w, sums_w.sum(axis=1)
         holder, cells = (whole[EVENT] > 0).astype(np.intp), np.arange(len(self.tally))
-        events = masses[:, holder, cells] / whole[holder, cells] * self.tally.events
+        events = sums_w[:, holder, cells] / whole[holder, cells] * self.tally.events
         return np.stack([rows - events, events], axis=1)

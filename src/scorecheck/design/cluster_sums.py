@@ -11,10 +11,10 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from scorecheck.arrays import Array, Bools, Floats, Ints
+from scorecheck.core.arrays import Array, Bools, Floats, Ints
 from scorecheck.design.clusters import ClusterTable, Units, units_of
 from scorecheck.design.influence import CellInfluence, Influence, class_sums
-from scorecheck.design.spread import ROUNDING, ByCluster, Unlisted
+from scorecheck.design.variance import ROUNDING, ByCluster, Unlisted
 from scorecheck.kernels import sparse
 from scorecheck.kernels.hashing import scramble
 from scorecheck.kernels.sums import sum_by
@@ -173,8 +173,8 @@ class SumByCluster(Pass[_Summed]):
 
 def _in_units(rows: Rows, values: Array | None) -> Array | None:
     """Weighted, in ``Rows.unit``, so that squares stay in range. None is one for each row."""
-    mass = rows.mass if rows.weight is None or rows.mass is None else rows.mass / rows.unit
-    return mass if values is None else values if mass is None else values * mass
+    sum_w = rows.sum_w if rows.weight is None or rows.sum_w is None else rows.sum_w / rows.unit
+    return sum_w if values is None else values if sum_w is None else values * sum_w
 
 
 def _ties(identities: Ints) -> Ints:

@@ -7,14 +7,14 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from scorecheck.arrays import Floats, Ints
+from scorecheck.core.arrays import Floats, Ints
 from scorecheck.design.cluster_sums import Digest, SumByCluster, SumPowers, SumProducts, Term
 from scorecheck.design.counts import Matrix
 from scorecheck.design.folds import ClusterResampler, Folds, HashedFolds, Resampler, deal_clusters
 from scorecheck.design.independent import Design, Residuals
 from scorecheck.design.influence import CellInfluence, Influence, IsEvent, SumByClass
-from scorecheck.design.proportions import Holders
-from scorecheck.design.spread import ByCluster, Spread, spread_of_rows
+from scorecheck.design.proportions import ClusterCount
+from scorecheck.design.variance import ByCluster, Variance, variance_by_row
 from scorecheck.engine.planner import gather, gather_all
 from scorecheck.engine.view import View
 from scorecheck.reduce.tally import EVENT, NONEVENT, Cells, Tally
@@ -31,32 +31,37 @@ _LEAST_POOLS = 100
 _LARGEST_SHOWN = 3
 
 
-def _holders(mass: ByCluster) -> Holders:
+def _count_clusters(sum_w: ByCluster) -> ClusterCount:
     """From the mass that each cluster has among some rows."""
-    held = mass.listed.sum(axis=0)
-    held, rest = held[held > 0], mass.unlisted
+    held = sum_w.listed.sum(axis=0)
+    held, rest = held[held > 0], sum_w.unlisted
     if not (total := float(held.sum()) + rest.total):
-        return Holders(0, 0.0)
+        return ClusterCount(0, 0.0)
     effective = 1 / float(np.square(held / total).sum() + rest.square / total / total)
-    return Holders(max(len(held) + rest.active, math.ceil(effective - 1e-3)), effective)
+    return ClusterCount(max(len(held) + rest.active, math.ceil(effective - 1e-3)), effective)
 
 
 @dataclass(frozen=True)
 class _ClusterResiduals(Residuals):
-    classes: Sequence[Holders]
+    classes: Sequence[ClusterCount]
     digest: Digest
 
-    def spread(self, sums: Floats, factors: Floats, members: Floats) -> tuple[Spread, Holders]:
+    def variance(
+        self, sums: Floats, factors: Floats, members: Floats
+    ) -> tuple[Variance, ClusterCount]:
         parts = self.digest.parts(factors, centered=self.weights.fixed)
-        return self.of_parts(sums, parts), _holders(self.digest.parts(members))
+        return self.of_parts(sums, parts), _count_clusters(self.digest.parts(members))
 
-    def of_parts(self, sums: Floats, parts: ByCluster) -> Spread:
-        rows, holding = spread_of_rows(sums, self.weights), [each.clusters for each in self.classes]
-        return parts.spread(rows, math.sqrt(sums[2].clip(0).sum()), holding)
+    def of_parts(self, sums: Floats, parts: ByCluster) -> Variance:
+        rows, class_units = (
+            variance_by_row(sums, self.weights),
+            [each.clusters for each in self.classes],
+        )
+        return parts.variance(rows, math.sqrt(sums[2].clip(0).sum()), class_units)
 
-    def lump(self, side: int) -> float:
+    def cluster_weight(self, side: int) -> float:
         effective = self.classes[side].effective
-        return self.weights.classes[side].mass / effective if effective else math.inf
+        return self.weights.classes[side].sum_w / effective if effective else math.inf
 
 
 @dataclass(frozen=True)
@@ -85,7 +90,7 @@ class Clustered(Design):
         async def find() -> float:
             events = IsEvent() * (1 / self.view.unit)
             square = (await self._products([Term(each, 0, events) for each in segments], 1))[0, 0]
-            total = sum([(await each.census()).events.mass for each in views]) / self.view.unit
+            total = sum([(await each.totals()).events.sum_w for each in views]) / self.view.unit
             return float(total / square * total) if square else 0.0
 
         return await self.view.once((IsEvent, segments), find)
@@ -101,12 +106,12 @@ class Clustered(Design):
             "largest_event_shares": np.sort(shares[shares > 0])[::-1][:_LARGEST_SHOWN],
         }
 
-    async def together(self, influence: Influence) -> float:
+    async def design_effect(self, influence: Influence) -> float:
         sums, parts = await self._parts(influence)
         square = np.square(parts.listed.sum(axis=0)).sum() + parts.unlisted.square
         return max(float(square / (sums[2].sum() or 1)), 1.0)
 
-    async def spread(self, influence: Influence) -> Spread:
+    async def variance(self, influence: Influence) -> Variance:
         found, classes = await gather(self._parts(influence, self.fixed), self._classes())
         return classes.of_parts(*found)
 
@@ -133,10 +138,10 @@ class Clustered(Design):
         return replace(classes, digest=digest)
 
     async def resampler(self, tally: Tally, *, draws: bool = True) -> Resampler:
-        (units, _), census = await gather(self.units(), self.view.census())
+        (units, _), totals = await gather(self.units(), self.view.totals())
         entries = _MOST_ENTRIES_TO_DRAW if draws else _MOST_ENTRIES_TO_FOLD
         pools = min(max(entries // len(tally), _LEAST_POOLS), _MOST_DEALT)
-        pooled = units > (pools if census.rows > entries else _MOST_DEALT)
+        pooled = units > (pools if totals.rows > entries else _MOST_DEALT)
         most = pools if pooled else units
         summing = SumByCluster((None,), most, tally.division, len(tally), pooled=pooled)
         table = summing.digest(await self.view.run_unshared(summing), self.view.unit).listed
@@ -152,12 +157,12 @@ class Clustered(Design):
         has_events = digest.parts(np.eye(2)[EVENT] / view.unit).listed[EVENT] > 0
         return deal_clusters(digest.listed.identities, has_events, view.options.seed)
 
-    async def _holders(
+    async def _count_clusters(
         self, matrix: Matrix, members: set[int], absent: set[int]
-    ) -> tuple[Holders, float]:
+    ) -> tuple[ClusterCount, float]:
         membership = replace(matrix, displaced=None).influence([i in members for i in range(4)])
         (_, parts), classes = await gather(self._parts(membership), self._classes())
-        return _holders(parts), max(map(classes.lump, absent))
+        return _count_clusters(parts), max(map(classes.cluster_weight, absent))
 
     async def _parts(
         self, influence: Influence, centered: bool = False
@@ -171,15 +176,15 @@ class Clustered(Design):
         if centered:
             if (sums := influence.class_sums()) is None:
                 sums = await view.run_unshared(SumByClass(influence))
-            census = await view.census()
-            means = sums[0] / (census.nonevents.mass, census.events.mass)
+            totals = await view.totals()
+            means = sums[0] / (totals.nonevents.sum_w, totals.events.sum_w)
         summing = SumPowers(influence, view.dataset.most_listed, means)
         return summing.parts(await view.run_unshared(summing))
 
     def _shares_table(self, tally: Tally) -> bool:
         """A ranking tally serves few influences, which gathered rows sum faster one by one."""
         return len(tally) <= _FEW_CELLS and not (
-            self.view.dataset.gathers and tally.apart != "none"
+            self.view.dataset.shuffles and tally.apart != "none"
         )
 
     async def _digest(
@@ -202,7 +207,7 @@ class Clustered(Design):
     async def _classes(self) -> _ClusterResiduals:
         async def make() -> _ClusterResiduals:
             digest, weights = await gather(self._digest((None,), None, 1), self.weights())
-            classes = [_holders(digest.parts(each / self.view.unit)) for each in np.eye(2)]
+            classes = [_count_clusters(digest.parts(each / self.view.unit)) for each in np.eye(2)]
             return _ClusterResiduals(weights, classes, digest)
 
         return await self.view.once(_ClusterResiduals, make)

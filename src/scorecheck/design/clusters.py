@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from scorecheck.arrays import Array, Bools, Floats, Ints
+from scorecheck.core.arrays import Array, Bools, Floats, Ints
 from scorecheck.kernels import sparse
 from scorecheck.kernels.locate import Locator
 from scorecheck.kernels.sums import sum_by
@@ -115,8 +115,8 @@ class ClusterTable:
 
     def combine(self, multiples: Array) -> Floats:
         """The masses with each unit taken so many times; ``multiples`` is (several, units)."""
-        masses: Floats = (self._by_slot @ multiples.T.astype(np.float64)).T
-        return masses.reshape(len(multiples), 2, self.cells)
+        sums_w: Floats = (self._by_slot @ multiples.T.astype(np.float64)).T
+        return sums_w.reshape(len(multiples), 2, self.cells)
 
     @cached_property
     def _by_slot(self) -> Array:

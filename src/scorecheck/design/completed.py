@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from scorecheck.arrays import Array, Floats, Ints
+from scorecheck.core.arrays import Array, Floats, Ints
 from scorecheck.design.influence import CellInfluence, Influence
 from scorecheck.reduce.censoring import CENSORED, Censoring
 from scorecheck.reduce.passes import Bins, Pass
@@ -19,7 +19,7 @@ from scorecheck.reduce.tally import EVENT, NONEVENT, Cells, Tally, from_the_top
 
 # A row has three terms: 1, its outcome, and what it adds through the curve. ``Completed.sums`` has
 # the mass times each, the square times each product of two, and the mass that was censored.
-_MASS, _PRODUCTS, _UNKNOWN = slice(3), np.array([[3, 4, 5], [4, 6, 7], [5, 7, 8]]), 9
+_SUM_W, _PRODUCTS, _UNKNOWN = slice(3), np.array([[3, 4, 5], [4, 6, 7], [5, 7, 8]]), 9
 
 
 @dataclass(frozen=True)
@@ -50,12 +50,12 @@ class Completed(Tally):
     def of(recorded: Tally, curve: Censoring, sums: Floats, order: Ints) -> "Completed":
         """``order`` is that of the cells from the last to be flagged to the first."""
         amounts = (
-            recorded.mass.sum(axis=0),
+            recorded.sum_w.sum(axis=0),
             sums[1, EVENT],
             recorded.events + sums[_UNKNOWN, NONEVENT],
         )
         # On this grid no sum is rounded, so alerts stay whole and what should cancel does.
-        grain = math.ldexp(1.0, math.frexp(recorded.mass.sum())[1] - 51)
+        grain = math.ldexp(1.0, math.frexp(recorded.sum_w.sum())[1] - 51)
         rows, events, room = (np.round(each / grain) * grain for each in amounts)
         # Neither side of a threshold holds more events than it has rows that could be one.
         excess = (events - room)[order]
@@ -63,9 +63,9 @@ class Completed(Tally):
         moved[[0, -1]] = 0
         events[order] -= np.diff(moved)
         events[events < 1e-9 * room] = 0
-        mass = np.stack([rows - events, events])
+        sum_w = np.stack([rows - events, events])
         square = np.stack([recorded.square[NONEVENT], sums[_PRODUCTS[1, 1], EVENT]])
-        cells = recorded.score, recorded.lowest, mass, square, recorded.rows, recorded.unit, True
+        cells = recorded.score, recorded.lowest, sum_w, square, recorded.rows, recorded.unit, True
         rest = recorded.apart, recorded.divided_by, recorded.highest
         return Completed(*cells, *rest, curve=curve, sums=sums)
 
@@ -84,12 +84,12 @@ class Completed(Tally):
     def halves(self, flagged: Floats) -> Tally:
         """A cell for the rows that are not flagged, and one for those that are."""
         sides, recorded = np.array([1 - flagged, flagged]).T, self.recorded
-        mass, square, seen = self.mass @ sides, self.square @ sides, recorded.mass @ sides
-        mass[mass < 1e-12 * seen.sum(axis=0)] = 0
+        sum_w, square, seen = self.sum_w @ sides, self.square @ sides, recorded.sum_w @ sides
+        sum_w[sum_w < 1e-12 * seen.sum(axis=0)] = 0
         typical = np.divide(recorded.square @ sides, seen, out=np.zeros((2, 2)), where=seen > 0)
-        least = mass * np.where(seen > 0, typical, typical[::-1])
-        square = np.stack([least[NONEVENT], np.maximum(least, square)[EVENT]]) * (mass > 0)
-        return Tally(self.score, np.arange(2), mass, square, self.rows @ sides, self.unit, True)
+        least = sum_w * np.where(seen > 0, typical, typical[::-1])
+        square = np.stack([least[NONEVENT], np.maximum(least, square)[EVENT]]) * (sum_w > 0)
+        return Tally(self.score, np.arange(2), sum_w, square, self.rows @ sides, self.unit, True)
 
 
 @dataclass(frozen=True)
@@ -151,7 +151,7 @@ class CompletedInfluence(CellInfluence):
         factors, sums, unit = self._factors(), self.tally.sums, self.tally.unit
         return np.stack(
             [
-                np.einsum("ic,isc->s", factors, sums[_MASS]),
+                np.einsum("ic,isc->s", factors, sums[_SUM_W]),
                 np.einsum("ic,isc->s", factors * unit, sums[_PRODUCTS[0]]),
                 np.einsum("ic,jc,ijsc->s", factors * unit, factors * unit, sums[_PRODUCTS]),
             ]

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scorecheck.arrays import Bools, Floats
+from scorecheck.core.arrays import Bools, Floats
+from scorecheck.core.estimate import Estimate
 from scorecheck.design.completed import Completed, on_cells
 from scorecheck.design.influence import CellInfluence
 from scorecheck.design.intervals import NO_VARIATION, TOO_FEW_UNITS, critical_value, mover
-from scorecheck.design.spread import Spread
 from scorecheck.design.unseen import Count, Part, Weights
-from scorecheck.estimate import Estimate
+from scorecheck.design.variance import Variance
 from scorecheck.reduce.tally import EVENT, NONEVENT, Tally
 
 TP, FP, FN, TN = range(4)
@@ -40,7 +40,7 @@ class Matrix:
     @staticmethod
     def of(tally: Tally, flagged: Floats, weights: Weights, unseen_event: float) -> "Matrix":
         sides = np.array([flagged, 1 - flagged]).T
-        tables = np.array([tally.mass / tally.unit, tally.square, tally.rows]) @ sides
+        tables = np.array([tally.sum_w / tally.unit, tally.square, tally.rows]) @ sides
         nonevents, events = (
             [Part(*e) for e in side] for side in tables.transpose(1, 2, 0).tolist()
         )
@@ -48,7 +48,7 @@ class Matrix:
         fp, tn = weights.within_class(NONEVENT, nonevents)
         parts = [events[0], nonevents[0], events[1], nonevents[1]]
         counts = [tp, fp, fn, tn]
-        for position in () if weights.even else (TP, FP, FN, TN):
+        for position in () if weights.unweighted else (TP, FP, FN, TN):
             # The other class on the same side of the threshold shows how heavy a row can be.
             beside = nonevents[position // 2], events[position // 2]
             possible = weights.possible(EVENT if position in (TP, FN) else NONEVENT, beside)
@@ -70,7 +70,7 @@ def interval_of_counts(
     change: Callable[[int, float], float],
     slopes: Sequence[float],
     matrix: Matrix,
-    spread: Spread,
+    variance: Variance,
     level: float,
 ) -> Estimate:
     """A normal interval takes a count of 0 as certain. Here each count gets Poisson score limits,
@@ -78,29 +78,29 @@ def interval_of_counts(
 
     ``change(i, step)`` is what moving count i does to it, and ``slopes`` are its derivatives.
     """
-    if math.isnan(spread.variance):
+    if math.isnan(variance.sandwich):
         return Estimate(value, reason=TOO_FEW_UNITS)
     independent = sum(e.square * slope**2 for e, slope in zip(matrix.parts, slopes, strict=True))
-    inflation = spread.variance / independent if independent > 1e-20 * spread.variance else 1.0
+    inflation = variance.sandwich / independent if independent > 1e-20 * variance.sandwich else 1.0
     below: list[float] = []
     above: list[float] = []
     if isinstance(matrix.tally, Completed) and inflation > 1:
         # Censoring's doubt does not grow with a count, nor vanish with it, so it is added.
-        doubt = critical_value(level, spread.df) * math.sqrt(spread.variance - independent)
+        doubt = critical_value(level, variance.df) * math.sqrt(variance.sandwich - independent)
         inflation, below, above = 1.0, [doubt], [doubt]
     pull = critical_value(level) ** 2 * max(inflation, 1.0) / 2
-    student = critical_value(level, spread.df) * math.sqrt(inflation)
+    student = critical_value(level, variance.df) * math.sqrt(inflation)
     for position, count in enumerate(matrix.counts):
-        reach, down = student * math.sqrt(count.square), pull * count.step
+        half_width, down = student * math.sqrt(count.square), pull * count.step
         up = max(down, pull * count.heaviest)
-        moves = [change(position, up + math.hypot(up, reach)), 0.0]
-        fall = math.hypot(down, reach) - down
+        moves = [change(position, up + math.hypot(up, half_width)), 0.0]
+        fall = math.hypot(down, half_width) - down
         # A count cannot pass 0, so a limit beyond it is carried on in a straight line.
-        if within := min(fall, 0.9 * count.mass):
+        if within := min(fall, 0.9 * count.sum_w):
             moves.append(change(position, -within) * fall / within)
         below.append(-min(moves))
         above.append(max(moves))
-    (low, high), se = mover(value, below, above), math.sqrt(spread.variance)
+    (low, high), se = mover(value, below, above), math.sqrt(variance.sandwich)
     if not low < high:
         return Estimate(value, se=se, reason=NO_VARIATION)
     return Estimate(value, low, high, se, level, "MOVER, score limits")

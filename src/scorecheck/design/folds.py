@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from scorecheck.arrays import Array, Bools, Floats, Ints
+from scorecheck.core.arrays import Array, Bools, Floats, Ints
 from scorecheck.design.clusters import ClusterTable
 from scorecheck.kernels.hashing import scramble
 from scorecheck.options import Options
@@ -93,7 +93,7 @@ class CellFolds(Folds):
 
     score: str
     starts: Cuts
-    shares: Floats  # by fold, and by position in ``tally.mass.ravel()``
+    shares: Floats  # by fold, and by position in ``tally.sum_w.ravel()``
 
     def shares_of(self, rows: Rows) -> Iterator[Floats]:
         slot = rows.steps(self.score, self.starts) + rows.event * len(self.starts.values)
@@ -103,7 +103,7 @@ class CellFolds(Folds):
 def deal_cells(tally: Tally, seed: int) -> CellFolds:
     """Unequal weights in a cell act as their effective number."""
     # Just off one half, so that rounding error in the sums cannot decide a count.
-    dealt = np.maximum(np.floor(effective_counts(tally) + 0.5001), tally.mass > 0)
+    dealt = np.maximum(np.floor(effective_counts(tally) + 0.5001), tally.sum_w > 0)
     shares = deal_rows(dealt, FOLDS, np.random.default_rng(seed))
     return CellFolds(tally.score, tally.starts, np.ascontiguousarray(shares).reshape(FOLDS, -1))
 
@@ -120,13 +120,13 @@ def deal_rows(counts: Floats, folds: int, rng: np.random.Generator) -> Floats:
 
 def effective_counts(tally: Tally) -> Floats:
     """Kish's effective number of rows in each cell."""
-    mass = tally.mass / tally.unit
-    counts: Floats = mass * (mass / np.where(tally.square > 0, tally.square, np.inf))
+    sum_w = tally.sum_w / tally.unit
+    counts: Floats = sum_w * (sum_w / np.where(tally.square > 0, tally.square, np.inf))
     return counts
 
 
 class Resampler(Protocol):
-    """Both methods give masses shaped (several, 2, cells), like a stack of ``tally.mass``."""
+    """Both methods give masses shaped (several, 2, cells), like a stack of ``tally.sum_w``."""
 
     def draw(self, draws: int, rng: np.random.Generator) -> Floats:
         """Bootstrap draws. The classes are not stratified unless the prevalence was stated, so a
@@ -162,13 +162,13 @@ class CellResampler:
 
     def draw(self, draws: int, rng: np.random.Generator) -> Floats:
         tally = self.tally
-        used, effective = tally.mass > 0, effective_counts(tally)
+        used, effective = tally.sum_w > 0, effective_counts(tally)
         sizes = np.floor(effective.sum(axis=1) + 0.5001).astype(np.int64)
         if self.fixed_prevalence:
             drawn_sizes = np.tile(sizes, (draws, 1))
         else:
             drawn_sizes = rng.multinomial(sizes.sum(), sizes / sizes.sum(), size=draws)
-        masses = np.zeros((draws, *tally.mass.shape))
+        sums_w = np.zeros((draws, *tally.sum_w.shape))
         for side in np.flatnonzero(sizes):
             cells = np.flatnonzero(used[side])
             # Rounded, since the last digits of a sum depend on its order, and steer the sampler.
@@ -176,12 +176,12 @@ class CellResampler:
             chances = effective[side, cells] if tally.whole else chances
             chances /= chances.sum()
             counts = _multinomial(drawn_sizes[:, side], chances, rng)
-            each_row = tally.mass[side, cells] / (chances * sizes[side]) if tally.weighted else 1
-            masses[:, side, cells] = counts * each_row
-        return masses
+            each_row = tally.sum_w[side, cells] / (chances * sizes[side]) if tally.weighted else 1
+            sums_w[:, side, cells] = counts * each_row
+        return sums_w
 
     def folds(self, folds: int, rng: np.random.Generator) -> Floats:
-        return deal_rows(self.tally.rows, folds, rng) * self.tally.mass
+        return deal_rows(self.tally.rows, folds, rng) * self.tally.sum_w
 
 
 def _multinomial(sizes: Array, chances: Floats, rng: np.random.Generator) -> Array:
@@ -201,15 +201,15 @@ class ClusterResampler:
 
     def draw(self, draws: int, rng: np.random.Generator) -> Floats:
         units = self.table.units
-        masses = self.table.combine(
+        sums_w = self.table.combine(
             _multinomial(np.full(draws, units), np.full(units, 1 / units), rng)
         )
         if self.fixed_prevalence:
             is_event = self.table.slot >= self.table.cells
-            totals = masses.sum(axis=2, keepdims=True)
+            totals = sums_w.sum(axis=2, keepdims=True)
             wanted = np.bincount(is_event, self.table.sums[0], 2)[:, None]
-            masses = masses * (wanted / np.where(totals > 0, totals, 1))
-        return masses
+            sums_w = sums_w * (wanted / np.where(totals > 0, totals, 1))
+        return sums_w
 
     def folds(self, folds: int, rng: np.random.Generator) -> Floats:
         fold = rng.permutation(self.table.units) % folds

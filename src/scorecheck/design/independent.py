@@ -7,24 +7,24 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from scorecheck.arrays import Floats, Ints
+from scorecheck.core.arrays import Floats, Ints
+from scorecheck.core.estimate import Estimate
 from scorecheck.design import proportions
 from scorecheck.design.counts import FN, FP, TN, TP, Matrix
 from scorecheck.design.folds import CellResampler, Folds, Resampler, deal_cells
 from scorecheck.design.influence import CellInfluence, Influence, IsEvent, SumByClass
-from scorecheck.design.inversion import Intervals, stretched
+from scorecheck.design.inversion import Intervals, at_any_level
 from scorecheck.design.proportions import (
-    Holders,
+    ClusterCount,
     Share,
     effective_rows,
     independent_rows,
     most_rows_in_clusters,
 )
-from scorecheck.design.spread import Spread, spread_of_rows
 from scorecheck.design.unseen import Count, Weights, unseen_event
+from scorecheck.design.variance import Variance, variance_by_row
 from scorecheck.engine.planner import gather, gather_all
 from scorecheck.engine.view import View
-from scorecheck.estimate import Estimate
 from scorecheck.reduce.cuts import Cuts
 from scorecheck.reduce.tally import EVENT, NONEVENT, Cells, Tally
 
@@ -39,14 +39,14 @@ class Residuals:
 
     weights: Weights
 
-    def spread(
+    def variance(
         self, sums: Floats, factors: Floats, members: Floats
-    ) -> tuple[Spread, Holders | None]:
+    ) -> tuple[Variance, ClusterCount | None]:
         """From a residual's ``class_sums`` and its factors on each amount, class and cell; with the
         clusters that hold the rows which the factors ``members`` pick."""
-        return spread_of_rows(sums, self.weights), None
+        return variance_by_row(sums, self.weights), None
 
-    def lump(self, side: int) -> float:
+    def cluster_weight(self, side: int) -> float:
         """The mass that a class has in the cluster of a random member."""
         return math.inf
 
@@ -61,14 +61,14 @@ class Design:
     why_dependent: ClassVar[str | None] = None
 
     @property
-    def even(self) -> bool:
+    def unweighted(self) -> bool:
         """Whether there are no sampling weights."""
         return not (self.view.options.weight or self.view.options.prevalence)
 
     @property
     def simple(self) -> bool:
         """Whether the textbook's formulas for independent, equal rows hold."""
-        return self.even and not self.why_dependent
+        return self.unweighted and not self.why_dependent
 
     @property
     def counts_events(self) -> bool:
@@ -80,22 +80,22 @@ class Design:
         """Whether a stated prevalence fixes the totals of the classes."""
         return self.view.options.prevalence is not None and not self.view.segment
 
-    def amount(self, mass: float) -> float:
+    def amount(self, sum_w: float) -> float:
         """A mass as the user sees it: a whole number unless there are sampling weights."""
-        return round(mass) if self.even else float(mass)
+        return round(sum_w) if self.unweighted else float(sum_w)
 
     def related(self, clusters: Ints) -> Ints | None:
         """Some rows' clusters, or None if the rows stand alone."""
         return None
 
     async def weights(self) -> Weights:
-        view, census = self.view, await self.view.census()
-        return Weights.of((census.nonevents, census.events), view.unit, self.even, self.fixed)
+        view, totals = self.view, await self.view.totals()
+        return Weights.of((totals.nonevents, totals.events), view.unit, self.unweighted, self.fixed)
 
     async def units(self) -> tuple[int, int]:
         """The independent units, and those of them that hold events."""
-        census = await self.view.census()
-        return census.rows, census.events.rows
+        totals = await self.view.totals()
+        return totals.rows, totals.events.rows
 
     async def df(self) -> float:
         """The degrees of freedom of a variance that is spread evenly over the units."""
@@ -103,26 +103,26 @@ class Design:
 
     async def sizes(self) -> tuple[float, float]:
         """Kish's effective numbers of independent non-events and events."""
-        census = await self.view.census()
-        return census.nonevents.effective_rows, census.events.effective_rows
+        totals = await self.view.totals()
+        return totals.nonevents.effective_rows, totals.events.effective_rows
 
-    async def sizes_for(self, found: Spread) -> tuple[float, float]:
+    async def sizes_for(self, found: Variance) -> tuple[float, float]:
         """The same for one measure: each class's rows over the design effect of its influence, and
         at least its clusters. Where it has no influence, nothing shows that effect."""
-        census, sizes = await gather(self.view.census(), self.sizes())
-        classes = zip((census.nonevents, census.events), sizes, found.design_effects, strict=True)
+        totals, sizes = await gather(self.view.totals(), self.sizes())
+        classes = zip((totals.nonevents, totals.events), sizes, found.design_effects, strict=True)
         nonevents, events = (max(size, e.effective_rows / effect) for e, size, effect in classes)
         return nonevents, events
 
     async def events_among(self, views: Sequence[View]) -> float:
         """The same for the events of several parts together."""
-        return sum(c.events.effective_rows for c in await gather_all(v.census() for v in views))
+        return sum(c.events.effective_rows for c in await gather_all(v.totals() for v in views))
 
     async def concentration(self) -> dict[str, Any] | None:
         """How the events are shared among the clusters, for the summary."""
         return None
 
-    async def together(self, influence: Influence) -> float:
+    async def design_effect(self, influence: Influence) -> float:
         """How many times its sum of squares over rows an influence has over the units."""
         return 1.0
 
@@ -150,25 +150,25 @@ class Design:
         ``order`` to the first."""
         return tally
 
-    async def spread(self, influence: Influence) -> Spread:
+    async def variance(self, influence: Influence) -> Variance:
         """The variance of a measure over these rows, from its influence."""
         if (sums := influence.class_sums()) is None:
             sums, _ = await gather(self.view.run_unshared(SumByClass(influence)), self.weights())
-        return spread_of_rows(sums, await self.weights())
+        return variance_by_row(sums, await self.weights())
 
-    async def sandwich(self, influence: Influence) -> Spread | None:
+    async def sandwich(self, influence: Influence) -> Variance | None:
         """The spread of a statistic that has a model's variance, or None where that one holds."""
-        return None if self.simple else await self.spread(influence)
+        return None if self.simple else await self.variance(influence)
 
     async def against_model(
-        self, found: Spread | None, assumed: float, raised: Callable[[float, float, float], float]
+        self, found: Variance | None, assumed: float, raised: Callable[[float, float, float], float]
     ) -> float:
         """The variance to use, from the sandwich and the model's own. ``raised(variance, nonevent,
         event)`` allows for unseen rows of these weights."""
         if found is None:
             return assumed
         # Clusters never narrow it: where one holds all the evidence, a fit leaves it no residual.
-        variance = max(found.variance, assumed if self.even else sum(found.of_rows))
+        variance = max(found.sandwich, assumed if self.unweighted else sum(found.of_rows))
         if variance < 1e-16:  # an exact fit leaves rounding
             return 0.0
         return raised(variance, *(await self.weights()).beyond_a_model())
@@ -180,7 +180,7 @@ class Design:
 
         async def products(view: View, influences: Sequence[Influence]) -> Floats:
             if len(influences) == 1:
-                return np.array([[(await Design(view).spread(influences[0])).sum_of_squares]])
+                return np.array([[(await Design(view).variance(influences[0])).sum_of_squares]])
             cells = [each for each in influences if isinstance(each, CellInfluence)]
             tables = np.array([each.table.ravel() * view.unit for each in cells])
             found: Floats = tables * cells[0].tally.square.ravel() @ tables.T
@@ -201,7 +201,7 @@ class Design:
     async def folds(self, score: str) -> Folds:
         """For cross-fitting."""
         view = self.view
-        few = (await view.census()).rows <= min(_MOST_ROWS_APART, view.options.max_items)
+        few = (await view.totals()).rows <= min(_MOST_ROWS_APART, view.options.max_items)
         return deal_cells(
             await (view.full_tally(score) if few else view.tally(score)), view.options.seed
         )
@@ -221,7 +221,7 @@ class Design:
     ) -> Callable[[float], float]:
         """With few clusters it falls as the level rises, to give Student's tails."""
         parts, members, weights = matrix.parts, {*hits, *misses}, matrix.weights
-        hit, miss = (sum(parts[each].mass for each in side) for side in (hits, misses))
+        hit, miss = (sum(parts[each].sum_w for each in side) for side in (hits, misses))
         if self.simple and not matrix.displaced:
             return lambda level: hit + miss
         if members in ({TP, FP}, {FN, TN}):
@@ -240,36 +240,36 @@ class Design:
         slopes = [(each in hits) - value * (each in members) for each in range(4)]
         binomial = sum(slope**2 * part.square for slope, part in zip(slopes, parts, strict=True))
         absent = {EVENT if each in (TP, FN) else NONEVENT for each in (misses if hit else hits)}
-        found, (holders, lump) = await gather(
-            self.spread(matrix.influence(slopes)), self._holders(matrix, members, absent)
+        found, (cluster_count, cluster_weight) = await gather(
+            self.variance(matrix.influence(slopes)), self._count_clusters(matrix, members, absent)
         )
-        share = Share(value, hit + miss, rows, binomial, lump)
+        share = Share(value, hit + miss, rows, binomial, cluster_weight)
 
         def at(level: float) -> float:
-            size = min(effective_rows(share, found, holders, level), most)  # NaN stays NaN
-            if holders and of_events and 0 < value < 1:
-                return min(size, most_rows_in_clusters(value, holders.effective, rows, level))
+            size = min(effective_rows(share, found, cluster_count, level), most)  # NaN stays NaN
+            if cluster_count and of_events and 0 < value < 1:
+                return min(size, most_rows_in_clusters(value, cluster_count.effective, rows, level))
             return size
 
         return at
 
-    async def _holders(
+    async def _count_clusters(
         self, matrix: Matrix, members: set[int], absent: set[int]
-    ) -> tuple[Holders | None, float]:
+    ) -> tuple[ClusterCount | None, float]:
         """The clusters that hold some counts, and the largest lump among some classes."""
         return None, math.inf
 
     async def share(self, matrix: Matrix, hits: Sequence[int], misses: Sequence[int]) -> Estimate:
         """hits / (hits + misses), which must not be empty."""
-        hit, miss = (sum(matrix.parts[each].mass for each in side) for side in (hits, misses))
+        hit, miss = (sum(matrix.parts[each].sum_w for each in side) for side in (hits, misses))
         rows = await self.effective_rows(matrix, hits, misses)
         return self.share_estimate(hit / (hit + miss), rows, counted=not matrix.displaced)
 
     async def shares(self, matrix: Matrix, hits: Sequence[int], misses: Sequence[int]) -> Intervals:
         """The same at any level."""
         if self.view.censored:
-            return stretched(await self.share(matrix, hits, misses))
-        hit, miss = (sum(matrix.parts[each].mass for each in side) for side in (hits, misses))
+            return at_any_level(await self.share(matrix, hits, misses))
+        hit, miss = (sum(matrix.parts[each].sum_w for each in side) for side in (hits, misses))
         rows, counted = await self._rows_by_level(matrix, hits, misses), not matrix.displaced
 
         def at(level: float) -> Estimate:
@@ -300,5 +300,5 @@ class Design:
 
 
 def _joined(counts: Sequence[Count]) -> Count:
-    mass, square = (sum(each[column] for each in counts) for column in (0, 1))
-    return Count(mass, square, square / mass if mass else max(each.step for each in counts))
+    sum_w, square = (sum(each[column] for each in counts) for column in (0, 1))
+    return Count(sum_w, square, square / sum_w if sum_w else max(each.step for each in counts))

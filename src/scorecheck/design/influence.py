@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scorecheck.arrays import Floats
+from scorecheck.core.arrays import Floats
 from scorecheck.engine.view import View
 from scorecheck.reduce.passes import Pass
 from scorecheck.reduce.rows import Rows
@@ -64,7 +64,7 @@ class Combination(Influence):
 
 @dataclass(frozen=True, eq=False)
 class CellInfluence(Influence):
-    """It depends only on a row's class and cell; ``table`` is like ``tally.mass``."""
+    """It depends only on a row's class and cell; ``table`` is like ``tally.sum_w``."""
 
     tally: Tally
     table: Floats
@@ -77,7 +77,7 @@ class CellInfluence(Influence):
 
     def class_sums(self) -> Floats:
         tally, scaled = self.tally, self.table * self.tally.unit
-        terms = (tally.mass * self.table, tally.square * scaled, tally.square * scaled**2)
+        terms = (tally.sum_w * self.table, tally.square * scaled, tally.square * scaled**2)
         return np.array([term.sum(axis=1) for term in terms])
 
 
@@ -140,7 +140,7 @@ class SumByClass(Pass[Floats]):
 def class_sums(rows: Rows, values: Floats) -> Floats:
     """For non-events and events, the sums of w f, of w^2 f / unit and of w^2 f^2."""
     events = rows.event_index
-    if rows.mass is None:
+    if rows.sum_w is None:
         of_events = values[events]
         total, square = values.sum(), np.einsum("i,i", values, values)
         own, own_square = of_events.sum(), np.einsum("i,i", of_events, of_events)

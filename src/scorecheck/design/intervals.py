@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from statistics import NormalDist
 
-from scorecheck.estimate import Estimate
+from scorecheck.core.estimate import Estimate
 
 TOO_FEW_UNITS = "an interval needs at least 2 independent rows or clusters"
 NO_VARIATION = "these rows show no variation to build an interval on"
@@ -72,8 +72,8 @@ def wald(
     se = math.sqrt(variance)
     if se <= 1e-13 * abs(value):
         return Estimate(value, se=se, reason=NO_VARIATION)
-    reach = critical_value(level, df) * se
-    low, high = max(value - reach, bounds[0]), min(value + reach, bounds[1])
+    half_width = critical_value(level, df) * se
+    low, high = max(value - half_width, bounds[0]), min(value + half_width, bounds[1])
     return Estimate(value, low, high, se, level, method)
 
 
@@ -104,12 +104,12 @@ def mover(
     """Limits for a sum, from how far each term's own interval reaches, which keeps their skew
     (Zou and Donner 2008). ``correlation`` is that of the first two terms."""
 
-    def reach(terms: Sequence[float]) -> float:
+    def margin(terms: Sequence[float]) -> float:
         first, second, *others = terms
         shared = second * correlation
         return math.hypot(first + shared, second * math.sqrt(1 - correlation**2), *others)
 
-    return value - reach(below), value + reach(above)
+    return value - margin(below), value + margin(above)
 
 
 def difference_limits(first: Estimate, second: Estimate, correlation: float) -> tuple[float, float]:

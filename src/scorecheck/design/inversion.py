@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeAlias
 
+from scorecheck.core.estimate import Estimate
 from scorecheck.design.intervals import critical_value, two_sided_p
-from scorecheck.estimate import Estimate
 
 # One estimate, with its limits at any confidence level.
 Intervals: TypeAlias = Callable[[float], Estimate]
@@ -17,7 +17,7 @@ _PRECISION = 1e-9
 _MOST_STEPS = 60
 
 
-def stretched(found: Estimate, df: float = math.inf) -> Intervals:
+def at_any_level(found: Estimate, df: float = math.inf) -> Intervals:
     """From limits that are known at one level only: each reaches in step with Student's value."""
 
     def at(level: float) -> Estimate:

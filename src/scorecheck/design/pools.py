@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scorecheck.arrays import Floats, Ints
+from scorecheck.core.arrays import Floats, Ints
 from scorecheck.design.influence import Influence
 from scorecheck.engine.view import View
 from scorecheck.kernels.hashing import scramble
@@ -19,7 +19,7 @@ _APART, _SHARED = 1 << 62, 1 << 14
 
 
 @dataclass(frozen=True, eq=False)
-class Pooled:
+class PoolSums:
     """``sums`` has a row for each influence, and a column for each of the rising ``keys``."""
 
     pools: int
@@ -27,29 +27,29 @@ class Pooled:
     sums: Floats
 
     @staticmethod
-    def of(pools: int, keys: Ints, sums: Floats) -> "Pooled":
+    def of(pools: int, keys: Ints, sums: Floats) -> "PoolSums":
         used, position = np.unique(keys % pools, return_inverse=True)
-        return Pooled(pools, used, np.array([sum_by(position, each, len(used)) for each in sums]))
+        return PoolSums(pools, used, np.array([sum_by(position, each, len(used)) for each in sums]))
 
-    def products(self, other: "Pooled") -> Floats:
+    def products(self, other: "PoolSums") -> Floats:
         """The covariance of these estimates with the others, through the clusters in both."""
         pools = min(self.pools, other.pools)
-        ours, theirs = (Pooled.of(pools, each.keys, each.sums) for each in (self, other))
+        ours, theirs = (PoolSums.of(pools, each.keys, each.sums) for each in (self, other))
         _, here, there = np.intersect1d(ours.keys, theirs.keys, True, return_indices=True)
         return ours.sums[:, here] @ theirs.sums[:, there].T
 
-    def correlation(self, other: "Pooled") -> float:
+    def correlation(self, other: "PoolSums") -> float:
         """Of the first influence of each."""
         scale = np.sqrt(self.products(self)[0, 0]) * np.sqrt(other.products(other)[0, 0])
         return float(np.clip(self.products(other)[0, 0] / scale, -1, 1)) if scale > 0 else 0.0
 
 
 @dataclass(frozen=True, eq=False)
-class _SumInPools(Pass[Pooled]):
+class _SumInPools(Pass[PoolSums]):
     influences: Sequence[Influence]
     pools: int
 
-    def run(self, rows: Rows) -> Pooled:
+    def run(self, rows: Rows) -> PoolSums:
         def locate() -> tuple[Ints, Ints]:
             assert rows.cluster is not None
             keys = (scramble(rows.cluster) % np.uint64(self.pools)).view(np.int64)
@@ -57,16 +57,16 @@ class _SumInPools(Pass[Pooled]):
 
         keys, position = rows.once((_SumInPools, self.pools), locate)
         sums = [sum_by(position, rows.weighed(e.of(rows)), len(keys)) for e in self.influences]
-        return Pooled(self.pools, keys, np.array(sums))
+        return PoolSums(self.pools, keys, np.array(sums))
 
-    def merge(self, parts: Sequence[Pooled]) -> Pooled:
+    def merge(self, parts: Sequence[PoolSums]) -> PoolSums:
         keys = np.concatenate([each.keys for each in parts])
-        return Pooled.of(self.pools, keys, np.hstack([each.sums for each in parts]))
+        return PoolSums.of(self.pools, keys, np.hstack([each.sums for each in parts]))
 
 
-async def pooled(view: View, influences: Sequence[Influence]) -> Pooled | None:
+async def pooled(view: View, influences: Sequence[Influence]) -> PoolSums | None:
     """None where the rows stand alone."""
     if view.options.cluster is None:
         return None
-    pools = _SHARED if view.dataset.gathers else _APART
+    pools = _SHARED if view.dataset.shuffles else _APART
     return await influences[0].over(view).run_unshared(_SumInPools(influences, pools))

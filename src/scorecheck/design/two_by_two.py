@@ -5,8 +5,8 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from scorecheck.arrays import Floats
-from scorecheck.estimate import Estimate
+from scorecheck.core.arrays import Floats
+from scorecheck.core.estimate import Estimate
 
 LEAST_RATIO = 0.8  # a ratio between this and its inverse is too near 1 to be a finding
 _FARTHEST = 38  # standard deviations, beyond which the normal density is 0 in a float
@@ -22,8 +22,8 @@ def fisher_p(count: float, rows: float, other_count: float, other_rows: float) -
     variance = mean * (other_rows / total) * (1 - events / total)
     if variance > _NEARLY_NORMAL:
         return float(ndtr((mean - count + 0.5) / math.sqrt(variance)))
-    reach = math.ceil(_FARTHEST * (math.sqrt(max(variance, 0)) + 5))
-    moves = np.arange(-reach, reach + 1) + round(mean - count)
+    half_width = math.ceil(_FARTHEST * (math.sqrt(max(variance, 0)) + 5))
+    moves = np.arange(-half_width, half_width + 1) + round(mean - count)
     table = np.array([count, rows - count, other_count, other_rows - other_count])
     cells = table[:, None] + np.array([[1], [-1], [-1], [1]]) * moves
     possible = (cells > -1).all(axis=0)

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scorecheck.reduce.census import ClassTotal
 from scorecheck.reduce.tally import EVENT, NONEVENT, Tally
+from scorecheck.reduce.totals import ClassTotal
 
 _UNSEEN_ROWS = 2  # more heavy rows than this are seldom all missed
 # Standard errors by which some rows must be lighter than their class for chance to be ruled out.
@@ -23,21 +23,21 @@ _MOST_BEYOND_TYPICAL = 4.0  # set by simulation with lognormal values
 class Part(NamedTuple):
     """Some rows: the sums of their weights and squared weights in ``Rows.unit``, and how many."""
 
-    mass: float
+    sum_w: float
     square: float
     rows: float = 0.0
 
     @property
     def typical(self) -> float:
         """The weight of the row that stands for a random member of the population."""
-        return self.square / self.mass if self.mass else 0.0
+        return self.square / self.sum_w if self.sum_w else 0.0
 
 
 class Count(NamedTuple):
     """A part with its allowance: the raised sum of squares, what one more row would weigh, and
     what it could weigh if that is more."""
 
-    mass: float
+    sum_w: float
     square: float
     step: float
     heaviest: float = 0.0
@@ -52,24 +52,26 @@ def with_unseen_rows(square: float, if_all_heavy: float, weight: float) -> float
 class Weights:
     """How the non-events and the events of some rows were sampled, in ``Rows.unit``.
 
-    ``even`` says that there are no sampling weights, and ``fixed`` that a stated prevalence fixes
-    each class's total.
+    ``unweighted`` says that there are no sampling weights, and ``fixed`` that a stated prevalence
+    fixes each class's total.
     """
 
     classes: tuple[Part, Part]
     lightest: tuple[float, float]
-    even: bool
+    unweighted: bool
     fixed: bool
 
     @staticmethod
-    def of(totals: Sequence[ClassTotal], unit: float, even: bool, fixed: bool) -> "Weights":
+    def of(totals: Sequence[ClassTotal], unit: float, unweighted: bool, fixed: bool) -> "Weights":
         nonevents, events = (
-            Part(each.mass / unit, each.mass if even else (each.norm / unit) ** 2, each.rows)
+            Part(
+                each.sum_w / unit, each.sum_w if unweighted else (each.norm / unit) ** 2, each.rows
+            )
             for each in totals
         )
         least = min((each.lightest for each in totals if each.rows), default=unit)
         first, second = ((each.lightest if each.rows else least) / unit for each in totals)
-        return Weights((nonevents, events), (first, second), even, fixed)
+        return Weights((nonevents, events), (first, second), unweighted, fixed)
 
     @property
     def thinned(self) -> bool:
@@ -88,25 +90,25 @@ class Weights:
         counts = []
         for side, part in enumerate(classes):
             weight = self.possible(side, classes)
-            square = with_unseen_rows(part.square, part.mass * weight, weight)
-            counts.append(Count(part.mass, square, square / part.mass if part.mass else weight))
+            square = with_unseen_rows(part.square, part.sum_w * weight, weight)
+            counts.append(Count(part.sum_w, square, square / part.sum_w if part.sum_w else weight))
         return counts
 
     def within_class(self, side: int, parts: Sequence[Part]) -> list[Count]:
         """A class in two parts. The rarer often lacks the heavy rows, so it counts as no lighter
         than the class, unless it is lighter by design, as when every alert was kept."""
         whole = self.classes[side]
-        if self.even or not whole.rows:
+        if self.unweighted or not whole.rows:
             step = whole.typical or self.possible(side)
-            return [Count(each.mass, each.square, step) for each in parts]
-        mean, counts = whole.mass / whole.rows, []
+            return [Count(each.sum_w, each.square, step) for each in parts]
+        mean, counts = whole.sum_w / whole.rows, []
         scatter = max(whole.square / whole.rows - mean**2, 0)
-        for mass, square, rows in parts:
+        for sum_w, square, rows in parts:
             by_chance = math.sqrt(scatter * rows * max(1 - rows / whole.rows, 0))
-            by_design = rows * mean - mass * (1 + 1e-9) > _LIGHTER_BY_DESIGN * by_chance
-            if mass <= whole.mass * (0.5 + 1e-9) and not by_design:
-                square = max(square, mass * whole.typical)
-            counts.append(Count(mass, square, square / mass if mass else whole.typical))
+            by_design = rows * mean - sum_w * (1 + 1e-9) > _LIGHTER_BY_DESIGN * by_chance
+            if sum_w <= whole.sum_w * (0.5 + 1e-9) and not by_design:
+                square = max(square, sum_w * whole.typical)
+            counts.append(Count(sum_w, square, square / sum_w if sum_w else whole.typical))
         return counts
 
     def left_at(self, classes: Sequence[Part], predicted: float) -> float:
@@ -116,7 +118,7 @@ class Weights:
         non-events too many have a low rate, and at that rate they would seem precisely measured.
         """
         nonevent, event = (classes[side].typical or self.possible(side, classes) for side in (0, 1))
-        rate = classes[EVENT].mass / (classes[EVENT].mass + classes[NONEVENT].mass)
+        rate = classes[EVENT].sum_w / (classes[EVENT].sum_w + classes[NONEVENT].sum_w)
         seen, held = (each * nonevent + (1 - each) * event for each in (rate, predicted))
         return min(seen / held, 1.0)
 
@@ -126,7 +128,7 @@ class Weights:
         Non-events that are no heavier than the events are no more easily missed, and under a fixed
         prevalence an unseen event would only take the place of another.
         """
-        if self.even:
+        if self.unweighted:
             return 0.0, 0.0
         event = self.possible(EVENT)
         nonevent = max(self.possible(NONEVENT) - event, 0.0)
@@ -135,10 +137,10 @@ class Weights:
     def one_rare_row(self) -> tuple[float, float]:
         """The share of the population that one more row of the rarer class could stand for, and
         the share of its own class that it would push out."""
-        side = int(self.classes[EVENT].mass <= self.classes[NONEVENT].mass * (1 + 1e-9))
-        own, total = self.classes[side], sum(each.mass for each in self.classes)
+        side = int(self.classes[EVENT].sum_w <= self.classes[NONEVENT].sum_w * (1 + 1e-9))
+        own, total = self.classes[side], sum(each.sum_w for each in self.classes)
         weight = max(self.possible(side), own.typical)
-        return weight / total, weight / own.mass if self.fixed else 0.0
+        return weight / total, weight / own.sum_w if self.fixed else 0.0
 
 
 def unseen_event(tally: Tally) -> float:
@@ -152,7 +154,7 @@ def unseen_event(tally: Tally) -> float:
     if not all(tally.square[part].any() for part in parts):
         return 0.0
     below, among, event = (
-        tally.square[part].sum() / (tally.mass[part].sum() / tally.unit) for part in parts
+        tally.square[part].sum() / (tally.sum_w[part].sum() / tally.unit) for part in parts
     )
     return float(event * below / among) if below > among * (1 + 1e-9) else 0.0
 

@@ -11,11 +11,11 @@ from typing import IO, TypeVar
 
 import numpy as np
 
-from scorecheck.arrays import Ints
+from scorecheck.core.arrays import Ints
 from scorecheck.errors import InputError, spell_option
 from scorecheck.options import Options
 from scorecheck.reduce.batch import Batch, Source
-from scorecheck.reduce.gathering import Buckets, Exchanges, Gathering, Piece
+from scorecheck.reduce.shuffle import Buckets, Exchanges, Piece, Shuffle
 from scorecheck.reduce.threads import map_in_order, merge_in_tiers
 from scorecheck.sources.progress import track
 
@@ -28,29 +28,29 @@ CHANGED = (
 )
 
 
-def gather_rows(source: Source, gathering: Gathering, options: Options) -> Buckets:
+def shuffle_rows(source: Source, shuffle: Shuffle, options: Options) -> Buckets:
     """Bring each key's rows together, on the machines where the rows are."""
-    remote = source.exchange(gathering.split, gathering) if isinstance(source, Exchanges) else None
-    return remote or _LocalBuckets(source, gathering, options)
+    remote = source.exchange(shuffle.split, shuffle) if isinstance(source, Exchanges) else None
+    return remote or _LocalBuckets(source, shuffle, options)
 
 
 class _LocalBuckets:
     """Making one reads the source once, and then puts each bucket in order where it lies."""
 
-    def __init__(self, source: Source, gathering: Gathering, options: Options) -> None:
+    def __init__(self, source: Source, shuffle: Shuffle, options: Options) -> None:
         self._threads = options.thread_count
-        self._shelf = shelf = _Shelf(gathering.bytes, options.gathered_bytes)
+        self._spill = spill = _SpillFile(shuffle.bytes, options.shuffle_bytes)
 
         def store(batch: Batch) -> Ints:
             """The bucket, start and size of each piece."""
-            pieces = [(n, shelf.put(each), len(each)) for n, each in gathering.split(batch)]
+            pieces = [(n, spill.put(each), len(each)) for n, each in shuffle.split(batch)]
             return np.array(pieces, np.int64).reshape(-1, 3)
 
         def settle(places: Ints) -> Ints:
-            settled = memoryview(gathering.settle(self._pieces(places)))
+            settled = memoryview(shuffle.settle(self._pieces(places)))
             for place in places:
                 part, settled = settled[: place[2]], settled[place[2] :]
-                shelf.put(part, int(place[1]))
+                spill.put(part, int(place[1]))
                 place[2] = len(part)
             return places
 
@@ -65,7 +65,7 @@ class _LocalBuckets:
                 track(map_in_order(settle, by_bucket, self._threads), len(by_bucket))
             )
         except BaseException:
-            shelf.close()  # now, and not when a notebook forgets the traceback
+            spill.close()  # now, and not when a notebook forgets the traceback
             raise
 
     def fold(self, function: Callable[[int, Piece], T], merge: Callable[[Sequence[T]], T]) -> T:
@@ -78,10 +78,10 @@ class _LocalBuckets:
         return merged
 
     def _pieces(self, places: Ints) -> list[Piece]:
-        return [self._shelf.get(start, size) for _, start, size in places.tolist()]
+        return [self._spill.get(start, size) for _, start, size in places.tolist()]
 
 
-class _Shelf:
+class _SpillFile:
     """Bytes that threads share. The file has no name, so it goes however the process ends."""
 
     def __init__(self, size: int, most_in_memory: float) -> None:

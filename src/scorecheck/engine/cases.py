@@ -6,14 +6,14 @@ from functools import partial, reduce
 
 import numpy as np
 
-from scorecheck.arrays import Ints
+from scorecheck.core.arrays import Ints
+from scorecheck.core.wording import plural
 from scorecheck.errors import InputError, spell_option
 from scorecheck.reduce.batch import Batch, Field, Source
 from scorecheck.reduce.cases import Disagreement
 from scorecheck.reduce.keys import group_codes, text_identities
 from scorecheck.reduce.layout import Layout
 from scorecheck.reduce.partitions import period_name
-from scorecheck.wording import plural
 
 _OPTION_OF = {"audited": "audit"}
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from scorecheck.arrays import Floats, Ints
+from scorecheck.core.arrays import Floats, Ints
 from scorecheck.engine.planner import gather_all
 from scorecheck.kernels.sums import sum_by
 from scorecheck.reduce.censoring import CENSORED, Censoring, Endings, ListEndings
@@ -64,12 +64,12 @@ async def _strata(view: "View", endings: Endings) -> ScoreStrata:
 
 
 def _in_bands(tally: Tally, count: int) -> Tally:
-    return tally.merged(even_edges(tally.mass, count))
+    return tally.merged(even_edges(tally.sum_w, count))
 
 
 def _hinges(bands: Tally, knots: int) -> Floats:
     """For each band, the terms of a broken line in its normal score, which only ranks decide."""
-    shares = bands.mass.sum(axis=0) / bands.mass.sum()
+    shares = bands.sum_w.sum(axis=0) / bands.sum_w.sum()
     ranks = (np.cumsum(shares) - shares / 2).clip(1e-6, 1 - 1e-6)
     normal = np.array(list(map(NormalDist().inv_cdf, ranks)))
     starts = np.linspace(normal[0], normal[-1], knots)[:-1]
@@ -108,4 +108,4 @@ class _SumByIndex(Pass[Floats]):
     def run(self, rows: Rows) -> Floats:
         size = sum(int(each.max()) for each in self.strata.points) + 1
         index = self.strata.index(rows) + rows.event * size
-        return sum_by(index, rows.mass, 2 * size).reshape(2, -1)
+        return sum_by(index, rows.sum_w, 2 * size).reshape(2, -1)

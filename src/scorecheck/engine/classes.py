@@ -5,16 +5,16 @@ from collections.abc import Callable, Hashable
 from dataclasses import replace
 from typing import Any, TypeVar
 
+from scorecheck.core.values import Label
 from scorecheck.engine.dataset import Dataset
 from scorecheck.engine.planner import Plan, Planner
 from scorecheck.reduce.checking import Intake
 from scorecheck.reduce.classes import OneClass, share_a_label
-from scorecheck.reduce.gathering import KeyCounts
 from scorecheck.reduce.labels import Sighting
 from scorecheck.reduce.layout import Layout
 from scorecheck.reduce.partitions import Segment
 from scorecheck.reduce.scan import Job
-from scorecheck.values import Label
+from scorecheck.reduce.shuffle import KeyCounts
 
 T = TypeVar("T")
 

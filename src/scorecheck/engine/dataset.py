@@ -9,18 +9,16 @@ from typing import Any
 
 import numpy as np
 
-from scorecheck.engine.buckets import CHANGED, gather_rows
+from scorecheck.engine.buckets import CHANGED, shuffle_rows
 from scorecheck.engine.cases import disagreeing
 from scorecheck.engine.planner import Planner
 from scorecheck.engine.repeats import check_folds
 from scorecheck.errors import InputError, spell_option
 from scorecheck.reduce.axis import Axis, reverse
 from scorecheck.reduce.batch import Selected, Source
-from scorecheck.reduce.cases import CaseGathering, FindDisagreement, as_weighed
+from scorecheck.reduce.cases import CaseShuffle, FindDisagreement, as_weighed
 from scorecheck.reduce.censoring import CENSORED, Endings, ListEndings
-from scorecheck.reduce.census import Census, ListFewValues, ListScores, TakeCensus
 from scorecheck.reduce.checking import check_intake
-from scorecheck.reduce.gathering import Buckets, CountKeys, Gathering, KeyCounts, Piece
 from scorecheck.reduce.held import hold
 from scorecheck.reduce.labels import event_label
 from scorecheck.reduce.landmarks import SampleScores
@@ -28,7 +26,9 @@ from scorecheck.reduce.layout import Layout
 from scorecheck.reduce.partitions import ByColumn, ListParts, Segment, by_columns
 from scorecheck.reduce.passes import Pass
 from scorecheck.reduce.scan import Job, Scan, Scanned
+from scorecheck.reduce.shuffle import Buckets, CountKeys, KeyCounts, Piece, Shuffle
 from scorecheck.reduce.third_labels import find_nonevent
+from scorecheck.reduce.totals import ClassTotals, ListFewValues, ListScores, SumClassTotals
 from scorecheck.reduce.zones import check_zone_is_used
 
 # A table lists up to this many clusters. Past it, rows are gathered and only the largest listed.
@@ -72,30 +72,30 @@ class Dataset:
         scanned = source.fold(scan, scan.merge)
         assert scanned.intake is not None
         self.intake, self.fingerprint = scanned.intake, scanned.fingerprint
-        census: Census | None = scanned.results.get(0)
-        check_intake(self.intake, layout, census is not None and _only_0_and_1(census))
-        if census is None:
+        totals: ClassTotals | None = scanned.results.get(0)
+        check_intake(self.intake, layout, totals is not None and _only_0_and_1(totals))
+        if totals is None:
             counts = self.intake.counts
             raise InputError(
                 f"There are no rows to judge: of {counts['read']:,} read, {counts['dropped']:,} "
                 f"lack a value and {counts['weightless']:,} have a weight or count of 0."
             )
-        self.axes = {name: self._axis(census, name) for name in layout.scores}
+        self.axes = {name: self._axis(totals, name) for name in layout.scores}
         for position, job in list(enumerate(jobs))[1:]:
             self.planner.remember(job, scanned.results[position])
-        self._gathered: dict[str, tuple[Gathering, Buckets]] = {}
-        self.rows = census.rows
+        self._shuffled: dict[str, tuple[Shuffle, Buckets]] = {}
+        self.rows = totals.rows
         self.planner.rests_collector = self.intake.counts["read"] <= _FEW_ROWS
         if layout.options.case:
-            census = self._count_cases()
+            totals = self._count_cases()
             for name, axis in self.axes.items():
-                of_cases = self._axis(census, name)  # unless the rows show it is no probability
+                of_cases = self._axis(totals, name)  # unless the rows show it is no probability
                 self.axes[name] = (
                     axis if axis.not_probability and not of_cases.not_probability else of_cases
                 )
-        self.layout = _weighed(layout, census)
+        self.layout = _weighed(layout, totals)
         if not layout.options.prevalence:
-            self.planner.remember(((), TakeCensus()), census)
+            self.planner.remember(((), SumClassTotals()), totals)
         self.censored = self._any_censored()
         if stack := self.stack:
             stack.layout = replace(self.layout, only_repeat=None)
@@ -117,10 +117,10 @@ class Dataset:
     @cached_property
     def most_listed(self) -> int:
         """The most clusters that a table lists one by one."""
-        return MOST_LISTED if self.gathers else min(MOST_LISTED, 2 * self._keys.fewest_keys + 8)
+        return MOST_LISTED if self.shuffles else min(MOST_LISTED, 2 * self._keys.fewest_keys + 8)
 
     @cached_property
-    def gathers(self) -> bool:
+    def shuffles(self) -> bool:
         """Whether the clusters are so many that each one's rows are brought together."""
         return bool(self.layout.options.cluster) and self._keys.fewest_keys > 0.9 * MOST_LISTED
 
@@ -170,9 +170,9 @@ class Dataset:
             )
         return bool(found.rows[CENSORED])
 
-    def _axis(self, census: Census, score: str) -> Axis:
+    def _axis(self, totals: ClassTotals, score: str) -> Axis:
         is_reversed, scale = self.layout.is_reversed(score), self.layout.scale(score)
-        extremes = census.extremes[score]
+        extremes = totals.extremes[score]
         given = reverse(extremes) if is_reversed else extremes
         axis = Axis(extremes.dtype, is_reversed, scale, given.min().item(), given.max().item())
         axis = replace(axis, rating=self.layout.is_rating(score))
@@ -198,7 +198,9 @@ class Dataset:
             return self._scan(jobs)
         families: dict[Hashable, list[int]] = {}
         for position, (segment, each) in enumerate(jobs):
-            families.setdefault((segment, each.kin) if each.kin else position, []).append(position)
+            families.setdefault(
+                (segment, each.fusion_key) if each.fusion_key else position, []
+            ).append(position)
         joint = []
         for first, *rest in families.values():
             segment, work = jobs[first]
@@ -226,47 +228,47 @@ class Dataset:
         """By what the rows that a pass reads are gathered; empty if it reads the source."""
         options = self.layout.options
         if not options.case:
-            return "cluster" if self.gathers and not work.in_order else ""
+            return "cluster" if self.shuffles and not work.in_order else ""
         if work.before_cases:
             return ""
-        return "cluster" if self.gathers and options.cluster != options.case else "case"
+        return "cluster" if self.shuffles and options.cluster != options.case else "case"
 
     def _fold(self, jobs: Sequence[Job], key: str) -> Scanned:
         scan = Scan(self.layout, jobs)
         if key:
-            gathering, buckets = self._gather(key)
-            scanned = buckets.fold(partial(_scan_bucket, scan, gathering), scan.merge)
+            shuffle, buckets = self._shuffle(key)
+            scanned = buckets.fold(partial(_scan_bucket, scan, shuffle), scan.merge)
         else:
             scanned = self.source.fold(scan, scan.merge)
         if scanned.fingerprint != self.fingerprint:
-            self._gathered.clear()
+            self._shuffled.clear()
             raise InputError(CHANGED)
         return scanned
 
-    def _count_cases(self) -> Census:
+    def _count_cases(self) -> ClassTotals:
         """Also refuses cases whose rows disagree."""
         checking = FindDisagreement(self.layout.options.case_period)
-        results = self._fold([((), TakeCensus()), ((), checking)], "case").results
+        results = self._fold([((), SumClassTotals()), ((), checking)], "case").results
         if self._key_for(checking) != "case":
-            self._gathered.clear()
+            self._shuffled.clear()
         if results[1]:
             raise disagreeing(results[1], self.source, self.layout)
-        census: Census = results[0]
-        return census
+        totals: ClassTotals = results[0]
+        return totals
 
-    def _gather(self, key: str) -> tuple[Gathering, Buckets]:
-        if key not in self._gathered:
+    def _shuffle(self, key: str) -> tuple[Shuffle, Buckets]:
+        if key not in self._shuffled:
             options, known = self.layout.options, self.planner.known
             groups = {name: self._names_in(name) for name in self.layout.dividers}
             if options.case:
-                of_clusters = self.gathers and getattr(options, key) == options.cluster
-                gathering: Gathering = CaseGathering(
+                of_clusters = self.shuffles and getattr(options, key) == options.cluster
+                shuffle: Shuffle = CaseShuffle(
                     self.layout, key, known(((), CountKeys(key))), groups, of_clusters=of_clusters
                 )
             else:
-                gathering = Gathering(self.layout, key, self._keys, groups)
-            self._gathered[key] = gathering, gather_rows(self.source, gathering, options)
-        return self._gathered[key]
+                shuffle = Shuffle(self.layout, key, self._keys, groups)
+            self._shuffled[key] = shuffle, shuffle_rows(self.source, shuffle, options)
+        return self._shuffled[key]
 
     def _pack(self, jobs: Sequence[Job], chosen: Sequence[int]) -> Iterator[list[int]]:
         """Order the chosen jobs by segment, in as few scans as the memory limit allows."""
@@ -279,8 +281,8 @@ class Dataset:
         held = 0.0
         for segment, positions in by_segment.items():
             rows = read / siblings[segment[:-1], segment[-1][0]] if segment else read
-            if census := self.planner.known((segment, TakeCensus())):
-                rows = min(census.rows, read)
+            if totals := self.planner.known((segment, SumClassTotals())):
+                rows = min(totals.rows, read)
             for position in positions:
                 work = jobs[position][1]
                 size = min(work.size, rows) + work.least_size
@@ -297,7 +299,7 @@ def _opening_passes(layout: Layout) -> list[Pass[Any]]:
     alone = ((name,) for name in layout.dividers)
     divisions = dict.fromkeys([*alone, *options.groupings.values()])
     return [
-        TakeCensus(),
+        SumClassTotals(),
         *(ListScores(name, options.max_items, options.round_digits) for name in scores),
         *map(SampleScores, scores),
         *map(ListFewValues, scores),
@@ -308,9 +310,9 @@ def _opening_passes(layout: Layout) -> list[Pass[Any]]:
     ]
 
 
-def _scan_bucket(scan: Scan, gathering: Gathering, bucket: int, settled: Piece) -> Scanned:
-    rows, checksum = gathering.rows(bucket, settled)
-    return scan.of_gathered(rows if rows.case is None else as_weighed(rows, scan.layout), checksum)
+def _scan_bucket(scan: Scan, shuffle: Shuffle, bucket: int, settled: Piece) -> Scanned:
+    rows, checksum = shuffle.rows(bucket, settled)
+    return scan.of_shuffled(rows if rows.case is None else as_weighed(rows, scan.layout), checksum)
 
 
 def _need_a_probability(option: str, axes: dict[str, Axis]) -> None:
@@ -322,24 +324,24 @@ def _need_a_probability(option: str, axes: dict[str, Axis]) -> None:
         )
 
 
-def _only_0_and_1(census: Census) -> bool:
-    return all(np.isin(each, (0, 1)).all() for each in census.extremes.values())
+def _only_0_and_1(totals: ClassTotals) -> bool:
+    return all(np.isin(each, (0, 1)).all() for each in totals.extremes.values())
 
 
-def _weighed(layout: Layout, census: Census) -> Layout:
+def _weighed(layout: Layout, totals: ClassTotals) -> Layout:
     """Settle the reweighting to a stated prevalence, and the unit of squared weights."""
     options, factor = layout.options, None
-    if not math.isfinite(census.mass):
+    if not math.isfinite(totals.sum_w):
         raise InputError("The weights add up to more than a number can hold. Scale them down.")
-    if options.count and census.rows > 2**53:
+    if options.count and totals.rows > 2**53:
         raise InputError(f"The counts in {options.count!r} add up to more than 2^53 rows.")
-    mass = census.mass
+    sum_w = totals.sum_w
     if options.prevalence:
-        if not (census.events.rows and census.nonevents.rows):
+        if not (totals.events.rows and totals.nonevents.rows):
             raise InputError(f"{spell_option('prevalence')} needs both events and non-events.")
-        mass = census.events.mass / options.prevalence
-        factor = mass * (1 - options.prevalence) / census.nonevents.mass
+        sum_w = totals.events.sum_w / options.prevalence
+        factor = sum_w * (1 - options.prevalence) / totals.nonevents.sum_w
     elif not options.weight:
         return layout
-    unit = math.ldexp(1.0, math.frexp(mass / census.rows)[1] - 1)  # a power of two divides exactly
+    unit = math.ldexp(1.0, math.frexp(sum_w / totals.rows)[1] - 1)  # a power of two divides exactly
     return replace(layout, unit=unit, nonevent_factor=factor)

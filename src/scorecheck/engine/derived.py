@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from scorecheck.arrays import Array
+from scorecheck.core.arrays import Array
 from scorecheck.engine.dataset import Dataset
 from scorecheck.engine.view import View
 from scorecheck.reduce.layout import Layout

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import wraps
 from typing import Any, Concatenate, Literal, ParamSpec, TypeVar
 
-from scorecheck.arrays import Floats
+from scorecheck.core.arrays import Floats
 from scorecheck.engine.censoring import estimate_censoring
 from scorecheck.engine.dataset import Dataset
 from scorecheck.engine.planner import Plan, gather_all
@@ -20,11 +20,11 @@ from scorecheck.reduce.censoring import (
     Endings,
     ListEndings,
 )
-from scorecheck.reduce.census import Census, ListScores, TakeCensus
 from scorecheck.reduce.cuts import Cuts
 from scorecheck.reduce.partitions import ListParts, Partition, Segment
 from scorecheck.reduce.passes import Pass
 from scorecheck.reduce.tally import CountCells, SumInCells, Tally, TallyEveryScore
+from scorecheck.reduce.totals import ClassTotals, ListScores, SumClassTotals
 
 T = TypeVar("T")
 P = ParamSpec("P")
@@ -155,27 +155,27 @@ class View:
         endings = zip(parts, await gather_all(e.endings() for e in parts.values()), strict=True)
         return {name: parts[name] for name, each in endings if not each.unreached}
 
-    async def census(self) -> Census:
-        return await self.run(TakeCensus())
+    async def totals(self) -> ClassTotals:
+        return await self.run(SumClassTotals())
 
     async def absent_class(self) -> str | None:
         """Why a measure that needs both classes is undefined, or None if both are here."""
-        census = await self.census()
-        if census.events.rows and census.nonevents.rows:
+        totals = await self.totals()
+        if totals.events.rows and totals.nonevents.rows:
             return None
         present, absent = (
-            ("events", "non-events") if census.events.rows else ("non-events", "events")
+            ("events", "non-events") if totals.events.rows else ("non-events", "events")
         )
-        label = self.dataset.label_spelling(event=bool(census.events.rows))
-        reason = f"there are no {absent}: all {census.rows:,} rows are {present} (label {label})"
+        label = self.dataset.label_spelling(event=bool(totals.events.rows))
+        reason = f"there are no {absent}: all {totals.rows:,} rows are {present} (label {label})"
         if self.options.horizon:
             reason = f"there are no {absent} by the horizon among the rows with a known outcome"
         counts = self.dataset.intake.counts
         weightless = counts["weightless_events"]
-        if census.events.rows:
+        if totals.events.rows:
             weightless = counts["weightless"] - weightless
         if weightless and not self.segment:
-            kind = "negative" if census.events.rows else "positive"
+            kind = "negative" if totals.events.rows else "positive"
             reason += f", and {weightless:,} {kind} rows have total weight 0"
         return reason
 
@@ -194,7 +194,7 @@ class View:
     async def cell_sums(
         self, tally: Tally, quantity: Literal["value", "unverified", "audited", "probability"]
     ) -> Floats:
-        """Mass times a quantity, shaped like ``tally.mass``."""
+        """Mass times a quantity, shaped like ``tally.sum_w``."""
         sums = await self.run(SumInCells(tally.score, tally.starts, quantity))
         return sums.dense().reshape(2, -1)
 

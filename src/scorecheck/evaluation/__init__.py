@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
+from scorecheck.core.plain import plain
 from scorecheck.engine.dataset import Dataset
 from scorecheck.engine.view import View
 from scorecheck.errors import InputError
@@ -26,15 +27,14 @@ from scorecheck.evaluation.measures import MeasureQuestions
 from scorecheck.evaluation.periods import PeriodQuestions
 from scorecheck.evaluation.ranking import RankingQuestions
 from scorecheck.evaluation.verification import VerificationQuestions
-from scorecheck.gates import require
 from scorecheck.options import make_options
 from scorecheck.options.checks import as_tuple
 from scorecheck.options.command import flags_of, report_command
-from scorecheck.output import saved_text
-from scorecheck.plain import plain
 from scorecheck.reduce.layout import Layout
 from scorecheck.report.finding import Finding
 from scorecheck.sources import fetched, files_of, open_source
+from scorecheck.summary.gates import require
+from scorecheck.system.output import saved_text
 
 
 class Evaluation(
@@ -74,7 +74,7 @@ class Evaluation(
         >>> metrics["score.auc"], metrics["score.given.recall"], "score.auc.low" in metrics
         (0.75, 0.5, True)
         """
-        from scorecheck.tracking import flat_metrics
+        from scorecheck.summary.tracking import flat_metrics
 
         return flat_metrics(self._summary)
 

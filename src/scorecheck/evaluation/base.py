@@ -6,12 +6,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
-from scorecheck.arrays import Array
+from scorecheck.core.arrays import Array
+from scorecheck.core.estimate import Estimate
 from scorecheck.design import design_of
 from scorecheck.engine.planner import Plan
 from scorecheck.engine.view import View
 from scorecheck.errors import InputError, suggest
-from scorecheck.estimate import Estimate
 from scorecheck.evaluation.earlier import Reference
 from scorecheck.measures.measure import Subject, estimate
 from scorecheck.options.checks import check_range
@@ -92,7 +92,7 @@ class Questions:
 
     @cached_property
     def _summary(self) -> "Summary":
-        from scorecheck.summary import summarize
+        from scorecheck.summary.build import summarize
 
         return self._answer(summarize(self._whole, self._view, self._earlier))
 

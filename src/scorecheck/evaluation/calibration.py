@@ -4,25 +4,25 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal
 
+from scorecheck.core.estimate import Estimate
+from scorecheck.core.plain import plain
+from scorecheck.core.result import Result
 from scorecheck.design.folds import FOLDS
 from scorecheck.engine.planner import Plan, gather
 from scorecheck.errors import InputError
-from scorecheck.estimate import Estimate
 from scorecheck.evaluation.base import Questions, T, frame
 from scorecheck.evaluation.calibrator import Calibrator
 from scorecheck.options.checks import check_choice
-from scorecheck.plain import plain
 from scorecheck.questions.calibration import fits
 from scorecheck.questions.calibration.bands import band_table
 from scorecheck.questions.calibration.summary import describe
-from scorecheck.questions.calibration.survey import stretches_shown
+from scorecheck.questions.calibration.survey import ranges_shown
 from scorecheck.questions.recalibration import judging
 from scorecheck.questions.recalibration.cross_fit import cross_fit
 from scorecheck.questions.recalibration.judging import Judgment
 from scorecheck.questions.recalibration.maps import METHODS, Method
 from scorecheck.questions.recalibration.notes import notes_on, origin_of
 from scorecheck.reduce.axis import to_probability
-from scorecheck.result import Result
 
 if TYPE_CHECKING:
     import polars as pl
@@ -145,7 +145,7 @@ class CalibrationQuestions(Questions):
             if binning is None and isinstance(bands, int):
                 binning = options.binning
             view = replace(view, options=replace(options, bands=bands, binning=binning))
-        table = band_table(self._answer(stretches_shown(view, self._chances(score))))
+        table = band_table(self._answer(ranges_shown(view, self._chances(score))))
         columns = {name: [getattr(band, name) for band in table] for name in _BAND_NUMBERS}
         for name in ("observed", "ratio"):
             for suffix, part in (("", "value"), ("_low", "low"), ("_high", "high")):
@@ -170,8 +170,8 @@ class CalibrationQuestions(Questions):
         return frame(
             {
                 "low": to_probability(lowest, self._view.options.scale),
-                "rows": fit.mass.sum(axis=0),
-                "events": fit.mass[1],
+                "rows": fit.sum_w.sum(axis=0),
+                "events": fit.sum_w[1],
                 "observed": fit.rates,
             }
         )

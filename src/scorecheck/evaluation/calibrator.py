@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from scorecheck.arrays import Floats
+from scorecheck.core.arrays import Floats
 from scorecheck.errors import InputError
 from scorecheck.options.checks import check_choice, check_range
-from scorecheck.output import check_ending, local_path, whole_file
 from scorecheck.questions.recalibration import stored
 from scorecheck.questions.recalibration.maps import Curve, Map, Method, Reading
+from scorecheck.system.output import check_ending, local_path, whole_file
 from scorecheck.version import __version__
 
 # The file is read whole, so a data file given by mistake is refused first.

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from scorecheck.errors import InputError, spell_option
 from scorecheck.evaluation.base import Questions, check_threshold
-from scorecheck.questions.budgets.rules import Rule
+from scorecheck.questions.budgets.rules import AlertRule
 from scorecheck.questions.cases.first_catch import FirstCatch, first_catch, rules_to_follow
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ class CaseQuestions(Questions):
         """
         self._need_offenders()
         check_threshold(threshold)
-        name, rules = self._score(score), [Rule("given", threshold)]
+        name, rules = self._score(score), [AlertRule("given", threshold)]
         if threshold is None and not (rules := self._answer(rules_to_follow(self._view, name))):
             raise InputError(f"No threshold can be chosen for {name!r}, so give one.")
         return self._answer(first_catch(self._view, name, rules[0]))

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from scorecheck.core.values import label_of, name_of
+from scorecheck.core.wording import some
 from scorecheck.engine.dataset import Dataset
 from scorecheck.errors import InputError, spell_option, suggest
 from scorecheck.evaluation.arguments import UNNAMED, columns_of, name_arrays
@@ -11,8 +13,6 @@ from scorecheck.options import Options, make_options
 from scorecheck.reduce.classes import OneClass, share_a_label
 from scorecheck.reduce.labels import Sighting, absent_label, event_label, looks_like
 from scorecheck.reduce.layout import Layout
-from scorecheck.values import label_of, name_of
-from scorecheck.wording import some
 
 _COLUMNS_PER_BATCH = 32  # with more, a batch has fewer rows, so that it takes the same memory
 

@@ -9,30 +9,30 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
+from scorecheck.core.estimate import Estimate
+from scorecheck.core.values import name_of
+from scorecheck.core.wording import some
 from scorecheck.engine.classes import ClassDataset
 from scorecheck.engine.dataset import Dataset
 from scorecheck.engine.planner import Plan, gather_all
 from scorecheck.engine.view import View
 from scorecheck.errors import InputError, suggest
-from scorecheck.estimate import Estimate
 from scorecheck.evaluation import Evaluation
 from scorecheck.evaluation.arguments import Arguments, with_every_option
 from scorecheck.evaluation.class_arguments import check_labels, class_flags, lay_out
 from scorecheck.evaluation.earlier import measured_together, open_for_classes
-from scorecheck.gates import require
 from scorecheck.measures.catalogue import CATALOGUE
 from scorecheck.measures.macro import Classes, macro
-from scorecheck.measures.ranking import Placement
+from scorecheck.measures.ranking import RankingMeasure
 from scorecheck.measures.verdict import Comparison
 from scorecheck.options import make_options
 from scorecheck.options.command import flags_of, report_command
-from scorecheck.output import saved_text
 from scorecheck.questions.classes.summary import compare
 from scorecheck.questions.periods.maturity import judged_rows
 from scorecheck.report.finding import Finding
 from scorecheck.sources import fetched, files_of, open_source
-from scorecheck.values import name_of
-from scorecheck.wording import some
+from scorecheck.summary.gates import require
+from scorecheck.system.output import saved_text
 
 if TYPE_CHECKING:
     import polars as pl
@@ -96,7 +96,7 @@ class ClassEvaluations(Mapping[str, Evaluation]):
         class, ask its own evaluation; the report adjusts those tests for the number of classes."""
         if self._model(model) == self._model(baseline):
             raise InputError(f"{model!r} cannot be compared with itself; name two models.")
-        ranking = {key: each for key, each in CATALOGUE.items() if isinstance(each, Placement)}
+        ranking = {key: each for key, each in CATALOGUE.items() if isinstance(each, RankingMeasure)}
         if measure not in ranking:
             raise InputError(
                 f"Means over classes are compared by ranking, not by {measure!r}. "
@@ -136,7 +136,7 @@ class ClassEvaluations(Mapping[str, Evaluation]):
 
     def to_metrics(self) -> dict[str, float]:
         """The averages, and each class's figures under ``classes.NAME``, for a tracker."""
-        from scorecheck.tracking import flat_class_metrics
+        from scorecheck.summary.tracking import flat_class_metrics
 
         return flat_class_metrics(self._summary)
 
@@ -198,7 +198,7 @@ class ClassEvaluations(Mapping[str, Evaluation]):
 
     @cached_property
     def _summary(self) -> "ClassSummary":
-        from scorecheck.summary import summarize_classes
+        from scorecheck.summary.build import summarize_classes
 
         earlier = measured_together({name: each._opened for name, each in self._each.items()})
         found = self._answer(summarize_classes(self._classes, earlier))

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
+from scorecheck.core.estimate import Estimate
 from scorecheck.engine.planner import gather
 from scorecheck.engine.view import View
 from scorecheck.errors import InputError
-from scorecheck.estimate import Estimate
 from scorecheck.evaluation.base import Questions, check_threshold, frame
 from scorecheck.measures.curves import ratio, sweep
 from scorecheck.measures.measure import Subject
@@ -77,7 +77,7 @@ class DecisionQuestions(Questions):
         tally = self._every_score(name)
         curve = sweep(tally)
         tp, fp = curve.tp, curve.fp
-        tn, fn = (np.append(0, np.cumsum(each))[::-1] for each in tally.mass)
+        tn, fn = (np.append(0, np.cumsum(each))[::-1] for each in tally.sum_w)
         counts = {"tp": tp, "fp": fp, "tn": tn, "fn": fn}
         return frame(
             {

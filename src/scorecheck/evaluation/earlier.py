@@ -8,6 +8,7 @@ from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any, cast
 
+from scorecheck.core.values import counterparts
 from scorecheck.engine.classes import ClassDataset
 from scorecheck.engine.dataset import Dataset
 from scorecheck.engine.planner import Plan, gather_all, gather_by, given
@@ -30,7 +31,6 @@ from scorecheck.reduce.layout import Layout
 from scorecheck.sources import fetched, files_of, open_source
 from scorecheck.sources.databases import database_kind
 from scorecheck.sources.unlabeled import WithoutEvents, holds_any
-from scorecheck.values import counterparts
 from scorecheck.version import SCHEMA
 
 _LARGEST_RESULT = 1 << 29  # bytes

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from scorecheck.core.estimate import Estimate
 from scorecheck.errors import InputError, spell_option
-from scorecheck.estimate import Estimate
 from scorecheck.evaluation.base import LIMITS, Questions, frame
 from scorecheck.questions.grades.summary import back_test
 from scorecheck.questions.zones.summary import in_zones

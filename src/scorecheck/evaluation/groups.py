@@ -4,16 +4,18 @@ import warnings
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, Self
 
+from scorecheck.core.estimate import Estimate
+from scorecheck.core.plain import plain
+from scorecheck.core.values import ByName
+from scorecheck.core.wording import with_commas
 from scorecheck.engine.cases import spellings
 from scorecheck.engine.planner import gather_by
 from scorecheck.engine.view import View
 from scorecheck.errors import InputError, spell_option, suggest
-from scorecheck.estimate import Estimate
 from scorecheck.evaluation.base import LIMITS, Questions, frame, with_limits
 from scorecheck.measures.counts import OfCounts
 from scorecheck.measures.measure import Measure, Subject, estimate
 from scorecheck.options.checks import check_whole
-from scorecheck.plain import plain
 from scorecheck.questions.catalogue import MEASURES
 from scorecheck.questions.errors.worst import SHOWN, worst
 from scorecheck.questions.groups.alerts import RATES, matrix_under
@@ -22,8 +24,6 @@ from scorecheck.questions.groups.parts import groups_of
 from scorecheck.questions.groups.pooled import LEAST_GROUPS, pooled
 from scorecheck.questions.periods.alerts import leading_rule
 from scorecheck.questions.slices import summary as slices
-from scorecheck.values import ByName
-from scorecheck.wording import with_commas
 
 if TYPE_CHECKING:
     import polars as pl

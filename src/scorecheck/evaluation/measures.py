@@ -3,9 +3,9 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
+from scorecheck.core.estimate import Estimate
 from scorecheck.engine.planner import gather_all
 from scorecheck.errors import InputError, suggest
-from scorecheck.estimate import Estimate
 from scorecheck.evaluation.base import Questions, check_threshold, frame
 from scorecheck.measures.counts import of_user
 from scorecheck.measures.measure import Measure, Subject, estimate

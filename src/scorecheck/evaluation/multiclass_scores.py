@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from scorecheck.arrays import Bools, Floats
+from scorecheck.core.arrays import Bools, Floats
 
 
 def _accuracy(truth: Bools, predicted: Floats, weight: Floats) -> float:

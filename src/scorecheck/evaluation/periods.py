@@ -3,11 +3,11 @@
 from datetime import date
 from typing import TYPE_CHECKING, Any
 
+from scorecheck.core.plain import plain
 from scorecheck.engine.planner import gather_by
 from scorecheck.engine.view import View
 from scorecheck.errors import InputError, spell_option
 from scorecheck.evaluation.base import LIMITS, Questions, frame, with_limits
-from scorecheck.plain import plain
 from scorecheck.questions.earlier.changes import since
 from scorecheck.questions.periods.alerts import mature_periods
 from scorecheck.questions.periods.drift import calibration_drift, event_rate_drift, ranking_drift

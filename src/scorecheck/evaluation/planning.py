@@ -3,12 +3,12 @@
 import math
 from dataclasses import dataclass
 
+from scorecheck.core.result import Result
 from scorecheck.errors import InputError, spell_option
 from scorecheck.evaluation import Evaluation
 from scorecheck.options.checks import check_range
 from scorecheck.questions.ranking.sample_size import Effect, binormal_variance, events_for_precision
 from scorecheck.questions.zones.sample_size import audit_size
-from scorecheck.result import Result
 
 
 @dataclass(frozen=True)
@@ -100,8 +100,8 @@ def plan(
         else:
             add("gain", goal, events, effect.power(events, confidence_level))
     if ratio_within is not None:
-        reach = math.log(ratio_within)
-        needed = events_for_precision(basis.ratio_variance(), reach, confidence_level)
+        half_width = math.log(ratio_within)
+        needed = events_for_precision(basis.ratio_variance(), half_width, confidence_level)
         add("ratio_within", f"observed / expected within a factor of {ratio_within:g}", needed)
     if not found:
         goals = map(spell_option, ("width", "gain", "power", "ratio_within", "miss_rate_below"))
@@ -161,9 +161,9 @@ class _Piloted:
     def __init__(self, pilot: Evaluation) -> None:
         if not isinstance(pilot, Evaluation):
             raise InputError("The pilot must be an evaluation, as evaluate() returns.")
-        census = pilot._answer(pilot._view.census())
-        self.pilot, self.scores, self.events = pilot, pilot._view.scores, census.events.rows
-        self.nonevents_per_event = census.nonevents.rows / max(self.events, 1)
+        totals = pilot._answer(pilot._view.totals())
+        self.pilot, self.scores, self.events = pilot, pilot._view.scores, totals.events.rows
+        self.nonevents_per_event = totals.nonevents.rows / max(self.events, 1)
 
     def _per_event(self, se: float, reason: str | None) -> float:
         if not se > 0:

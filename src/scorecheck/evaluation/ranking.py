@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING, Literal
 
+from scorecheck.core.estimate import Estimate
 from scorecheck.errors import InputError
-from scorecheck.estimate import Estimate
 from scorecheck.evaluation.base import Questions, frame
 from scorecheck.measures.auc import Pairs, count_pairs
 from scorecheck.measures.curves import sweep

@@ -9,7 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from scorecheck.arrays import Array
+from scorecheck.core.arrays import Array
 from scorecheck.errors import InputError, suggest
 from scorecheck.evaluation import evaluate
 from scorecheck.evaluation.base import check_threshold

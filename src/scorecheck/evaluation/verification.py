@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from scorecheck.arrays import Floats
+from scorecheck.core.arrays import Floats
 from scorecheck.errors import InputError
 from scorecheck.evaluation.base import Questions
 from scorecheck.measures.verdict import Comparison

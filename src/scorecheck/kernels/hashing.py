@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from scorecheck.arrays import Array, Bools
+from scorecheck.core.arrays import Array, Bools
 from scorecheck.kernels.switch import frozen, use_compiled
 
 _CHUNK = 1 << 15  # small enough to stay in the processor's cache

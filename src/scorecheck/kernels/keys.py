@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from scorecheck.arrays import Array, Ints
+from scorecheck.core.arrays import Array, Ints
 from scorecheck.kernels.switch import frozen
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from scorecheck.arrays import Array, Bools, Floats, Ints
+from scorecheck.core.arrays import Array, Bools, Floats, Ints
 from scorecheck.kernels.keys import as_bits, has_keys
 from scorecheck.kernels.switch import frozen, use_compiled
 

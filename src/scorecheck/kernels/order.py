@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from scorecheck.arrays import Array, Floats, Ints
+from scorecheck.core.arrays import Array, Floats, Ints
 from scorecheck.kernels.keys import as_bits, from_keys, has_keys
 from scorecheck.kernels.switch import use_compiled
 

@@ -6,7 +6,7 @@ cells' sizes, and a cell is small enough for its own pairs to be counted in the 
 
 import numpy as np
 
-from scorecheck.arrays import Array, Bools, Ints
+from scorecheck.core.arrays import Array, Bools, Ints
 from scorecheck.kernels.keys import as_bits, has_keys
 from scorecheck.kernels.switch import frozen, is_compiled
 from scorecheck.kernels.threads import map_parts, map_slices, slices_for
@@ -16,11 +16,11 @@ ROWS_PER_CUT = 16_384
 MOST_CUTS = 4096  # the number of a bin must fit 16 bits
 SAMPLED_PER_CUT = 16
 FEWEST_ROWS = 50_000
-LEAST_EVENT_RATE = 0.025  # below it, the sieve of ``find_standings`` is faster
+LEAST_EVENT_RATE = 0.025  # below it, the sieve of ``placement_values`` is faster
 
 
 def suits_pairs(scores: Array, events: int) -> bool:
-    """Whether ``count_half_pairs`` may be called, and is faster than ``find_standings``."""
+    """Whether ``count_half_pairs`` may be called, and is faster than ``placement_values``."""
     rows = len(scores)
     is_suited = FEWEST_ROWS <= rows < 2**31 and events >= LEAST_EVENT_RATE * rows
     return is_suited and has_keys(scores) and is_compiled(rows, 100)

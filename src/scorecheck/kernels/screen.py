@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from scorecheck.arrays import Array, Bools
+from scorecheck.core.arrays import Array, Bools
 from scorecheck.kernels.switch import frozen, is_compiled
 
 FEWEST_ROWS = 100_000  # fewer lie in the cache, where NumPy's several looks cost little

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from scorecheck.arrays import Array, Bools, Floats
+from scorecheck.core.arrays import Array, Bools, Floats
 from scorecheck.kernels.switch import frozen, use_compiled
 
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from scorecheck.arrays import Array
+from scorecheck.core.arrays import Array
 
 IMPORT_NANOSECONDS = 1e9  # about what it costs to import Numba and load the cached loops
 FEWEST_ROWS = 4096  # below this a call is mostly overhead, which compiling does not remove

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scorecheck.arrays import Floats
+from scorecheck.core.arrays import Floats
+from scorecheck.core.estimate import Estimate
 from scorecheck.design import design_of
 from scorecheck.engine.planner import gather, gather_by
 from scorecheck.engine.view import View
-from scorecheck.estimate import Estimate
-from scorecheck.measures.measure import Linear, Measure, Subject, estimate
+from scorecheck.measures.measure import Linearization, Measure, Subject, estimate
 from scorecheck.measures.paired import difference
 
 
@@ -22,16 +22,16 @@ class Across:
     measure: Measure
     subject: Subject
     parts: dict[str, View]
-    linear: list[Linear]
+    linearized: list[Linearization]
 
     @property
     def values(self) -> Floats:
-        return np.array([each.value for each in self.linear])
+        return np.array([each.value for each in self.linearized])
 
     @property
     def shares(self) -> Floats:
         """What each part counts in their mean."""
-        sizes = np.array([each.size for each in self.linear])
+        sizes = np.array([each.size for each in self.linearized])
         return np.asarray(sizes / sizes.sum())
 
     async def estimates(self) -> dict[str, Estimate]:
@@ -42,7 +42,7 @@ class Across:
         """Of the values, which clusters that span parts tie together. With ``mean``, as it would
         be if that were the truth in every part."""
         views = list(self.parts.values())
-        influences = [[e.about(e.value if mean is None else mean)] for e in self.linear]
+        influences = [[e.about(e.value if mean is None else mean)] for e in self.linearized]
         return await design_of(views[0]).covariance(list(zip(views, influences, strict=True)))
 
     async def differences(self, baseline: str) -> dict[str, Estimate]:
@@ -58,7 +58,9 @@ class Across:
 
 
 async def across(parts: Mapping[str, View], measure: Measure, subject: Subject) -> Across:
-    found = await gather_by({name: measure.linear(each, subject) for name, each in parts.items()})
+    found = await gather_by(
+        {name: measure.linearize(each, subject) for name, each in parts.items()}
+    )
     defined = {name: each for name, each in found.items() if not isinstance(each, str)}
     total = sum(each.size for each in defined.values())
     # A part with next to nothing in its denominator would overflow the others' squares.

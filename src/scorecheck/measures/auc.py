@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scorecheck.arrays import Array, Floats
+from scorecheck.core.arrays import Array, Floats
 from scorecheck.design.influence import CellInfluence
 from scorecheck.reduce.tally import EVENT, NONEVENT, Tally, from_the_top
 
@@ -22,7 +22,7 @@ def count_pairs(tally: Tally) -> Pairs:
     if tally.weighted:
         with np.errstate(over="ignore"):
             return Pairs(*(float(each) for each in _pairs(tally.events, tally.nonevents)))
-    whole: Array = tally.mass.astype(np.int64)
+    whole: Array = tally.sum_w.astype(np.int64)
     if tally.events.sum() * tally.nonevents.sum() >= 2**62:
         whole = whole.astype(object)
     return Pairs(*(int(each) for each in _pairs(whole[EVENT], whole[NONEVENT])))
@@ -49,7 +49,7 @@ def area(tally: Tally) -> float:
 def placements(tally: Tally) -> Floats:
     """For a non-event in each cell, the share of events above it; for an event, the share of
     non-events below it. Ties count one half, and either row averages to the AUC."""
-    shares = tally.mass / tally.mass.sum(axis=1, keepdims=True)
+    shares = tally.sum_w / tally.sum_w.sum(axis=1, keepdims=True)
     events_above = from_the_top(shares[EVENT])[1:] + shares[EVENT] / 2
     nonevents_below = np.cumsum(shares[NONEVENT]) - shares[NONEVENT] / 2
     both: Floats = np.stack([events_above, nonevents_below])
@@ -59,12 +59,12 @@ def placements(tally: Tally) -> Floats:
 def area_influence(tally: Tally) -> CellInfluence:
     centered = placements(tally) - area(tally)
     centered[np.abs(centered) < 1e-14] = 0  # so that no variation gives a variance of exactly 0
-    return CellInfluence(tally, centered / tally.mass.sum(axis=1, keepdims=True))
+    return CellInfluence(tally, centered / tally.sum_w.sum(axis=1, keepdims=True))
 
 
-def areas(masses: Floats) -> Floats:
+def areas(sums_w: Floats) -> Floats:
     """Of bootstrap draws, from masses shaped (draws, 2, cells), that hold both classes."""
-    events, nonevents = masses[:, EVENT], masses[:, NONEVENT]
+    events, nonevents = sums_w[:, EVENT], sums_w[:, NONEVENT]
     below = np.cumsum(nonevents, axis=1)
     totals = events.sum(axis=1), below[:, -1].copy()
     usable = (totals[0] > 0) & (totals[1] > 0)

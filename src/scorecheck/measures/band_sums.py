@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from scorecheck.arrays import Array, Floats, Ints
+from scorecheck.core.arrays import Array, Floats, Ints
 from scorecheck.measures.odds import logit
 from scorecheck.reduce.axis import Axis, to_probability
 from scorecheck.reduce.cuts import Cuts, distinct
@@ -34,7 +34,7 @@ class BandSums:
         return len(self.edges) - 1
 
     @property
-    def mass(self) -> Floats:
+    def sum_w(self) -> Floats:
         return self.table[0, :, :]
 
     @property
@@ -60,7 +60,7 @@ class BandSums:
     def information(self) -> Floats:
         """The expected count of each band's rarer outcome, which limits what the band can show."""
         expected = self.expected.sum(axis=0)
-        rarer: Floats = np.minimum(expected, self.mass.sum(axis=0) - expected)
+        rarer: Floats = np.minimum(expected, self.sum_w.sum(axis=0) - expected)
         return rarer.clip(0)
 
     def merged(self, edges: Sequence[float] | Floats) -> "BandSums":
@@ -77,7 +77,7 @@ class BandSums:
     def tally(self) -> Tally:
         """With a cell for each band, empty or not."""
         return Tally(
-            "", self.edges[:-1], self.mass, self.squares[0], self.rows, self.unit, self.weighted
+            "", self.edges[:-1], self.sum_w, self.squares[0], self.rows, self.unit, self.weighted
         )
 
 
@@ -161,7 +161,7 @@ class SumBands(Pass[tuple[Bins | None, ...]]):
 
 def sum_bands(rows: Rows, index: Ints, size: int, probability: Floats) -> tuple[Bins | None, ...]:
     """The quantities of ``BandSums``, with None for those that follow from the others."""
-    sums: list[Bins | None] = [*Bins.moments(index, probability, rows.mass, size)]
+    sums: list[Bins | None] = [*Bins.moments(index, probability, rows.sum_w, size)]
     if rows.weight is None:
         sums = [*sums[:2], None, None, sums[2], None]
     else:

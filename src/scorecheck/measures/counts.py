@@ -9,15 +9,15 @@ from numbers import Real
 
 import numpy as np
 
+from scorecheck.core.estimate import Estimate, undefined
 from scorecheck.design import design_of
 from scorecheck.design.counts import FN, FP, TN, TP, Matrix, interval_of_counts
-from scorecheck.design.inversion import Intervals, stretched
-from scorecheck.design.spread import Spread
+from scorecheck.design.inversion import Intervals, at_any_level
+from scorecheck.design.variance import Variance
 from scorecheck.engine.planner import gather
 from scorecheck.engine.view import View
 from scorecheck.errors import InputError
-from scorecheck.estimate import Estimate, undefined
-from scorecheck.measures.measure import Linear, Measure, Subject, within
+from scorecheck.measures.measure import Linearization, Measure, Subject, within
 from scorecheck.measures.odds import without_rounding
 from scorecheck.reduce.tally import Tally
 
@@ -66,23 +66,23 @@ class OfCounts(Measure):
         return await self.of(view, await self.matrix(view, subject))
 
     async def intervals(
-        self, view: View, subject: Subject, joint: Spread | None = None
+        self, view: View, subject: Subject, joint: Variance | None = None
     ) -> Intervals:
         return await self.at_any_level(view, await self.matrix(view, subject))
 
-    async def linear(self, view: View, subject: Subject) -> Linear | str:
+    async def linearize(self, view: View, subject: Subject) -> Linearization | str:
         matrix = await self.matrix(view, subject)
         value, slopes = self.slopes(matrix)
         if not math.isfinite(value + sum(slopes)):
             return self.if_undefined
-        nonevents, events = (each.mass for each in matrix.weights.classes)
+        nonevents, events = (each.sum_w for each in matrix.weights.classes)
         at_stake = abs(slopes[FP] - slopes[TN]) * nonevents, abs(slopes[TP] - slopes[FN]) * events
-        return replace(await self._linear(view, matrix, value, slopes), at_stake=at_stake)
+        return replace(await self._linearize(view, matrix, value, slopes), at_stake=at_stake)
 
-    async def _linear(
+    async def _linearize(
         self, view: View, matrix: Matrix, value: float, slopes: list[float]
-    ) -> Linear:
-        return Linear.of_both_classes(value, matrix.influence(slopes), await view.census())
+    ) -> Linearization:
+        return Linearization.of_both_classes(value, matrix.influence(slopes), await view.totals())
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,7 @@ class Proportion(OfCounts):
 
     def _sides(self, matrix: Matrix) -> tuple[float, float]:
         """The hits, and the hits and misses together."""
-        hit, miss = (sum(matrix.parts[i].mass for i in side) for side in (self.hits, self.misses))
+        hit, miss = (sum(matrix.parts[i].sum_w for i in side) for side in (self.hits, self.misses))
         return hit, hit + miss
 
     def slopes(self, matrix: Matrix, mean: float | None = None) -> tuple[float, list[float]]:
@@ -106,14 +106,16 @@ class Proportion(OfCounts):
 
     async def at_any_level(self, view: View, matrix: Matrix) -> Intervals:
         if not self._sides(matrix)[1]:
-            return stretched(undefined(self.if_undefined))
+            return at_any_level(undefined(self.if_undefined))
         return await design_of(view).shares(matrix, self.hits, self.misses)
 
-    async def _linear(
+    async def _linearize(
         self, view: View, matrix: Matrix, value: float, slopes: list[float]
-    ) -> Linear:
+    ) -> Linearization:
         size = self._sides(matrix)[1]
-        return Linear(value, lambda mean: matrix.influence(self.slopes(matrix, mean)[1]), size)
+        return Linearization(
+            value, lambda mean: matrix.influence(self.slopes(matrix, mean)[1]), size
+        )
 
 
 class EventRate(Proportion):
@@ -134,7 +136,7 @@ class Formula(OfCounts):
     total: bool = False
 
     def _at(self, matrix: Matrix, moved: int = 0, step: float = 0.0) -> float:
-        counts = [each.mass for each in matrix.parts]
+        counts = [each.sum_w for each in matrix.parts]
         counts[moved] += step
         if self.total:
             counts = [each * matrix.tally.unit for each in counts]
@@ -147,7 +149,7 @@ class Formula(OfCounts):
     def slopes(self, matrix: Matrix) -> tuple[float, list[float]]:
         value, slopes = self._at(matrix), []
         for position, count in enumerate(matrix.counts):
-            down, up = _STEP * count.mass, _STEP * (count.mass or count.step)
+            down, up = _STEP * count.sum_w, _STEP * (count.sum_w or count.step)
             rise = self._at(matrix, position, up) - self._at(matrix, position, -down)
             slopes.append(without_rounding(rise, abs(value)) / (up + down))
         return value, slopes
@@ -155,14 +157,14 @@ class Formula(OfCounts):
     async def at_any_level(self, view: View, matrix: Matrix) -> Intervals:
         value, slopes = self.slopes(matrix)
         if math.isnan(value):
-            return stretched(undefined(self.if_undefined))
+            return at_any_level(undefined(self.if_undefined))
         if math.isnan(sum(slopes)):
-            return stretched(Estimate(value, reason=_NOT_FINITE_NEARBY))
-        spread = await design_of(view).spread(matrix.influence(slopes))
-        return partial(self._limits, matrix, value, slopes, spread)
+            return at_any_level(Estimate(value, reason=_NOT_FINITE_NEARBY))
+        variance = await design_of(view).variance(matrix.influence(slopes))
+        return partial(self._limits, matrix, value, slopes, variance)
 
     def _limits(
-        self, matrix: Matrix, value: float, slopes: list[float], spread: Spread, level: float
+        self, matrix: Matrix, value: float, slopes: list[float], variance: Variance, level: float
     ) -> Estimate:
         logarithmic, changes = self.ratio and value > 0, []
 
@@ -171,7 +173,7 @@ class Formula(OfCounts):
             changes.append(math.log(moved / value) if logarithmic else moved - value)
             return changes[-1]
 
-        found = interval_of_counts(value, change, slopes, matrix, spread, level)
+        found = interval_of_counts(value, change, slopes, matrix, variance, level)
         if math.isnan(sum(changes)):
             return Estimate(value, reason=_NOT_FINITE_NEARBY)
         if logarithmic:

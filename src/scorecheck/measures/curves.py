@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scorecheck.arrays import Array, Floats, Ints
+from scorecheck.core.arrays import Array, Floats, Ints
 from scorecheck.reduce.tally import EVENT, NONEVENT, Tally
 
 
@@ -71,15 +71,15 @@ def ratio(part: Array, whole: Array | float) -> Floats:
 def hull_corners(curve: Sweep) -> Ints:
     """The rows at the corners of the ROC curve's convex hull: the cheapest at some cost ratio."""
     fp, tp = curve.fp / (curve.fp[-1] or 1), curve.tp / (curve.tp[-1] or 1)
-    corners, stretches = [0, len(fp) - 1], [(0, np.arange(1, len(fp) - 1), len(fp) - 1)]
-    while stretches:
-        first, between, last = stretches.pop()
+    corners, segments = [0, len(fp) - 1], [(0, np.arange(1, len(fp) - 1), len(fp) - 1)]
+    while segments:
+        first, between, last = segments.pop()
         heights = (tp[between] - tp[first]) * (fp[last] - fp[first])
         heights -= (fp[between] - fp[first]) * (tp[last] - tp[first])
         if len(outside := between[heights > 1e-16]):
             top = int(between[heights.argmax()])
             corners.append(top)
-            stretches += [(first, outside[outside < top], top), (top, outside[outside > top], last)]
+            segments += [(first, outside[outside < top], top), (top, outside[outside > top], last)]
     return np.unique(corners)
 
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scorecheck.arrays import Floats
+from scorecheck.core.arrays import Floats
 from scorecheck.design import design_of
 from scorecheck.design.influence import Influence
-from scorecheck.design.spread import Spread
+from scorecheck.design.variance import Variance
 from scorecheck.engine.planner import gather
 from scorecheck.engine.view import View
 from scorecheck.kernels.sums import moments_by
@@ -18,11 +18,11 @@ from scorecheck.reduce.tally import Cells
 
 @dataclass(frozen=True, eq=False)
 class AllRows:
-    """``sums`` has each band's mass and expected events. ``spread`` is that of all events less
+    """``sums`` has each band's mass and expected events. ``variance`` is that of all events less
     their prediction, scaled to the same total, in ``Rows.unit``."""
 
     sums: Floats
-    spread: Spread
+    variance: Variance
 
 
 @dataclass(frozen=True)
@@ -33,21 +33,21 @@ class _SumExpected(Pass[Floats]):
 
     def run(self, rows: Rows) -> Floats:
         band = self.division.cells(rows) if self.division else np.zeros(len(rows), np.int64)
-        return moments_by(band, self.probability.of(rows), rows.mass, self.bands)[:2]
+        return moments_by(band, self.probability.of(rows), rows.sum_w, self.bands)[:2]
 
 
 async def all_rows(
     view: View, probability: Influence, division: Cells | None, bands: int
 ) -> AllRows:
     design = design_of(view)
-    sums, census, outcome = await gather(
+    sums, totals, outcome = await gather(
         view.everyone.run_unshared(_SumExpected(probability, division, bands)),
-        view.census(),
+        view.totals(),
         design.outcome(through_curve=True),
     )
-    events, expected = census.events.mass, float(sums[1].sum())
+    events, expected = totals.events.sum_w, float(sums[1].sum())
     residual = outcome - probability * (events / expected if events < 1e100 * expected else 0.0)
-    spread = await view.once(
-        (AllRows, probability), lambda: design.spread(residual * (1 / view.unit))
+    variance = await view.once(
+        (AllRows, probability), lambda: design.variance(residual * (1 / view.unit))
     )
-    return AllRows(sums, spread)
+    return AllRows(sums, variance)

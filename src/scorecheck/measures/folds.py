@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scorecheck.arrays import Floats
+from scorecheck.core.arrays import Floats
 from scorecheck.design.influence import Influence
 from scorecheck.engine.planner import gather_by
 from scorecheck.engine.view import View, shared
-from scorecheck.measures.measure import Linear, Measure, Subject
+from scorecheck.measures.measure import Linearization, Measure, Subject
 from scorecheck.reduce.partitions import ByColumn, ByPeriod, Segment
 from scorecheck.reduce.rows import Rows
 
@@ -84,13 +84,15 @@ class OverFolds:
     why there is none. Its influence is that of one repeat, since more repeats are no more rows."""
 
     values: dict[Fold, float]
-    mean: Linear | str
+    mean: Linearization | str
 
 
 @shared
 async def over_folds(view: View, measure: Measure, subject: Subject) -> OverFolds:
     folds = await folds_of(view)
-    found = await gather_by({fold: measure.linear(each, subject) for fold, each in folds.items()})
+    found = await gather_by(
+        {fold: measure.linearize(each, subject) for fold, each in folds.items()}
+    )
     defined = {fold: each for fold, each in found.items() if not isinstance(each, str)}
     values, shown = {fold: e.value for fold, e in defined.items()}, view.dataset.layout.only_repeat
     if not (first := {fold.name: e for fold, e in defined.items() if fold.repeat == shown}):
@@ -104,7 +106,7 @@ async def over_folds(view: View, measure: Measure, subject: Subject) -> OverFold
 
     nonevents, events = np.mean([each.at_stake for each in first.values()], axis=0).tolist()
     size = sum(each.size for each in first.values())
-    return OverFolds(values, Linear(value, about, size, (nonevents, events)))
+    return OverFolds(values, Linearization(value, about, size, (nonevents, events)))
 
 
 def corrected_variance(values: Sequence[float], repeats: int) -> float:

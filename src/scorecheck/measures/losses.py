@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scorecheck.arrays import Floats
+from scorecheck.core.arrays import Floats
 from scorecheck.design.influence import Influence, Summed
 from scorecheck.design.unseen import Weights
 from scorecheck.measures.odds import log_odds_of, without_rounding
@@ -52,12 +52,12 @@ class LossInfluence(Influence):
         return losses
 
     def summed(self, sums: "LossSums", weights: Weights, unit: float) -> Influence:
-        mass, square, _ = np.array(weights.classes).T
+        sum_w, square, _ = np.array(weights.classes).T
         (first, linear, quadratic), center = sums.sums, np.array(self.centers)
         centered = quadratic - 2 * center * linear + center**2 * square
         centered[centered < 1e-12 * quadratic] = 0  # equal losses, but for rounding
         scale = self.scale * unit
-        by_class = (first / unit - center * mass, linear - center * square, centered * scale)
+        by_class = (first / unit - center * sum_w, linear - center * square, centered * scale)
         return Summed(self, (np.stack(by_class) * scale).copy)
 
 
@@ -69,8 +69,8 @@ class LossSums:
     infinite_rows: int
     first_infinite: str | None
 
-    def mean(self, mass: float) -> float:
-        return math.inf if self.infinite_rows else float(self.sums[0].sum() / mass) + 0.0
+    def mean(self, sum_w: float) -> float:
+        return math.inf if self.infinite_rows else float(self.sums[0].sum() / sum_w) + 0.0
 
 
 @dataclass(frozen=True)
@@ -95,10 +95,10 @@ class SumLosses(Pass[LossSums]):
             first = rows.where_is(int(wrong[0]), self.score)
             losses[wrong] = 0
         events = rows.event_index
-        mass, square = (None if e is None else e[events] for e in (rows.mass, rows.square))
-        of_events = _sums(losses[events], mass, square)
+        sum_w, square = (None if e is None else e[events] for e in (rows.sum_w, rows.square))
+        of_events = _sums(losses[events], sum_w, square)
         losses[events] = 0
-        by_class = np.array([_sums(losses, rows.mass, rows.square), of_events]).T
+        by_class = np.array([_sums(losses, rows.sum_w, rows.square), of_events]).T
         return LossSums(by_class, infinite, first)
 
     def merge(self, parts: Sequence[LossSums]) -> LossSums:
@@ -109,18 +109,18 @@ class SumLosses(Pass[LossSums]):
         )
 
 
-def _sums(values: Floats, mass: Floats | None, square: Floats | None) -> tuple[float, ...]:
-    if mass is None or square is None:
+def _sums(values: Floats, sum_w: Floats | None, square: Floats | None) -> tuple[float, ...]:
+    if sum_w is None or square is None:
         total = values.sum()
         return total, total, np.einsum("i,i", values, values)
     linear = values * square
-    return (values * mass).sum(), linear.sum(), np.einsum("i,i", linear, values)
+    return (values * sum_w).sum(), linear.sum(), np.einsum("i,i", linear, values)
 
 
-def loss_of_own_rates(mass: Floats, measure: str) -> float:
+def loss_of_own_rates(sum_w: Floats, measure: str) -> float:
     """The mean loss when each cell of a (2, cells) table is given its own event rate."""
-    shares = mass / mass.sum(axis=0)
-    weights = mass / mass.sum()
+    shares = sum_w / sum_w.sum(axis=0)
+    weights = sum_w / sum_w.sum()
     if measure == "brier":
         return float((weights[1] * shares[0]).sum())
     return float(-(weights * np.log(np.where(shares > 0, shares, 1))).sum()) + 0.0
@@ -135,8 +135,8 @@ class Decomposition:
     uncertainty: float
 
 
-def decompose(loss: float, isotonic_mass: Floats, measure: str) -> Decomposition:
-    recalibrated = loss_of_own_rates(isotonic_mass, measure)
-    base = loss_of_own_rates(isotonic_mass.sum(axis=1, keepdims=True), measure)
+def decompose(loss: float, isotonic_sum_w: Floats, measure: str) -> Decomposition:
+    recalibrated = loss_of_own_rates(isotonic_sum_w, measure)
+    base = loss_of_own_rates(isotonic_sum_w.sum(axis=1, keepdims=True), measure)
     saved, gained = (max(without_rounding(e - recalibrated, e), 0.0) for e in (loss, base))
     return Decomposition(saved, gained, base)

@@ -9,27 +9,27 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scorecheck.arrays import Floats
+from scorecheck.core.arrays import Floats
+from scorecheck.core.estimate import Estimate, rescaled, undefined
+from scorecheck.core.wording import listing
 from scorecheck.design import design_of
 from scorecheck.design.influence import Influence
 from scorecheck.design.intervals import mover, wald, welch_df
-from scorecheck.design.inversion import Intervals, stretched
+from scorecheck.design.inversion import Intervals, at_any_level
 from scorecheck.design.pseudo_event import PSEUDO_WEIGHT, pseudo_event_limits
-from scorecheck.design.spread import Spread
 from scorecheck.design.unseen import unseen_share
+from scorecheck.design.variance import Variance
 from scorecheck.engine.planner import gather, gather_all
 from scorecheck.engine.view import View
-from scorecheck.estimate import Estimate, rescaled, undefined
 from scorecheck.measures.folds import corrected_variance, over_folds, ranked_apart
-from scorecheck.measures.measure import Linear, Measure, Subject, within
+from scorecheck.measures.measure import Linearization, Measure, Subject, within
 from scorecheck.measures.paired import NO_GAP, TOO_FEW_FOLDS, as_identical, identical, tested, wider
-from scorecheck.measures.ranking import AveragePrecision, Placement
+from scorecheck.measures.ranking import AveragePrecision, RankingMeasure
 from scorecheck.measures.verdict import Comparison
 from scorecheck.reduce.classes import OneClass
 from scorecheck.reduce.partitions import Segment
 from scorecheck.reduce.rows import Rows
 from scorecheck.reduce.tally import EVENT, NONEVENT
-from scorecheck.wording import listing
 
 _MOST_NAMED = 8
 
@@ -51,15 +51,15 @@ class _Term(NamedTuple):
     own: OneClass
     view: View
     subject: Subject
-    linear: Linear
-    holders: int  # the independent units that hold its events
+    linearized: Linearization
+    event_units: int  # the independent units that hold its events
 
     def influence(self, mean: float) -> Influence:
         """Each class's own mean costs it a degree of freedom, which adds up over many small ones.
         One event shows no variation, so it is measured from the mean of the classes."""
-        if self.holders < 2:
-            return self.linear.about(mean)
-        return self.linear.influence * math.sqrt(self.holders / (self.holders - 1))
+        if self.event_units < 2:
+            return self.linearized.about(mean)
+        return self.linearized.influence * math.sqrt(self.event_units / (self.event_units - 1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,15 +91,17 @@ async def _terms(
         subject = classes.subject(own, model, threshold)
         if await view.absent_class():
             return None
-        linear, units = await gather(measure.linear(view, subject), design_of(view).units())
-        return None if isinstance(linear, str) else _Term(own, view, subject, linear, units[1])
+        linearized, units = await gather(measure.linearize(view, subject), design_of(view).units())
+        return (
+            None if isinstance(linearized, str) else _Term(own, view, subject, linearized, units[1])
+        )
 
     return [each for each in await gather_all(term(*e) for e in classes.views.items()) if each]
 
 
-async def _joint(classes: Classes, terms: Sequence[_Term], parts: Sequence[Influence]) -> Spread:
+async def _joint(classes: Classes, terms: Sequence[_Term], parts: Sequence[Influence]) -> Variance:
     placed = [(e.own, e.view.segment, part) for e, part in zip(terms, parts, strict=True)]
-    return await design_of(classes.whole).spread(_MeanInfluence(placed))
+    return await design_of(classes.whole).variance(_MeanInfluence(placed))
 
 
 def _noted(found: Estimate, classes: Classes, terms: Sequence[_Term]) -> Estimate:
@@ -114,10 +116,14 @@ def _noted(found: Estimate, classes: Classes, terms: Sequence[_Term]) -> Estimat
 async def macro(
     classes: Classes, measure: Measure, model: str, threshold: float | None = None
 ) -> Estimate:
-    unscaled = replace(measure, scale=Placement.scale) if isinstance(measure, Placement) else None
+    unscaled = (
+        replace(measure, scale=RankingMeasure.scale)
+        if isinstance(measure, RankingMeasure)
+        else None
+    )
     if not (terms := await _terms(classes, unscaled or measure, model, threshold)):
         return undefined("in no class are there both events and a value")
-    if isinstance(measure, Placement):
+    if isinstance(measure, RankingMeasure):
         found = await _of_placements(classes, measure, terms)
         found = rescaled(found, *measure.scale(classes.whole.options.max_fpr))
     else:
@@ -126,20 +132,20 @@ async def macro(
     return _noted(within(found, measure.bounds, slack), classes, terms)
 
 
-async def _of_placements(classes: Classes, measure: Placement, terms: list[_Term]) -> Estimate:
+async def _of_placements(classes: Classes, measure: RankingMeasure, terms: list[_Term]) -> Estimate:
     """The mean is one over all events, in which one of the rarest class weighs the most. So the
     pseudo-event is of that class."""
-    value, level = fmean(each.linear.value for each in terms), classes.whole.level
+    value, level = fmean(each.linearized.value for each in terms), classes.whole.level
 
     async def sizes_of(term: _Term) -> Sequence[Sequence[float]]:
-        spread = await design_of(term.view).spread(term.linear.influence)
-        return await measure.sizes(term.view, term.subject.score, [spread])
+        variance = await design_of(term.view).variance(term.linearized.influence)
+        return await measure.sizes(term.view, term.subject.score, [variance])
 
     joint, sizes = await gather(
         _joint(classes, terms, [each.influence(value) for each in terms]),
         gather_all(map(sizes_of, terms)),
     )
-    if max(each.holders for each in terms) < 2:
+    if max(each.event_units for each in terms) < 2:
         return Estimate(
             value, reason="an interval needs a class with at least 2 independent events"
         )
@@ -158,7 +164,7 @@ async def _own_part(term: _Term, events: float) -> float:
     """How much an average precision gains because each event counts itself among its alerts.
     That is small beside one class's error, but a mean over classes shrinks only the error."""
     folds, gains = await ranked_apart(term.view), []
-    weight = (await term.view.census()).events.mass / events
+    weight = (await term.view.totals()).events.sum_w / events
     for tally in await gather_all(each.tally(term.subject.score) for each in folds):
         used = tally.events > 0
         hits, false = (tally.flagged[side, :-1][used] for side in (EVENT, NONEVENT))
@@ -170,21 +176,21 @@ async def _own_part(term: _Term, events: float) -> float:
 
 async def _of_others(classes: Classes, measure: Measure, terms: list[_Term]) -> Estimate:
     """MOVER of the classes' own intervals, scaled by what sharing rows does to the variance."""
-    value, parts = fmean(e.linear.value for e in terms), [e.linear.influence for e in terms]
-    joint, spreads, own = await gather(
+    value, parts = fmean(e.linearized.value for e in terms), [e.linearized.influence for e in terms]
+    joint, variances, own = await gather(
         _joint(classes, terms, parts),
-        gather_all(design_of(e.view).spread(e.linear.influence) for e in terms),
+        gather_all(design_of(e.view).variance(e.linearized.influence) for e in terms),
         gather_all(measure.interval(e.view, e.subject) for e in terms),
     )
     for term, each in zip(terms, own, strict=True):
         if each.level is None:
             return Estimate(value, reason=f"in {term.own.name}, {each.reason}")
-    apart = sum(each.variance for each in spreads)
-    factor = math.sqrt(joint.variance / apart) if apart > 0 else 1 / len(terms)
+    apart = sum(each.sandwich for each in variances)
+    factor = math.sqrt(joint.sandwich / apart) if apart > 0 else 1 / len(terms)
     below = [factor * (each.value - each.low) for each in own]
     above = [factor * (each.high - each.value) for each in own]
     low, high = mover(value, [*below, 0.0], [*above, 0.0])
-    level, se = classes.whole.level, math.sqrt(joint.variance)
+    level, se = classes.whole.level, math.sqrt(joint.sandwich)
     return Estimate(value, low, high, se, level, "MOVER, over classes")
 
 
@@ -197,7 +203,7 @@ async def macro_paired(classes: Classes, measure: Measure, model: str, baseline:
         return tested(view, measure, names, undefined("in no class is it defined for both"))
     first, second = ([each for each in side if each.own in shared] for side in (first, second))
     pairs = list(zip(first, second, strict=True))
-    ours, theirs = (fmean(each.linear.value for each in side) for side in (first, second))
+    ours, theirs = (fmean(each.linearized.value for each in side) for side in (first, second))
     sides = Estimate(ours), Estimate(theirs)
     if ours == theirs and all(
         await gather_all(identical(a.view, a.subject.score, b.subject.score) for a, b in pairs)
@@ -208,8 +214,8 @@ async def macro_paired(classes: Classes, measure: Measure, model: str, baseline:
         design = design_of(a.view)
         if view.options.cluster is None:
             return min(await design.sizes())
-        spread = await design.spread(a.linear.influence - b.linear.influence)
-        return min(await design.sizes_for(spread))
+        variance = await design.variance(a.linearized.influence - b.linearized.influence)
+        return min(await design.sizes_for(variance))
 
     joint, sizes, slack = await gather(
         _joint(classes, first, [a.influence(ours) - b.influence(theirs) for a, b in pairs]),
@@ -261,7 +267,7 @@ async def _of_learners(
     variance = corrected_variance((departures / len(gaps)).tolist(), repeats)
     value = by_rows(pairs[0][0].view.level).value
     if math.isnan(variance):
-        return stretched(Estimate(value, reason=TOO_FEW_FOLDS))
+        return at_any_level(Estimate(value, reason=TOO_FEW_FOLDS))
     found = wider(partial(wald, value, variance, df=len(folds) - 1), by_rows)
     method = "mean over classes and folds, corrected for overlapping training sets"
 

@@ -5,12 +5,12 @@ from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import ClassVar, Literal, NamedTuple
 
+from scorecheck.core.estimate import Estimate
 from scorecheck.design.influence import CellInfluence, Influence
-from scorecheck.design.inversion import Intervals, stretched
-from scorecheck.design.spread import Spread
+from scorecheck.design.inversion import Intervals, at_any_level
+from scorecheck.design.variance import Variance
 from scorecheck.engine.view import View
-from scorecheck.estimate import Estimate
-from scorecheck.reduce.census import Census
+from scorecheck.reduce.totals import ClassTotals
 
 
 class Subject(NamedTuple):
@@ -21,7 +21,7 @@ class Subject(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Linear:
+class Linearization:
     """A value, and how each row bears on it.
 
     ``about(mean)`` is the influence measured from the mean of several parts, so that a part with
@@ -40,22 +40,26 @@ class Linear:
         return self.about(self.value)
 
     @staticmethod
-    def of_both_classes(value: float, influence: CellInfluence, census: Census) -> "Linear":
+    def of_both_classes(
+        value: float, influence: CellInfluence, totals: ClassTotals
+    ) -> "Linearization":
         """The gap to a mean is put down to the rarer class, which carries most of the variance.
 
         The size is about the events' mass. Effective rows would favor the parts whose sample
         happened to hold no heavy, low-scoring event, and those have the highest AUCs.
         """
-        rarer = int(census.events.effective_rows <= census.nonevents.effective_rows * (1 + 1e-9))
+        rarer = int(totals.events.effective_rows <= totals.nonevents.effective_rows * (1 + 1e-9))
 
         def about(mean: float) -> CellInfluence:
             if mean == value:
                 return influence
             table = influence.table.copy()
-            table[rarer] += (value - mean) / influence.tally.mass[rarer].sum()
+            table[rarer] += (value - mean) / influence.tally.sum_w[rarer].sum()
             return replace(influence, table=table)
 
-        return Linear(value, about, census.events.mass * (census.nonevents.mass / census.mass))
+        return Linearization(
+            value, about, totals.events.sum_w * (totals.nonevents.sum_w / totals.sum_w)
+        )
 
 
 @dataclass(frozen=True)
@@ -75,7 +79,7 @@ class Measure(ABC):
     pairing: ClassVar[Literal["placements", "counts", "student"]] = "student"
 
     @abstractmethod
-    async def linear(self, view: View, subject: Subject) -> Linear | str:
+    async def linearize(self, view: View, subject: Subject) -> Linearization | str:
         """Text is the reason why the measure is undefined."""
 
     @abstractmethod
@@ -83,10 +87,10 @@ class Measure(ABC):
         """For the scores as they were counted, after any rounding."""
 
     async def intervals(
-        self, view: View, subject: Subject, joint: Spread | None = None
+        self, view: View, subject: Subject, joint: Variance | None = None
     ) -> Intervals:
         """At any level, as a term of a difference with the spread ``joint``."""
-        return stretched(await self.interval(view, subject))
+        return at_any_level(await self.interval(view, subject))
 
     async def slack(self, view: View, subject: Subject) -> float:
         """The exact value is within this of that of the rounded scores."""

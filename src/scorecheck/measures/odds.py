@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from scorecheck.arrays import Array, Floats
+from scorecheck.core.arrays import Array, Floats
 from scorecheck.reduce.rows import Rows
 
 
@@ -24,7 +24,7 @@ def expit(log_odds: Array | float) -> Floats:
     return np.reciprocal(found, out=found)
 
 
-def reach(clip: float | None) -> float:
+def max_log_odds(clip: float | None) -> float:
     """The largest log-odds that a clip lets through."""
     return math.inf if clip is None else -float(logit(clip))
 
@@ -37,7 +37,7 @@ def log_odds_of(rows: Rows, score: str, clip: float | None = None) -> Floats:
             values = rows.scores[score].astype(np.float64, copy=False)
         else:
             values = logit(rows.probability(score))
-        return values if clip is None else np.clip(values, -reach(clip), reach(clip))
+        return values if clip is None else np.clip(values, -max_log_odds(clip), max_log_odds(clip))
 
     return rows.once(("log-odds", score, clip), compute)
 

@@ -8,17 +8,17 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from scorecheck.core.estimate import Estimate, undefined
 from scorecheck.design import design_of, intervals
 from scorecheck.design.intervals import difference_limits, wald
-from scorecheck.design.inversion import Intervals, inverted_p, stretched
+from scorecheck.design.inversion import Intervals, at_any_level, inverted_p
 from scorecheck.design.pseudo_event import crowding
-from scorecheck.design.spread import Spread
 from scorecheck.design.unseen import unseen_share
+from scorecheck.design.variance import Variance
 from scorecheck.engine.planner import gather
 from scorecheck.engine.view import View
-from scorecheck.estimate import Estimate, undefined
 from scorecheck.measures.folds import by_folds, corrected_variance, over_folds
-from scorecheck.measures.measure import Linear, Measure, Subject, within
+from scorecheck.measures.measure import Linearization, Measure, Subject, within
 from scorecheck.measures.verdict import Comparison, judge
 from scorecheck.reduce.passes import Pass
 from scorecheck.reduce.rows import Rows
@@ -29,7 +29,7 @@ TOO_FEW_FOLDS = "a test needs at least 2 folds to compare in"
 NO_GAP = Estimate(0.0, 0.0, 0.0, 0.0)
 
 
-class _Gap(NamedTuple):
+class _Difference(NamedTuple):
     """A difference with its degrees of freedom, and the two estimates themselves."""
 
     intervals: Intervals
@@ -57,19 +57,19 @@ async def paired(view: View, measure: Measure, ours: Subject, theirs: Subject) -
     return tested(view, measure, names, with_unseen, gap.df, gap.sides)
 
 
-def _lacking(reason: object) -> _Gap:
-    return _Gap(stretched(undefined(str(reason))))
+def _lacking(reason: object) -> _Difference:
+    return _Difference(at_any_level(undefined(str(reason))))
 
 
-async def _of_models(view: View, measure: Measure, ours: Subject, theirs: Subject) -> _Gap:
+async def _of_models(view: View, measure: Measure, ours: Subject, theirs: Subject) -> _Difference:
     design = design_of(view)
-    first, second = await gather(measure.linear(view, ours), measure.linear(view, theirs))
+    first, second = await gather(measure.linearize(view, ours), measure.linearize(view, theirs))
     if isinstance(first, str) or isinstance(second, str):
         return _lacking(first if isinstance(first, str) else second)
     own, baseline, joint, *slack = await gather(
         measure.interval(view, ours),
         measure.interval(view, theirs),
-        design.spread(first.influence - second.influence),
+        design.variance(first.influence - second.influence),
         measure.slack(view, ours),
         measure.slack(view, theirs),
     )
@@ -78,7 +78,7 @@ async def _of_models(view: View, measure: Measure, ours: Subject, theirs: Subjec
     # The rarer class carries most of the variance. DeLong's and Obuchowski's tests are normal.
     df = math.inf if measure.key in ("auc", "gini") else min(joint.df, max(min(sizes) - 1, 1))
     if measure.pairing != "student":
-        variance = joint.two_sample_variance if measure.pairing == "placements" else joint.variance
+        variance = joint.two_sample if measure.pairing == "placements" else joint.sandwich
         if variance < 1e-14 * (own.se**2 + baseline.se**2):
             variance = 0.0  # only rounding error is left of it
         terms = await gather(*(_term(view, measure, each, joint, df) for each in (ours, theirs)))
@@ -88,27 +88,31 @@ async def _of_models(view: View, measure: Measure, ours: Subject, theirs: Subjec
             ends = terms[0](level), terms[1](level)
             return difference(view, measure, *ends, variance, least, level=level)
 
-    elif min(joint.holding) < 2:
+    elif min(joint.class_units) < 2:
         # Without events the lower probabilities always win, and seem to do so beyond doubt.
         reason = f"an interval needs at least 2 {design.unit_name}s of each class"
-        return _Gap(
-            stretched(Estimate(first.value - second.value, reason=reason)), df, (own, baseline)
+        return _Difference(
+            at_any_level(Estimate(first.value - second.value, reason=reason)), df, (own, baseline)
         )
     else:
 
         def gap(level: float) -> Estimate:
-            return wald(first.value - second.value, joint.variance, level, df=df)
+            return wald(first.value - second.value, joint.sandwich, level, df=df)
 
-    return _Gap(lambda level: within(gap(level), _span(measure), sum(slack)), df, (own, baseline))
+    return _Difference(
+        lambda level: within(gap(level), _span(measure), sum(slack)), df, (own, baseline)
+    )
 
 
-def _unseen_gap(first: Linear, second: Linear, sizes: tuple[float, float], level: float) -> float:
+def _unseen_gap(
+    first: Linearization, second: Linearization, sizes: tuple[float, float], level: float
+) -> float:
     """Two scores that treat these rows alike may still differ on some that the sample lacks."""
     classes = zip(first.at_stake, second.at_stake, sizes, strict=True)
     return math.hypot(*(max(a, b) * unseen_share(size, level) for a, b, size in classes))
 
 
-async def _of_learners(view: View, measure: Measure, ours: Subject, theirs: Subject) -> _Gap:
+async def _of_learners(view: View, measure: Measure, ours: Subject, theirs: Subject) -> _Difference:
     """The mean difference over the folds, with Nadeau and Bengio's corrected t-test.
 
     Folds can agree by chance, or because they share clusters. So the interval is never narrower
@@ -124,7 +128,7 @@ async def _of_learners(view: View, measure: Measure, ours: Subject, theirs: Subj
 
     def mean_of(values: list[float]) -> Intervals:
         if math.isnan(variance := corrected_variance(values, repeats)):
-            return stretched(Estimate(fmean(values), reason=TOO_FEW_FOLDS))
+            return at_any_level(Estimate(fmean(values), reason=TOO_FEW_FOLDS))
         return partial(wald, fmean(values), variance, df=df, method=_CORRECTED)
 
     own, baseline = (
@@ -132,16 +136,18 @@ async def _of_learners(view: View, measure: Measure, ours: Subject, theirs: Subj
     )
     of_folds = mean_of([first.values[e] - second.values[e] for e in folds])
     joint, *slack = await gather(
-        design.spread(first.mean.influence - second.mean.influence),
+        design.variance(first.mean.influence - second.mean.influence),
         measure.slack(view, ours),
         measure.slack(view, theirs),
     )
     rows_df = min(joint.df, max(min(await design.sizes_for(joint)) - 1, 1))
     value = of_folds(view.level).value
-    gap = wider(of_folds, partial(wald, value, joint.variance, df=rows_df, method=_CORRECTED))
+    gap = wider(of_folds, partial(wald, value, joint.sandwich, df=rows_df, method=_CORRECTED))
     if gap(view.level).se == 0 and not value:  # alike in every fold: only unseen rows are in doubt
         return await _of_models(view, measure, ours, theirs)
-    return _Gap(lambda level: within(gap(level), _span(measure), sum(slack)), df, (own, baseline))
+    return _Difference(
+        lambda level: within(gap(level), _span(measure), sum(slack)), df, (own, baseline)
+    )
 
 
 def wider(of_folds: Intervals, of_rows: Intervals) -> Intervals:
@@ -155,11 +161,11 @@ def wider(of_folds: Intervals, of_rows: Intervals) -> Intervals:
 
 
 async def _term(
-    view: View, measure: Measure, subject: Subject, joint: Spread, df: float
+    view: View, measure: Measure, subject: Subject, joint: Variance, df: float
 ) -> Intervals:
     """One side's interval, as a difference needs it."""
-    found, census = await gather(measure.intervals(view, subject, joint), view.census())
-    crowded = crowding(census.events, joint)
+    found, totals = await gather(measure.intervals(view, subject, joint), view.totals())
+    crowded = crowding(totals.events, joint)
 
     def of_placements(level: float) -> Estimate:
         """The skew guards against events that a small sample lacks. Where many events share
@@ -240,7 +246,7 @@ def tested(
 ) -> Comparison:
     """A difference with its test and verdict. ``sides`` are the two estimates themselves."""
     margin = view.options.margin * (abs(sides[1].value) if sides and measure.relative else 1)
-    at = stretched(found, df) if isinstance(found, Estimate) else found
+    at = at_any_level(found, df) if isinstance(found, Estimate) else found
     gap, p_value = at(view.level), inverted_p(at, view.level, df)
     statistic, reason = gap.value / gap.se if gap.se > 0 else math.nan, gap.reason
     if gap.se == 0 and abs(gap.value) < 1e-12:

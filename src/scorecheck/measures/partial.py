@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from scorecheck.arrays import Array, Floats
+from scorecheck.core.arrays import Array, Floats
 from scorecheck.design.completed import on_cells
 from scorecheck.design.influence import CellInfluence
 from scorecheck.measures.curves import Sweep, sweep
@@ -32,7 +32,7 @@ def recall_at(curve: Sweep, fpr: float) -> float:
     return float(height_at(curve.least_false_positive_rate, curve.recall, fpr))
 
 
-def _reach(tally: Tally, max_fpr: float) -> tuple[Floats, Floats, Floats]:
+def _within_limit(tally: Tally, max_fpr: float) -> tuple[Floats, Floats, Floats]:
     """For each cell: the false positive rate above it, its own, and the share of it that is
     flagged before the rate reaches ``max_fpr``."""
     rates = sweep(tally).least_false_positive_rate[::-1]
@@ -44,7 +44,7 @@ def _reach(tally: Tally, max_fpr: float) -> tuple[Floats, Floats, Floats]:
 
 def mean_recall(tally: Tally, max_fpr: float) -> tuple[float, CellInfluence]:
     """The partial area divided by its width, and its influence. Needs both classes."""
-    above, own, inside = _reach(tally, max_fpr)
+    above, own, inside = _within_limit(tally, max_fpr)
     # What an event in each cell adds to the area, as a share of the most that it can.
     terms = np.clip(inside * (max_fpr - above - inside * own / 2) / max_fpr, 0, 1)
     counted = tally.events / tally.events.sum() * inside
@@ -55,15 +55,15 @@ def mean_recall(tally: Tally, max_fpr: float) -> tuple[float, CellInfluence]:
 
 def recall_influence(tally: Tally, fpr: float) -> CellInfluence:
     """A non-event above the threshold raises it, which costs recall by the curve's slope."""
-    curve, inside, step = sweep(tally), _reach(tally, fpr)[2], min(fpr, 1 - fpr) / 2
+    curve, inside, step = sweep(tally), _within_limit(tally, fpr)[2], min(fpr, 1 - fpr) / 2
     rise = recall_at(curve, fpr + step) - recall_at(curve, fpr - step)
     return _centered(tally, -inside * (rise / (2 * step) if step else 0), inside)
 
 
 def _centered(tally: Tally, of_nonevent: Floats, of_event: Floats) -> CellInfluence:
     table = np.stack([of_nonevent, of_event])
-    totals = tally.mass.sum(axis=1, keepdims=True)
-    table -= (table * (tally.mass / totals)).sum(axis=1, keepdims=True)
+    totals = tally.sum_w.sum(axis=1, keepdims=True)
+    table -= (table * (tally.sum_w / totals)).sum(axis=1, keepdims=True)
     table[np.abs(table) < 1e-14] = 0
     return on_cells(tally, table / totals)
 

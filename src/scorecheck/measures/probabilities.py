@@ -3,26 +3,26 @@
 import math
 from dataclasses import dataclass, replace
 
-from scorecheck.arrays import Floats
+from scorecheck.core.arrays import Floats
+from scorecheck.core.estimate import Estimate, undefined
+from scorecheck.core.wording import plural
 from scorecheck.design import design_of
 from scorecheck.design.influence import Influence, Probability, Total
 from scorecheck.design.intervals import NO_VARIATION, critical_value, gamma_interval
-from scorecheck.design.spread import Spread
+from scorecheck.design.variance import Variance
 from scorecheck.engine.planner import gather
 from scorecheck.engine.view import View
-from scorecheck.estimate import Estimate, undefined
+from scorecheck.measures.band_range import BandsUnderDesign, under_design
 from scorecheck.measures.band_sums import Banding, SumBands
 from scorecheck.measures.losses import LossInfluence, LossSums, SumLosses
-from scorecheck.measures.measure import Linear, Measure, Subject
-from scorecheck.measures.stretch import Banded, under_design
+from scorecheck.measures.measure import Linearization, Measure, Subject
 from scorecheck.reduce.axis import to_probability
 from scorecheck.reduce.rows import Rows
-from scorecheck.wording import plural
 
 _PSEUDO_ERRORS = 0.5  # as in a mid-p limit for a count
 
 
-async def banded(view: View, score: str, edges: tuple[float, ...]) -> Banded:
+async def banded(view: View, score: str, edges: tuple[float, ...]) -> BandsUnderDesign:
     summing = SumBands(Banding(score, edges, view.axis(score)))
     sums, finish = await gather(view.run(summing), under_design(view, summing.banding))
     return finish(summing.sums(sums, view.unit))
@@ -51,18 +51,20 @@ class _RatioInfluence(Influence):
 
 
 class ObservedOverExpected(Measure):
-    async def linear(self, view: View, subject: Subject) -> Linear | str:
+    async def linearize(self, view: View, subject: Subject) -> Linearization | str:
         if reason := not_probability(view, score := subject.score):
             return reason
-        census, expected, outcome = await gather(
-            view.census(),
+        totals, expected, outcome = await gather(
+            view.totals(),
             view.everyone.run(Total(Probability(score))),
             design_of(view).outcome(through_curve=True),
         )
-        if not census.events.mass < 1e100 * expected:
+        if not totals.events.sum_w < 1e100 * expected:
             return "next to no event is expected"
-        value = census.events.mass / expected
-        return Linear(value, lambda mean: _RatioInfluence(score, mean, expected, outcome), expected)
+        value = totals.events.sum_w / expected
+        return Linearization(
+            value, lambda mean: _RatioInfluence(score, mean, expected, outcome), expected
+        )
 
     async def interval(self, view: View, subject: Subject) -> Estimate:
         if reason := view.axis(subject.score).not_probability:
@@ -76,28 +78,28 @@ class MeanLoss(Measure):
 
     async def sums(self, view: View, score: str) -> tuple[LossSums, float]:
         """With the mean."""
-        sums, census = await gather(view.run(self.summing(view, score)), view.census())
-        return sums, sums.mean(census.mass)
+        sums, totals = await gather(view.run(self.summing(view, score)), view.totals())
+        return sums, sums.mean(totals.sum_w)
 
-    async def linear(self, view: View, subject: Subject) -> Linear | str:
+    async def linearize(self, view: View, subject: Subject) -> Linearization | str:
         if reason := not_probability(view, subject.score):
             return reason
         sums, value = await self.sums(view, subject.score)
         if math.isinf(value):
             return "a log loss is infinite: a row was predicted with false certainty"
-        mass, weights = (await view.census()).mass, await design_of(view).weights()
+        sum_w, weights = (await view.totals()).sum_w, await design_of(view).weights()
 
         def about(mean: float) -> Influence:
-            influence = LossInfluence(self.summing(view, subject.score), (mean, mean), 1 / mass)
+            influence = LossInfluence(self.summing(view, subject.score), (mean, mean), 1 / sum_w)
             return influence.summed(sums, weights, view.unit)
 
-        return Linear(value, about, mass)
+        return Linearization(value, about, sum_w)
 
     async def interval(self, view: View, subject: Subject) -> Estimate:
-        if not isinstance(found := await self.linear(view, subject), str):
+        if not isinstance(found := await self.linearize(view, subject), str):
             key = MeanLoss, self.summing(view, subject.score)  # a comparison asks again
-            spread = await view.once(key, lambda: design_of(view).spread(found.influence))
-            return await self.around(view, found.value, spread)
+            variance = await view.once(key, lambda: design_of(view).variance(found.influence))
+            return await self.around(view, found.value, variance)
         if not_probability(view, subject.score):
             return undefined(found)
         sums, mean = await self.sums(view, subject.score)
@@ -107,15 +109,15 @@ class MeanLoss(Measure):
         place = f", the first at {sums.first_infinite}" if sums.first_infinite else ""
         return Estimate(mean, reason=wrong + place)
 
-    async def around(self, view: View, mean: float, found: Spread) -> Estimate:
+    async def around(self, view: View, mean: float, found: Variance) -> Estimate:
         """A sample may hold none of the costly errors, so the upper limit allows for half a row of
         the rarer class that was given about 1 / rows."""
-        if found.variance <= (1e-13 * mean) ** 2 or mean <= 0:
-            return Estimate(mean, se=math.sqrt(found.variance), reason=NO_VARIATION)
+        if found.sandwich <= (1e-13 * mean) ** 2 or mean <= 0:
+            return Estimate(mean, se=math.sqrt(found.sandwich), reason=NO_VARIATION)
         share, displaced = (await design_of(view).weights()).one_rare_row()
         worst = self.bounds[1] if self.bounds[1] < math.inf else math.log1p(1 / share)
         error = max(worst * share - mean * displaced, 0.0)
-        limits = gamma_interval(mean, found.variance, found.df, view.level, error, _PSEUDO_ERRORS)
+        limits = gamma_interval(mean, found.sandwich, found.df, view.level, error, _PSEUDO_ERRORS)
         method = limits.method and "gamma, with half a pseudo-error"
         return replace(limits, high=min(limits.high, self.bounds[1]), method=method)
 
@@ -124,41 +126,41 @@ class ScaledBrier(Measure):
     """1 - Brier / (r (1 - r)), where r is the event rate: the share of the base rate's Brier score
     that the probabilities remove."""
 
-    async def linear(self, view: View, subject: Subject) -> Linear | str:
+    async def linearize(self, view: View, subject: Subject) -> Linearization | str:
         if reason := not_probability(view, subject.score):
             return reason
         summing = SumLosses(subject.score, "brier", None)
-        sums, census, absent = await gather(view.run(summing), view.census(), view.absent_class())
+        sums, totals, absent = await gather(view.run(summing), view.totals(), view.absent_class())
         if absent:
             return absent
-        rates = census.nonevents.mass / census.mass, census.event_rate
+        rates = totals.nonevents.sum_w / totals.sum_w, totals.event_rate
         base, weights = rates[0] * rates[1], await design_of(view).weights()
 
         def about(mean: float) -> Influence:
             # A row's own part in r (1 - r) is its squared distance from r.
             centers = (1 - mean) * rates[1] ** 2, (1 - mean) * rates[0] ** 2
-            influence = LossInfluence(summing, centers, -1 / (base * census.mass))
+            influence = LossInfluence(summing, centers, -1 / (base * totals.sum_w))
             return influence.summed(sums, weights, view.unit)
 
-        return Linear(1 - sums.mean(census.mass) / base, about, base * census.mass)
+        return Linearization(1 - sums.mean(totals.sum_w) / base, about, base * totals.sum_w)
 
     async def interval(self, view: View, subject: Subject) -> Estimate:
         """Student's, moved out by half a row of the rarer class at the worst and best score."""
         design, axis = design_of(view), view.axis(subject.score)
-        if isinstance(found := await self.linear(view, subject), str):
+        if isinstance(found := await self.linearize(view, subject), str):
             return undefined(found)
-        spread = await design.spread(found.influence)
-        if min(spread.holding) < 2:
+        variance = await design.variance(found.influence)
+        if min(variance.class_units) < 2:
             reason = f"an interval needs at least 2 {design.unit_name}s of each class"
             return Estimate(found.value, reason=reason)
-        census, (share, _) = await view.census(), (await design.weights()).one_rare_row()
-        outcome, rate = census.event_rate <= 0.5 + 1e-9, census.event_rate
-        chances = to_probability(census.extremes[subject.score][[0, -1]], axis.scale)
+        totals, (share, _) = await view.totals(), (await design.weights()).one_rare_row()
+        outcome, rate = totals.event_rate <= 0.5 + 1e-9, totals.event_rate
+        chances = to_probability(totals.extremes[subject.score][[0, -1]], axis.scale)
         gains = (1 - found.value) * (outcome - rate) ** 2 - (outcome - chances) ** 2
         steps = gains * share / (rate * (1 - rate))
-        student, limits = critical_value(view.level, spread.df), []
+        student, limits = critical_value(view.level, variance.df), []
         for sign, step in ((-1, min(*steps, 0.0)), (1, max(*steps, 0.0))):
-            reach = student * math.sqrt(spread.variance + _PSEUDO_ERRORS * step**2)
-            limits.append(float(found.value + _PSEUDO_ERRORS * step + sign * reach))
-        se, method = math.sqrt(spread.variance), "influence, with half a pseudo-event"
+            half_width = student * math.sqrt(variance.sandwich + _PSEUDO_ERRORS * step**2)
+            limits.append(float(found.value + _PSEUDO_ERRORS * step + sign * half_width))
+        se, method = math.sqrt(variance.sandwich), "influence, with half a pseudo-event"
         return Estimate(found.value, limits[0], limits[1], se, view.level, method)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from scorecheck.arrays import Floats
+from scorecheck.core.arrays import Floats
 
 _ROUNDING = 1e-10  # of a share that is summed from weights
 

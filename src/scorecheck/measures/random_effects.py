@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scorecheck.arrays import Floats
+from scorecheck.core.arrays import Floats
 from scorecheck.design.intervals import critical_value, crossing
 
 # With few estimates the spread often comes out as 0, so a prediction takes its square as at least
@@ -17,8 +17,8 @@ class RandomEffects(NamedTuple):
     mean: float
     se: float
     spread: float  # the standard deviation of the true values
-    reach: float  # of the interval for the mean
-    new_reach: float  # of the interval for a new true value
+    half_width: float  # of the interval for the mean
+    new_half_width: float  # of the interval for a new true value
 
 
 def random_effects(

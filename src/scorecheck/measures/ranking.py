@@ -8,31 +8,31 @@ from statistics import fmean
 
 import numpy as np
 
-from scorecheck.arrays import Floats
+from scorecheck.core.arrays import Floats
+from scorecheck.core.estimate import Estimate, rescaled, undefined
 from scorecheck.design import design_of
 from scorecheck.design.folds import measure_draws
 from scorecheck.design.influence import CellInfluence
 from scorecheck.design.intervals import wald
-from scorecheck.design.inversion import Intervals, stretched
+from scorecheck.design.inversion import Intervals, at_any_level
 from scorecheck.design.pseudo_event import Sizes, crowding, pseudo_event_limits, with_odd_clusters
-from scorecheck.design.spread import Spread
 from scorecheck.design.unseen import Part, Weights
+from scorecheck.design.variance import Variance
 from scorecheck.engine.planner import gather, gather_all
 from scorecheck.engine.view import View, shared
 from scorecheck.errors import spell_option
-from scorecheck.estimate import Estimate, rescaled, undefined
 from scorecheck.measures import partial
 from scorecheck.measures.auc import area, area_influence, areas, pair_shares
 from scorecheck.measures.curves import sweep
 from scorecheck.measures.folds import by_folds, folds_of, over_folds, ranked_apart
-from scorecheck.measures.measure import Linear, Measure, Subject, within
+from scorecheck.measures.measure import Linearization, Measure, Subject, within
 from scorecheck.reduce.tally import EVENT, NONEVENT, Tally
 
 DEFAULT_RESAMPLES = 1000
 
 
 @dataclass(frozen=True)
-class Placement(Measure):
+class RankingMeasure(Measure):
     """A number from 0 to 1, which ``scale(max_fpr)`` may then multiply and shift."""
 
     scale: Callable[[float], tuple[float, float]] = lambda max_fpr: (1.0, 0.0)
@@ -60,7 +60,7 @@ class Placement(Measure):
     async def why_undefined(self, view: View, score: str) -> str | None:
         return await view.absent_class()
 
-    async def linear(self, view: View, subject: Subject) -> Linear | str:
+    async def linearize(self, view: View, subject: Subject) -> Linearization | str:
         if by_folds(view):
             return await view.absent_class() or (await over_folds(view, self, subject)).mean
         reason, tally = await gather(
@@ -71,14 +71,14 @@ class Placement(Measure):
         value, influence = self.of(tally, view.options.max_fpr)
         factor, shift = self.scale(view.options.max_fpr)
         scaled = replace(influence, table=influence.table * factor)
-        found = Linear.of_both_classes(factor * value + shift, scaled, await view.census())
+        found = Linearization.of_both_classes(factor * value + shift, scaled, await view.totals())
         return replace(found, at_stake=(0.0, factor * self.at_stake(value)))
 
     async def interval(self, view: View, subject: Subject) -> Estimate:
         return (await self.intervals(view, subject))(view.level)
 
     async def intervals(
-        self, view: View, subject: Subject, joint: Spread | None = None
+        self, view: View, subject: Subject, joint: Variance | None = None
     ) -> Intervals:
         found, scale = (
             await self._unscaled(view, subject.score, joint),
@@ -86,65 +86,68 @@ class Placement(Measure):
         )
         return found if scale == (1, 0) else lambda level: rescaled(found(level), *scale)
 
-    async def _unscaled(self, view: View, score: str, joint: Spread | None) -> Intervals:
+    async def _unscaled(self, view: View, score: str, joint: Variance | None) -> Intervals:
         if reason := await self.why_undefined(view, score):
-            return stretched(undefined(reason))
+            return at_any_level(undefined(reason))
         key = (type(self), score, view.options.max_fpr)
         if isinstance(sums := await view.once(key, lambda: self._sums(view, score)), str):
-            return stretched(undefined(sums))
-        value, spread = sums
-        if math.isnan(variance := spread.two_sample_variance):
-            side = "positive" if spread.holding[EVENT] < 2 else "negative"
+            return at_any_level(undefined(sums))
+        value, variance = sums
+        if math.isnan(two_sample := variance.two_sample):
+            side = "positive" if variance.class_units[EVENT] < 2 else "negative"
             one = f"there is 1 {side} {design_of(view).unit_name}"
             reason = f"{one}, and an interval needs at least 2 of each class"
-            return stretched(Estimate(value, reason=reason))
-        sizes = await self.sizes(view, score, [spread, joint or spread])
+            return at_any_level(Estimate(value, reason=reason))
+        sizes = await self.sizes(view, score, [variance, joint or variance])
         # A difference in which no cluster has influence says nothing of the degrees of freedom.
-        df = (joint if joint and joint.active else spread).df
+        df = (joint if joint and joint.active else variance).df
         se, method = (
-            math.sqrt(variance),
+            math.sqrt(two_sample),
             "pseudo-event, within folds" if by_folds(view) else "pseudo-event",
         )
-        crowded = 0.0 if joint else crowding((await view.census()).events, spread)
+        crowded = 0.0 if joint else crowding((await view.totals()).events, variance)
 
         def at(level: float) -> Estimate:
-            limits = pseudo_event_limits(value, spread, *sizes, df, level)
+            limits = pseudo_event_limits(value, variance, *sizes, df, level)
             found = Estimate(value, *limits, se, level, method)
-            return within(with_odd_clusters(found, spread, crowded), (0, 1))
+            return within(with_odd_clusters(found, variance, crowded), (0, 1))
 
         return at
 
-    async def _sums(self, view: View, score: str) -> tuple[float, Spread] | str:
+    async def _sums(self, view: View, score: str) -> tuple[float, Variance] | str:
         if by_folds(view):
-            mean = await replace(self, scale=Placement.scale).linear(view, Subject(score))
+            mean = await replace(self, scale=RankingMeasure.scale).linearize(view, Subject(score))
             if isinstance(mean, str):
                 return mean
-            return mean.value, await design_of(view).spread(mean.influence)
+            return mean.value, await design_of(view).variance(mean.influence)
         value, influence = self.of(await self.tally(view, score), view.options.max_fpr)
-        return value, await design_of(view).spread(influence)
+        return value, await design_of(view).variance(influence)
 
-    async def sizes(self, view: View, score: str, spreads: list[Spread]) -> tuple[Sizes, Sizes]:
+    async def sizes(self, view: View, score: str, variances: list[Variance]) -> tuple[Sizes, Sizes]:
         """For the lower limit and the upper. What clusters do to two scores alike cancels in their
         difference, so its spread may show larger sizes than their own."""
         design, parts = design_of(view), await ranked_apart(view)
         nonevents, events = map(
-            max, zip(*[await design.sizes_for(e) for e in spreads], strict=True)
+            max, zip(*[await design.sizes_for(e) for e in variances], strict=True)
         )
         tallies, share = await gather_all(e.tally(score) for e in parts), nonevents / len(parts)
         unseen = fmean(await gather_all(design_of(e).unseen_event(score) for e in parts))
-        mass = sum(each.events.sum() for each in tallies) / view.unit
-        fewest = min(events, mass / unseen) if unseen else events
+        sum_w = sum(each.events.sum() for each in tallies) / view.unit
+        fewest = min(events, sum_w / unseen) if unseen else events
         telling = sum(self.telling(each, share, view.options.max_fpr) for each in tallies)
         heavy = self.unseen_hit(tallies, await design.weights())
-        return (telling, float(fewest)), (nonevents, min(events, mass / heavy) if heavy else events)
+        return (telling, float(fewest)), (
+            nonevents,
+            min(events, sum_w / heavy) if heavy else events,
+        )
 
 
-class PartialArea(Placement):
+class PartialArea(RankingMeasure):
     def of(self, tally: Tally, max_fpr: float) -> tuple[float, CellInfluence]:
         return partial.mean_recall(tally, max_fpr)
 
 
-class RecallAtRate(Placement):
+class RecallAtRate(RankingMeasure):
     async def tally(self, view: View, score: str) -> Tally:
         """It is a point of the ROC curve, which is that of the thresholds."""
         return await design_of(view).counted(score)
@@ -153,15 +156,17 @@ class RecallAtRate(Placement):
         return partial.recall_at(sweep(tally), max_fpr), partial.recall_influence(tally, max_fpr)
 
 
-class AveragePrecision(Placement):
+class AveragePrecision(RankingMeasure):
     """The mean, over events, of the precision at their scores: step-wise, never interpolated."""
 
     def of(self, tally: Tally, max_fpr: float) -> tuple[float, CellInfluence]:
         precision, alerts = _precisions(tally)
         value = float((tally.events * precision).sum() / tally.events.sum())
-        reach = tally.events / alerts  # a row changes the precision of every event at or below it
-        of_event = precision - value + np.cumsum(reach * (1 - precision))
-        of_nonevent = -np.cumsum(reach * precision)
+        per_alert = (
+            tally.events / alerts
+        )  # a row changes the precision of every event at or below it
+        of_event = precision - value + np.cumsum(per_alert * (1 - precision))
+        of_nonevent = -np.cumsum(per_alert * precision)
         return value, CellInfluence(tally, np.stack([of_nonevent, of_event]) / tally.events.sum())
 
     def at_stake(self, value: float) -> float:
@@ -176,14 +181,14 @@ class AveragePrecision(Placement):
 
     def unseen_hit(self, tallies: Sequence[Tally], weights: Weights) -> float:
         """Heavy false alarms without the heavy events beside them make it seem low, and sure."""
-        if weights.even or weights.fixed:
+        if weights.unweighted or weights.fixed:
             return 0.0
-        mass = square = 0.0
+        sum_w = square = 0.0
         for tally in tallies:
             harm = -self.of(tally, 1.0)[1].table[NONEVENT] * tally.unit
-            mass += float(harm @ tally.nonevents) / tally.unit
+            sum_w += float(harm @ tally.nonevents) / tally.unit
             square += float(harm @ tally.square[NONEVENT])
-        heavy = weights.possible(EVENT, (Part(mass, square), weights.classes[EVENT]))
+        heavy = weights.possible(EVENT, (Part(sum_w, square), weights.classes[EVENT]))
         # Its excess weight counts twice: it also raises the precision of every event below it.
         return 2 * heavy - weights.lightest[EVENT]
 
@@ -200,7 +205,7 @@ def _precisions(tally: Tally) -> tuple[Floats, Floats]:
     return tally.flagged[EVENT, :-1] / alerts, alerts
 
 
-class Area(Placement):
+class Area(RankingMeasure):
     def of(self, tally: Tally, max_fpr: float) -> tuple[float, CellInfluence]:
         return area(tally), area_influence(tally)
 
@@ -221,18 +226,18 @@ class Area(Placement):
             return max(await gather_all(self.slack(each, subject) for each in folds))
         return pair_shares(await view.tally(subject.score)).tied / 2 * self.scale(1.0)[0]
 
-    async def _unscaled(self, view: View, score: str, joint: Spread | None) -> Intervals:
+    async def _unscaled(self, view: View, score: str, joint: Variance | None) -> Intervals:
         default = await super()._unscaled(view, score, joint)
         if view.options.method == "pseudo-event" or (found := default(view.level)).level is None:
             return default
         if found.se == 0:
-            census = await view.census()
+            totals = await view.totals()
             cause = "perfect separation" if found.value in (0, 1) else "no variation in ranking"
             reason = (
-                f"{cause} of {census.events.rows:,} + {census.nonevents.rows:,} rows gives this "
+                f"{cause} of {totals.events.rows:,} + {totals.nonevents.rows:,} rows gives this "
                 "method no interval; the default method has one"
             )
-            return stretched(Estimate(found.value, se=0.0, reason=reason))
+            return at_any_level(Estimate(found.value, se=0.0, reason=reason))
         if name := self.classical(view):
             return lambda level: wald(found.value, found.se**2, level, bounds=(0, 1), method=name)
         return await _bootstrap(view, score, found)
@@ -244,7 +249,7 @@ async def _bootstrap(view: View, score: str, found: Estimate) -> Intervals:
     wanted, seed = view.options.resamples or DEFAULT_RESAMPLES, view.options.seed
     drawn = measure_draws(areas, await design.resampler(tally), len(tally), wanted, view.options)
     if len(drawn) < 2 or np.ptp(drawn) < 1e-12:
-        return stretched(
+        return at_any_level(
             Estimate(found.value, se=found.se, reason="the bootstrap draws do not vary")
         )
     kind = f"{design.unit_name} bootstrap".removeprefix("row ")
@@ -258,6 +263,6 @@ async def _bootstrap(view: View, score: str, found: Estimate) -> Intervals:
     def at(level: float) -> Estimate:
         seen = min(level, max(1 - 2 / len(drawn), 0.5))  # the draws show no farther tail
         low, high = np.quantile(drawn, [(1 - seen) / 2, (1 + seen) / 2]).tolist()
-        return within(stretched(replace(named, low=low, high=high, level=seen))(level), (0, 1))
+        return within(at_any_level(replace(named, low=low, high=high, level=seen))(level), (0, 1))
 
     return at

@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from scorecheck.arrays import Floats, Ints
+from scorecheck.core.arrays import Floats, Ints
 from scorecheck.design import design_of
 from scorecheck.design.influence import Influence, Probability
 from scorecheck.engine.planner import gather, gather_by, given
 from scorecheck.engine.view import View
+from scorecheck.measures.band_range import BandRange, BandsUnderDesign
 from scorecheck.measures.band_sums import BandSums, sum_bands, table_of
 from scorecheck.measures.expected import all_rows
-from scorecheck.measures.stretch import Banded, Stretch
 from scorecheck.reduce.partitions import Partition
 from scorecheck.reduce.passes import Bins, Pass
 from scorecheck.reduce.rows import Rows
@@ -34,12 +34,14 @@ class Strata:
 
         return rows.once(self, locate)
 
-    async def stretches(self, view: View, probability: str | None) -> tuple[Stretch, list[Stretch]]:
+    async def ranges(
+        self, view: View, probability: str | None
+    ) -> tuple[BandRange, list[BandRange]]:
         """All rows, and each part. Without the name of a ``probability``, nothing is predicted."""
         chance = _Nothing() if probability is None else Probability(probability)
         if not view.censored:
             banded = await self._banded(view, chance)
-            return banded.whole, [Stretch(banded, at, at + 1) for at in range(len(self.names))]
+            return banded.whole, [BandRange(banded, at, at + 1) for at in range(len(self.names))]
         # One grade's loans can all be young, so each part has its own curve, as a group has.
         parts = await view.parts(self.partition)
         banded, own = await gather(
@@ -48,18 +50,18 @@ class Strata:
         )
         unknown = replace(banded, sums=replace(banded.sums, table=0 * banded.sums.table))
         return banded.whole, [
-            own[name].whole if name in own else Stretch(unknown, at, at + 1)
+            own[name].whole if name in own else BandRange(unknown, at, at + 1)
             for at, name in enumerate(self.names)
         ]
 
-    async def _banded(self, view: View, chance: Influence) -> Banded:
+    async def _banded(self, view: View, chance: Influence) -> BandsUnderDesign:
         size = len(self.names)
         sums, residuals, everyone = await gather(
             self._sums(view, chance),
             design_of(view).residuals((None, chance), self, size),
             all_rows(view, chance, self, size) if view.censored else given(None),
         )
-        return Banded(design_of(view), residuals, everyone, sums)
+        return BandsUnderDesign(design_of(view), residuals, everyone, sums)
 
     async def tally(self, view: View) -> Tally:
         return replace((await self._sums(view, _Nothing())).tally(), divided_by=self)

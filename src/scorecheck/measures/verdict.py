@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
+from scorecheck.core.estimate import Estimate
+from scorecheck.core.result import Result
 from scorecheck.design.intervals import holm
-from scorecheck.estimate import Estimate
-from scorecheck.result import Result
 
 Verdict: TypeAlias = Literal["better", "worse", "equivalent", "cannot_tell"]
 

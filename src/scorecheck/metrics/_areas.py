@@ -4,7 +4,7 @@ import math
 from numbers import Real
 from typing import Any
 
-from scorecheck.arrays import Array
+from scorecheck.core.arrays import Array
 from scorecheck.errors import InputError
 from scorecheck.metrics._averages import against_the_rest, one_against_one
 from scorecheck.metrics._columns import Columns, read_columns, width

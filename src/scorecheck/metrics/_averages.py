@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
-from scorecheck.arrays import Floats
+from scorecheck.core.arrays import Floats
 from scorecheck.metrics._columns import Columns
 from scorecheck.metrics._labels import spell
 from scorecheck.metrics._quick import Sample

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from scorecheck.core.values import label_of
 from scorecheck.errors import InputError
 from scorecheck.metrics._quick import Sample, weight_unit
 from scorecheck.options import Options
@@ -13,7 +14,6 @@ from scorecheck.reduce.batch import Batch
 from scorecheck.reduce.checking import CheckedBatch, Intake, check_intake
 from scorecheck.reduce.layout import Layout
 from scorecheck.sources.memory import NO_ROWS, columns_of
-from scorecheck.values import label_of
 
 _SPELLED_OPTION = re.compile(r"--[a-z-]+ (?:.*? )??\((\w+)=(.*?)\)")
 _SEVERAL_CLASSES = (

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from scorecheck.arrays import Array, Bools, Floats
+from scorecheck.core.arrays import Array, Bools, Floats
 from scorecheck.errors import InputError
 from scorecheck.metrics._labels import Classes, are_discrete, classes_of, listed_labels, spell
 from scorecheck.metrics._quick import Sample, are_aligned, weight_unit

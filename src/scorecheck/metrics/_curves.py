@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from scorecheck.arrays import Array, Bools, Floats
+from scorecheck.core.arrays import Array, Bools, Floats
 from scorecheck.kernels.order import sort_with
 from scorecheck.metrics._inputs import read
 from scorecheck.metrics._quick import Sample

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from scorecheck.core.values import label_of
 from scorecheck.errors import InputError
 from scorecheck.metrics._labels import (
     Classes,
@@ -16,7 +17,6 @@ from scorecheck.metrics._labels import (
 )
 from scorecheck.metrics._quick import Sample, accept, are_aligned
 from scorecheck.metrics._warning import warn
-from scorecheck.values import label_of
 
 
 def read(

@@ -5,9 +5,9 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from scorecheck.arrays import Array
+from scorecheck.core.arrays import Array
+from scorecheck.core.wording import with_commas
 from scorecheck.errors import InputError
-from scorecheck.wording import with_commas
 
 # Which of two labels scikit-learn takes as the event, if they are not 0/1 or -1/1. The curves take
 # "none", but can set a named event against several other classes.

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from scorecheck.arrays import Array, Floats
+from scorecheck.core.arrays import Array, Floats
 from scorecheck.errors import InputError
 from scorecheck.metrics._columns import Columns, read_columns, width
 from scorecheck.metrics._inputs import check_among, read

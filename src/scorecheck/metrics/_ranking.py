@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from scorecheck.arrays import Array, Floats
+from scorecheck.core.arrays import Array, Floats
 from scorecheck.kernels.pairs import count_half_pairs, suits_pairs
-from scorecheck.kernels.standings import find_standings
+from scorecheck.kernels.placements import placement_values
 from scorecheck.metrics._quick import Sample
 
 
@@ -26,7 +26,7 @@ class Area:
             return math.nan
         if weights is None and self.max_fpr is None and suits_pairs(scores, count):
             return count_half_pairs(event, scores) / (2 * count * (len(scores) - count))
-        events, above, reached, nonevents = find_standings(event, scores, weights)
+        events, above, reached, nonevents = placement_values(event, scores, weights)
         if self.max_fpr is None and weights is None and (pairs := count * nonevents) < 2**63:
             return (2 * pairs - int(events.dot(above)) - int(events.dot(reached))) / (2 * pairs)
         shares = self.shares(above, reached, nonevents, None)
@@ -61,7 +61,9 @@ class Precision:
     def of(self, sample: Sample) -> float:
         if not sample.events:
             return math.nan
-        events, above, reached, total = find_standings(sample.event, sample.scores, sample.weights)
+        events, above, reached, total = placement_values(
+            sample.event, sample.scores, sample.weights
+        )
         precision = self.shares(above, reached, total, events[::-1].cumsum(dtype=np.float64)[::-1])
         precision *= events
         return float(precision.sum() / events.sum())

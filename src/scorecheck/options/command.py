@@ -7,7 +7,7 @@ from itertools import groupby
 from numbers import Integral, Real
 from typing import Any
 
-from scorecheck.address import shown, shown_sql
+from scorecheck.core.address import shown, shown_sql
 from scorecheck.options import Options
 from scorecheck.options.checks import as_tuple
 from scorecheck.options.idle import idle_options

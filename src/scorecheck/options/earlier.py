@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from scorecheck.errors import InputError, spell_option
 from scorecheck.options.selection import Recorded, as_given, record
-from scorecheck.output import local_path
+from scorecheck.system.output import local_path
 
 
 @dataclass(frozen=True, kw_only=True)

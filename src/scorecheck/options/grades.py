@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
 
+from scorecheck.core.values import name_of
 from scorecheck.errors import InputError, spell_option
 from scorecheck.options.checks import as_tuple, check_needs, check_range
-from scorecheck.values import name_of
 
 _MOST_EDGES = 200
 

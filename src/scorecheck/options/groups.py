@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
+from scorecheck.core.values import name_of
 from scorecheck.errors import InputError, spell_option, suggest
 from scorecheck.options.checks import as_tuple
-from scorecheck.values import name_of
 
 CROSSED = " & "  # between the names of crossed columns, and between their values
 _MOST_SEARCHED = 100

@@ -98,6 +98,6 @@ class LimitOptions:
         return max(int(self.memory_limit * 1e9 / 2 / _BYTES_PER_ROW / batch_rows), 2)
 
     @property
-    def gathered_bytes(self) -> float:
+    def shuffle_bytes(self) -> float:
         """Gathered rows beyond this go to a temporary file."""
         return self.memory_limit * 1e9 / 32

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from scorecheck.address import shown, shown_sql
+from scorecheck.core.address import shown, shown_sql
 from scorecheck.errors import InputError, spell_option
 from scorecheck.options.checks import as_tuple, check_needs
 

@@ -1,7 +1,7 @@
 """Every measure that has a key: the shared catalogue, and those that belong to one question."""
 
+from scorecheck.core.estimate import Estimate
 from scorecheck.engine.view import View
-from scorecheck.estimate import Estimate
 from scorecheck.measures.catalogue import CATALOGUE, EVENT_RATE
 from scorecheck.measures.measure import Measure, Subject
 from scorecheck.questions.calibration.fits import COEFFICIENTS
@@ -10,7 +10,7 @@ from scorecheck.questions.thresholds.confusion import COST
 
 
 class _LargestGap(Measure):
-    async def linear(self, view: View, subject: Subject) -> str:
+    async def linearize(self, view: View, subject: Subject) -> str:
         return "KS is a maximum, so a difference in it has no interval"
 
     async def interval(self, view: View, subject: Subject) -> Estimate:

@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from scorecheck.core.plain import joined
 from scorecheck.engine.planner import gather, gather_all, gather_by
 from scorecheck.engine.view import View
-from scorecheck.plain import joined
 from scorecheck.questions.budgets import summary as budgets
 from scorecheck.questions.calibration import summary as calibration
 from scorecheck.questions.cases import summary as cases

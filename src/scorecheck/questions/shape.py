@@ -2,6 +2,7 @@
 
 from typing import Literal, NotRequired, TypedDict
 
+from scorecheck.core.shape import Estimate, Number
 from scorecheck.questions.budgets.shape import Budget
 from scorecheck.questions.calibration.shape import Calibration
 from scorecheck.questions.cases.shape import FirstCatch
@@ -18,7 +19,6 @@ from scorecheck.questions.slices.shape import Search, Slice
 from scorecheck.questions.thresholds.shape import AtThreshold, Choice, NetBenefit
 from scorecheck.questions.verification.shape import ScoreVerification, Verification
 from scorecheck.questions.zones.shape import Zone
-from scorecheck.shape import Estimate, Number
 
 
 class Score(TypedDict):

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from scorecheck.arrays import Array, Floats
+from scorecheck.core.arrays import Array, Floats
 from scorecheck.errors import spell_option
 from scorecheck.reduce.cuts import Cuts, distinct
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, Protocol, TypeAlias, TypeVar, runtime_checkable
 
-from scorecheck.arrays import Array, Bools, Ints
+from scorecheck.core.arrays import Array, Bools, Ints
 from scorecheck.reduce.zones import Zone, Zones
 
 T = TypeVar("T")

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from scorecheck.arrays import Array, Bools, Ints
-from scorecheck.reduce.gathering import Columns, Gathering, KeyCounts, Piece, slots_of
+from scorecheck.core.arrays import Array, Bools, Ints
 from scorecheck.reduce.layout import Layout
 from scorecheck.reduce.partitions import Period, period_numbers
 from scorecheck.reduce.passes import Pass
 from scorecheck.reduce.rows import PER_ROW, Rows
+from scorecheck.reduce.shuffle import Columns, KeyCounts, Piece, Shuffle, slots_of
 
 # How the rows of a case combine, besides their scores. They must agree in every other column.
 _COMBINED: dict[str, np.ufunc] = {
@@ -28,7 +28,7 @@ def _rule(column: str) -> np.ufunc | None:
     return np.maximum if column.startswith("score ") else _COMBINED.get(column)
 
 
-class CaseGathering(Gathering):
+class CaseShuffle(Shuffle):
     """By ``"case"`` or by ``"cluster"``. ``of_clusters`` says whether passes may take the buckets
     for those of gathered clusters. Rows that disagree stay apart, for ``FindDisagreement``."""
 

@@ -12,7 +12,7 @@ from functools import cached_property
 
 import numpy as np
 
-from scorecheck.arrays import Array, Bools, Floats, Ints
+from scorecheck.core.arrays import Array, Bools, Floats, Ints
 from scorecheck.errors import InputError, spell_option
 from scorecheck.kernels.sums import sum_by
 from scorecheck.options import Options
@@ -91,8 +91,8 @@ class ListEndings(Pass[Endings]):
         assert rows.follow_up is not None and rows.ending is not None
         times, index, step = self._listed(rows.follow_up, 0.0)
         index, size = index + self.strata.cells(rows) * len(times), len(self.strata) * len(times)
-        mass = sum_by(index + rows.ending.astype(np.int64) * size, rows.mass, 4 * size)
-        table = np.append(mass, sum_by(index, rows.count, size)).astype(np.float64)
+        sum_w = sum_by(index + rows.ending.astype(np.int64) * size, rows.sum_w, 4 * size)
+        table = np.append(sum_w, sum_by(index, rows.count, size)).astype(np.float64)
         reached = np.isinf(rows.follow_up) * (1 if rows.count is None else rows.count)
         counts = np.append(np.bincount(rows.ending, rows.count, 4), reached.sum())
         return Endings(times, table.reshape(5, -1, len(times)), counts.astype(np.int64), step)
@@ -177,9 +177,9 @@ class Censoring(Partition):
     @staticmethod
     def of(endings: Endings, strata: ScoreStrata = POOLED) -> "Censoring":
         total = endings.table[:4].sum()
-        mass = endings.table[:4] / total
-        ended, at = mass.sum(axis=0), np.flatnonzero(mass[CENSORED].any(axis=0))
-        gone, later = mass[CENSORED][:, at], from_the_top(ended)[:, at + 1]
+        sum_w = endings.table[:4] / total
+        ended, at = sum_w.sum(axis=0), np.flatnonzero(sum_w[CENSORED].any(axis=0))
+        gone, later = sum_w[CENSORED][:, at], from_the_top(ended)[:, at + 1]
         spells = list(_spells(from_the_top(endings.table[4])[:, at + 1]))
         inverse = np.ones((len(strata), len(at) + 1))
         for spell in spells:
@@ -190,7 +190,7 @@ class Censoring(Partition):
             later[:, spell.times] = kept / so_far
         passed = at.searchsorted(np.arange(len(endings.times)))
         weight = inverse[:, passed]
-        events, nonevents = mass[HAD_EVENT] * weight, (mass[SURVIVED] + mass[COMPETED]) * weight
+        events, nonevents = sum_w[HAD_EVENT] * weight, (sum_w[SURVIVED] + sum_w[COMPETED]) * weight
         reached = ended[:, -1] * np.isinf(endings.times[-1])
         last = float(reached @ inverse[:, -1] / reached.sum()) if reached.any() else 1.0
         # Half a row at the horizon stands for the late, heavy ones that a sample may lack.

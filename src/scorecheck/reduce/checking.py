@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from scorecheck.arrays import Array, Bools, Floats, Ints
+from scorecheck.core.arrays import Array, Bools, Floats, Ints
+from scorecheck.core.values import Label, counterparts
 from scorecheck.errors import InputError, spell_option
 from scorecheck.reduce import labels
 from scorecheck.reduce.axis import reverse
@@ -21,7 +22,6 @@ from scorecheck.reduce.layout import Layout
 from scorecheck.reduce.ranges import in_ranges
 from scorecheck.reduce.rows import Rows
 from scorecheck.reduce.zones import Zones, check_comparable, named_times
-from scorecheck.values import Label, counterparts
 
 
 @dataclass(frozen=True)

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from scorecheck.arrays import Array, Bools
+from scorecheck.core.arrays import Array, Bools
+from scorecheck.core.values import Label
 from scorecheck.reduce.batch import Field
 from scorecheck.reduce.censoring import COMPETED, HAD_EVENT
 from scorecheck.reduce.keys import Coded
 from scorecheck.reduce.partitions import Partition
 from scorecheck.reduce.rows import Rows
-from scorecheck.values import Label
 
 # Marks travel among the scores, so a case takes the highest mark of its rows.
 _UNVERIFIED, _MEMBER = 1, 2

@@ -5,7 +5,7 @@ from hashlib import blake2b
 
 import numpy as np
 
-from scorecheck.arrays import Array
+from scorecheck.core.arrays import Array
 from scorecheck.kernels.locate import Locator
 
 

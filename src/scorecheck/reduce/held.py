@@ -6,7 +6,7 @@ from typing import TypeAlias, TypeVar
 
 import numpy as np
 
-from scorecheck.arrays import Ints
+from scorecheck.core.arrays import Ints
 from scorecheck.reduce.batch import Batch, Column, Field, JoinCounts, Selected, Source
 from scorecheck.reduce.threads import map_in_order, merge_in_tiers
 

@@ -7,9 +7,9 @@ from hashlib import blake2b
 
 import numpy as np
 
-from scorecheck.arrays import Array, Ints
+from scorecheck.core.arrays import Array, Ints
+from scorecheck.core.values import name_of
 from scorecheck.reduce.batch import Column
-from scorecheck.values import name_of
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,12 @@ from difflib import SequenceMatcher
 
 import numpy as np
 
-from scorecheck.arrays import Bools
+from scorecheck.core.arrays import Bools
+from scorecheck.core.values import Label, label_of, name_of
+from scorecheck.core.wording import plural
 from scorecheck.errors import InputError, spell_option, suggest
 from scorecheck.options import Options
 from scorecheck.reduce.batch import Column
-from scorecheck.values import Label, label_of, name_of
-from scorecheck.wording import plural
 
 MOST_LABELS_KEPT = 50
 _PAIRS: list[tuple[Label, Label]] = [

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from scorecheck.arrays import Array
+from scorecheck.core.arrays import Array
 from scorecheck.kernels.hashing import scramble
 from scorecheck.reduce.cuts import distinct
 from scorecheck.reduce.passes import Pass

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from scorecheck.core.values import Label, label_of
 from scorecheck.errors import InputError, spell_option, suggest
 from scorecheck.options import Options
 from scorecheck.reduce.batch import Field, Kind
 from scorecheck.reduce.classes import OneClass, share_a_label
 from scorecheck.reduce.labels import event_label
-from scorecheck.values import Label, label_of
 
 
 @dataclass(frozen=True)

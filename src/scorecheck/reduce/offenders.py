@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scorecheck.arrays import Array, Floats, Ints
+from scorecheck.core.arrays import Array, Floats, Ints
 from scorecheck.errors import InputError, spell_option
 from scorecheck.reduce.cuts import Cuts
 from scorecheck.reduce.passes import Pass

@@ -9,7 +9,7 @@ from typing import ClassVar, Literal, TypeAlias
 
 import numpy as np
 
-from scorecheck.arrays import Array, Ints
+from scorecheck.core.arrays import Array, Ints
 from scorecheck.errors import InputError, spell_option
 from scorecheck.options.groups import CROSSED
 from scorecheck.reduce.axis import Axis

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 
-from scorecheck.arrays import Array
+from scorecheck.core.arrays import Array
 from scorecheck.kernels.sums import least_by, moments_by, sum_by
 from scorecheck.reduce.rows import Rows
 
@@ -45,7 +45,7 @@ class Pass(ABC, Generic[T]):
         return False
 
     @property
-    def kin(self) -> Hashable:
+    def fusion_key(self) -> Hashable:
         """Passes of one kin, unless it is None, can be ``joined`` into one that serves them all."""
         return None
 

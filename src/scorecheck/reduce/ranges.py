@@ -6,9 +6,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from scorecheck.arrays import Array
+from scorecheck.core.arrays import Array
+from scorecheck.core.values import name_of
 from scorecheck.reduce.keys import Coded
-from scorecheck.values import name_of
 
 _CHUNK = 1 << 15  # small enough to stay in the processor's cache
 

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from scorecheck.arrays import Array, Bools, Floats, Ints
+from scorecheck.core.arrays import Array, Bools, Floats, Ints
 from scorecheck.reduce.axis import to_probability
 from scorecheck.reduce.batch import Column, Field
 from scorecheck.reduce.cuts import Cuts
@@ -105,7 +105,7 @@ class Rows:
         return self.place(row if self.origin is None else int(self.origin[row]), score)
 
     @cached_property
-    def mass(self) -> Floats | None:
+    def sum_w(self) -> Floats | None:
         """How many rows of the population each row stands for, or None if always one."""
         if self.count is None or self.weight is None:
             return self.count if self.weight is None else self.weight
@@ -129,7 +129,7 @@ class Rows:
         return self.take(self.event_index)
 
     def weighed(self, values: Array) -> Array:
-        return values if self.mass is None else values * self.mass
+        return values if self.sum_w is None else values * self.sum_w
 
     def probability(self, score: str) -> Floats:
         return self.once(

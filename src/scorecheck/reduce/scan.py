@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from scorecheck.arrays import Array
+from scorecheck.core.arrays import Array
 from scorecheck.kernels.hashing import checksum
 from scorecheck.reduce.batch import Batch
 from scorecheck.reduce.checking import CheckedBatch, Intake
@@ -56,7 +56,7 @@ class Scan:
             return Scanned({}, 0, intake)
         return Scanned(dict(self._run(rows)), fingerprint(rows, checked), intake)
 
-    def of_gathered(self, rows: Rows, checksum: int) -> Scanned:
+    def of_shuffled(self, rows: Rows, checksum: int) -> Scanned:
         return Scanned(dict(self._run(rows)), checksum, None)
 
     def _run(self, rows: Rows) -> Iterator[tuple[int, Any]]:

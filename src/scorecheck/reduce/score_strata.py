@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scorecheck.arrays import Array, Floats, Ints
+from scorecheck.core.arrays import Array, Floats, Ints
 from scorecheck.reduce.rows import Rows
 from scorecheck.reduce.tally import EVENT, ScoreCells
 
@@ -34,13 +34,13 @@ class ScoreStrata:
 POOLED = ScoreStrata((), (), np.zeros(0, np.int64))
 
 
-def even_edges(mass: Floats, parts: int) -> Ints:
+def even_edges(sum_w: Floats, parts: int) -> Ints:
     """The cells at which a new part begins, from each class's mass by cell. The parts share out
     the rows and the events alike, so they are narrow where a rare event's risk climbs."""
-    used = np.flatnonzero(mass.sum(axis=0))
+    used = np.flatnonzero(sum_w.sum(axis=0))
     if len(used) <= parts:
         return used[1:]
-    rows, events = mass.sum(axis=0)[used], mass[EVENT, used]
+    rows, events = sum_w.sum(axis=0)[used], sum_w[EVENT, used]
     shares = rows / rows.sum() + events / (events.sum() or 1)
     middles = (np.cumsum(shares) - shares / 2) / shares.sum()
     # Rounded, so that the order in which weights were added moves no edge.

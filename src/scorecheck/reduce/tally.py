@@ -7,7 +7,7 @@ from typing import Any, Literal, Protocol
 
 import numpy as np
 
-from scorecheck.arrays import Array, Floats
+from scorecheck.core.arrays import Array, Floats
 from scorecheck.errors import InputError, spell_option
 from scorecheck.kernels.sums import count_and_bound
 from scorecheck.reduce.axis import reverse
@@ -37,15 +37,15 @@ class ScoreCells:
 class Tally:
     """The cells that hold rows, from the lowest inner score up.
 
-    ``mass``, ``square`` and ``rows`` have shape (2, cells), non-events first. They add up
-    ``Rows.mass``, ``Rows.square`` (in ``unit`` squared) and observations. Unless ``weighted``,
+    ``sum_w``, ``square`` and ``rows`` have shape (2, cells), non-events first. They add up
+    ``Rows.sum_w``, ``Rows.square`` (in ``unit`` squared) and observations. Unless ``weighted``,
     they are one array of whole numbers. ``apart`` says whose distinct scores have a cell each:
     with "events" or "all", every ranking measure and best threshold is exact.
     """
 
     score: str
     lowest: Array
-    mass: Floats
+    sum_w: Floats
     square: Floats
     rows: Floats
     unit: float = 1.0
@@ -59,11 +59,11 @@ class Tally:
 
     @property
     def events(self) -> Floats:
-        return self.mass[EVENT, :]
+        return self.sum_w[EVENT, :]
 
     @property
     def nonevents(self) -> Floats:
-        return self.mass[NONEVENT, :]
+        return self.sum_w[NONEVENT, :]
 
     @cached_property
     def starts(self) -> Cuts:
@@ -83,7 +83,7 @@ class Tally:
     def flagged(self) -> Floats:
         """The mass in cell i and above, shape (2, cells + 1): false and true positives at each
         threshold, ending with zeros for flagging nobody."""
-        return from_the_top(self.mass)
+        return from_the_top(self.sum_w)
 
     def first_flagged(self, cut: Any) -> int:
         """The first cell flagged by an inner threshold: a cut of this tally, a cell's lowest
@@ -99,15 +99,15 @@ class Tally:
         """A coarser tally, with a new cell starting at each of these."""
         starts = distinct(np.array([0, *first_cells], dtype=np.int64))
         starts = starts[starts < len(self)]
-        mass, square, rows = (
-            np.add.reduceat(each, starts, axis=1) for each in (self.mass, self.square, self.rows)
+        sum_w, square, rows = (
+            np.add.reduceat(each, starts, axis=1) for each in (self.sum_w, self.square, self.rows)
         )
         coarser = replace(self, lowest=self.lowest[starts], apart="none", highest=None)
-        return replace(coarser, mass=mass, square=square, rows=rows)
+        return replace(coarser, sum_w=sum_w, square=square, rows=rows)
 
-    def amount(self, mass: float) -> float:
+    def amount(self, sum_w: float) -> float:
         """A mass as the user sees it: a whole number unless there are sampling weights."""
-        return float(mass) if self.weighted else round(mass)
+        return float(sum_w) if self.weighted else round(sum_w)
 
 
 def from_the_top(values: Array) -> Floats:
@@ -128,13 +128,13 @@ class CountCells(Pass[tuple[Bins, ...]]):
     def run(self, rows: Rows) -> tuple[Bins, ...]:
         scores, size = rows.scores[self.score], self.cuts.cell_count
         cells = self.cuts.locator.cells(scores)
-        if rows.mass is None and (found := count_and_bound(cells, rows.event, scores, size)):
+        if rows.sum_w is None and (found := count_and_bound(cells, rows.event, scores, size)):
             bounds = found[1] if self.with_highest else [found[1][0].copy()]
             return *(Bins(size, each, None, True) for each in bounds), Bins(
                 2 * size, found[0], None
             )
         index = cells * 2 + rows.event
-        amounts = [rows.mass] if rows.weight is None else [rows.mass, rows.square, rows.count]
+        amounts = [rows.sum_w] if rows.weight is None else [rows.sum_w, rows.square, rows.count]
         ends = [scores, reverse(scores)] if self.with_highest else [scores]
         return (
             *(Bins.of(cells, each, size, least=True) for each in ends),
@@ -146,7 +146,7 @@ class CountCells(Pass[tuple[Bins, ...]]):
         return len(self.cuts.values)
 
     @property
-    def kin(self) -> Hashable:
+    def fusion_key(self) -> Hashable:
         return CountCells, self.score
 
     def joined(self, others: Sequence["CountCells"]) -> "CountCells":
@@ -172,10 +172,10 @@ class CountCells(Pass[tuple[Bins, ...]]):
         used = np.flatnonzero(amounts[0][0::2] + amounts[0][1::2])
         by_class = [np.stack([each[0::2][used], each[1::2][used]]) for each in amounts]
         weighted = len(by_class) > 1
-        mass, square, rows = by_class if weighted else by_class * 3
+        sum_w, square, rows = by_class if weighted else by_class * 3
         highest = None if reversed_highest is None else reverse(reversed_highest[used])
         lowest = lowest[used] + lowest.dtype.type(0)
-        return Tally(self.score, lowest, mass, square, rows, unit, weighted, highest=highest)
+        return Tally(self.score, lowest, sum_w, square, rows, unit, weighted, highest=highest)
 
 
 @dataclass(frozen=True)
@@ -194,10 +194,10 @@ class TallyEveryScore(Pass[Tally]):
         tables = np.zeros((3 if parts[0].weighted else 1, 2, len(lowest)))
         for part in parts:
             cells = lowest.searchsorted(part.lowest)
-            for table, own in zip(tables, (part.mass, part.square, part.rows), strict=False):
+            for table, own in zip(tables, (part.sum_w, part.square, part.rows), strict=False):
                 table[:, cells] += own
-        mass, square, rows = tables if parts[0].weighted else [tables[0]] * 3
-        return replace(parts[0], lowest=lowest, mass=mass, square=square, rows=rows)
+        sum_w, square, rows = tables if parts[0].weighted else [tables[0]] * 3
+        return replace(parts[0], lowest=lowest, sum_w=sum_w, square=square, rows=rows)
 
     def _distinct(self, scores: Array) -> Array:
         return distinct_within(scores, self.limit, self.score)

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from scorecheck.core.values import Label, label_of, name_of
+from scorecheck.core.wording import some
 from scorecheck.errors import InputError, spell_option
 from scorecheck.reduce.batch import Batch, Source
 from scorecheck.reduce.checking import absent_in
 from scorecheck.reduce.labels import MOST_LABELS_KEPT, event_label, opposites
 from scorecheck.reduce.layout import Layout
-from scorecheck.values import Label, label_of, name_of
-from scorecheck.wording import some
 
 _MOST_SPELLINGS = 1000
 # These only order the suggestion.

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from scorecheck.core.wording import capital, count, mentions, percent, plural, with_interval
 from scorecheck.questions.shape import Summary
 from scorecheck.questions.thresholds.shape import AtThreshold
 from scorecheck.report.budgets import words as budgets
@@ -16,7 +17,6 @@ from scorecheck.report.sections import all_sections
 from scorecheck.report.thresholds import choice as decisions
 from scorecheck.report.thresholds import words as thresholds
 from scorecheck.report.thresholds.rule import aim, chosen, event_noun, flagged_from, price
-from scorecheck.wording import capital, count, mentions, percent, plural, with_interval
 
 _NO_AIM = (
     "No threshold is advised, because that takes the price of a false alarm and of a miss, a "

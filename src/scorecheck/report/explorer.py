@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from scorecheck import wording
+from scorecheck.core import wording
 from scorecheck.questions.ranking.shape import Curve
 from scorecheck.questions.shape import Score, Settings, Summary
 from scorecheck.questions.thresholds.shape import AtThreshold

@@ -15,8 +15,6 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from scorecheck.errors import InputError
-from scorecheck.forks import ProcessLock
-from scorecheck.output import whole_file
 from scorecheck.questions.shape import Summary
 from scorecheck.report import style
 from scorecheck.report.cases.nouns import rewording
@@ -24,6 +22,8 @@ from scorecheck.report.document import Chart, Section
 from scorecheck.report.folders import file_names, folder_to_write, make_folder
 from scorecheck.report.overview import on_recorded_labels
 from scorecheck.report.sections import all_sections
+from scorecheck.system.forks import ProcessLock
+from scorecheck.system.output import whole_file
 
 FORMATS = ("png", "svg", "pdf")
 _INCHES = (4.7, 3.5)

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from scorecheck.error_rate import within_chance
+from scorecheck.core.error_rate import within_chance
+from scorecheck.core.wording import listing, mentions
 from scorecheck.questions.shape import StatedFinding, Summary
 from scorecheck.report.budgets import words as budgets
 from scorecheck.report.calibration import findings as calibration
@@ -22,7 +23,6 @@ from scorecheck.report.ranking import words as ranking
 from scorecheck.report.slices import words as slices
 from scorecheck.report.thresholds import findings as decisions
 from scorecheck.report.verification import findings as verification
-from scorecheck.wording import listing, mentions
 
 _TOPICS = (
     data,

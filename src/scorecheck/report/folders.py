@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from scorecheck.errors import InputError
-from scorecheck.output import check_destination, check_ending, local_path
+from scorecheck.system.output import check_destination, check_ending, local_path
 
 _LONGEST_NAME = 60  # in letters, of up to four bytes each
 

@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from os.path import commonprefix
 
+from scorecheck.core.shape import Estimate, Number
+from scorecheck.core.wording import decimal, number, numeric, percent, signed, with_interval
 from scorecheck.questions.shape import Summary
 from scorecheck.report.advice import Advice
 from scorecheck.report.thresholds.rule import event_noun
-from scorecheck.shape import Estimate, Number
-from scorecheck.wording import decimal, number, numeric, percent, signed, with_interval
 
 _MOST_SCORES = 6
 _LONGEST_LABEL = 30

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import cast
 
+from scorecheck.core.wording import listing, percent, plural
 from scorecheck.questions.data.shape import Data
 from scorecheck.questions.shape import Summary
 from scorecheck.report import findings
 from scorecheck.report.data.selection import losses, one_line
 from scorecheck.report.horizons import words as horizons
-from scorecheck.wording import listing, percent, plural
 
 WORRIES = "What should worry me?"
 NO_WORRIES = "None of the checks raised a finding."

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import fields
 from typing import cast
 
-from scorecheck.address import HIDDEN, shown_command
+from scorecheck.core.address import HIDDEN, shown_command
+from scorecheck.core.plain import plain
 from scorecheck.options import Options
 from scorecheck.options.command import Command
-from scorecheck.plain import plain
 from scorecheck.questions.data.shape import Data
 from scorecheck.questions.shape import Settings, Summary
 from scorecheck.report.document import Block, Paragraph, Section, Table

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from scorecheck.arrays import Floats
+from scorecheck.core.arrays import Floats
+from scorecheck.core.shape import Estimate, Number
 from scorecheck.questions.shape import Summary
 from scorecheck.report.text import printable
-from scorecheck.shape import Estimate, Number
 
 # Okabe and Ito's colors, which stay apart under color blindness.
 COLORS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
-from scorecheck.output import whole_file
 from scorecheck.report.folders import file_names, folder_to_write, make_folder
+from scorecheck.system.output import whole_file
 
 if TYPE_CHECKING:
     import polars as pl

@@ -9,6 +9,7 @@ from io import StringIO
 from rich.console import Console
 from rich.text import Text
 
+from scorecheck.core.wording import plural
 from scorecheck.questions.shape import Summary
 from scorecheck.report import overview
 from scorecheck.report.advice import Line, advise
@@ -16,7 +17,6 @@ from scorecheck.report.document import Paragraph, Section, Table
 from scorecheck.report.sections import all_sections
 from scorecheck.report.terminal_tables import lay_out
 from scorecheck.report.text import printable
-from scorecheck.wording import plural
 
 WIDTH = 80
 SCREEN_WIDTH, SCREEN_LINES = 100, 40

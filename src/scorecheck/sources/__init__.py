@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from scorecheck.errors import InputError, needs_extra, spell_option
-from scorecheck.forks import check_polars
 from scorecheck.options import Options
 from scorecheck.options.selection import as_given
 from scorecheck.reduce.batch import Batch, Field, Selected, Source
 from scorecheck.sources.databases import database_kind, run_query
 from scorecheck.sources.memory import tables_in_memory
 from scorecheck.sources.tables import Tables
+from scorecheck.system.forks import check_polars
 
 if TYPE_CHECKING:
     import polars as pl

@@ -13,12 +13,12 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from scorecheck.arrays import Array, Bools, Ints
+from scorecheck.core.arrays import Array, Bools, Ints
+from scorecheck.core.values import name_of
 from scorecheck.errors import InputError, spell_option
 from scorecheck.options import Options
 from scorecheck.reduce.batch import Column, Field
 from scorecheck.reduce.zones import Zone, zones_of
-from scorecheck.values import name_of
 
 if TYPE_CHECKING:
     import polars as pl

@@ -38,7 +38,9 @@ def for_polars(array: Any) -> Any:
     return array
 
 
-def gather_batches(batches: Iterable[Any], rows: int, size: float = float("inf")) -> Iterator[Any]:
+def coalesce_batches(
+    batches: Iterable[Any], rows: int, size: float = float("inf")
+) -> Iterator[Any]:
     """Join small batches into tables of about this many rows, or bytes if that is less."""
     held: list[Any] = []
     count = used = 0
@@ -87,7 +89,7 @@ def saved(batches: Iterable[Any], name: str, names: Sequence[str] | None = None)
     scratch = Scratch()
     file = File(scratch.path, name, scratch=scratch)
     try:
-        tables = gather_batches(batches, _GROUP_ROWS, _GROUP_BYTES)
+        tables = coalesce_batches(batches, _GROUP_ROWS, _GROUP_BYTES)
         if not _write((_storable(each, names) for each in track(tables, None)), file.path):
             raise InputError(f"There are no rows in {name}.")
     except BaseException:

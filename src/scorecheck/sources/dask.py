@@ -9,9 +9,9 @@ from dask.base import get_scheduler
 
 from scorecheck.errors import InputError
 from scorecheck.options import Options
-from scorecheck.reduce.gathering import Buckets, Gathering, Piece, Pieces
+from scorecheck.reduce.shuffle import Buckets, Piece, Pieces, Shuffle
 from scorecheck.reduce.threads import FAN_IN
-from scorecheck.sources.remote import LEADING_ROWS, Part, Shuffle, Task, among_leading
+from scorecheck.sources.remote import LEADING_ROWS, Part, RemoteShuffle, Task, among_leading
 from scorecheck.sources.tables import Locate, Tables
 
 T = TypeVar("T")
@@ -42,11 +42,13 @@ class DaskTables(Tables):
         self,
         names: Sequence[str],
         split: Callable[[Any, Locate], Pieces | None],
-        gathering: Gathering,
+        shuffle: Shuffle,
     ) -> Buckets | None:
         if get_scheduler(collections=[self._frame]) in (threaded.get, local.get_sync):
             return None  # these would keep every row in this process's memory
-        shared = delayed(Shuffle(split, gathering, self._batch_rows), pure=False, traverse=False)
+        shared = delayed(
+            RemoteShuffle(split, shuffle, self._batch_rows), pure=False, traverse=False
+        )
         deal, settle = delayed(_pieces, pure=False), delayed(_settled, pure=False)
         partitions = enumerate(self._frame[self.stored(names)].to_delayed())
         pieces = bag.from_delayed([deal(shared, each, number) for number, each in partitions])
@@ -84,13 +86,13 @@ def _fold(task: Task[T], reader: Callable[..., Part[T]], partitions: Sequence[An
         return task.finish(compute(*parts))
 
 
-def _pieces(shuffle: Shuffle, table: Any, number: int) -> Pieces:
-    return list(shuffle.pieces([table], number))
+def _pieces(remote: RemoteShuffle, table: Any, number: int) -> Pieces:
+    return list(remote.pieces([table], number))
 
 
-def _settled(shuffle: Shuffle, groups: Iterable[tuple[int, Pieces]]) -> Pieces:
+def _settled(remote: RemoteShuffle, groups: Iterable[tuple[int, Pieces]]) -> Pieces:
     in_order = sorted(groups, key=itemgetter(0))
-    return list(shuffle.settled(each for _, pieces in in_order for each in pieces))
+    return list(remote.settled(each for _, pieces in in_order for each in pieces))
 
 
 def _read_buckets(task: Task[T], buckets: Pieces, _: int) -> Part[T]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
-from scorecheck.address import HIDDEN, Address, shown, without_sql_secrets
+from scorecheck.core.address import HIDDEN, Address, shown, without_sql_secrets
 from scorecheck.errors import InputError, first_line, needs_extra, spell_option
 
 if TYPE_CHECKING:

@@ -6,7 +6,6 @@ from functools import partial
 from typing import Any, TypeVar
 
 from scorecheck.errors import InputError
-from scorecheck.forks import check_polars
 from scorecheck.options import Options
 from scorecheck.reduce.batch import Batch, Column, Field, Source
 from scorecheck.reduce.threads import map_in_order, merge_in_tiers
@@ -20,6 +19,7 @@ from scorecheck.sources.tables import (
     check_aligned,
     stored_names,
 )
+from scorecheck.system.forks import check_polars
 
 T = TypeVar("T")
 

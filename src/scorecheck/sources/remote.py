@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import Any, Generic, TypeAlias, TypeVar
 
 from scorecheck.errors import InputError
-from scorecheck.reduce.gathering import Gathering, Piece, Pieces
+from scorecheck.reduce.shuffle import Piece, Pieces, Shuffle
 from scorecheck.reduce.threads import merge_in_tiers
 from scorecheck.sources.memory import NO_ROWS
 from scorecheck.sources.tables import Locate
@@ -66,13 +66,13 @@ class Task(Generic[T]):
         return merged
 
 
-class Shuffle:
+class RemoteShuffle:
     """The two ends of bringing each key's rows together. Not a dataclass either."""
 
     def __init__(
-        self, split: Callable[[Any, Locate], Pieces | None], gathering: Gathering, batch_rows: int
+        self, split: Callable[[Any, Locate], Pieces | None], shuffle: Shuffle, batch_rows: int
     ) -> None:
-        self._split, self._gathering, self._batch_rows = split, gathering, batch_rows
+        self._split, self._shuffle, self._batch_rows = split, shuffle, batch_rows
 
     def pieces(self, tables: Iterable[Any], partition: int) -> Iterator[tuple[int, Piece]]:
         for each in _slices(tables, partition, self._batch_rows):
@@ -82,7 +82,7 @@ class Shuffle:
     def settled(self, pieces: Iterable[tuple[int, Piece]]) -> Iterator[tuple[int, Piece]]:
         """From pieces that stand together by bucket, in any order within it."""
         for bucket, own in groupby(pieces, lambda each: each[0]):
-            yield bucket, self._gathering.settle(sorted(piece for _, piece in own))
+            yield bucket, self._shuffle.settle(sorted(piece for _, piece in own))
 
 
 def _slices(tables: Iterable[Any], partition: int, size: int) -> Iterator[tuple[Any, Locate]]:

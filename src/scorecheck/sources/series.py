@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from scorecheck.core.values import ZEROS_IN_FRONT
 from scorecheck.errors import InputError
-from scorecheck.forks import check_polars
 from scorecheck.options import Options
 from scorecheck.reduce.batch import DAY_AND_TIME, Column, Field
 from scorecheck.reduce.keys import Texts
@@ -21,7 +21,7 @@ from scorecheck.sources.arrays import (
     takes_durations,
     wrong_type,
 )
-from scorecheck.values import ZEROS_IN_FRONT
+from scorecheck.system.forks import check_polars
 
 # Without this, Polars panics on any table that has a column of times at an offset such as +05:30.
 os.environ.setdefault("POLARS_IGNORE_TIMEZONE_PARSE_ERROR", "1")

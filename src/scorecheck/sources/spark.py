@@ -15,11 +15,11 @@ from pyspark.sql import types
 from scorecheck.errors import InputError
 from scorecheck.options import Options
 from scorecheck.reduce.batch import Field, Source
-from scorecheck.reduce.gathering import Buckets, Gathering, Piece, Pieces
+from scorecheck.reduce.shuffle import Buckets, Piece, Pieces, Shuffle
 from scorecheck.reduce.threads import FAN_IN
 from scorecheck.sources.arrays import wrong_type
-from scorecheck.sources.arrow import gather_batches
-from scorecheck.sources.remote import LEADING_ROWS, Shuffle, Task, among_leading
+from scorecheck.sources.arrow import coalesce_batches
+from scorecheck.sources.remote import LEADING_ROWS, RemoteShuffle, Task, among_leading
 from scorecheck.sources.tables import PARTNER, Chooser, Locate, Tables
 
 T = TypeVar("T")
@@ -77,13 +77,13 @@ class SparkTables(Tables):
         self,
         names: Sequence[str],
         split: Callable[[Any, Locate], Pieces | None],
-        gathering: Gathering,
+        shuffle: Shuffle,
     ) -> Buckets:
-        shuffle = Shuffle(split, gathering, self._batch_rows)
-        deal = partial(_pieces, shuffle, self.stored(names), self._batch_rows)
+        remote = RemoteShuffle(split, shuffle, self._batch_rows)
+        deal = partial(_pieces, remote, self.stored(names), self._batch_rows)
         pieces = self._select(names).mapInArrow(deal, PARTS)
-        grouped = pieces.repartition(gathering.count, "position").sortWithinPartitions("position")
-        return _SparkBuckets(grouped.mapInArrow(partial(_settled, shuffle), PARTS), gathering.count)
+        grouped = pieces.repartition(shuffle.count, "position").sortWithinPartitions("position")
+        return _SparkBuckets(grouped.mapInArrow(partial(_settled, remote), PARTS), shuffle.count)
 
     def leading(self, names: Sequence[str]) -> Iterator[tuple[Any, Locate]]:
         # By way of the executors' Arrow, since collect() would give times in the local zone.
@@ -146,17 +146,19 @@ def _read_partition(
     task: Task[Any], names: list[str], rows: int, batches: Iterable[Any]
 ) -> Iterator[Any]:
     partition = TaskContext.get().partitionId()
-    tables = (table.rename_columns(names) for table in gather_batches(batches, rows))
+    tables = (table.rename_columns(names) for table in coalesce_batches(batches, rows))
     yield _as_batch(partition, task.read(tables, partition))
 
 
-def _pieces(shuffle: Shuffle, names: list[str], rows: int, batches: Iterable[Any]) -> Iterator[Any]:
-    tables = (table.rename_columns(names) for table in gather_batches(batches, rows))
-    return (_as_batch(*each) for each in shuffle.pieces(tables, TaskContext.get().partitionId()))
+def _pieces(
+    remote: RemoteShuffle, names: list[str], rows: int, batches: Iterable[Any]
+) -> Iterator[Any]:
+    tables = (table.rename_columns(names) for table in coalesce_batches(batches, rows))
+    return (_as_batch(*each) for each in remote.pieces(tables, TaskContext.get().partitionId()))
 
 
-def _settled(shuffle: Shuffle, batches: Iterable[Any]) -> Iterator[Any]:
-    return (_as_batch(*each) for each in shuffle.settled(_unpacked(batches)))
+def _settled(remote: RemoteShuffle, batches: Iterable[Any]) -> Iterator[Any]:
+    return (_as_batch(*each) for each in remote.settled(_unpacked(batches)))
 
 
 def _read_buckets(task: Task[Any], batches: Iterable[Any]) -> Iterator[Any]:

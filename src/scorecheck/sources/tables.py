@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Protocol, TypeAlias, TypeVar
 
-from scorecheck.arrays import Ints
+from scorecheck.core.arrays import Ints
 from scorecheck.errors import InputError, suggest
 from scorecheck.options import Options
 from scorecheck.options.reading import UNAMBIGUOUS
 from scorecheck.reduce.batch import Batch, Column, Field, Source
-from scorecheck.reduce.gathering import Buckets, Gathering, Pieces
+from scorecheck.reduce.shuffle import Buckets, Pieces, Shuffle
 from scorecheck.sources.arrays import column_from_array, is_pandas, take
 from scorecheck.sources.nested import Path, column_in
 
@@ -69,7 +69,7 @@ class Tables(ABC):
         self,
         names: Sequence[str],
         split: Callable[[Any, Locate], Pieces | None],
-        gathering: Gathering,
+        shuffle: Shuffle,
     ) -> Buckets | None:
         """As ``Exchanges.exchange``."""
         return None
@@ -115,9 +115,9 @@ class _TypedSource:
         typed = partial(_on_batch, function, self.fields, self.options, self.chooser)
         return self.tables.fold(stored_names(self.fields, self.chooser), typed, merge)
 
-    def exchange(self, split: Callable[[Batch], Pieces], gathering: Gathering) -> Buckets | None:
+    def exchange(self, split: Callable[[Batch], Pieces], shuffle: Shuffle) -> Buckets | None:
         typed = partial(_on_batch, split, self.fields, self.options, self.chooser)
-        return self.tables.exchange(stored_names(self.fields, self.chooser), typed, gathering)
+        return self.tables.exchange(stored_names(self.fields, self.chooser), typed, shuffle)
 
 
 def _on_batch(

@@ -2,8 +2,8 @@
 
 import polars as pl
 
+from scorecheck.core.values import RESPELLED, WHOLE_FLOAT, name_of
 from scorecheck.sources.series import as_text
-from scorecheck.values import RESPELLED, WHOLE_FLOAT, name_of
 
 
 def names_in(series: pl.Series) -> pl.Series:

@@ -10,12 +10,12 @@ from scorecheck.design.intervals import gamma_interval
 H9 = [0, 1, 0, 1, 0], [0.9, 0.6, 0.6, 0.6, 0.1]
 
 
-def chances(score, mass, period, top):
+def chances(score, sum_w, period, top):
     """Each row's chance of being in the queue, by the definition."""
     found = np.zeros(len(score))
     for row in range(len(score)):
         same = period == period[row]
-        above, tied = mass[same & (score > score[row])], mass[same & (score == score[row])]
+        above, tied = sum_w[same & (score > score[row])], sum_w[same & (score == score[row])]
         found[row] = np.clip((top - above.sum()) / tied.sum(), 0, 1)
     return found
 
@@ -68,19 +68,19 @@ def test_the_expected_best_and_worst_catch_are_those_of_every_row_order(top):
 def test_the_catch_matches_the_definition(seed):
     data, top = sample(seed), [1, 7, 30, 400][seed // 4]
     per, weighted = "month" if seed % 2 else None, seed % 4 > 1
-    mass = data["w"] * data["n"] if weighted else np.ones(150)
+    sum_w = data["w"] * data["n"] if weighted else np.ones(150)
     design = {"weight": "w", "count": "n", "cluster": "c"} if weighted else {}
     period = data["t"].astype("datetime64[M]") if per else np.zeros(150)
     evaluation = evaluate(
         "y", ["a", "b"], data=data, value="v", time="t", top=top, per=per, **design
     )
     a, b, loss = (
-        chances(each, mass, period, top) for each in (data["a"], data["b"], data["a"] * data["v"])
+        chances(each, sum_w, period, top) for each in (data["a"], data["b"], data["a"] * data["v"])
     )
-    events = mass * data["y"]
+    events = sum_w * data["y"]
     found = evaluation.at_budget(score="a")
     assert found.caught.value == pytest.approx(a @ events)
-    assert found.precision.value == pytest.approx(a @ events / (a @ mass))
+    assert found.precision.value == pytest.approx(a @ events / (a @ sum_w))
     assert found.recall.value == pytest.approx(a @ events / events.sum())
     assert found.value_caught.value == pytest.approx(a @ (events * data["v"]))
     by_loss = evaluation.at_budget(score="a", by_expected_loss=True)
@@ -88,7 +88,7 @@ def test_the_catch_matches_the_definition(seed):
     compared = evaluation.compare_at_budget("b", "a")
     assert compared.difference.value == pytest.approx((b - a) @ events)
     assert compared.value_difference.value == pytest.approx((b - a) @ (events * data["v"]))
-    assert compared.overlap == pytest.approx(np.minimum(a, b) @ mass / (a @ mass))
+    assert compared.overlap == pytest.approx(np.minimum(a, b) @ sum_w / (a @ sum_w))
 
 
 def test_each_period_has_its_own_threshold():

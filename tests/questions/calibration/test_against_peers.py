@@ -84,9 +84,9 @@ def test_no_fit_where_no_single_maximum_exists(x):
 def test_isotonic_blocks():
     rng = np.random.default_rng(1)
     one_heavy_cell = np.array([[*range(200, 0, -1), 10**7], [*range(200), 0]], float)
-    for mass in [one_heavy_cell, *(rng.random((2, cells)) for cells in (1, 2, 50, 5000))]:
-        peer = isotonic_regression(mass[1] / mass.sum(axis=0), weights=mass.sum(axis=0))
-        assert fit_isotonic(mass).fitted == pytest.approx(peer.x, abs=1e-12)
+    for sum_w in [one_heavy_cell, *(rng.random((2, cells)) for cells in (1, 2, 50, 5000))]:
+        peer = isotonic_regression(sum_w[1] / sum_w.sum(axis=0), weights=sum_w.sum(axis=0))
+        assert fit_isotonic(sum_w).fitted == pytest.approx(peer.x, abs=1e-12)
 
 
 @pytest.mark.parametrize(("rows", "chance"), [(1, 0.3), (12, 0.5), (40, 0.93), (719, 0.0137)])

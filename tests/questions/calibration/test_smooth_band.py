@@ -19,7 +19,7 @@ def sample(center=-2.5, clusters=400):
     return rng.random(6000) < expit(0.8 * x + rng.normal(size=clusters)[cluster]), x, cluster
 
 
-def both_reaches(evaluation, y, x, **settings):
+def both_half_widths(evaluation, y, x, **settings):
     """Ours and the peer's normal one, in log-odds."""
     curve = evaluation.calibration()["curves"]["smooth"]
     knots = evaluation._answer(fits.spline(evaluation._view, "score")).knots
@@ -32,15 +32,17 @@ def both_reaches(evaluation, y, x, **settings):
 
 def test_independent_rows_have_the_models_limits():
     y, x, _ = sample()
-    ours, peers = both_reaches(evaluate(y, expit(x)), y, x)
+    ours, peers = both_half_widths(evaluate(y, expit(x)), y, x)
     assert ours == pytest.approx(peers, rel=1e-4)
 
 
 def test_clusters_have_the_sandwich_and_students_quantile():
     y, x, cluster = sample(clusters=100)
     evaluation = evaluate(y, expit(x), cluster=cluster)
-    ours, peers = both_reaches(evaluation, y, x, cov_type="cluster", cov_kwds={"groups": cluster})
-    _, unclustered = both_reaches(evaluation, y, x)
+    ours, peers = both_half_widths(
+        evaluation, y, x, cov_type="cluster", cov_kwds={"groups": cluster}
+    )
+    _, unclustered = both_half_widths(evaluation, y, x)
     assert (peers / unclustered).max() > 1.4
     ratio = ours / np.maximum(peers, unclustered)
     assert 0.97 < ratio.min() < np.median(ratio) < 1.07

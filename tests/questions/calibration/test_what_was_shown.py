@@ -8,8 +8,8 @@ from scipy.special import expit
 from scipy.stats import beta, norm
 
 from scorecheck import InputError, evaluate
-from scorecheck.gates import parse_gate
 from scorecheck.report.calibration.answer import answer
+from scorecheck.summary.gates import parse_gate
 
 RATES = expit(np.linspace(-6, -2, 200))
 

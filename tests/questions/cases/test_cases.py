@@ -13,7 +13,7 @@ from trees import ORIGIN, differences
 from scorecheck import InputError, evaluate
 from scorecheck.engine import dataset
 from scorecheck.kernels.switch import forced
-from scorecheck.reduce import gathering
+from scorecheck.reduce import shuffle
 
 START = pd.Timestamp("2025-01-27")
 
@@ -58,7 +58,7 @@ def test_scores_that_are_right_for_rows_do_not_look_sampled_for_cases():
 
 @pytest.fixture
 def small_buckets(monkeypatch):
-    monkeypatch.setattr(gathering, "LEAST_BUCKET_ROWS", 1)
+    monkeypatch.setattr(shuffle, "LEAST_BUCKET_ROWS", 1)
 
 
 @pytest.mark.parametrize(
@@ -269,8 +269,8 @@ def test_the_first_catch_is_that_of_following_each_card(options):
     assert curve["caught"] == pytest.approx(share)
     # Wilson's limits solve (limit - share)^2 = z^2 limit (1 - limit) / n, where Greenwood sets n.
     step = len(share) // 2
-    reach = peer.confidence_interval().high.evaluate(curve["days"][step] + 1e-9) - share[step]
-    low, pull = curve["low"][step], reach**2 / share[step] / (1 - share[step])
+    half_width = peer.confidence_interval().high.evaluate(curve["days"][step] + 1e-9) - share[step]
+    low, pull = curve["low"][step], half_width**2 / share[step] / (1 - share[step])
     assert (low - share[step]) ** 2 == pytest.approx(pull * low * (1 - low))
 
 

@@ -19,7 +19,13 @@ def test_the_fit_is_metafors_on_its_own_example():
     a, b, c, d = np.array([SICK, WELL, SICK_CONTROLS, WELL_CONTROLS])
     values = np.log(a / (a + b) / (c / (c + d)))
     fit = random_effects(values, 1 / a - 1 / (a + b) + 1 / c - 1 / (c + d), 0.95)
-    found = (fit.mean, fit.se, fit.spread**2, fit.mean - fit.reach, fit.mean + fit.new_reach)
+    found = (
+        fit.mean,
+        fit.se,
+        fit.spread**2,
+        fit.mean - fit.half_width,
+        fit.mean + fit.new_half_width,
+    )
     assert found == pytest.approx(
         (-0.7145323, 0.1807917, 0.3132433, -1.1084437, 0.579993), abs=1e-6
     )
@@ -42,7 +48,7 @@ def test_large_groups_give_the_usual_analysis_of_their_own_estimates():
     on_log = [(np.log(e.value), (e.se / e.value) ** 2) for e in ratios]
     for found, pairs, back in zip(pooled, (on_logit, on_log), (expit, np.exp), strict=True):
         fit = random_effects(*np.array(pairs).T, 0.95)
-        wanted = back(fit.mean + np.array([0, -fit.reach, fit.new_reach]))
+        wanted = back(fit.mean + np.array([0, -fit.half_width, fit.new_half_width]))
         ours = [found[key] for key in ("mean", "mean_low", "new_group_high")]
         assert ours == pytest.approx(wanted, rel=0.005)
         assert found["spread"] == pytest.approx(fit.spread, rel=0.01)

@@ -32,9 +32,9 @@ def evaluate(frame, score="true", **options):
     return scorecheck.evaluate("status", score, data=frame, **options)
 
 
-def handed_on(frame, mass, blocks_at):
+def handed_on(frame, sum_w, blocks_at):
     """Efron's redistribution: each censored row hands its weight to the later rows of its block."""
-    time, weight = frame["months"].to_numpy(), mass.astype(float)
+    time, weight = frame["months"].to_numpy(), sum_w.astype(float)
     censored = (frame["status"].to_numpy() == 0) & (time < 12)
     for row in np.flatnonzero(censored)[np.argsort(time[censored])]:
         block = blocks_at(time[row])
@@ -59,13 +59,13 @@ def test_values_and_standard_errors_against_weights_by_hand_within_grades():
     score, found = frame["true"].to_numpy(), evaluate(frame)
     odds, flagged = (score[:, None] > score) + (score[:, None] == score) / 2, score > 0.3
 
-    def figures(mass):
-        event, weight = handed_on(frame, mass, lambda _: score)
+    def figures(sum_w):
+        event, weight = handed_on(frame, sum_w, lambda _: score)
         events, others = weight * event, weight * ~event
         auc = events @ odds @ others / events.sum() / others.sum()
         brier = np.average((score - event) ** 2, weights=weight)
-        benefit = (events @ flagged - (mass - events) @ flagged * 3 / 7) / mass.sum()
-        return np.array([auc, brier, events.sum() / (mass @ score), benefit])
+        benefit = (events @ flagged - (sum_w - events) @ flagged * 3 / 7) / sum_w.sum()
+        return np.array([auc, brier, events.sum() / (sum_w @ score), benefit])
 
     ours = found.auc(), found.brier(), found.observed_over_expected()
     ours += (found.measure("net_benefit", threshold=0.3),)

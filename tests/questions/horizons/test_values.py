@@ -19,13 +19,13 @@ from scorecheck.measures.measure import Subject
 POOLED = {"censoring": "pooled"}
 
 
-def weights(frame, mass=None, horizon=12):
+def weights(frame, sum_w=None, horizon=12):
     """Each row's outcome, and its mass over the chance of being followed that long."""
     time, status = frame["months"].to_numpy(), frame["status"].to_numpy()
-    mass = np.ones(len(time)) if mass is None else mass
-    censored, found = (status == 0) & (time < horizon), mass.astype(float)
+    sum_w = np.ones(len(time)) if sum_w is None else sum_w
+    censored, found = (status == 0) & (time < horizon), sum_w.astype(float)
     for each in np.unique(time[censored]):
-        found[time > each] *= 1 + mass[censored & (time == each)].sum() / mass[time > each].sum()
+        found[time > each] *= 1 + sum_w[censored & (time == each)].sum() / sum_w[time > each].sum()
     return (status == 1) & (time <= horizon), found * ~censored
 
 
@@ -59,11 +59,11 @@ def test_against_r(name):
 @pytest.mark.parametrize("design", [{}, {"weight": "w", "count": "n", "cluster": "branch"}])
 def test_against_weights_by_hand(cohort, judge, design):
     frame = cohort()
-    mass = (frame["w"] * frame["n"]).to_numpy() if design else np.ones(len(frame))
-    (event, weight), score = weights(frame, mass), frame["new"].to_numpy()
+    sum_w = (frame["w"] * frame["n"]).to_numpy() if design else np.ones(len(frame))
+    (event, weight), score = weights(frame, sum_w), frame["new"].to_numpy()
     found, events, flagged = judge(frame, **design, **POOLED), weight @ event, score >= 0.25
-    assert weight.sum() == pytest.approx(mass.sum())
-    tp, alerts = weight @ (event & flagged), mass @ flagged
+    assert weight.sum() == pytest.approx(sum_w.sum())
+    tp, alerts = weight @ (event & flagged), sum_w @ flagged
     at = found.at_threshold(0.25)
     odds = np.log(score / (1 - score))[:, None]
     line = LogisticRegression(C=1e12, tol=1e-12).fit(odds, event, sample_weight=weight)
@@ -71,20 +71,20 @@ def test_against_weights_by_hand(cohort, judge, design):
         (found.auc(), roc_auc_score(event, score, sample_weight=weight)),
         (found.average_precision(), average_precision_score(event, score, sample_weight=weight)),
         (found.brier(), np.average((score - event) ** 2, weights=weight)),
-        (found.observed_over_expected(), events / (mass @ score)),
+        (found.observed_over_expected(), events / (sum_w @ score)),
         (found.calibration_slope(), line.coef_[0, 0]),
         (at.tp, tp),
         (at.tp + at.fp, alerts),
         (at.recall, tp / events),
         (at.precision, tp / alerts),
-        (at.alert_rate, alerts / mass.sum()),
-        (found.measure("net_benefit", threshold=0.25), (tp - (alerts - tp) / 3) / mass.sum()),
+        (at.alert_rate, alerts / sum_w.sum()),
+        (found.measure("net_benefit", threshold=0.25), (tp - (alerts - tp) / 3) / sum_w.sum()),
     ]
     assert [float(each) for each, _ in pairs] == pytest.approx([e for _, e in pairs], rel=1e-6)
     for band in found.to_dict()["scores"]["new"]["calibration"]["bands"]:
         inside = (score > band["low"]) & (score <= band["high"])
         assert (band["rows"], band["expected"]) == pytest.approx(
-            (mass @ inside, mass * score @ inside)
+            (sum_w @ inside, sum_w * score @ inside)
         )
         rate = np.average(event[inside], weights=weight[inside])
         assert band["observed"]["value"] == pytest.approx(rate)
@@ -95,11 +95,11 @@ def test_standard_errors_against_the_derivative_by_each_row(cohort, judge):
     frame = cohort(400)
     score, found = frame["new"].to_numpy(), judge(frame, **POOLED)
 
-    def figures(mass):
-        event, weight = weights(frame, mass)
+    def figures(sum_w):
+        event, weight = weights(frame, sum_w)
         events, flagged = weight @ event, score >= 0.2
-        benefit = (1.25 * weight @ (event & flagged) - mass @ flagged / 4) / mass.sum()
-        return np.array([events / mass.sum(), events / (mass @ score), benefit])
+        benefit = (1.25 * weight @ (event & flagged) - sum_w @ flagged / 4) / sum_w.sum()
+        return np.array([events / sum_w.sum(), events / (sum_w @ score), benefit])
 
     slopes = [(figures(1 + e) - figures(1 - e)) / 2e-5 for e in 1e-5 * np.eye(len(frame))]
     risk, ratio, benefit = np.sqrt(np.square(slopes).sum(axis=0))
@@ -259,7 +259,7 @@ def test_the_same_report_however_the_rows_come(cohort, judge, tmp_path, monkeypa
     assert differences(repeated["scores"], wanted["scores"]) == []
     monkeypatch.setattr(dataset, "MOST_LISTED", 20)
     gathered = judge(frame, count="n", **options)
-    assert gathered._view.dataset.gathers
+    assert gathered._view.dataset.shuffles
     for each in ("data", "comparisons"):
         ours = gathered.to_dict()[each]
         assert (
@@ -274,13 +274,13 @@ def test_the_same_report_however_the_rows_come(cohort, judge, tmp_path, monkeypa
 def test_covariances_of_several_measures(cohort, judge, design):
     found = judge(cohort().with_row_index("row"), **design)
     several = [
-        found._answer(each.linear(found._view, Subject("new", 0.2))).influence
+        found._answer(each.linearize(found._view, Subject("new", 0.2))).influence
         for each in (RECALL, PRECISION)
     ]
     design = design_of(found._view)
     products = found._answer(design.covariance([(found._view, several)]))
-    spread = found._answer(design.spread(several[0] - several[1]))
-    assert np.array([1, -1]) @ products @ [1, -1] == pytest.approx(spread.sum_of_squares)
+    variance = found._answer(design.variance(several[0] - several[1]))
+    assert np.array([1, -1]) @ products @ [1, -1] == pytest.approx(variance.sum_of_squares)
 
 
 @pytest.mark.parametrize(("censoring", "steps"), [("pooled", 256), ("by-score", 176)])

@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 import scorecheck
-from scorecheck.questions.periods.stability import Banded, stability
+from scorecheck.questions.periods.stability import BandWeights, stability
 from scorecheck.reduce.landmarks import SampleScores
 
 
@@ -147,7 +147,7 @@ def test_chance_is_exceeded_about_once_in_twenty(design):
         units = cluster if design == "clusters" else np.arange(2000)
         table = np.bincount(units * 10 + band, w).astype(float)
         table = np.pad(table, (0, -len(table) % 10)).reshape(-1, 10)
-        return Banded(np.bincount(band, w, 10), np.bincount(band, w * w, 10)), table
+        return BandWeights(np.bincount(band, w, 10), np.bincount(band, w * w, 10)), table
 
     df = {"plain": None, "weights": np.inf, "clusters": 99}[design]
     found = [judged(period(), period(), df) for _ in range(1000)]
@@ -166,12 +166,12 @@ def test_the_p_value_holds_in_the_tail_that_a_verdict_over_many_periods_uses(des
 
     def period():
         if design == "few rows":
-            mass = rng.multinomial(60, np.full(10, 0.1)).astype(float)
-            return Banded(mass, mass), None
+            sum_w = rng.multinomial(60, np.full(10, 0.1)).astype(float)
+            return BandWeights(sum_w, sum_w), None
         cluster = np.arange(500) // 100
         band = np.digitize(0.6 * rng.normal(size=5)[cluster] + 0.8 * rng.normal(size=500), edges)
         table = np.bincount(cluster * 10 + band, minlength=50).reshape(5, 10).astype(float)
-        return Banded(table.sum(axis=0), table.sum(axis=0)), table
+        return BandWeights(table.sum(axis=0), table.sum(axis=0)), table
 
     df = None if design == "few rows" else 4
     alarms = sum(judged(period(), period(), df).p_value < 0.005 for _ in range(4000))

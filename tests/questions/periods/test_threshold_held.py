@@ -5,9 +5,9 @@ import polars as pl
 import pytest
 
 import scorecheck
-from scorecheck.gates import parse_gate
 from scorecheck.report.periods.words import section
 from scorecheck.simulation import surveillance
+from scorecheck.summary.gates import parse_gate
 
 JULY, OCTOBER = date(2025, 7, 1), date(2025, 10, 1)
 STABLE = surveillance(20_000, event_rate=0.1, traders=100)

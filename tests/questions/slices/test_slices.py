@@ -324,11 +324,14 @@ def test_refusals(options, words):
 @pytest.mark.parametrize("sizes", [[3, 4], [2, 3, 5, 14, 13, 70, 2]])
 def test_bundled_sums_are_those_of_each_pair(sizes):
     rng = np.random.default_rng(0)
-    codes, mass = [rng.integers(e, size=70_000).astype(np.uint8) for e in sizes], rng.random(70_000)
-    sums = _in_pairs(codes, sizes, [mass])
+    codes, sum_w = (
+        [rng.integers(e, size=70_000).astype(np.uint8) for e in sizes],
+        rng.random(70_000),
+    )
+    sums = _in_pairs(codes, sizes, [sum_w])
     for pair in combinations(range(len(sizes)), 2):
         wanted = np.zeros([sizes[each] for each in pair])
-        np.add.at(wanted, tuple(codes[each] for each in pair), mass)
+        np.add.at(wanted, tuple(codes[each] for each in pair), sum_w)
         assert sums[pair][0] == pytest.approx(wanted)
 
 

@@ -31,14 +31,14 @@ def test_an_edge_lies_where_the_threshold_puts_it(scores, edges, turned):
 def test_sums_are_direct_and_the_top_zone_has_the_interval_of_precision(design):
     rng = np.random.default_rng(0)
     s, w, v = rng.random(900), rng.integers(1, 5, 900), rng.random(900)
-    y, mass = rng.random(900) < s / 3, w if design else np.ones(900)
+    y, sum_w = rng.random(900) < s / 3, w if design else np.ones(900)
     data = {"y": y, "s": s, "w": w, "v": v, "c": rng.integers(20, size=900)}
     evaluation = evaluate("y", "s", data=data, value="v", zones="0.3,0.8", **design)
     table, zone = evaluation.zones(), np.digitize(s, [0.3, 0.8])
     amounts = {"rows": 1, "events": y, "value": v, "event_value": v * y}
     for key, amount in amounts.items():
-        assert table[key].to_list() == pytest.approx(np.bincount(zone, mass * amount))
-    assert table["share_of_events"].to_list() == pytest.approx(table["events"] / (mass * y).sum())
+        assert table[key].to_list() == pytest.approx(np.bincount(zone, sum_w * amount))
+    assert table["share_of_events"].to_list() == pytest.approx(table["events"] / (sum_w * y).sum())
     precision = evaluation.at_threshold(0.8).precision
     assert table.select("rate_low", "rate_high").row(2) == pytest.approx(
         (precision.low, precision.high)

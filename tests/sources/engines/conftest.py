@@ -14,7 +14,7 @@ from trees import differences
 
 import scorecheck
 from scorecheck.engine import buckets, dataset
-from scorecheck.reduce import gathering
+from scorecheck.reduce import shuffle
 from scorecheck.simulation import surveillance
 
 CONNECT_SERVER = "org.apache.spark.sql.connect.SparkConnectPlugin"
@@ -157,10 +157,10 @@ def check_report(trades):
 
 
 @pytest.fixture
-def check_gathered(trades, monkeypatch):
+def check_shuffled(trades, monkeypatch):
     """The same, with the traders gathered by a shuffle and only the largest listed."""
     monkeypatch.setattr(dataset, "MOST_LISTED", 20)
-    monkeypatch.setattr(gathering, "LEAST_BUCKET_ROWS", 1)
+    monkeypatch.setattr(shuffle, "LEAST_BUCKET_ROWS", 1)
 
     def report(data, **options):
         asked = {"cluster": "trader", "by": "desk", "where": "amount > 0", **options}
@@ -178,7 +178,7 @@ def check_gathered(trades, monkeypatch):
 @pytest.fixture
 def check_cases(trades, monkeypatch):
     """Cases are grouped by the engine's shuffle, and followed in time."""
-    monkeypatch.setattr(gathering, "LEAST_BUCKET_ROWS", 1)
+    monkeypatch.setattr(shuffle, "LEAST_BUCKET_ROWS", 1)
 
     def answers(data):
         asked = {"time": "date", "top": 5, "per": "week", "remove_caught": True, "batch_rows": 3000}

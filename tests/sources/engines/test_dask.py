@@ -33,9 +33,9 @@ def test_a_horizon(trades, check_horizon):
 
 
 @pytest.mark.parametrize("scheduler", [None, "threads"])
-def test_many_clusters_are_gathered_where_the_rows_are(scheduler, trades, check_gathered):
+def test_many_clusters_are_gathered_where_the_rows_are(scheduler, trades, check_shuffled):
     with dask.config.set({"scheduler": scheduler} if scheduler else {}):
-        check_gathered(dd.from_pandas(trades.to_pandas(), npartitions=3), shuffled=not scheduler)
+        check_shuffled(dd.from_pandas(trades.to_pandas(), npartitions=3), shuffled=not scheduler)
 
 
 def test_cases_are_grouped_where_the_rows_are(trades, check_cases):

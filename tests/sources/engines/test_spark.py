@@ -26,10 +26,10 @@ def test_the_report_equals_the_one_in_memory(spark, trades, check_report, tmp_pa
     check_report(spark.read.parquet(str(tmp_path)), batch_rows=1000)
 
 
-def test_many_clusters_are_gathered_on_the_executors(spark, trades, check_gathered, tmp_path):
+def test_many_clusters_are_gathered_on_the_executors(spark, trades, check_shuffled, tmp_path):
     for number, part in enumerate(trades.iter_slices(3000)):
         part.write_parquet(tmp_path / f"{number}.parquet")
-    check_gathered(spark.read.parquet(str(tmp_path)))
+    check_shuffled(spark.read.parquet(str(tmp_path)))
     gc.collect()
     assert not spark.sparkContext._jsc.getPersistentRDDs()
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from scorecheck.arrays import Array, Bools, Floats, Ints
+from scorecheck.core.arrays import Array, Bools, Floats, Ints
 from scorecheck.kernels.compiled import kernel, prefetch
 
 _AHEAD = 24  # rows

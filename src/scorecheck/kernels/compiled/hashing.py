@@ -2,7 +2,7 @@
 
 from numpy import uint64
 
-from scorecheck.arrays import Array, Bools
+from scorecheck.core.arrays import Array, Bools
 from scorecheck.kernels.compiled import kernel
 
 

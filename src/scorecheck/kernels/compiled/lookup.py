@@ -15,7 +15,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy import int64, uint64
 
-from scorecheck.arrays import Array, Bools, Floats, Ints
+from scorecheck.core.arrays import Array, Bools, Floats, Ints
 from scorecheck.kernels.compiled import kernel, prefetch
 
 # The cuts' keys with padding, the shift to a zone, the zones, and each slot's first cut.

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy import int64, uint64
 
-from scorecheck.arrays import Array, Floats, Ints
+from scorecheck.core.arrays import Array, Floats, Ints
 from scorecheck.kernels.compiled import kernel
 
 SMALL = 24  # a bucket of this size is left to the closing insertion sort

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy import int64, uint64
 
-from scorecheck.arrays import Array, Ints
+from scorecheck.core.arrays import Array, Ints
 from scorecheck.kernels.compiled import kernel
 
 SLOTS_PER_KEY = 3  # at most, and at least half that

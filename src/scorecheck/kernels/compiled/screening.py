@@ -1,6 +1,6 @@
 """Read labels and scores side by side, which memory serves faster than one after the other."""
 
-from scorecheck.arrays import Array
+from scorecheck.core.arrays import Array
 from scorecheck.kernels.compiled import kernel
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy import uint64
 
-from scorecheck.arrays import Array, Bools, Floats, Ints
+from scorecheck.core.arrays import Array, Bools, Floats, Ints
 from scorecheck.kernels.compiled import kernel, summing_kernel
 
 

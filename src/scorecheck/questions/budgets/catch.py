@@ -4,21 +4,21 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from scorecheck.arrays import Floats
+from scorecheck.core.arrays import Floats
+from scorecheck.core.estimate import Estimate, rescaled
+from scorecheck.core.result import Result
 from scorecheck.design import design_of
 from scorecheck.design.intervals import gamma_interval
 from scorecheck.design.unseen import unseen_value
 from scorecheck.engine.planner import gather, given
 from scorecheck.engine.view import View, shared
 from scorecheck.errors import InputError, spell_option
-from scorecheck.estimate import Estimate, rescaled
 from scorecheck.measures.catalogue import PRECISION, RECALL
 from scorecheck.questions.budgets.contents import Contents, Tie, budget_rule, contents
-from scorecheck.questions.budgets.queue import DEPTH, Rule, expected_sums
+from scorecheck.questions.budgets.queue import DEPTH, QueueRule, expected_sums
 from scorecheck.questions.budgets.removal import removal
 from scorecheck.questions.thresholds.confusion import Confusion, confusion, total_cost
 from scorecheck.reduce.tally import EVENT
-from scorecheck.result import Result
 
 _CURVE_POINTS = 100
 
@@ -64,14 +64,14 @@ def why_no_loss(view: View, score: str) -> str | None:
     return view.axis(score).not_probability
 
 
-def loss_rule(view: View, score: str) -> Rule:
+def loss_rule(view: View, score: str) -> QueueRule:
     if reason := why_no_loss(view, score):
         raise InputError(f"{score!r} cannot rank by expected loss: {reason}.")
     return replace(budget_rule(view, score), by_loss=True)
 
 
 @shared
-async def catch(view: View, rule: Rule) -> Budget:
+async def catch(view: View, rule: QueueRule) -> Budget:
     held = await contents(view, rule)
     matrix = await held.matrix(view, held.queue.chances)
     has_value = view.options.value is not None
@@ -120,13 +120,13 @@ def _threshold(view: View, held: Contents) -> float | None:
 
 
 async def _value_caught(view: View, held: Contents) -> Estimate:
-    found = await design_of(view).spread(held.influences[1])
+    found = await design_of(view).variance(held.influences[1])
     total = held.inside(held.value[EVENT])
     if held.typical_value == 0:
         return Estimate(total, reason="no event has a value")
     mean = float(held.value[EVENT].sum()) / held.events
     unseen = unseen_value(held.typical_value, held.typical_value / held.typical_event / mean)
-    return gamma_interval(total, found.variance, found.df, view.level, unseen)
+    return gamma_interval(total, found.sandwich, found.df, view.level, unseen)
 
 
 async def confusion_within(view: View, score: str) -> tuple[Confusion, Estimate | None]:

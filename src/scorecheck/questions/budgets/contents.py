@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scorecheck.arrays import Array, Floats
+from scorecheck.core.arrays import Array, Floats
 from scorecheck.design import design_of
 from scorecheck.design.completed import on_cells
 from scorecheck.design.counts import Matrix
@@ -16,7 +16,7 @@ from scorecheck.engine.planner import gather
 from scorecheck.engine.view import View, shared
 from scorecheck.errors import InputError, spell_option
 from scorecheck.kernels.sums import sum_by
-from scorecheck.questions.budgets.queue import AT_CUTOFF, ZONES, Heads, ListHeads, Queue, Rule
+from scorecheck.questions.budgets.queue import AT_CUTOFF, ZONES, Heads, ListHeads, Queue, QueueRule
 from scorecheck.questions.budgets.removal import removal
 from scorecheck.reduce.passes import Pass
 from scorecheck.reduce.rows import Rows
@@ -43,11 +43,11 @@ class SumQueue(Pass[Floats]):
                 return np.zeros((2, size))
             return total(rows.weighed(column.astype(np.float64, copy=False)))
 
-        mass = total(rows.mass)
-        design = [mass, mass] if rows.weight is None else [total(rows.square), total(rows.count)]
+        sum_w = total(rows.sum_w)
+        design = [sum_w, sum_w] if rows.weight is None else [total(rows.square), total(rows.count)]
         squared = None if rows.value is None else np.square(rows.value)
         columns = (rows.value, squared, rows.unverified, completed_audits(rows))
-        return np.stack([mass, *design, *map(weighed, columns)])
+        return np.stack([sum_w, *design, *map(weighed, columns)])
 
 
 def completed_audits(rows: Rows) -> Array | None:
@@ -89,19 +89,19 @@ class Contents:
     def alerts(self) -> float:
         if self.queue.full.all():
             return float(self.queue.rule.top * len(self.queue.periods))
-        return self.inside(self.mass)
+        return self.inside(self.sum_w)
 
     @property
     def caught(self) -> float:
-        return self.inside(self.mass[EVENT])
+        return self.inside(self.sum_w[EVENT])
 
     @property
     def events(self) -> float:
-        return float(self.mass[EVENT].sum())
+        return float(self.sum_w[EVENT].sum())
 
     @property
-    def mass(self) -> Floats:
-        return self.tally.mass
+    def sum_w(self) -> Floats:
+        return self.tally.sum_w
 
     @property
     def typical_event(self) -> float:
@@ -117,7 +117,7 @@ class Contents:
 
     @property
     def verified_share(self) -> float:
-        return self.inside(self.mass - self.unverified) / (self.inside(self.mass) or np.nan)
+        return self.inside(self.sum_w - self.unverified) / (self.inside(self.sum_w) or np.nan)
 
     @cached_property
     def displacement(self) -> tuple[Floats, Floats, Floats]:
@@ -147,7 +147,7 @@ class Contents:
         split = (shares < 1) & (self.tally.rows[:, at_cutoff].sum(axis=0) > 1)
         if not split.any():
             return None
-        nonevents, events = self.mass[:, at_cutoff][:, split]
+        nonevents, events = self.sum_w[:, at_cutoff][:, split]
         places = shares[split] * (nonevents + events)
         sure = self.caught - (shares[split] * events).sum()
         sure = sure if sure > 1e-12 * self.caught else 0.0  # less is a trace of rounding
@@ -164,7 +164,7 @@ class Contents:
 class OwnAlerts(NamedTuple):
     """The alerts that one queue holds and another does not. Squares are of the rows' weights."""
 
-    mass: float
+    sum_w: float
     unverified: float
     unverified_square: float
     audited: float
@@ -183,24 +183,24 @@ class SumOwnAlerts(Pass[Floats]):
         lead = self.first.membership(rows) - self.second.membership(rows)
         differing = np.flatnonzero(lead)
         rows, own = rows.take(differing), np.maximum(np.outer([1, -1], lead[differing]), 0)
-        mass, weight = rows.weighed(own), 1 if rows.weight is None else rows.weight
+        sum_w, weight = rows.weighed(own), 1 if rows.weight is None else rows.weight
         unverified, audited = (
-            mass * (0 if marks is None else marks)
+            sum_w * (0 if marks is None else marks)
             for marks in (rows.unverified, completed_audits(rows))
         )
         amounts = (unverified, unverified * weight, audited, audited * weight, audited * rows.event)
-        return np.stack([each.sum(axis=1) for each in (mass, *amounts)], axis=1)
+        return np.stack([each.sum(axis=1) for each in (sum_w, *amounts)], axis=1)
 
 
-def budget_rule(view: View, score: str) -> Rule:
+def budget_rule(view: View, score: str) -> QueueRule:
     """The queue that the options ask for."""
     if view.options.top is None:
         raise InputError(f"Give the number of alerts that can be worked: {spell_option('top')}.")
-    return Rule(score, int(view.options.top) * view.budget_factor, view.options.per)
+    return QueueRule(score, int(view.options.top) * view.budget_factor, view.options.per)
 
 
 @shared
-async def contents(view: View, rule: Rule) -> Contents:
+async def contents(view: View, rule: QueueRule) -> Contents:
     if view.options.remove_caught and rule.per:
         rule = replace(rule, gone=(await removal(view, rule)).gone)
     outcome = await design_of(view).outcome()
@@ -213,9 +213,9 @@ async def share_of_queue(view: View, queue: Queue, heads: Heads) -> Contents:
     sums = await view.everyone.run_unshared(SumQueue(queue))
     gone = ~queue.counted
     removed, sums[..., gone] = sums[0][:, gone].sum(axis=1), 0
-    (mass, square, rows), weighted = sums[:3], not design_of(view.everyone).even
+    (sum_w, square, rows), weighted = sums[:3], not design_of(view.everyone).unweighted
     score, cells = queue.rule.score, np.arange(len(queue.chances))
-    tally = Tally(score, cells, mass, square, rows, view.unit, weighted, divided_by=queue)
+    tally = Tally(score, cells, sum_w, square, rows, view.unit, weighted, divided_by=queue)
     if view.censored:
         order = queue.chances.argsort(kind="stable")
         tally, sums = await gather(

@@ -4,16 +4,16 @@ import math
 from dataclasses import dataclass, replace
 from functools import partial
 
+from scorecheck.core.estimate import Estimate
 from scorecheck.design import design_of
 from scorecheck.design.intervals import wald
 from scorecheck.design.inversion import inverted_p
 from scorecheck.engine.planner import gather, given
 from scorecheck.engine.view import View, shared
-from scorecheck.estimate import Estimate
 from scorecheck.measures.folds import overlap_factor
 from scorecheck.measures.verdict import Comparison, Verdict, judge
 from scorecheck.questions.budgets.contents import Contents, OwnAlerts, SumOwnAlerts, contents
-from scorecheck.questions.budgets.queue import Rule
+from scorecheck.questions.budgets.queue import QueueRule
 from scorecheck.reduce.tally import EVENT
 
 
@@ -49,25 +49,25 @@ class Contrast:
     @property
     def overlap(self) -> float:
         """The share of each queue's alerts that the other holds too."""
-        share = 1 - self.own[0].mass / (self.held[0].alerts or math.inf)
+        share = 1 - self.own[0].sum_w / (self.held[0].alerts or math.inf)
         return share if share > 1e-12 else 0.0  # less is a trace of rounding
 
 
 @shared
-async def contrast(view: View, rule: Rule, baseline: Rule) -> Contrast:
+async def contrast(view: View, rule: QueueRule, baseline: QueueRule) -> Contrast:
     first, second = await gather(contents(view, rule), contents(view, baseline))
     ours, theirs = first.influences, second.influences
     of_events, of_value, own = await gather(
-        design_of(view).spread(ours[0] - theirs[0]),
-        design_of(view).spread(ours[1] - theirs[1]) if view.options.value else given(None),
+        design_of(view).variance(ours[0] - theirs[0]),
+        design_of(view).variance(ours[1] - theirs[1]) if view.options.value else given(None),
         view.everyone.run_unshared(SumOwnAlerts(first.queue, second.queue)),
     )
     extra, wider = first.caught - second.caught, await overlap_factor(view)
-    events = gain(extra, of_events.variance * wider, first.typical_event, view.level, of_events.df)
+    events = gain(extra, of_events.sandwich * wider, first.typical_event, view.level, of_events.df)
     value = None
     if of_value:
         extra = first.inside(first.value[EVENT]) - second.inside(second.value[EVENT])
-        value = gain(extra, of_value.variance * wider, first.typical_value, view.level, of_value.df)
+        value = gain(extra, of_value.sandwich * wider, first.typical_value, view.level, of_value.df)
     ours_alone, theirs_alone = (OwnAlerts(*each) for each in own.tolist())
     return Contrast((first, second), events, value, (ours_alone, theirs_alone))
 
@@ -107,11 +107,11 @@ def judged(score: str, baseline: str, measure: str, gain: Gain, margin: float) -
     )
 
 
-async def gain_from_loss(view: View, by_loss: Rule) -> QueueComparison:
+async def gain_from_loss(view: View, by_loss: QueueRule) -> QueueComparison:
     """Ranking by expected loss against ranking by the score alone."""
     found = await contrast(view, by_loss, replace(by_loss, by_loss=False))
     compared = as_recorded(view, found, by_loss.score, by_loss.score)
-    if any(each.unverified > 0.05 * each.mass for each in found.own):
+    if any(each.unverified > 0.05 * each.sum_w for each in found.own):
         reason = "the two rankings differ in alerts that nobody verified"
         return replace(compared, verdict="cannot_tell", value_verdict="cannot_tell", reason=reason)
     return compared

@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from scorecheck.arrays import Array, Bools, Floats, Ints
+from scorecheck.core.arrays import Array, Bools, Floats, Ints
 from scorecheck.design.influence import Influence
 from scorecheck.errors import InputError, spell_option
 from scorecheck.reduce.cuts import Cuts
@@ -45,7 +45,7 @@ class Gone:
 
 
 @dataclass(frozen=True)
-class Rule:
+class QueueRule:
     """Take the ``top`` rows of each period by a score, or by its probability times the value."""
 
     score: str
@@ -87,17 +87,17 @@ Heads: TypeAlias = dict[int, Head]  # by period number
 
 @dataclass(frozen=True)
 class ListHeads(Pass[Heads]):
-    rule: Rule
+    rule: QueueRule
     limit: int
     outcome: Influence
 
     def run(self, rows: Rows) -> Heads:
         priority, heads = self.rule.priority(rows), {}
-        every = rows.weighed(1.0 * ~self.rule.gone.marks(rows)) if self.rule.gone else rows.mass
+        every = rows.weighed(1.0 * ~self.rule.gone.marks(rows)) if self.rule.gone else rows.sum_w
         outcome = self.outcome.of(rows) if self.outcome.of_all else rows.event
         for period, members in _periods(rows, self.rule.per):
-            mass = None if every is None else every[members]
-            chosen = _highest(priority[members], mass, DEPTH * self.rule.top)
+            sum_w = None if every is None else every[members]
+            chosen = _highest(priority[members], sum_w, DEPTH * self.rule.top)
             chosen = chosen if isinstance(members, slice) else members[chosen]
             sums = np.zeros((3, len(chosen)))
             sums[0] = 1 if every is None else every[chosen]
@@ -157,14 +157,14 @@ def _periods(rows: Rows, per: Period | None) -> Iterator[tuple[int, Ints | slice
         yield int(numbers[members[0]]), members
 
 
-def _highest(priority: Array, mass: Floats | None, reach: float) -> Ints:
+def _highest(priority: Array, sum_w: Floats | None, depth: float) -> Ints:
     """Enough of the highest rows, with all their ties, to hold this mass. Nothing is sorted."""
-    if mass is not None and mass.sum() <= reach:
+    if sum_w is not None and sum_w.sum() <= depth:
         return np.arange(len(priority))
-    rows = math.ceil(min(reach if mass is None else 2 * reach / mass.mean(), len(priority)))
+    rows = math.ceil(min(depth if sum_w is None else 2 * depth / sum_w.mean(), len(priority)))
     while rows < len(priority):
         chosen = np.flatnonzero(priority >= np.partition(priority, -rows)[-rows])
-        if mass is None or mass[chosen].sum() >= reach:
+        if sum_w is None or sum_w[chosen].sum() >= depth:
             return chosen
         rows *= 8
     return np.arange(len(priority))
@@ -179,14 +179,14 @@ class Queue:
     those that are gone into one more.
     """
 
-    rule: Rule
+    rule: QueueRule
     periods: Ints
     cutoffs: Array
     shares: Floats
     full: Array  # whether the period has more rows than the budget
 
     @staticmethod
-    def of(rule: Rule, heads: Heads) -> "Queue":
+    def of(rule: QueueRule, heads: Heads) -> "Queue":
         periods = sorted(heads)
         ends = zip(*(_end(heads[each], rule.top) for each in periods), strict=True)
         return Queue(rule, np.array(periods), *map(np.array, ends))
@@ -213,8 +213,10 @@ class Queue:
         full = {int(each): heads[int(each)] for each in self.periods[self.full]}
         if not full:
             return 0.0, 0.0
-        reach = max(self.rule.top / 4, 1)
-        ends = expected_sums(full, np.array([self.rule.top - reach, self.rule.top + reach]))
+        half_width = max(self.rule.top / 4, 1)
+        ends = expected_sums(
+            full, np.array([self.rule.top - half_width, self.rule.top + half_width])
+        )
         alerts, events, value = ends[:, 1] - ends[:, 0]
         return float(events / alerts), float(value / alerts)
 

@@ -11,12 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scorecheck.arrays import Array, Bools, Floats, Ints
+from scorecheck.core.arrays import Array, Bools, Floats, Ints
 from scorecheck.design import design_of
 from scorecheck.engine.view import View, shared
 from scorecheck.errors import InputError, spell_option
 from scorecheck.kernels.hashing import scramble
-from scorecheck.questions.budgets.queue import DEPTH, Gone, Head, ListHeads, Queue, Rule
+from scorecheck.questions.budgets.queue import DEPTH, Gone, Head, ListHeads, Queue, QueueRule
 from scorecheck.reduce.cuts import Cuts
 from scorecheck.reduce.offenders import ListEvents, Offenders
 from scorecheck.reduce.partitions import period_numbers
@@ -30,7 +30,7 @@ class _Candidates(NamedTuple):
     period: Ints
     priority: Array
     case: Ints
-    mass: Floats
+    sum_w: Floats
     event: Bools
 
 
@@ -49,8 +49,8 @@ class _ListCandidates(Pass[_Candidates]):
         assert rows.time is not None
         period, priority = period_numbers(rows.time, rule.gone.per), rule.priority(rows)
         reached = priority >= self.queue.cutoffs[self.queue.periods.searchsorted(period)]
-        mass = rows.weighed(np.ones(len(rows)))
-        columns: list[Array] = [period, priority, rows.case, mass, rows.event]
+        sum_w = rows.weighed(np.ones(len(rows)))
+        columns: list[Array] = [period, priority, rows.case, sum_w, rows.event]
         return _Candidates(*(each[reached] for each in columns))
 
     def merge(self, parts: Sequence[_Candidates]) -> _Candidates:
@@ -79,14 +79,14 @@ async def offenders_in(view: View) -> Offenders:
     return await view.once(Offenders, find)
 
 
-async def removal(view: View, rule: Rule) -> Removal:
+async def removal(view: View, rule: QueueRule) -> Removal:
     """A period's queues know of those before it, but a group's know nothing of other groups'."""
     segment = tuple(each for each in view.segment if not each[0].of_time)
     return await _removal(replace(view, segment=segment), replace(rule, gone=None))
 
 
 @shared
-async def _removal(view: View, rule: Rule) -> Removal:
+async def _removal(view: View, rule: QueueRule) -> Removal:
     assert rule.per is not None
     offenders, limit = await offenders_in(view), view.options.max_items
     ids = offenders.ids.values
@@ -104,9 +104,9 @@ async def _removal(view: View, rule: Rule) -> Removal:
     for period, members in zip(periods.tolist(), np.split(order, starts[1:]), strict=False):
         cases = _Candidates._make(each[members] for each in listed)
         who = ids.searchsorted(cases.case)
-        mass = left[:, who] * cases.mass
-        chance = _chances(heads[period], cases.priority, mass, budgets) * cases.event
-        caught += (chance * mass).sum(axis=1)
+        sum_w = left[:, who] * cases.sum_w
+        chance = _chances(heads[period], cases.priority, sum_w, budgets) * cases.event
+        caught += (chance * sum_w).sum(axis=1)
         # Within a tie at the cutoff the catch counts in proportion, but one is gone or is not.
         luck = scramble(scramble(cases.case, period), view.options.seed) >> np.uint64(11)
         found = left[:, who] & (luck / 2**53 < chance)
@@ -115,10 +115,10 @@ async def _removal(view: View, rule: Rule) -> Removal:
     return Removal(Gone(Cuts(ids[~left[own]]), found_in[~left[own]], rule.per), budgets, caught)
 
 
-def _chances(others: Head, priority: Array, mass: Floats, budgets: Floats) -> Floats:
+def _chances(others: Head, priority: Array, sum_w: Floats, budgets: Floats) -> Floats:
     """Of each case, in rising order of priority, to be in the queue of each budget."""
     rising = others.priorities[::-1]
-    running = np.pad(np.cumsum(mass[:, ::-1], axis=1), ((0, 0), (1, 0)))
+    running = np.pad(np.cumsum(sum_w[:, ::-1], axis=1), ((0, 0), (1, 0)))
     above, with_ties = (
         others.running[0][len(rising) - rising.searchsorted(priority, side)]
         + running[:, len(priority) - priority.searchsorted(priority, side)]

@@ -5,14 +5,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from scorecheck.arrays import Array
+from scorecheck.core.arrays import Array
+from scorecheck.core.estimate import Estimate
 from scorecheck.design.counts import Matrix
 from scorecheck.engine.planner import gather
 from scorecheck.engine.view import View
-from scorecheck.estimate import Estimate
 from scorecheck.measures.catalogue import CATALOGUE
 from scorecheck.measures.counts import Proportion, matrix_at
-from scorecheck.measures.measure import Linear, Measure, Subject
+from scorecheck.measures.measure import Linearization, Measure, Subject
 from scorecheck.options import Options
 from scorecheck.questions.budgets.contents import budget_rule, contents
 from scorecheck.questions.budgets.queue import Queue
@@ -40,7 +40,7 @@ class Flags:
         )
 
 
-class Rule(NamedTuple):
+class AlertRule(NamedTuple):
     """A budget, "top", has no single threshold. For the others, None flags nobody."""
 
     name: str
@@ -64,22 +64,22 @@ class Rule(NamedTuple):
         return _OfQueue(**vars(CATALOGUE[key])) if self.name == "top" else CATALOGUE[key]
 
 
-def rules_of(options: Options, choice: Choice) -> list[Rule]:
+def rules_of(options: Options, choice: Choice) -> list[AlertRule]:
     """What the user asked for, the chosen threshold first. Youden's if that is nothing."""
-    asked = [Rule("top", None)] if options.top else []
-    asked += [Rule("given", each) for each in dict.fromkeys(options.threshold)]
+    asked = [AlertRule("top", None)] if options.top else []
+    asked += [AlertRule("given", each) for each in dict.fromkeys(options.threshold)]
     if choice.reason or (choice.rule == "youden" and asked):
         return asked
-    return [Rule(choice.rule, choice.threshold), *asked]
+    return [AlertRule(choice.rule, choice.threshold), *asked]
 
 
 async def rows_per_budget(view: View) -> float:
     """The mean weight of the rows that compete for one ``top`` alerts."""
     if not (per := view.options.per):
-        return (await view.census()).mass
+        return (await view.totals()).sum_w
     periods = ListParts(ByPeriod(per), view.options.most_periods)
-    census, listed = await gather(view.census(), view.everyone.run(periods))
-    return census.mass / len(listed)
+    totals, listed = await gather(view.totals(), view.everyone.run(periods))
+    return totals.sum_w / len(listed)
 
 
 async def at_the_share(earlier: View, later_rows_per_budget: float) -> View:
@@ -112,9 +112,9 @@ class _CostPerRow(Measure):
     async def _matrix(self, view: View, subject: Subject) -> Matrix:
         return await (_queue(view, subject.score) if self.queued else matrix_at(view, *subject))
 
-    async def linear(self, view: View, subject: Subject) -> Linear:
+    async def linearize(self, view: View, subject: Subject) -> Linearization:
         found, influence = await cost_per_row(view, await self._matrix(view, subject))
-        return Linear(found.value, lambda _: influence, (await view.census()).mass)
+        return Linearization(found.value, lambda _: influence, (await view.totals()).sum_w)
 
     async def interval(self, view: View, subject: Subject) -> Estimate:
         return (await cost_per_row(view, await self._matrix(view, subject)))[0]

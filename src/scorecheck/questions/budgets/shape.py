@@ -2,7 +2,7 @@
 
 from typing import NotRequired, TypedDict
 
-from scorecheck.shape import Estimate, Number, Verdict
+from scorecheck.core.shape import Estimate, Number, Verdict
 
 
 class Workload(TypedDict):

@@ -4,11 +4,11 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from scorecheck.core.estimate import Estimate
 from scorecheck.design.intervals import crossing, holm
 from scorecheck.design.proportions import ONE_CLUSTER
-from scorecheck.estimate import Estimate
+from scorecheck.measures.band_range import BandRange
 from scorecheck.measures.odds import without_rounding
-from scorecheck.measures.stretch import Stretch
 from scorecheck.questions.calibration import binomial
 
 
@@ -36,48 +36,48 @@ class Band:
     reason: str | None = None  # why a p-value is missing
 
 
-def band_table(stretches: Sequence[Stretch]) -> list[Band]:
-    bands = [_band(each) for each in stretches]
+def band_table(ranges: Sequence[BandRange]) -> list[Band]:
+    bands = [_band(each) for each in ranges]
     adjusted = holm([band.p_value for band in bands])
     return [replace(band, adjusted_p_value=p) for band, p in zip(bands, adjusted, strict=True)]
 
 
-def _band(stretch: Stretch) -> Band:
-    amount = stretch.sums.tally().amount
+def _band(band_range: BandRange) -> Band:
+    amount = band_range.sums.tally().amount
     band = Band(
-        stretch.low,
-        stretch.high,
-        stretch.one_value,
-        amount(stretch.mass),
-        amount(stretch.events),
-        stretch.expected,
-        stretch.predicted,
-        stretch.observed(),
-        stretch.ratio(),
-        round(stretch.sums.rows.sum()),
-        stretch.verified_share,
-        stretch.mostly_unverified,
+        band_range.low,
+        band_range.high,
+        band_range.one_value,
+        amount(band_range.sum_w),
+        amount(band_range.events),
+        band_range.expected,
+        band_range.predicted,
+        band_range.observed(),
+        band_range.ratio(),
+        round(band_range.sums.rows.sum()),
+        band_range.verified_share,
+        band_range.mostly_unverified,
     )
-    if math.isnan(stretch.rows):
-        return replace(band, reason=ONE_CLUSTER if stretch.known else band.observed.reason)
-    rows, chance = stretch.rows, stretch.predicted
-    low, high = binomial.central_range(rows, chance, stretch.banded.level)
+    if math.isnan(band_range.rows):
+        return replace(band, reason=ONE_CLUSTER if band_range.known else band.observed.reason)
+    rows, chance = band_range.rows, band_range.predicted
+    low, high = binomial.central_range(rows, chance, band_range.banded.level)
     band = replace(
         band,
-        chance_low=amount(low * (stretch.mass / rows)),
-        chance_high=amount(high * (stretch.mass / rows)),
-        jeffreys_p_value=jeffreys(stretch),
+        chance_low=amount(low * (band_range.sum_w / rows)),
+        chance_high=amount(high * (band_range.sum_w / rows)),
+        jeffreys_p_value=jeffreys(band_range),
     )
-    count = stretch.count
-    if stretch.rate < chance:
-        if stretch.mostly_unverified:
+    count = band_range.count
+    if band_range.rate < chance:
+        if band_range.mostly_unverified:
             reason = "the events that are missing may be among the unverified rows"
             return replace(band, reason=reason)
-        count = min(stretch.credited_count, rows * chance)
+        count = min(band_range.credited_count, rows * chance)
     test = _ExactTest(count, rows, chance, binomial.two_sided_p(count, rows, chance))
     # Under a design the rate alone has other effective rows than its gap to the prediction.
     observed = (
-        test.held_to(band.observed, chance) if stretch.banded.design.simple else band.observed
+        test.held_to(band.observed, chance) if band_range.banded.design.simple else band.observed
     )
     return replace(band, observed=observed, ratio=test.held_to(band.ratio, 1), p_value=test.p_value)
 
@@ -105,8 +105,8 @@ class _ExactTest:
         return replace(found, low=low, high=high, method=method)
 
 
-def jeffreys(stretch: Stretch) -> float:
-    return binomial.jeffreys_p(stretch.count, stretch.rows, stretch.predicted)
+def jeffreys(band_range: BandRange) -> float:
+    return binomial.jeffreys_p(band_range.count, band_range.rows, band_range.predicted)
 
 
 @dataclass(frozen=True)
@@ -119,16 +119,16 @@ class CalibrationError:
     binning: str
 
 
-def calibration_error(stretches: Sequence[Stretch], binning: str) -> CalibrationError:
-    held = [each for each in stretches if each.known]
-    total = sum(each.mass for each in held)
+def calibration_error(ranges: Sequence[BandRange], binning: str) -> CalibrationError:
+    held = [each for each in ranges if each.known]
+    total = sum(each.sum_w for each in held)
     value = (
         sum(abs(without_rounding(each.events - each.expected, each.events)) for each in held)
         / total
     )
     by_chance = sum(
         # A band inside one cluster is one observation.
-        each.mass / total * binomial.mean_absolute_gap(max(1.0, each.rows), each.predicted)
+        each.sum_w / total * binomial.mean_absolute_gap(max(1.0, each.rows), each.predicted)
         for each in held
     )
-    return CalibrationError(value, by_chance, len(stretches), binning)
+    return CalibrationError(value, by_chance, len(ranges), binning)

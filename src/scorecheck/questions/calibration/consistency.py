@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scorecheck.arrays import Floats
+from scorecheck.core.arrays import Floats
 from scorecheck.measures.band_sums import BandSums
 from scorecheck.questions.calibration.edges import with_ties_apart
 from scorecheck.questions.calibration.isotonic import block_starts, fit_isotonic
@@ -25,24 +25,24 @@ class ReliabilityCurve:
 
 def thinned(fine: BandSums) -> BandSums:
     """Few enough bands to draw, none of them empty, and large ties apart."""
-    held = np.flatnonzero(fine.mass.sum(axis=0))
+    held = np.flatnonzero(fine.sum_w.sum(axis=0))
     starts = held[:: -(-len(held) // _MOST_POINTS)]
     return fine.merged(with_ties_apart(fine, [0.0, *fine.edges[starts[1:]], 1.0]))
 
 
 def reliability_curve(bands: BandSums, rows: Floats, level: float, seed: int) -> ReliabilityCurve:
     """Redraw each band's effective ``rows`` from its own prediction, and fit again."""
-    mass = bands.mass.sum(axis=0)
-    predicted = np.minimum(bands.expected.sum(axis=0) / mass, 1.0)
+    sum_w = bands.sum_w.sum(axis=0)
+    predicted = np.minimum(bands.expected.sum(axis=0) / sum_w, 1.0)
     rates = _draw_rates(_steady(predicted), _steady(rows), np.random.default_rng(seed))
     # Lifting each draw above the one before keeps them apart, so that one fit serves all.
-    weights = np.tile(mass / mass.sum(), _DRAWS)
+    weights = np.tile(sum_w / sum_w.sum(), _DRAWS)
     lifted = (rates / (rates.max() or 1) + 2 * np.arange(_DRAWS)[:, None]).ravel()
     starts = block_starts(lifted * weights, weights)
     pooled = np.add.reduceat(rates.ravel() * weights, starts) / np.add.reduceat(weights, starts)
     fits = np.repeat(pooled, np.diff(starts, append=len(weights))).reshape(rates.shape)
     low, high = np.quantile(fits, [(1 - level) / 2, (1 + level) / 2], axis=0).clip(0, 1)
-    return ReliabilityCurve(predicted, fit_isotonic(bands.mass).fitted, low, high)
+    return ReliabilityCurve(predicted, fit_isotonic(bands.sum_w).fitted, low, high)
 
 
 def _draw_rates(predicted: Floats, rows: Floats, rng: np.random.Generator) -> Floats:

@@ -7,9 +7,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from scorecheck.arrays import Floats, Ints
+from scorecheck.core.arrays import Floats, Ints
+from scorecheck.measures.band_range import single_valued
 from scorecheck.measures.band_sums import BandSums
-from scorecheck.measures.stretch import single_valued
 
 _SMALLEST_POWER = -10
 _FEWEST_RUNGS = 30
@@ -58,19 +58,19 @@ def equal_width(bands: int) -> tuple[float, ...]:
 
 def edges_of_cells(fine: BandSums) -> tuple[float, ...]:
     """A band for each of these that holds rows."""
-    return (0.0, *fine.edges[np.flatnonzero(fine.mass.sum(axis=0))[:-1] + 1].tolist(), 1.0)
+    return (0.0, *fine.edges[np.flatnonzero(fine.sum_w.sum(axis=0))[:-1] + 1].tolist(), 1.0)
 
 
 def crowded(fine: BandSums) -> Ints:
     """The fine bands that hold a good share of the rows or of the information, as a tie does."""
-    mass = fine.mass.sum(axis=0)
-    share = np.maximum(mass / mass.sum(), _shares(fine)).round(10)
+    sum_w = fine.sum_w.sum(axis=0)
+    share = np.maximum(sum_w / sum_w.sum(), _shares(fine)).round(10)
     return np.flatnonzero((share >= _CROWD_SHARE) & (fine.rows.sum(axis=0) >= _CROWD_ROWS))
 
 
 def with_ties_apart(fine: BandSums, edges: Sequence[float]) -> tuple[float, ...]:
     """With a band of its own for each value that many rows share, such as a mass at zero."""
-    ties, held = crowded(fine), np.flatnonzero(fine.mass.sum(axis=0))
+    ties, held = crowded(fine), np.flatnonzero(fine.sum_w.sum(axis=0))
     if not len(ties := ties[single_valued(fine)[ties]]):
         return tuple(edges)
     below = held[np.maximum(held.searchsorted(ties[ties > held[0]]) - 1, 0)]
@@ -112,7 +112,7 @@ def _merge_small(bands: BandSums, least_share: float) -> tuple[float, ...]:
 
 def _shares(bands: BandSums) -> Floats:
     """Of the information, or of the rows where every probability is 0 or 1."""
-    amounts = bands.information if bands.information.any() else bands.mass.sum(axis=0)
+    amounts = bands.information if bands.information.any() else bands.sum_w.sum(axis=0)
     shares: Floats = amounts / amounts.sum()
     return shares
 
@@ -120,7 +120,7 @@ def _shares(bands: BandSums) -> Floats:
 def edges_at_shares(fine: BandSums, shares: Floats) -> list[float]:
     """The edges that come nearest to having these shares of the information below them, with
     rows on both sides."""
-    held = np.flatnonzero(fine.mass.sum(axis=0))[:-1]
+    held = np.flatnonzero(fine.sum_w.sum(axis=0))[:-1]
     if not len(held):
         return []
     below = np.cumsum(_shares(fine))[held]
@@ -128,27 +128,27 @@ def edges_at_shares(fine: BandSums, shares: Floats) -> list[float]:
     return [float(edge) for edge in fine.edges[held[nearest] + 1]]
 
 
-def quantile_cells(mass: Floats, rows: float, groups: int) -> tuple[Ints, Ints]:
+def quantile_cells(sum_w: Floats, rows: float, groups: int) -> tuple[Ints, Ints]:
     """For each inner quantile (type 7), the cells that hold the order statistics below and above
     it. Weights are scaled to add up to the rows. A tie, being one cell, is never split."""
-    reached = np.cumsum(mass) * (rows / mass.sum()) * (1 + 1e-11)
+    reached = np.cumsum(sum_w) * (rows / sum_w.sum()) * (1 + 1e-11)
     ranks = (rows - 1) * np.arange(1, groups) / groups + 1
     below, above = (
-        np.minimum(np.searchsorted(reached, each), len(mass) - 1)
+        np.minimum(np.searchsorted(reached, each), len(sum_w) - 1)
         for each in (np.floor(ranks), np.ceil(ranks))
     )
     return below, above
 
 
-def shares_around_ties(mass: Floats, rows: Floats, groups: int, enough: int) -> Floats | None:
+def shares_around_ties(sum_w: Floats, rows: Floats, groups: int, enough: int) -> Floats | None:
     """Where ties leave fewer than ``enough`` of the groups, the shares of mass at which they end
     instead: each large tie is one group, and the rows between share the other groups evenly."""
-    below, shares = quantile_cells(mass, rows.sum(), groups)[0], mass / mass.sum()
+    below, shares = quantile_cells(sum_w, rows.sum(), groups)[0], sum_w / sum_w.sum()
     ties = np.flatnonzero((shares.round(10) > 1 / groups) & (rows >= _CROWD_ROWS))
-    if not len(ties) or len({*below, len(mass) - 1}) >= enough:
+    if not len(ties) or len({*below, len(sum_w) - 1}) >= enough:
         return None
     reached = np.concatenate([[0], np.cumsum(shares)])
-    bounds = sorted({0, *ties, *(ties + 1), len(mass)})
+    bounds = sorted({0, *ties, *(ties + 1), len(sum_w)})
     if (spare := groups - (len(bounds) - 1)) < 0:
         return None
     rest, ends = max(1 - shares[ties].sum(), 1e-300), []
@@ -159,7 +159,7 @@ def shares_around_ties(mass: Floats, rows: Floats, groups: int, enough: int) -> 
     return np.array(ends[:-1])
 
 
-def cells_at_shares(mass: Floats, shares: Floats) -> Ints:
+def cells_at_shares(sum_w: Floats, shares: Floats) -> Ints:
     """The first cells with which these shares of the mass are reached."""
-    reached = np.cumsum(mass) / mass.sum() * (1 + 1e-11)
-    return np.minimum(np.searchsorted(reached, shares), len(mass) - 1)
+    reached = np.cumsum(sum_w) / sum_w.sum() * (1 + 1e-11)
+    return np.minimum(np.searchsorted(reached, shares), len(sum_w) - 1)

@@ -6,15 +6,16 @@ from functools import partial
 
 import numpy as np
 
+from scorecheck.core.estimate import Estimate, undefined
+from scorecheck.core.wording import count
 from scorecheck.design import design_of
 from scorecheck.design.influence import Summed
 from scorecheck.design.intervals import TOO_FEW_UNITS, two_sided_p, wald
 from scorecheck.design.unseen import with_unseen_rows
 from scorecheck.engine.planner import gather
 from scorecheck.engine.view import View, shared
-from scorecheck.estimate import Estimate, undefined
 from scorecheck.measures.losses import Decomposition, decompose
-from scorecheck.measures.measure import Linear, Measure, Subject
+from scorecheck.measures.measure import Linearization, Measure, Subject
 from scorecheck.measures.odds import without_rounding
 from scorecheck.measures.probabilities import MeanLoss, not_probability
 from scorecheck.questions.calibration import significance
@@ -30,7 +31,6 @@ from scorecheck.questions.calibration.smooth import Spline, fit_spline
 from scorecheck.questions.calibration.survey import fine_sums
 from scorecheck.questions.calibration.values import few_values
 from scorecheck.reduce.axis import to_probability
-from scorecheck.wording import count
 
 # Exact deciles need every distinct score at once. Beyond this, they are rounded to two digits.
 _MOST_ROWS_FOR_DECILES = 250_000
@@ -51,13 +51,13 @@ async def _line(view: View, score: str) -> dict[str, Coefficient | str]:
 
 
 class _Fitted(Measure):
-    async def linear(self, view: View, subject: Subject) -> Linear | str:
+    async def linearize(self, view: View, subject: Subject) -> Linearization | str:
         fitted = (
             not_probability(view, subject.score) or (await _line(view, subject.score))[self.key]
         )
         if isinstance(fitted, str):
             return fitted
-        return Linear(fitted.value, lambda _: fitted, 1 / fitted.variance)
+        return Linearization(fitted.value, lambda _: fitted, 1 / fitted.variance)
 
     async def interval(self, view: View, subject: Subject) -> Estimate:
         """``se`` is the plain sandwich. The interval also allows for unseen heavy rows."""
@@ -66,22 +66,22 @@ class _Fitted(Measure):
         grid, line = await gather(clipped_grid(view, subject.score), _line(view, subject.score))
         design, fitted, left_out = design_of(view), line[self.key], None
         if (certain := float(grid.certain.sum())) and not await view.absent_class():
-            rows = f"{count(certain)} {'weighted ' * (not design.even)}row{'s' * (certain != 1)}"
+            rows = (
+                f"{count(certain)} {'weighted ' * (not design.unweighted)}row{'s' * (certain != 1)}"
+            )
             left_out = (
                 f"leaves out {rows} with a probability of 0 or 1, whose log-odds are infinite"
             )
         if isinstance(fitted, str):
             return undefined(f"{fitted}; the fit {left_out}" if left_out else fitted)
-        sandwich = await design.sandwich(Summed(fitted, partial(fitted.sums_on, grid, view.unit)))
+        robust = await design.sandwich(Summed(fitted, partial(fitted.sums_on, grid, view.unit)))
         raised = partial(fitted.with_unseen_rows, grid, view.unit)
-        variance = await design.against_model(sandwich, fitted.variance, raised)
-        if sandwich is None:
+        variance = await design.against_model(robust, fitted.variance, raised)
+        if robust is None:
             found = wald(fitted.value, variance, view.level, method="Wald")
         else:
-            found = wald(
-                fitted.value, variance, view.level, df=sandwich.df, method="Wald, sandwich"
-            )
-            plain = math.sqrt(sandwich.variance) * (sandwich.variance > 1e-16)
+            found = wald(fitted.value, variance, view.level, df=robust.df, method="Wald, sandwich")
+            plain = math.sqrt(robust.sandwich) * (robust.sandwich > 1e-16)
             found = replace(found, se=plain) if variance else found
         return replace(found, reason="; ".join(filter(None, (found.reason, left_out))) or None)
 
@@ -97,45 +97,45 @@ COEFFICIENTS = INTERCEPT, SLOPE, _ = (
 @shared
 async def spline(view: View, score: str) -> Spline | str:
     """Text is the reason why there is none."""
-    grid, census, absent = await gather(
-        clipped_grid(view, score), view.census(), view.absent_class()
+    grid, totals, absent = await gather(
+        clipped_grid(view, score), view.totals(), view.absent_class()
     )
     if reason := absent or no_slope(grid.points):
         return reason
-    rarer = round(min(census.events.effective_rows, census.nonevents.effective_rows) + 1e-9)
+    rarer = round(min(totals.events.effective_rows, totals.nonevents.effective_rows) + 1e-9)
     return fit_spline(grid.points, rarer) or "the score all but separates the classes"
 
 
 @shared
 async def isotonic(view: View, score: str) -> Isotonic:
-    return fit_isotonic((await view.tally(score)).mass)
+    return fit_isotonic((await view.tally(score)).sum_w)
 
 
 async def decomposition(view: View, score: str, loss: MeanLoss) -> Decomposition:
     (_, mean), fit = await gather(loss.sums(view, score), isotonic(view, score))
-    return decompose(mean, fit.mass, loss.key)
+    return decompose(mean, fit.sum_w, loss.key)
 
 
 async def spiegelhalter(view: View, score: str) -> Spiegelhalter:
     design = design_of(view)
-    (total, per_weight), weights, sandwich = await gather(
+    (total, per_weight), weights, robust = await gather(
         view.run(significance.SumSpiegelhalter(score)),
         design.weights(),
         design.sandwich(significance.SpiegelhalterTerm(score)),
     )
 
-    def raised(sandwich: float, nonevent: float, event: float) -> float:
+    def raised(robust: float, nonevent: float, event: float) -> float:
         """A sample with few events, or without its heavy ones, shows too small a sandwich."""
         least = per_weight * min(weights.lightest) * bool(event)
-        return max(with_unseen_rows(sandwich, per_weight * event, event), float(least))
+        return max(with_unseen_rows(robust, per_weight * event, event), float(least))
 
-    variance = await design.against_model(sandwich, per_weight, raised)
+    variance = await design.against_model(robust, per_weight, raised)
     if math.isnan(variance):
         return Spiegelhalter(reason=TOO_FEW_UNITS)
     if variance <= 0:
         return Spiegelhalter(reason="it cannot vary, as when every probability is 0, 0.5 or 1")
     z = without_rounding(float(total / math.sqrt(variance)), 1)
-    return Spiegelhalter(z, two_sided_p(z, sandwich.df if sandwich else math.inf))
+    return Spiegelhalter(z, two_sided_p(z, robust.df if robust else math.inf))
 
 
 async def hosmer_lemeshow(view: View, score: str) -> HosmerLemeshow:
@@ -149,10 +149,10 @@ async def hosmer_lemeshow(view: View, score: str) -> HosmerLemeshow:
     )
     if listed and not by_value:
         tally = await view.full_tally(score)
-        expected = tally.mass.sum(axis=0) * to_probability(tally.lowest, view.axis(score).scale)
+        expected = tally.sum_w.sum(axis=0) * to_probability(tally.lowest, view.axis(score).scale)
     else:
         fine = await fine_sums(view, score)
-        least = significance.LEAST_EXPECTED * fine.mass.sum() / fine.rows.sum()
+        least = significance.LEAST_EXPECTED * fine.sum_w.sum() / fine.rows.sum()
         held = fine.merged(edges_expecting(fine, least) if by_value else edges_of_cells(fine))
         tally, expected = held.tally(), held.expected.sum(axis=0)
     starts = np.arange(len(tally)) if by_value else significance.decile_starts(tally)

@@ -12,16 +12,16 @@ from functools import cached_property
 
 import numpy as np
 
-from scorecheck.arrays import Array, Bools, Floats, Ints
+from scorecheck.core.arrays import Array, Bools, Floats, Ints
 from scorecheck.engine.view import View, shared
 from scorecheck.kernels.sums import moments_by
-from scorecheck.measures.odds import log_odds_of, logit, reach
+from scorecheck.measures.odds import log_odds_of, logit, max_log_odds
 from scorecheck.reduce.axis import Axis, to_probability
 from scorecheck.reduce.passes import Bins, Pass
 from scorecheck.reduce.rows import Rows
 
 _CELLS = 4096  # of equal width, over the log-odds that occur within _EVEN_REACH of zero
-_EVEN_REACH = 32.0
+_EVEN_LIMIT = 32.0
 _TAIL_CELLS = 512  # on each side, ever wider; the outermost holds probabilities of exactly 0 or 1
 _TAIL_CELLS_PER_E_FOLD = 64
 _SIZE = _CELLS + 2 * _TAIL_CELLS
@@ -35,11 +35,11 @@ class Points:
 
     log_odds: Floats
     event: Bools
-    mass: Floats
+    sum_w: Floats
     cell: Ints  # rises with the log-odds
 
     def __len__(self) -> int:
-        return len(self.mass)
+        return len(self.sum_w)
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +58,7 @@ class Grid:
 
     @cached_property
     def points(self) -> Points:
-        """What stands for the rows in a sum weighted by ``Rows.mass``."""
+        """What stands for the rows in a sum weighted by ``Rows.sum_w``."""
         return self._points(self.moments)
 
     @cached_property
@@ -67,39 +67,39 @@ class Grid:
         return self._points(self.square_moments)
 
     @property
-    def cell_mass(self) -> Floats:
+    def cell_sum_w(self) -> Floats:
         """Of every cell, the two that hold probabilities of 0 and 1 included."""
-        mass = np.bincount(self.slots >> 1, self.moments[0], _SIZE).astype(np.float64)
-        mass[[0, -1]] = self.certain.sum(axis=0)
-        return mass
+        sum_w = np.bincount(self.slots >> 1, self.moments[0], _SIZE).astype(np.float64)
+        sum_w[[0, -1]] = self.certain.sum(axis=0)
+        return sum_w
 
-    def mass_between(self, log_odds: Floats) -> tuple[Floats, Floats]:
+    def sum_w_between(self, log_odds: Floats) -> tuple[Floats, Floats]:
         """These rising edges, moved to the nearest between cells, and the non-events and events in
         each bin. Rows beyond the outer edges count in the outer bins."""
         steps = np.unique(np.round((log_odds - self.low) / self.width).clip(0, _CELLS))
         steps = steps if len(steps) > 1 else steps + np.array([0, 1])
         bins = steps[1:-1].searchsorted((self.slots >> 1) - _TAIL_CELLS, "right")
-        mass = np.zeros((2, len(steps) - 1))
-        np.add.at(mass, (self.slots & 1, bins), self.moments[0])
-        mass[:, 0] += self.certain[:, 0]
-        mass[:, -1] += self.certain[:, 1]
-        return self.low + steps * self.width, mass
+        sum_w = np.zeros((2, len(steps) - 1))
+        np.add.at(sum_w, (self.slots & 1, bins), self.moments[0])
+        sum_w[:, 0] += self.certain[:, 0]
+        sum_w[:, -1] += self.certain[:, 1]
+        return self.low + steps * self.width, sum_w
 
     def _points(self, moments: Floats) -> Points:
         used = moments[0] > 0
-        (mass, first, second), slots = moments[:, used], self.slots[used]
-        mean = first / mass
-        variance = second / mass - mean**2
+        (sum_w, first, second), slots = moments[:, used], self.slots[used]
+        mean = first / sum_w
+        variance = second / sum_w - mean**2
         varied = variance > _ROUNDING * np.maximum(mean**2, 1)
         deviation = np.sqrt(variance * varied)
         center = (slots >> 1) - _TAIL_CELLS + mean
         positions = np.concatenate([center - deviation, (center + deviation)[varied]])
-        mass = mass / (1 + varied)
+        sum_w = sum_w / (1 + varied)
         slots = np.concatenate([slots, slots[varied]])
         return Points(
             self.low + positions * self.width,
             (slots & 1).astype(bool),
-            np.concatenate([mass, mass[varied]]),
+            np.concatenate([sum_w, sum_w[varied]]),
             slots >> 1,
         )
 
@@ -118,7 +118,7 @@ class SumOnGrid(Pass[tuple[Bins, ...]]):
         ends = np.array([axis.least, axis.most], dtype=np.float64)
         if axis.scale != "logit":
             ends = logit(to_probability(ends, axis.scale))
-        farthest = min(_EVEN_REACH, reach(clip))
+        farthest = min(_EVEN_LIMIT, max_log_odds(clip))
         low, high = np.clip(ends, -farthest, farthest)
         width = 2.0 ** math.ceil(math.log2(max(high - low, 1e-6) / (_CELLS - 4)))
         return SumOnGrid(score, (math.floor(low / width) - 1) * width, width, clip)
@@ -137,7 +137,7 @@ class SumOnGrid(Pass[tuple[Bins, ...]]):
         return cell, position
 
     def run(self, rows: Rows) -> tuple[Bins, ...]:
-        return self.summed(rows, [rows.mass] if rows.weight is None else [rows.mass, rows.square])
+        return self.summed(rows, [rows.sum_w] if rows.weight is None else [rows.sum_w, rows.square])
 
     def summed(self, rows: Rows, weights: Iterable[Array | None]) -> tuple[Bins, ...]:
         """Three moments for each of these weightings of the rows."""
@@ -152,7 +152,7 @@ class SumOnGrid(Pass[tuple[Bins, ...]]):
         """Three moments of the mass in each of several parts, given each row's part."""
         cell, position = self.locate(rows)
         index = (part.astype(np.int64) * _SIZE + cell) * 2 + rows.event
-        sums = moments_by(index, position, rows.mass, parts * 2 * _SIZE).reshape(3, parts, -1)
+        sums = moments_by(index, position, rows.sum_w, parts * 2 * _SIZE).reshape(3, parts, -1)
         return [tuple(Bins(2 * _SIZE, e, None) for e in sums[:, each]) for each in range(parts)]
 
     def _cells_with_tails(self, position: Floats, log_odds: Floats) -> Ints:
@@ -160,7 +160,7 @@ class SumOnGrid(Pass[tuple[Bins, ...]]):
         outside = np.flatnonzero((position < 0) | (position >= _CELLS))
         above, certain = position[outside] > 0, np.isinf(log_odds[outside])
         far = np.where(certain, 0, np.clip(position[outside], -_FARTHEST, _FARTHEST))
-        beyond = np.abs(far - _CELLS * above) * self.width / _EVEN_REACH
+        beyond = np.abs(far - _CELLS * above) * self.width / _EVEN_LIMIT
         steps = np.minimum(np.log1p(beyond) * _TAIL_CELLS_PER_E_FOLD, _TAIL_CELLS - 2)
         steps = np.where(certain, _TAIL_CELLS - 1, steps).astype(np.int64)
         position[outside] = 0

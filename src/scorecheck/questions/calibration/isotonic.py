@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scorecheck.arrays import Floats, Ints
+from scorecheck.core.arrays import Floats, Ints
 
 _MOST_ROUNDS = 64
 _TIE = 1 - 1e-12  # rates this close are equal, in whatever order their weights were added
@@ -12,15 +12,15 @@ _TIE = 1 - 1e-12  # rates this close are equal, in whatever order their weights 
 
 @dataclass(frozen=True, eq=False)
 class Isotonic:
-    """Blocks of cells with strictly rising rates. ``mass`` is (2, blocks), non-events first."""
+    """Blocks of cells with strictly rising rates. ``sum_w`` is (2, blocks), non-events first."""
 
     first_cells: Ints
-    mass: Floats
+    sum_w: Floats
     cells: int
 
     @property
     def rates(self) -> Floats:
-        rates: Floats = self.mass[1] / self.mass.sum(axis=0)
+        rates: Floats = self.sum_w[1] / self.sum_w.sum(axis=0)
         return rates
 
     @property
@@ -29,12 +29,12 @@ class Isotonic:
         return np.repeat(self.rates, np.diff(self.first_cells[1:], prepend=0, append=self.cells))
 
 
-def fit_isotonic(mass: Floats) -> Isotonic:
-    """Fit to masses shaped like ``tally.mass``. Cells may be empty, though not all of them."""
-    total = mass[0] + mass[1]
+def fit_isotonic(sum_w: Floats) -> Isotonic:
+    """Fit to masses shaped like ``tally.sum_w``. Cells may be empty, though not all of them."""
+    total = sum_w[0] + sum_w[1]
     first = np.flatnonzero(total)
-    first = first[block_starts(mass[1, first], total[first])]
-    return Isotonic(first, np.add.reduceat(mass, first, axis=1), mass.shape[1])
+    first = first[block_starts(sum_w[1, first], total[first])]
+    return Isotonic(first, np.add.reduceat(sum_w, first, axis=1), sum_w.shape[1])
 
 
 def block_starts(events: Floats, total: Floats) -> Ints:

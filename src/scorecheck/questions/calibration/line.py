@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scorecheck.arrays import Array, Floats
+from scorecheck.core.arrays import Array, Floats
 from scorecheck.design.influence import Influence
 from scorecheck.design.unseen import with_unseen_rows
 from scorecheck.measures.odds import expit, log_odds_of, without_rounding
@@ -27,7 +27,7 @@ class OnFit(Influence):
         """The fitted rate."""
 
     @abstractmethod
-    def reach(self, log_odds: Floats) -> Floats:
+    def leverage(self, log_odds: Floats) -> Floats:
         """How far a residual of 1 moves the number."""
 
     def of(self, rows: Rows) -> Floats:
@@ -39,7 +39,7 @@ class OnFit(Influence):
 
     def _at(self, log_odds: Floats, event: Array | bool) -> Floats:
         residual: Floats = event - self.chance(log_odds)
-        return residual * self.reach(log_odds)
+        return residual * self.leverage(log_odds)
 
     def sums_on(self, grid: Grid, unit: float) -> Floats:
         """What ``SumByClass`` would return."""
@@ -47,9 +47,11 @@ class OnFit(Influence):
         scaled = self._at(squares.log_odds, squares.event) * unit
         return np.stack(
             [
-                np.bincount(points.event, points.mass * self._at(points.log_odds, points.event), 2),
-                np.bincount(squares.event, squares.mass * scaled, 2),
-                np.bincount(squares.event, squares.mass * scaled**2, 2),
+                np.bincount(
+                    points.event, points.sum_w * self._at(points.log_odds, points.event), 2
+                ),
+                np.bincount(squares.event, squares.sum_w * scaled, 2),
+                np.bincount(squares.event, squares.sum_w * scaled**2, 2),
             ]
         )
 
@@ -64,12 +66,12 @@ class OnFit(Influence):
         rows lie, and the fit what they would add on average. Most of that comes from the rare
         event with a low score, which a sample that overstates the slope has missed."""
         squares, others = grid.square_points, ~grid.square_points.event
-        log_odds, square = squares.log_odds[others], squares.mass[others]
-        chance, lever = self.chance(log_odds), self.reach(log_odds) * unit
+        log_odds, square = squares.log_odds[others], squares.sum_w[others]
+        chance, lever = self.chance(log_odds), self.leverage(log_odds) * unit
         implied, of_event = square * chance * lever**2, ((1 - chance) * lever) ** 2
         if not (likely := square * chance * of_event).any():
             return sandwich
-        typical = square.sum() / (grid.points.mass[~grid.points.event].sum() / unit)
+        typical = square.sum() / (grid.points.sum_w[~grid.points.event].sum() / unit)
         one = weight * math.sqrt(likely @ of_event / likely.sum())
         return with_unseen_rows(sandwich, float(implied.sum() * weight / typical), one)
 
@@ -79,9 +81,9 @@ class OnFit(Influence):
         """The variance, allowing for unseen non-events of this weight. The events show where
         they lie: (1 - p) / p of them beside each."""
         points = grid.points
-        log_odds, mass = points.log_odds[points.event], points.mass[points.event] / unit
-        chance, lever = self.chance(log_odds), self.reach(log_odds) * unit
-        implied = mass * chance * (1 - chance) * lever**2
+        log_odds, sum_w = points.log_odds[points.event], points.sum_w[points.event] / unit
+        chance, lever = self.chance(log_odds), self.leverage(log_odds) * unit
+        implied = sum_w * chance * (1 - chance) * lever**2
         if not implied.any():
             return sandwich
         one = weight * math.sqrt(implied @ (chance * lever) ** 2 / implied.sum())
@@ -101,7 +103,7 @@ class Coefficient(OnFit):
     def chance(self, log_odds: Floats) -> Floats:
         return expit(self.line[0] + self.line[1] * log_odds)
 
-    def reach(self, log_odds: Floats) -> Floats:
+    def leverage(self, log_odds: Floats) -> Floats:
         return self.lever[0] + self.lever[1] * log_odds
 
 
@@ -109,7 +111,7 @@ def fit_intercept(points: Points, score: str, clip: float | None) -> Coefficient
     """With the slope held at 1. Text is the reason why there is no fit."""
     if reason := _lacking(points):
         return reason
-    fit = fit_logistic(np.ones((len(points), 1)), points.event, points.mass, points.log_odds)
+    fit = fit_logistic(np.ones((len(points), 1)), points.event, points.sum_w, points.log_odds)
     if fit is None:
         return "the probabilities are too close to 0 and 1 to fit an intercept"
     value, variance = without_rounding(float(fit.coefficients[0]), 1), float(fit.covariance[0, 0])
@@ -121,7 +123,7 @@ def fit_line(points: Points, score: str, clip: float | None) -> list[Coefficient
     if reason := no_slope(points):
         return reason
     design = np.column_stack([np.ones(len(points)), points.log_odds])
-    fit = fit_logistic(design, points.event, points.mass)
+    fit = fit_logistic(design, points.event, points.sum_w)
     if fit is None:
         return "the score all but separates the classes, so no finite slope fits best"
     intercept, slope = (without_rounding(each, 1) for each in fit.coefficients.tolist())

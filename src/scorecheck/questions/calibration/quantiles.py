@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scorecheck.arrays import Array, Floats, Ints
+from scorecheck.core.arrays import Array, Floats, Ints
 from scorecheck.engine.planner import gather
 from scorecheck.engine.view import View
 from scorecheck.measures.band_sums import edges_from_scores
@@ -42,23 +42,23 @@ class ListScoresInCells(Pass[Array]):
 async def equal_count(view: View, score: str, groups: int) -> tuple[float, ...]:
     """Edges at quantiles. Ties are never split, and do not use up the other rows' bands."""
     axis = view.axis(score)
-    grid, census, values = await gather(
-        log_odds_grid(view, score), view.census(), few_values(view, score)
+    grid, totals, values = await gather(
+        log_odds_grid(view, score), view.totals(), few_values(view, score)
     )
     if values is not None and len(values) <= groups:
         return (0.0, *edges_from_scores(values[:-1], axis), 1.0)
 
     async def divided(choose: Callable[[Floats], Ints]) -> tuple[Tally, Ints]:
-        held = np.flatnonzero(grid.cell_mass)
-        cells = tuple(held[choose(grid.cell_mass[held])].tolist())
+        held = np.flatnonzero(grid.cell_sum_w)
+        cells = tuple(held[choose(grid.cell_sum_w[held])].tolist())
         limit, summing = view.options.max_items, SumOnGrid.over(score, axis)
         listed = await view.run_unshared(ListScoresInCells(score, limit, summing, cells))
         tally = await view.tally_at(score, Cuts(listed))
-        return tally, choose(tally.mass.sum(axis=0))
+        return tally, choose(tally.sum_w.sum(axis=0))
 
-    tally, ends = await divided(lambda mass: quantile_cells(mass, census.rows, groups)[0])
-    mass, rows = tally.mass.sum(axis=0), tally.rows.sum(axis=0)
-    shares = shares_around_ties(mass, rows, groups, enough=groups // 2 + 1)
+    tally, ends = await divided(lambda sum_w: quantile_cells(sum_w, totals.rows, groups)[0])
+    sum_w, rows = tally.sum_w.sum(axis=0), tally.rows.sum(axis=0)
+    shares = shares_around_ties(sum_w, rows, groups, enough=groups // 2 + 1)
     if shares is not None and len(shares):
-        tally, ends = await divided(lambda mass: cells_at_shares(mass, shares))
+        tally, ends = await divided(lambda sum_w: cells_at_shares(sum_w, shares))
     return (0.0, *edges_from_scores(tally.lowest[ends[ends < len(tally) - 1]], axis), 1.0)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scorecheck.arrays import Array, Floats
+from scorecheck.core.arrays import Array, Floats
 
 _MOST_STEPS = 100
 _LONGEST_STEP = 10.0  # in log-odds, as a root mean square over the rows
@@ -20,7 +20,7 @@ class LogisticFit:
 
 
 def fit_logistic(
-    design: Floats, event: Array, mass: Floats, offset: Floats | float = 0.0
+    design: Floats, event: Array, sum_w: Floats, offset: Floats | float = 0.0
 ) -> LogisticFit | None:
     """Maximize the likelihood of log-odds = offset + design @ coefficients.
 
@@ -29,9 +29,9 @@ def fit_logistic(
     or they separate the classes. Nothing is penalized or clipped to force an answer.
     """
     event = np.asarray(event, dtype=np.float64)
-    if not (mass @ event > 0 and mass @ (1 - event) > 0):
+    if not (sum_w @ event > 0 and sum_w @ (1 - event) > 0):
         return None
-    share = mass / mass.sum()
+    share = sum_w / sum_w.sum()
     # In an orthonormal basis the steps are well conditioned, whatever the columns' scale.
     norms = np.sqrt(share @ np.square(design))
     if not norms.all() or len(design) < len(norms):
@@ -43,7 +43,7 @@ def fit_logistic(
     found = _maximize(design @ to_columns, event, share, offset)
     if found is None:
         return None
-    covariance = to_columns @ found.covariance @ to_columns.T / mass.sum()
+    covariance = to_columns @ found.covariance @ to_columns.T / sum_w.sum()
     return LogisticFit(to_columns @ found.coefficients, covariance)
 
 

@@ -2,7 +2,7 @@
 
 from typing import Literal, NotRequired, TypedDict
 
-from scorecheck.shape import Estimate, Number
+from scorecheck.core.shape import Estimate, Number
 
 A_RULE = "it is only ever 0 or 1, so it is a rule and states no chances"
 

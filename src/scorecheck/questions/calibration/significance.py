@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scorecheck.arrays import Floats, Ints
+from scorecheck.core.arrays import Floats, Ints
+from scorecheck.core.wording import number
 from scorecheck.design.influence import Influence
 from scorecheck.design.proportions import independent_rows
 from scorecheck.design.unseen import Part, Weights
@@ -18,7 +19,6 @@ from scorecheck.questions.calibration.edges import (
 from scorecheck.reduce.passes import Pass
 from scorecheck.reduce.rows import Rows
 from scorecheck.reduce.tally import Tally
-from scorecheck.wording import number
 
 GROUPS = 10
 _ENOUGH_GROUPS = 4  # down to this many, tied deciles are merged as other software merges them
@@ -76,11 +76,11 @@ class HosmerLemeshow:
 
 def decile_starts(tally: Tally) -> Ints:
     """The first cell of each group. Groups end at the distinct deciles, or around large ties."""
-    mass, rows = tally.mass.sum(axis=0), tally.rows.sum(axis=0)
-    if (shares := shares_around_ties(mass, rows, GROUPS, _ENOUGH_GROUPS)) is not None:
-        ends = cells_at_shares(mass, shares)
+    sum_w, rows = tally.sum_w.sum(axis=0), tally.rows.sum(axis=0)
+    if (shares := shares_around_ties(sum_w, rows, GROUPS, _ENOUGH_GROUPS)) is not None:
+        ends = cells_at_shares(sum_w, shares)
     else:
-        below, above = quantile_cells(mass, rows.sum(), GROUPS)
+        below, above = quantile_cells(sum_w, rows.sum(), GROUPS)
         # A decile that equals the lowest score is the first group's start, and ends none.
         ends = below[above > 0]
     return np.unique([0, *(ends[ends < len(tally) - 1] + 1)])
@@ -111,11 +111,11 @@ def hosmer_lemeshow(
 def _term(groups: Tally, group: int, expected: float, weights: Weights) -> tuple[float, float]:
     """A group's part in the statistic, and the effective count that it expects of its rarer
     outcome. A group of certainties needs no approximation, so that count is infinite."""
-    mass = float(groups.mass[:, group].sum())
-    rate, predicted = float(groups.events[group] / mass), float(expected / mass)
+    sum_w = float(groups.sum_w[:, group].sum())
+    rate, predicted = float(groups.events[group] / sum_w), float(expected / sum_w)
     if not 0 < predicted < 1:
         return 0.0 if rate == round(predicted) else math.inf, math.inf
-    sums = zip(groups.mass[:, group] / groups.unit, groups.square[:, group], strict=True)
+    sums = zip(groups.sum_w[:, group] / groups.unit, groups.square[:, group], strict=True)
     classes = [Part(float(total), float(square)) for total, square in sums]
     rows = independent_rows(*weights.across_classes(classes)) * weights.left_at(classes, predicted)
     gap = rows * without_rounding(rate - predicted, rate) ** 2 / (predicted * (1 - predicted))

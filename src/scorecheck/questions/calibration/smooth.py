@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scorecheck.arrays import Floats
+from scorecheck.core.arrays import Floats
 from scorecheck.measures.odds import expit
 from scorecheck.measures.quantiles import weighted_quantiles
 from scorecheck.questions.calibration.grid import Points
@@ -58,7 +58,7 @@ def fit_spline(points: Points, rarer_rows: float) -> Spline | None:
         if (np.diff(knots) <= _SAME).any():
             knots = _knots_among_ties(points.log_odds, weights, count)
         if len(knots) == count and (
-            fit := fit_logistic(basis(points.log_odds, knots), points.event, points.mass)
+            fit := fit_logistic(basis(points.log_odds, knots), points.event, points.sum_w)
         ):
             return Spline(knots, fit.coefficients, fit.covariance)
     return None
@@ -81,8 +81,8 @@ def _knots_among_ties(log_odds: Floats, weights: Floats, count: int) -> Floats:
 
 def _rows_and_information(points: Points) -> Floats:
     """In equal parts. Quantiles of the rows alone would leave most rare events in a tail."""
-    information = points.mass * expit(-np.abs(points.log_odds))
-    weights: Floats = points.mass / points.mass.sum() + information / (information.sum() or 1)
+    information = points.sum_w * expit(-np.abs(points.log_odds))
+    weights: Floats = points.sum_w / points.sum_w.sum() + information / (information.sum() or 1)
     return weights
 
 
@@ -101,8 +101,8 @@ def smooth_gap(points: Points, spline: Spline) -> SmoothGap:
     predicted = expit(points.log_odds)
     gaps = np.abs(spline.rate(points.log_odds) - predicted)
     gaps[gaps < 1e-12 * predicted] = 0
-    median, ninetieth = weighted_quantiles(gaps, points.mass, (0.5, 0.9))
-    mean = float(gaps @ (points.mass / points.mass.sum()))
+    median, ninetieth = weighted_quantiles(gaps, points.sum_w, (0.5, 0.9))
+    mean = float(gaps @ (points.sum_w / points.sum_w.sum()))
     return SmoothGap(spline.name, mean, float(median), float(ninetieth))
 
 

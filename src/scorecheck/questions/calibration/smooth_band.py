@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from scorecheck.arrays import Floats
+from scorecheck.core.arrays import Floats
 from scorecheck.design import design_of
 from scorecheck.design.influence import Influence
 from scorecheck.design.intervals import critical_value
@@ -40,7 +40,7 @@ class _OnSpline(OnFit):
     def chance(self, log_odds: Floats) -> Floats:
         return self._basis_and_rate(log_odds)[1]
 
-    def reach(self, log_odds: Floats) -> Floats:
+    def leverage(self, log_odds: Floats) -> Floats:
         return self._basis_and_rate(log_odds)[0] @ self.lever
 
     def _basis_and_rate(self, log_odds: Floats) -> tuple[Floats, Floats]:
@@ -79,13 +79,13 @@ async def smooth_curve(view: View, score: str) -> dict[str, Floats] | None:
     levers = columns @ spline.covariance
     variance = (levers * columns).sum(axis=1).clip(1e-300)
     if design_of(view).simple:
-        reach = critical_value(view.level) * np.sqrt(variance)
+        half_width = critical_value(view.level) * np.sqrt(variance)
     else:
         at = np.linspace(0, len(along) - 1, _ANCHORS).round().astype(int)
         factors = await _factors(view, score, spline, levers[at], variance[at])
-        reach = np.interp(np.arange(len(along)), at, factors) * np.sqrt(variance)
+        half_width = np.interp(np.arange(len(along)), at, factors) * np.sqrt(variance)
     fitted = columns @ spline.coefficients
-    limits = {"low": expit(fitted - reach), "high": expit(fitted + reach)}
+    limits = {"low": expit(fitted - half_width), "high": expit(fitted + half_width)}
     return {"predicted": expit(along), "observed": expit(fitted), **limits}
 
 
@@ -103,25 +103,25 @@ async def _factors(
     for lever, own in zip(levers, assumed, strict=True):
         influence = _OnSpline(score, clip, spline, lever, known)
         amounts = np.append(0.0, lever)[:, None, None] * np.ones((2, 1))
-        spread, _ = residuals.spread(influence.sums_on(grid, view.unit), amounts, everybody)
+        estimated, _ = residuals.variance(influence.sums_on(grid, view.unit), amounts, everybody)
         raised = partial(influence.with_unseen_rows, grid, view.unit)
-        variance = await design.against_model(spread, own, raised)
-        factors.append(critical_value(view.level, spread.df) * np.sqrt(variance / own or np.nan))
+        variance = await design.against_model(estimated, own, raised)
+        factors.append(critical_value(view.level, estimated.df) * np.sqrt(variance / own or np.nan))
     return factors
 
 
 def risk_histogram(grid: Grid) -> dict[str, Any]:
     """Exact amounts. The outer bins also hold the few rows that lie far out."""
-    points, total = grid.points, grid.points.mass.sum() + grid.certain.sum()
+    points, total = grid.points, grid.points.sum_w.sum() + grid.certain.sum()
     logarithmic, edges = False, np.linspace(0, 1, _BINS + 1)
     if len(points):
-        expected = points.mass @ expit(points.log_odds) + grid.certain[:, 1].sum()
-        least = weighted_quantiles(points.log_odds, points.mass, (0.002,))[0]
+        expected = points.sum_w @ expit(points.log_odds) + grid.certain[:, 1].sum()
+        least = weighted_quantiles(points.log_odds, points.sum_w, (0.002,))[0]
         low, high = expit(np.array([least, points.log_odds.max() + grid.width]).clip(-25, 25))
         logarithmic = bool(expected < _RARE * total)
         low = max(low, high * 1e-7)
         edges = (np.geomspace if logarithmic else np.linspace)(low, high, _BINS + 1)
-    log_odds, (nonevents, events) = grid.mass_between(logit(edges))
+    log_odds, (nonevents, events) = grid.sum_w_between(logit(edges))
     edges = expit(log_odds)
     if not logarithmic:
         edges[0] *= not grid.certain[:, 0].any()

@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
+from scorecheck.core.plain import joined
 from scorecheck.design import design_of
 from scorecheck.design.proportions import ONE_CLUSTER
 from scorecheck.engine.planner import gather, gather_all, gather_by
 from scorecheck.engine.view import View
 from scorecheck.measures.catalogue import BRIER, LOG_LOSS, SCALED_BRIER
 from scorecheck.measures.measure import Subject, estimate
-from scorecheck.plain import joined
 from scorecheck.questions.calibration import fits
 from scorecheck.questions.calibration.bands import band_table, calibration_error, jeffreys
 from scorecheck.questions.calibration.smooth import SmoothGap, smooth_gap
@@ -18,8 +18,8 @@ from scorecheck.questions.calibration.smooth_band import risk_histogram, smooth_
 from scorecheck.questions.calibration.survey import (
     binning,
     judge,
+    ranges_shown,
     reliability,
-    stretches_shown,
     survey,
 )
 from scorecheck.questions.calibration.verdict import one_kept_in
@@ -92,10 +92,10 @@ async def _fits(view: View, score: str) -> dict[str, Any]:
 
 
 async def _bands(view: View, score: str) -> dict[str, Any]:
-    stretches = await stretches_shown(view, score)
+    ranges = await ranges_shown(view, score)
     return {
-        "bands": band_table(stretches),
-        "ece": calibration_error(stretches, binning(view)),
+        "bands": band_table(ranges),
+        "ece": calibration_error(ranges, binning(view)),
     }
 
 

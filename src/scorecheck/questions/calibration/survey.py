@@ -7,9 +7,9 @@ import numpy as np
 
 from scorecheck.engine.planner import gather
 from scorecheck.engine.view import View, shared
+from scorecheck.measures.band_range import BandRange, BandsUnderDesign, under_design
 from scorecheck.measures.band_sums import Banding, BandSums, SumBands, edges_from_scores
 from scorecheck.measures.probabilities import banded
-from scorecheck.measures.stretch import Banded, Stretch, under_design
 from scorecheck.questions.calibration import verdict
 from scorecheck.questions.calibration.consistency import (
     ReliabilityCurve,
@@ -38,16 +38,16 @@ class Survey:
     """The default bands and the verdict's stretches, which no option changes."""
 
     fine: BandSums
-    banded: Banded
+    banded: BandsUnderDesign
     edges: tuple[float, ...]
     spans: Spans
 
 
 @shared
 async def fine_sums(view: View, score: str) -> BandSums:
-    census, values = await gather(view.census(), few_values(view, score))
+    totals, values = await gather(view.totals(), few_values(view, score))
     axis = view.axis(score)
-    edges = ladder(*to_probability(census.extremes[score][[0, -1]], axis.scale).tolist())
+    edges = ladder(*to_probability(totals.extremes[score][[0, -1]], axis.scale).tolist())
     if values is not None:
         edges = tuple(sorted({*edges, *edges_from_scores(values[:-1], axis)}))
     summing = SumBands(Banding(score, edges, axis))
@@ -56,11 +56,11 @@ async def fine_sums(view: View, score: str) -> BandSums:
 
 @shared
 async def survey(view: View, score: str) -> Survey:
-    fine, census, values = await gather(
-        fine_sums(view, score), view.census(), few_values(view, score)
+    fine, totals, values = await gather(
+        fine_sums(view, score), view.totals(), few_values(view, score)
     )
-    rarer = census.events if census.event_rate <= 0.5 + 1e-9 else census.nonevents
-    weight = rarer.mass / rarer.rows if rarer.rows else census.mass / census.rows
+    rarer = totals.events if totals.event_rate <= 0.5 + 1e-9 else totals.nonevents
+    weight = rarer.sum_w / rarer.rows if rarer.rows else totals.sum_w / totals.rows
     if values is not None and len(values) <= _MOST_VALUES_APART:
         edges = edges_of_cells(fine)
     else:
@@ -88,7 +88,7 @@ def binning(view: View) -> str:
 
 
 @shared
-async def stretches_shown(view: View, score: str) -> list[Stretch]:
+async def ranges_shown(view: View, score: str) -> list[BandRange]:
     if binning(view) == "default":
         found = await survey(view, score)
         return [found.banded.between(*span) for span in pairwise(found.edges)]
@@ -109,11 +109,11 @@ async def _edges(view: View, score: str) -> tuple[float, ...]:
 async def reliability(view: View, score: str) -> ReliabilityCurve:
     found = await survey(view, score)
     drawn = thinned(found.fine)
-    mass = drawn.mass.sum(axis=0)
+    sum_w = drawn.sum_w.sum(axis=0)
     # Each point has the effective rows for its mass that the default band around it has.
     around = [found.banded.between(*span) for span in pairwise(found.edges)]
-    density = np.array([max(1.0, each.rows) / (each.mass or 1) for each in around])
-    held = found.fine.edges[np.flatnonzero(found.fine.mass.sum(axis=0))]
+    density = np.array([max(1.0, each.rows) / (each.sum_w or 1) for each in around])
+    held = found.fine.edges[np.flatnonzero(found.fine.sum_w.sum(axis=0))]
     starts = held[held.searchsorted(drawn.edges[:-1])]
-    rows = mass * density[np.searchsorted(found.edges, starts, side="right") - 1]
+    rows = sum_w * density[np.searchsorted(found.edges, starts, side="right") - 1]
     return reliability_curve(drawn, rows, view.level, view.options.seed)

@@ -10,14 +10,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
-from scorecheck.estimate import Estimate
-from scorecheck.measures.stretch import Banded, Stretch
+from scorecheck.core.estimate import Estimate
+from scorecheck.measures.band_range import BandRange, BandsUnderDesign
 from scorecheck.questions.calibration.spans import WHOLE, Spans
 from scorecheck.questions.calibration.tolerance import Tolerance
 
 Verdict: TypeAlias = Literal["calibrated", "miscalibrated", "cannot_tell"]
 # Stretches, each with its part of the allowed error, or with its adjusted p-value.
-Tests: TypeAlias = Mapping[Stretch, float]
+Tests: TypeAlias = Mapping[BandRange, float]
 
 # A sample is suspected from this factor in the odds.
 _SAMPLED_ODDS = 3.0
@@ -26,7 +26,7 @@ _NO_BOUND = 1e6
 
 
 @dataclass(frozen=True)
-class Gap:
+class MiscalibratedRange:
     """A stretch whose probabilities are too low or too high."""
 
     direction: Literal["too_low", "too_high"]
@@ -55,20 +55,22 @@ class Judgment:
     verdict: Verdict
     reason: str | None = None  # why one cannot tell
     shown_within: Shown = Shown()
-    gaps: Sequence[Gap] = ()  # beyond chance and the tolerance, allowing for the search
-    departures: Sequence[Gap] = ()  # beyond chance, allowing for the search
-    top_of_queue: Gap | None = None  # beyond chance on its own
+    gaps: Sequence[
+        MiscalibratedRange
+    ] = ()  # beyond chance and the tolerance, allowing for the search
+    departures: Sequence[MiscalibratedRange] = ()  # beyond chance, allowing for the search
+    top_of_queue: MiscalibratedRange | None = None  # beyond chance on its own
 
 
-def judge(banded: Banded, spans: Spans, tolerance: Tolerance) -> Judgment:
-    stretches = {span: banded.between(*span) for span in spans.searched} | {WHOLE: banded.whole}
+def judge(banded: BandsUnderDesign, spans: Spans, tolerance: Tolerance) -> Judgment:
+    ranges = {span: banded.between(*span) for span in spans.searched} | {WHOLE: banded.whole}
     searched, tops = (
-        {stretches[span]: part for span, part in parts.items()}
+        {ranges[span]: part for span, part in parts.items()}
         for parts in (spans.searched, spans.tops)
     )
     gaps, departures = _failing(searched, tolerance), _failing(searched, Tolerance())
     top = _failing(tops, tolerance.strict)
-    main = [stretches[span] for span in dict.fromkeys((WHOLE, *spans.thirds))]
+    main = [ranges[span] for span in dict.fromkeys((WHOLE, *spans.thirds))]
     shown = _shown(main, [*gaps, *departures, *top], tolerance)
     found = Judgment(
         "miscalibrated" if gaps else "calibrated",
@@ -93,22 +95,22 @@ def judge(banded: Banded, spans: Spans, tolerance: Tolerance) -> Judgment:
 
 def _failing(tests: Tests, tolerance: Tolerance) -> Tests:
     """Those that lie outside the tolerance, by a weighted Bonferroni rule."""
-    failing: dict[Stretch, float] = {}
-    for stretch, part in tests.items():
-        alpha = 1 - stretch.banded.level
-        if not math.isnan(stretch.rows) and tolerance.p_value(stretch) < alpha * part:
+    failing: dict[BandRange, float] = {}
+    for band_range, part in tests.items():
+        alpha = 1 - band_range.banded.level
+        if not math.isnan(band_range.rows) and tolerance.p_value(band_range) < alpha * part:
             # Few clusters have heavier tails at this test's own level than at the report's.
-            p_value = tolerance.p_value(stretch.at_level(1 - alpha * part)) / part
-            failing |= {stretch: p_value} if p_value < alpha else {}
+            p_value = tolerance.p_value(band_range.at_level(1 - alpha * part)) / part
+            failing |= {band_range: p_value} if p_value < alpha else {}
     return failing
 
 
-def _shown(main: Sequence[Stretch], off: Sequence[Stretch], tolerance: Tolerance) -> Shown:
+def _shown(main: Sequence[BandRange], off: Sequence[BandRange], tolerance: Tolerance) -> Shown:
     """Each of the whole, its thirds and the stretches that are off must be within the factor, so
     their tests need no adjustment (intersection-union)."""
 
-    def unknown(stretch: Stretch) -> bool:
-        return stretch.mostly_unverified or math.isnan(stretch.rows)
+    def unknown(band_range: BandRange) -> bool:
+        return band_range.mostly_unverified or math.isnan(band_range.rows)
 
     whole, *thirds = main
     total = everywhere = math.inf if unknown(whole) else tolerance.shown_in_total(whole)
@@ -120,17 +122,20 @@ def _shown(main: Sequence[Stretch], off: Sequence[Stretch], tolerance: Tolerance
     return Shown(*(each if each < _NO_BOUND else math.nan for each in (total, everywhere)))
 
 
-def _hidden_by_unverified(stretch: Stretch, tolerance: Tolerance) -> bool:
+def _hidden_by_unverified(band_range: BandRange, tolerance: Tolerance) -> bool:
     """Most rows are unverified, or the events expected of them use up half of the tolerance."""
-    hidden = float(stretch.sums.unverified[1, 0])
-    return stretch.mostly_unverified or hidden > stretch.expected * (1 - 1 / tolerance.factor) / 2
+    hidden = float(band_range.sums.unverified[1, 0])
+    return (
+        band_range.mostly_unverified
+        or hidden > band_range.expected * (1 - 1 / tolerance.factor) / 2
+    )
 
 
-def _clearest(failing: Tests, tolerance: Tolerance) -> list[Gap]:
+def _clearest(failing: Tests, tolerance: Tolerance) -> list[MiscalibratedRange]:
     """In each direction, the one most clearly outside the tolerance, or else most clearly off."""
 
-    def clarity(stretch: Stretch) -> tuple[float, float]:
-        return tolerance.clarity(stretch), Tolerance().clarity(stretch)
+    def clarity(band_range: BandRange) -> tuple[float, float]:
+        return tolerance.clarity(band_range), Tolerance().clarity(band_range)
 
     too_low = [each for each in failing if each.rate > each.predicted]
     too_high = [each for each in failing if each.rate < each.predicted]
@@ -145,23 +150,23 @@ def _clearest(failing: Tests, tolerance: Tolerance) -> list[Gap]:
     return [_gap(each, failing[each]) for each in sorted(clearest, key=lambda e: (e.low, e.high))]
 
 
-def _gap(stretch: Stretch, p_value: float) -> Gap:
-    amount = stretch.sums.tally().amount
-    return Gap(
-        "too_low" if stretch.rate > stretch.predicted else "too_high",
-        stretch.low,
-        stretch.high,
-        stretch.one_value,
-        amount(stretch.mass),
-        amount(stretch.events),
-        stretch.expected,
-        stretch.ratio(),
+def _gap(band_range: BandRange, p_value: float) -> MiscalibratedRange:
+    amount = band_range.sums.tally().amount
+    return MiscalibratedRange(
+        "too_low" if band_range.rate > band_range.predicted else "too_high",
+        band_range.low,
+        band_range.high,
+        band_range.one_value,
+        amount(band_range.sum_w),
+        amount(band_range.events),
+        band_range.expected,
+        band_range.ratio(),
         p_value,
     )
 
 
 def one_kept_in(
-    ratio: Estimate, intercept: Estimate, slope: Estimate, gaps: Sequence[Gap]
+    ratio: Estimate, intercept: Estimate, slope: Estimate, gaps: Sequence[MiscalibratedRange]
 ) -> float | None:
     """The thinning of the non-events that would explain an excess of events, if one is likely.
 

@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from scorecheck.arrays import Array, Bools, Floats
+from scorecheck.core.arrays import Array, Bools, Floats
+from scorecheck.core.estimate import Estimate, undefined
+from scorecheck.core.result import Result
 from scorecheck.engine.derived import view_of_table
 from scorecheck.engine.planner import gather
 from scorecheck.engine.view import View
-from scorecheck.estimate import Estimate, undefined
 from scorecheck.measures.catalogue import RECALL
 from scorecheck.measures.measure import Subject
 from scorecheck.measures.quantiles import weighted_median
@@ -20,7 +21,7 @@ from scorecheck.questions.budgets.catch import budget
 from scorecheck.questions.budgets.contents import budget_rule, contents
 from scorecheck.questions.budgets.queue import Queue
 from scorecheck.questions.budgets.removal import offenders_in
-from scorecheck.questions.budgets.rules import Rule, rules_of
+from scorecheck.questions.budgets.rules import AlertRule, rules_of
 from scorecheck.questions.cases.waiting import caught_by_day
 from scorecheck.questions.thresholds.choice import choose
 from scorecheck.reduce.cuts import Cuts
@@ -28,7 +29,6 @@ from scorecheck.reduce.layout import Layout
 from scorecheck.reduce.offenders import Offenders, rows_among
 from scorecheck.reduce.passes import Bins, Pass
 from scorecheck.reduce.rows import Rows
-from scorecheck.result import Result
 
 _NEVER = np.iinfo(np.int64).max
 _DAY = 86_400e6  # microseconds
@@ -94,13 +94,13 @@ class _Follow(Pass[tuple[Bins, Bins]]):
         return flags
 
 
-async def rules_to_follow(view: View, score: str) -> list[Rule]:
+async def rules_to_follow(view: View, score: str) -> list[AlertRule]:
     """Every threshold and budget that was asked for, the user's own thresholds first."""
     rules = rules_of(view.options, await choose(view, score))
     return sorted(rules, key=lambda each: each.name != "given")
 
 
-async def first_catch(view: View, score: str, rule: Rule) -> FirstCatch:
+async def first_catch(view: View, score: str, rule: AlertRule) -> FirstCatch:
     offenders, threshold, queue = await offenders_in(view), rule.threshold, None
     if rule.name == "top":
         held, spent = await gather(contents(view, budget_rule(view, score)), budget(view, score))

@@ -2,7 +2,7 @@
 
 from typing import NotRequired, TypedDict
 
-from scorecheck.shape import Estimate, Number
+from scorecheck.core.shape import Estimate, Number
 
 
 class CaughtByDay(TypedDict):

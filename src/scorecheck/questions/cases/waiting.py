@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from scorecheck.arrays import Array, Bools, Floats, Ints
+from scorecheck.core.arrays import Array, Bools, Floats, Ints
 from scorecheck.design.proportions import wilson_limits
 
 _MOST_STEPS = 100

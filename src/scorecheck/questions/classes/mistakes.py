@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from scorecheck.arrays import Floats
+from scorecheck.core.arrays import Floats
 from scorecheck.design import design_of
 from scorecheck.engine.planner import gather_by
 from scorecheck.engine.view import View
@@ -31,9 +31,9 @@ class _CountAlerts(Pass[Floats]):
         held = [each.holds(rows) for each in self.classes]
         members = [np.flatnonzero(each) for each in (*held, ~rows.event)]
         row, of = np.concatenate(members), np.arange(len(members)).repeat(list(map(len, members)))
-        mass, found = rows.weighed(np.ones(len(rows)))[row], []
+        sum_w, found = rows.weighed(np.ones(len(rows)))[row], []
         for position, column, cut in self.alerts:
-            outside = mass * ~held[position][row]
+            outside = sum_w * ~held[position][row]
             flagged = outside * (False if cut is None else (rows.scores[column] >= cut)[row])
             found.append([sum_by(of, each, len(members)) for each in (outside, flagged)])
         return np.array(found, np.float64).swapaxes(0, 1)

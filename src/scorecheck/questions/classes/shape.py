@@ -2,9 +2,9 @@
 
 from typing import TypedDict
 
+from scorecheck.core.shape import Estimate, Verdict
 from scorecheck.questions.data.shape import Join
 from scorecheck.questions.shape import Settings, StatedFinding, Summary
-from scorecheck.shape import Estimate, Verdict
 
 
 class Shared(TypedDict):

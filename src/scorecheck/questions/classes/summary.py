@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from scorecheck.core.plain import plain
 from scorecheck.design.intervals import holm
 from scorecheck.engine.planner import gather, gather_all, gather_by
 from scorecheck.engine.view import View
@@ -12,7 +13,6 @@ from scorecheck.measures.catalogue import CATALOGUE
 from scorecheck.measures.macro import Classes, macro, macro_paired
 from scorecheck.measures.measure import Measure
 from scorecheck.measures.verdict import Comparison, adjust
-from scorecheck.plain import plain
 from scorecheck.questions.classes import mistakes
 from scorecheck.questions.data.selection import describe_selected, events_of
 from scorecheck.questions.verification.selective import label_doubt
@@ -75,7 +75,7 @@ def _entry(name: str | None, compared: Mapping[str, Any]) -> dict[str, Any]:
 
 
 async def describe_data(whole: View) -> dict[str, Any]:
-    dataset, census = whole.dataset, await whole.everyone.census()
+    dataset, totals = whole.dataset, await whole.everyone.totals()
     layout, source = dataset.layout, dataset.source
     unnamed = [e for label, e in dataset.intake.labels.items() if label not in layout.competing]
     selected = describe_selected(
@@ -84,7 +84,7 @@ async def describe_data(whole: View) -> dict[str, Any]:
     return {
         "source": source.description,
         "label": layout.label if share_a_label(layout.classes) else None,
-        "rows": census.rows,
+        "rows": totals.rows,
         "dropped": dataset.intake.counts["dropped"],
         "unnamed": {each.spelling: each.rows for each in sorted(unnamed, key=lambda e: -e.rows)},
         "filtered": selected["filtered"],

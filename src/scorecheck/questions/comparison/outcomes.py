@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scorecheck.arrays import Floats, Ints
+from scorecheck.core.arrays import Floats, Ints
 from scorecheck.design import design_of
 from scorecheck.design.influence import CellInfluence, Influence
 from scorecheck.engine.planner import gather
@@ -45,7 +45,7 @@ async def settled(view: View, returned: Returned, score: str, baseline: str) -> 
     disputed, held = await gather(disputed_rows(view), every_queue(view))
     rows, probabilities = _matched(disputed, returned)
     ours, theirs = (view.scores.index(each) for each in (score, baseline))
-    stands_for = rows.mass / probabilities
+    stands_for = rows.sum_w / probabilities
     events = stands_for * returned.outcome
     (first, first_in_rows), (second, second_in_rows) = (
         _recorded_influence(held[each], rows.displacing[each], events @ rows.marginal[each])
@@ -54,16 +54,18 @@ async def settled(view: View, returned: Returned, score: str, baseline: str) -> 
     lead = rows.membership[ours] - rows.membership[theirs]
     found, design = lead * events, design_of(view)
     if design.related(rows.cluster) is None:
-        spread = await design.spread(first - second)
-        added = float(found @ (found + 2 * rows.mass * (first_in_rows - second_in_rows)))
+        variance = await design.variance(first - second)
+        added = float(found @ (found + 2 * rows.sum_w * (first_in_rows - second_in_rows)))
     else:
         queues = [each.queue for each in held]
         new = _InItsCluster.holding(found, rows.cluster, disputed, queues)
-        spread, added = await design.spread(first - second + new), 0.0
+        variance, added = await design.variance(first - second + new), 0.0
     sizes = np.abs(lead * stands_for)
     typical = max(float(sizes @ sizes / (sizes.sum() or 1)), held[ours].typical_event)
     difference = held[ours].caught - held[theirs].caught + float(found.sum())
-    compared = gain(difference, max(spread.variance + added, 0.0), typical, view.level, spread.df)
+    compared = gain(
+        difference, max(variance.sandwich + added, 0.0), typical, view.level, variance.df
+    )
     total = held[ours].events + float(events.sum())
     return compared, margin_share(view, total, held[ours].alerts) * total
 
@@ -88,7 +90,7 @@ class _InItsCluster(Influence):
 
     queues: Sequence[Queue]
     clusters: Ints
-    per_mass: Floats
+    per_weight: Floats
 
     @staticmethod
     def holding(
@@ -96,12 +98,12 @@ class _InItsCluster(Influence):
     ) -> "_InItsCluster":
         known, index = np.unique(disputed.cluster, return_inverse=True)
         totals = np.bincount(known.searchsorted(clusters), amounts, len(known))
-        return _InItsCluster(queues, known, totals / np.bincount(index, disputed.mass))
+        return _InItsCluster(queues, known, totals / np.bincount(index, disputed.sum_w))
 
     def of(self, rows: Rows) -> Floats:
         assert rows.cluster is not None
         values, disputed = np.zeros(len(rows)), is_disputed(rows, self.queues)
-        values[disputed] = self.per_mass[self.clusters.searchsorted(rows.cluster[disputed])]
+        values[disputed] = self.per_weight[self.clusters.searchsorted(rows.cluster[disputed])]
         return values
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from scorecheck.arrays import Floats
+from scorecheck.core.arrays import Floats
 from scorecheck.engine.view import View
 from scorecheck.reduce.passes import Pass
 from scorecheck.reduce.rows import Rows

@@ -4,12 +4,12 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from scorecheck.core.estimate import Estimate
 from scorecheck.design import design_of
 from scorecheck.design.intervals import holm, welch_df
 from scorecheck.design.inversion import Intervals
 from scorecheck.engine.planner import gather, given
 from scorecheck.engine.view import View
-from scorecheck.estimate import Estimate
 from scorecheck.measures.catalogue import AUC
 from scorecheck.measures.measure import Measure, Subject, within
 from scorecheck.measures.paired import as_identical, difference, identical, paired, tested

@@ -6,13 +6,13 @@ from typing import TypeAlias
 
 import numpy as np
 
-from scorecheck.arrays import Array, Bools, Floats, Ints
+from scorecheck.core.arrays import Array, Bools, Floats, Ints
 from scorecheck.engine.planner import gather_all
 from scorecheck.engine.view import View, shared
 from scorecheck.errors import InputError, spell_option
 from scorecheck.options.checks import check_whole
 from scorecheck.questions.budgets.contents import Contents, budget_rule, contents
-from scorecheck.questions.budgets.queue import ZONES, Queue, Rule
+from scorecheck.questions.budgets.queue import ZONES, Queue, QueueRule
 from scorecheck.questions.verification.selective import past_workload
 from scorecheck.reduce.batch import Batch, Selected
 from scorecheck.reduce.checking import CheckedBatch
@@ -33,7 +33,7 @@ class Disputed:
     membership: Floats  # for each queue
     displacing: Floats  # the same where the queue is full, so that the row keeps another out
     marginal: Floats  # the same for the last alerts of a full queue
-    mass: Floats
+    sum_w: Floats
     cluster: Ints
     content: Floats  # puts the rows in an order that does not depend on their position
 
@@ -47,11 +47,11 @@ class Disputed:
         full = np.stack([each.full[each.cells(rows) // ZONES] for each in queues])
         places = membership, membership * full, (membership - inner) * full
         assert rows.origin is not None
-        mass = rows.weighed(np.ones(len(rows)))
+        sum_w = rows.weighed(np.ones(len(rows)))
         cluster = np.zeros(len(rows), np.int64) if rows.cluster is None else rows.cluster
-        columns = (mass, cluster, rows.time, rows.value, *rows.scores.values())
+        columns = (sum_w, cluster, rows.time, rows.value, *rows.scores.values())
         content = np.stack([each.astype(np.float64) for each in columns if each is not None])
-        return Disputed(rows.origin, *places, mass, cluster, content)
+        return Disputed(rows.origin, *places, sum_w, cluster, content)
 
     @staticmethod
     def joined(parts: Sequence["Disputed"]) -> "Disputed":
@@ -72,7 +72,7 @@ def is_disputed(rows: Rows, queues: Sequence[Queue]) -> Bools:
 def selection_probabilities(disputed: Disputed, budget: int) -> Floats:
     """In proportion to how far a row's outcome could move a comparison, and adding up to the
     budget. Rows that would pass 1 are certain."""
-    sizes = disputed.mass * np.ptp(disputed.membership, axis=0)
+    sizes = disputed.sum_w * np.ptp(disputed.membership, axis=0)
     if budget >= len(sizes):
         return np.ones(len(sizes))
     descending = np.sort(sizes)[::-1]
@@ -125,7 +125,7 @@ class _ListDisputed:
         return read, Disputed.joined(found) if found else None
 
 
-async def worklist_rule(view: View, score: str) -> Rule:
+async def worklist_rule(view: View, score: str) -> QueueRule:
     return budget_rule(view, score) if view.options.top else await past_workload(view, score)
 
 

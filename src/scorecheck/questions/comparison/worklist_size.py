@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from scorecheck.arrays import Floats
+from scorecheck.core.arrays import Floats
 from scorecheck.design.intervals import critical_value
 from scorecheck.engine.planner import gather, gather_all
 from scorecheck.engine.view import View
@@ -30,7 +30,7 @@ async def plan_worklist(view: View) -> WorklistPlan | None:
         return None
     rule, held = await gather(worklist_rule(view, baseline), every_queue(view))
     rules = [replace(rule, score=each) for each in challengers]
-    (rows, mass), checks, contrasts, random = await gather(
+    (rows, sum_w), checks, contrasts, random = await gather(
         view.run_unshared(_CountDisputed([each.queue for each in held])),
         gather_all(check_labels(view, each, baseline) for each in rules),
         gather_all(contrast(view, each, rule) for each in rules),
@@ -45,7 +45,7 @@ async def plan_worklist(view: View) -> WorklistPlan | None:
     # The report tests every challenger, and Holm's first test is the strictest.
     critical = critical_value(1 - (1 - view.level) / len(challengers))
     chances = np.min(
-        [_chances(*each, sizes / rows, mass / rows, critical, audited=random) for each in pairs],
+        [_chances(*each, sizes / rows, sum_w / rows, critical, audited=random) for each in pairs],
         axis=0,
     )
     enough = np.flatnonzero(chances >= PROBABLY).min(initial=len(sizes) - 1)

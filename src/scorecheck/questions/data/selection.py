@@ -2,12 +2,12 @@
 
 from collections.abc import Collection
 
+from scorecheck.core.values import Label, label_of
 from scorecheck.engine.dataset import Dataset
 from scorecheck.questions.data.shape import Join, Selection, ThirdLabels
 from scorecheck.reduce.batch import Selected
 from scorecheck.reduce.labels import event_label
 from scorecheck.reduce.layout import Layout
-from scorecheck.values import Label, label_of
 
 
 def describe_selection(dataset: Dataset) -> Selection:

@@ -11,28 +11,28 @@ from scorecheck.questions.horizons import summary as horizons
 
 async def describe(view: View) -> dict[str, Any]:
     design = design_of(view.everyone)
-    census, recorded, clusters, horizon = await gather(
-        view.census(), view.everyone.census(), design.concentration(), horizons.describe(view)
+    totals, recorded, clusters, horizon = await gather(
+        view.totals(), view.everyone.totals(), design.concentration(), horizons.describe(view)
     )
     counts = view.dataset.intake.counts
     described = {
         "rows": recorded.rows,
-        "events": census.events.rows,
+        "events": totals.events.rows,
         # A row is dropped before its group is known, so only the whole has any.
         "dropped": 0 if view.segment else counts["dropped"],
-        "event_rate": census.event_rate,
-        "unverified_share": census.unverified / census.mass,
+        "event_rate": totals.event_rate,
+        "unverified_share": totals.unverified / totals.sum_w,
         "population": None,
         "clusters": clusters,
         "horizon": horizon,
         "undefined": await view.absent_class(),
     }
-    if not design.even:
+    if not design.unweighted:
         described["population"] = {
-            "rows": census.mass,
-            "events": census.events.mass,
-            "effective_events": census.events.effective_rows,
-            "effective_nonevents": census.nonevents.effective_rows,
+            "rows": totals.sum_w,
+            "events": totals.events.sum_w,
+            "effective_events": totals.events.effective_rows,
+            "effective_nonevents": totals.nonevents.effective_rows,
         }
     return described
 

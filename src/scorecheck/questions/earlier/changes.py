@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from scorecheck.core.error_rate import Share
+from scorecheck.core.estimate import Estimate, undefined
 from scorecheck.design.intervals import two_sided_p, welch_df
 from scorecheck.engine.planner import gather, given
 from scorecheck.engine.view import View
-from scorecheck.error_rate import Share
-from scorecheck.estimate import Estimate, undefined
 from scorecheck.measures.paired import NO_GAP, difference, tested
 from scorecheck.measures.verdict import Verdict
 from scorecheck.options.calibration import unwaived
@@ -24,7 +24,7 @@ from scorecheck.questions.earlier.sample import (
     Scored,
     everything_asked,
     figures,
-    mass_of,
+    sum_of_weights,
 )
 from scorecheck.questions.earlier.shares import Moved, Shares, moved, shares_like
 from scorecheck.questions.periods.checks import Check, Held, check, demands, overall, p_beyond
@@ -40,7 +40,7 @@ Described = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
-class Change:
+class SampleChange:
     """``difference`` is now minus before. ``verdict`` and ``p_value`` are for this measure alone;
     ``worsened`` is a loss of the model's own, allowing for the measures and scores watched, as
     ``worsened_p_value`` does."""
@@ -80,7 +80,7 @@ class Thresholds:
 
 @dataclass(frozen=True)
 class Since:
-    changes: list[Change]
+    changes: list[SampleChange]
     psi: Moved
     fixed_auc_test: FixedTest
     thresholds: Thresholds
@@ -124,7 +124,7 @@ def _all_alike(old: Scored, now: Mapping[Asked, Figure], psi: Moved) -> bool:
     return bool(pairs) and all(math.isclose(*each) for each in pairs + shares)
 
 
-def _fixed_test(change: Change, now: Estimate) -> FixedTest:
+def _fixed_test(change: SampleChange, now: Estimate) -> FixedTest:
     if math.isnan(change.difference.value):
         return FixedTest(reason=change.reason)
     if not now.se > 0:
@@ -153,7 +153,7 @@ class _Pair:
         before = self.old_data["event_rate"]
         return float(self.data["event_rate"] / before) if before else math.inf
 
-    def change(self, asked: Asked) -> Change:
+    def change(self, asked: Asked) -> SampleChange:
         view, measure = self.view, asked.measure
         before, now = self.old.figures[asked].estimate, self.now[asked].estimate
         if not isinstance(measure.best, str):
@@ -175,7 +175,7 @@ class _Pair:
         loss = of_loss < 1 - view.level, of_loss
         rule, threshold = asked.rule or (None, None)
         what = self.score, asked.key, rule, threshold, before.value, now.value
-        return Change(*what, gap, found.p_value, verdict, found.margin, *loss, reason)
+        return SampleChange(*what, gap, found.p_value, verdict, found.margin, *loss, reason)
 
     def _gap(self, asked: Asked) -> Estimate:
         (before, theirs), (now, ours) = self.old.figures[asked], self.now[asked]
@@ -218,13 +218,13 @@ class _Pair:
         p_value = p_beyond(gap, mark, 1 if gap.value > 0 else -1)
         return self._share.among(len(_ALSO_WATCHED)).adjusted(p_value)
 
-    def thresholds(self, changes: Mapping[Asked, Change]) -> Thresholds:
+    def thresholds(self, changes: Mapping[Asked, SampleChange]) -> Thresholds:
         options, choice = self.view.options, self.old.choice
         rules = rules_of(options, choice)
         limits = {
             (rule, key): limit
             for rule in rules
-            for key, limit in demands(options, rule.name, mass_of(self.old_data)).items()
+            for key, limit in demands(options, rule.name, sum_of_weights(self.old_data)).items()
         }
         checks, share = [], self._share.among(len(limits))
         for (rule, key), limit in limits.items():

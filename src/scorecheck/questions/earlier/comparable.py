@@ -6,14 +6,14 @@ from dataclasses import asdict, dataclass, fields
 from pathlib import PureWindowsPath
 from typing import Any
 
-from scorecheck.address import shown_sql
+from scorecheck.core.address import shown_sql
+from scorecheck.core.plain import plain
+from scorecheck.core.values import counterparts, label_of
 from scorecheck.engine.view import View
 from scorecheck.options import Options
-from scorecheck.plain import plain
 from scorecheck.questions.earlier.sample import AT_THRESHOLDS, OF_PROBABILITIES, OF_RANKING
 from scorecheck.reduce.batch import Selected
 from scorecheck.reduce.labels import event_label
-from scorecheck.values import counterparts, label_of
 
 _COSTS = ("cost_fp", "cost_fn", "cost_per_alert", "loss_rate")
 _LIMITS = ("recall_at_least", "precision_at_least", "fpr_at_most", "alerts_at_most")

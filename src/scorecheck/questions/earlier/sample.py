@@ -4,14 +4,14 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from scorecheck.core.estimate import Estimate
 from scorecheck.design import design_of
-from scorecheck.design.pools import Pooled, pooled
+from scorecheck.design.pools import PoolSums, pooled
 from scorecheck.engine.planner import gather, gather_by, given
 from scorecheck.engine.view import View
-from scorecheck.estimate import Estimate
 from scorecheck.measures.measure import Measure, Subject, estimate
 from scorecheck.options import Options
-from scorecheck.questions.budgets.rules import Rule, at_the_share, rules_of
+from scorecheck.questions.budgets.rules import AlertRule, at_the_share, rules_of
 from scorecheck.questions.catalogue import MEASURES
 from scorecheck.questions.data import summary as data
 from scorecheck.questions.earlier.shares import Shares, grade_shares, own_shares
@@ -27,7 +27,7 @@ class Asked(NamedTuple):
     """A measure by its key, under a rule if it needs one."""
 
     key: str
-    rule: Rule | None = None
+    rule: AlertRule | None = None
 
     @property
     def measure(self) -> Measure:
@@ -36,7 +36,7 @@ class Asked(NamedTuple):
 
 class Figure(NamedTuple):
     estimate: Estimate
-    by_cluster: Pooled | None = None
+    by_cluster: PoolSums | None = None
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ class Earlier:
         return self.data["events"] is not None
 
 
-def mass_of(described: Mapping[str, Any]) -> float:
+def sum_of_weights(described: Mapping[str, Any]) -> float:
     return float((described["population"] or described)["rows"])
 
 
@@ -95,10 +95,10 @@ async def figures(
     )
 
 
-async def _by_cluster(view: View, measure: Measure, subject: Subject) -> Pooled | None:
+async def _by_cluster(view: View, measure: Measure, subject: Subject) -> PoolSums | None:
     if not design_of(view).why_dependent:
         return None
-    found = await measure.linear(view, subject)
+    found = await measure.linearize(view, subject)
     return None if isinstance(found, str) else await pooled(view, [found.influence])
 
 

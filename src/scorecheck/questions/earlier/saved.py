@@ -5,11 +5,12 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from scorecheck.core.estimate import Estimate, rescaled, undefined
+from scorecheck.core.wording import numeric
 from scorecheck.design.intervals import critical_value
 from scorecheck.engine.view import View
 from scorecheck.errors import InputError, spell_option
-from scorecheck.estimate import Estimate, rescaled, undefined
-from scorecheck.questions.budgets.rules import SAME_SHARE, Rule
+from scorecheck.questions.budgets.rules import SAME_SHARE, AlertRule
 from scorecheck.questions.earlier.comparable import Unlike, unlike
 from scorecheck.questions.earlier.sample import (
     OF_RANKING,
@@ -18,11 +19,10 @@ from scorecheck.questions.earlier.sample import (
     Figure,
     Scored,
     everything_asked,
-    mass_of,
+    sum_of_weights,
 )
 from scorecheck.questions.earlier.shares import Shares
 from scorecheck.questions.thresholds.choice import Choice, choose_rule
-from scorecheck.wording import numeric
 
 Saved = Mapping[str, Any]
 
@@ -46,7 +46,7 @@ def _read(source: str, saved: Saved, view: View, rows: float) -> Earlier:
     names, data = _names(source, list(saved["scores"]), view.scores), dict(saved["data"])
     data |= {key: int(data[key]) for key in ("rows", "events")}
     data |= {key: float(data[key]) for key in ("event_rate", "unverified_share")}
-    if not (mass_of(data) > 0 and data["fingerprint"]):
+    if not (sum_of_weights(data) > 0 and data["fingerprint"]):
         raise ValueError("no rows")
     differences = list(unlike(saved, view, names))
     scores = {}
@@ -88,7 +88,7 @@ def _absent(view: View, reason: str) -> Scored:
 def _score(saved: Saved, data: Saved, differences: list[Unlike], view: View, rows: float) -> Scored:
     barred = {key: each.reason for each in differences[::-1] for key in each.figures}
     budgets = saved["budget"]["periods"] if saved["budget"] else 1
-    if abs(mass_of(data) / budgets / rows - 1) > SAME_SHARE:
+    if abs(sum_of_weights(data) / budgets / rows - 1) > SAME_SHARE:
         barred.setdefault("budget", "the budget was another share of its rows")
     choice = _choice(saved, choose_rule(view.options), barred.get("recall") or barred.get("choice"))
     figures = {
@@ -134,7 +134,7 @@ def _figure(saved: Saved, asked: Asked, other_budget: str | None) -> Estimate:
     return _estimate(at, key)
 
 
-def _is_under(at: Saved, rule: Rule) -> bool:
+def _is_under(at: Saved, rule: AlertRule) -> bool:
     if "top" in (at["rule"], rule.name):
         return bool(at["rule"] == rule.name)
     return _threshold(at) == rule.threshold

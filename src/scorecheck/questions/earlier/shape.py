@@ -2,9 +2,9 @@
 
 from typing import NotRequired, TypedDict
 
+from scorecheck.core.shape import Estimate, Number, Verdict
 from scorecheck.questions.periods.shape import Check, Held, Stability
 from scorecheck.questions.thresholds.shape import Rule
-from scorecheck.shape import Estimate, Number, Verdict
 
 
 class ScoreBands(TypedDict):

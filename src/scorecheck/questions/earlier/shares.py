@@ -7,17 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from scorecheck.arrays import Array, Bools, Floats
+from scorecheck.core.arrays import Array, Bools, Floats
+from scorecheck.core.values import counterparts, name_of
 from scorecheck.design import design_of
-from scorecheck.design.pools import Pooled, pooled
+from scorecheck.design.pools import PoolSums, pooled
 from scorecheck.engine.view import View
 from scorecheck.questions.grades.scale import rating_scale
 from scorecheck.questions.periods.score_bands import ScoreBands, banded_tally
 from scorecheck.questions.periods.score_drift import on_shares
-from scorecheck.questions.periods.stability import Banded, Stability, stability
+from scorecheck.questions.periods.stability import BandWeights, Stability, stability
 from scorecheck.reduce.axis import Axis
 from scorecheck.reduce.tally import Tally
-from scorecheck.values import counterparts, name_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,19 +27,19 @@ class Shares:
 
     edges: list[float]
     ties: list[float]
-    banded: Banded
+    banded: BandWeights
     df: float = math.inf
-    by_cluster: Pooled | None = None
+    by_cluster: PoolSums | None = None
     grades: tuple[str, ...] = ()
 
     def saved(self) -> dict[str, Any]:
-        mass, square = self.banded.mass, self.banded.square
+        sum_w, square = self.banded.sum_w, self.banded.square
         return {
             "edges": self.edges,
             "ties": self.ties,
             **({"grades": self.grades} if self.grades else {}),
             "shares": self.banded.shares,
-            "effective_rows": mass * np.divide(mass, square, out=0.0 * mass, where=square > 0),
+            "effective_rows": sum_w * np.divide(sum_w, square, out=0.0 * sum_w, where=square > 0),
         }
 
     @staticmethod
@@ -53,12 +53,12 @@ class Shares:
         if not shares.shape == rows.shape == (bands,) or not shares.sum() > 0:
             raise ValueError("the bands do not match their edges")
         square = shares * np.divide(shares, rows, out=0 * shares, where=rows > 0)
-        return Shares(edges, ties, Banded(shares, square), df, grades=grades)
+        return Shares(edges, ties, BandWeights(shares, square), df, grades=grades)
 
     def in_grades(self, grades: tuple[str, ...]) -> "Shares":
         """On a scale that may have more grades, in another order."""
         members = np.array(grades, object)[:, None] == np.array(self.grades, object)
-        banded = Banded(members @ self.banded.mass, members @ self.banded.square)
+        banded = BandWeights(members @ self.banded.sum_w, members @ self.banded.square)
         pools = self.by_cluster and replace(self.by_cluster, sums=members @ self.by_cluster.sums)
         return Shares([], [], banded, self.df, pools, grades)
 
@@ -129,10 +129,10 @@ async def _shares(
     view: View, edges: list[float], ties: list[float], tally: Tally, members: Bools, joined: bool
 ) -> Shares:
     if not joined:
-        return Shares(edges, ties, Banded.of(tally, members))
+        return Shares(edges, ties, BandWeights.of(tally, members))
     df = await design_of(view).df()
     by_cluster = await pooled(view, on_shares(tally, members, df))
-    return Shares(edges, ties, Banded.of(tally, members), df, by_cluster)
+    return Shares(edges, ties, BandWeights.of(tally, members), df, by_cluster)
 
 
 def moved(view: View, score: str, before: Shares, now: Shares) -> Moved:
@@ -168,7 +168,7 @@ def _covariance(before: Shares, now: Shares) -> Floats:
     return own + before.by_cluster.products(before.by_cluster) - shared - shared.T
 
 
-def _of_rows(banded: Banded) -> Floats:
-    residuals = np.eye(len(banded.mass)) - banded.shares[:, None]
-    covariance: Floats = residuals * banded.square @ residuals.T / banded.mass.sum() ** 2
+def _of_rows(banded: BandWeights) -> Floats:
+    residuals = np.eye(len(banded.sum_w)) - banded.shares[:, None]
+    covariance: Floats = residuals * banded.square @ residuals.T / banded.sum_w.sum() ** 2
     return covariance

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from scorecheck.arrays import Ints
+from scorecheck.core.arrays import Ints
+from scorecheck.core.values import name_of
 from scorecheck.engine.planner import gather_by
 from scorecheck.engine.view import View
 from scorecheck.questions.budgets.rules import Flags
@@ -17,7 +18,6 @@ from scorecheck.reduce.batch import Field
 from scorecheck.reduce.checking import absent_in
 from scorecheck.reduce.passes import Pass
 from scorecheck.reduce.rows import Rows
-from scorecheck.values import name_of
 
 SHOWN = ("time", "value", "count")  # where they were given
 

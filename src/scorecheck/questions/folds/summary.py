@@ -18,7 +18,7 @@ async def describe_overall(view: View) -> dict[str, Any]:
     folds = await folds_of(view)
     asked = [(key, score) for key in _LISTED for score in view.scores]
     counts, measured = await gather(
-        gather_by({fold: each.everyone.census() for fold, each in folds.items()}),
+        gather_by({fold: each.everyone.totals() for fold, each in folds.items()}),
         gather_by({(key, s): over_folds(view, CATALOGUE[key], Subject(s)) for key, s in asked}),
     )
     table = [
@@ -26,11 +26,11 @@ async def describe_overall(view: View) -> dict[str, Any]:
             "fold": fold.name,
             "repeat": fold.repeat,
             "score": score,
-            "rows": census.rows,
-            "events": census.events.rows,
+            "rows": totals.rows,
+            "events": totals.events.rows,
             **{key: measured[key, score].values.get(fold) for key in _LISTED},
         }
-        for fold, census in counts.items()
+        for fold, totals in counts.items()
         for score in view.scores
     ]
     sizes = Counter(each.repeat for each in folds)

@@ -7,18 +7,18 @@ from itertools import combinations
 
 import numpy as np
 
-from scorecheck.arrays import Floats
+from scorecheck.core.arrays import Floats
+from scorecheck.core.wording import number
 from scorecheck.design import design_of
 from scorecheck.design.influence import IsEvent, Probability
 from scorecheck.design.proportions import ONE_CLUSTER
 from scorecheck.design.two_by_two import fisher_p
 from scorecheck.engine.view import View
+from scorecheck.measures.band_range import BandRange
 from scorecheck.measures.odds import without_rounding
 from scorecheck.measures.strata import Strata
-from scorecheck.measures.stretch import Stretch
 from scorecheck.questions.calibration.significance import LEAST_EXPECTED
 from scorecheck.reduce.partitions import Segment
-from scorecheck.wording import number
 
 _FOR_NEIGHBORS = 0.8  # of the allowed error; pairs further apart share the rest
 
@@ -32,14 +32,14 @@ class ChiSquare:
 
 
 async def chi_square(
-    view: View, score: str, scale: Strata, stretches: Sequence[Stretch]
+    view: View, score: str, scale: Strata, ranges: Sequence[BandRange]
 ) -> ChiSquare:
     """With a degree of freedom for each grade, since the predictions were not fitted to these rows.
     Clusters that tie the grades together leave fewer (Rao and Scott's second-order correction), and
     since they also estimate its variance, the statistic is then referred to an F distribution."""
     from scipy.special import chdtrc, fdtrc
 
-    held = {name: each for name, each in zip(scale.names, stretches, strict=True) if each.known}
+    held = {name: each for name, each in zip(scale.names, ranges, strict=True) if each.known}
     if any(math.isnan(each.rows) for each in held.values()):
         return ChiSquare(reason=f"for each grade, {ONE_CLUSTER}")
     if any(e.rate != e.predicted for e in held.values() if e.predicted in (0, 1)):
@@ -66,7 +66,7 @@ def _variance(chance: float) -> float:
     return chance * (1 - chance)
 
 
-async def _scatter(view: View, score: str, scale: Strata, held: dict[str, Stretch]) -> float:
+async def _scatter(view: View, score: str, scale: Strata, held: dict[str, BandRange]) -> float:
     """How many times the variance that the statistic would have if the grades were independent."""
     design = design_of(view)
     if not design.why_dependent:
@@ -88,9 +88,9 @@ async def _scatter(view: View, score: str, scale: Strata, held: dict[str, Stretc
     return float(np.square(correlations).sum() / len(held))
 
 
-def inversions(scale: Strata, stretches: Sequence[Stretch], alpha: float) -> Iterator[list[str]]:
+def inversions(scale: Strata, ranges: Sequence[BandRange], alpha: float) -> Iterator[list[str]]:
     """Pairs whose safer grade has the higher rate, by Fisher's test on effective rows."""
-    named = zip(scale.names, stretches, strict=True)
+    named = zip(scale.names, ranges, strict=True)
     held = [(name, each) for name, each in named if not math.isnan(each.rows_of_rate)]
     for (i, (safer, first)), (j, (riskier, second)) in combinations(enumerate(held), 2):
         # The riskier grade's unverified rows may hold events as its verified ones do.

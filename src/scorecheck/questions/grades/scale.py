@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scorecheck.arrays import Floats
+from scorecheck.core.arrays import Floats
 from scorecheck.design.influence import Influence, Probability
 from scorecheck.engine.planner import gather
 from scorecheck.engine.view import View, shared
@@ -33,5 +33,5 @@ async def rating_scale(view: View, score: str) -> Strata:
     named = Strata(ByColumn(column), tuple(await view.parts(ByColumn(column))))
     amount = _Score(score) if view.axis(score).not_probability else Probability(score)
     totals, tally = await gather(named.totals(view, amount), named.tally(view))
-    means = [float(f"{each:.12g}") for each in totals.sum(axis=0) / tally.mass.sum(axis=0)]
+    means = [float(f"{each:.12g}") for each in totals.sum(axis=0) / tally.sum_w.sum(axis=0)]
     return Strata(named.partition, tuple(named.names[i] for i in np.argsort(means, kind="stable")))

@@ -2,7 +2,7 @@
 
 from typing import Literal, TypeAlias, TypedDict
 
-from scorecheck.shape import Estimate, Number
+from scorecheck.core.shape import Estimate, Number
 
 Light: TypeAlias = Literal["green", "amber", "red"]
 

@@ -39,22 +39,22 @@ async def back_test(view: View, score: str) -> Grades:
     scale, rule = await gather(rating_scale(view, score), is_rule(view, score))
     why = view.axis(score).not_probability or (A_RULE if rule else None)
     reason = why and f"the score predicts no rate: {why}"
-    (whole, stretches), exposure = await gather(
-        scale.stretches(view, None if reason else score), scale.exposure(view)
+    (whole, ranges), exposure = await gather(
+        scale.ranges(view, None if reason else score), scale.exposure(view)
     )
-    values, count = exposure.tolist(), partial(counted, rows=whole.mass, reason=reason)
-    table = list(map(count, scale.names, stretches, values))
+    values, count = exposure.tolist(), partial(counted, rows=whole.sum_w, reason=reason)
+    table = list(map(count, scale.names, ranges, values))
     total, together = count(None, whole, sum(values)), ChiSquare(reason=reason)
     if not reason:
         rho = view.options.default_correlation
         chances = sum(not view.axis(each).not_probability for each in view.scores)
-        table = [tested(g, each, [each], rho) for g, each in zip(table, stretches, strict=True)]
-        table = adjusted(table, stretches, rho, chances)
-        total = tested(total, whole, stretches, rho)
-        together = await chi_square(view, score, scale, stretches)
+        table = [tested(g, each, [each], rho) for g, each in zip(table, ranges, strict=True)]
+        table = adjusted(table, ranges, rho, chances)
+        total = tested(total, whole, ranges, rho)
+        together = await chi_square(view, score, scale, ranges)
     # Scores that share the grades and their order all make the same tests.
     layout = view.dataset.layout
-    inverted = inversions(scale, stretches, (1 - view.level) / len(layout.grade_columns))
+    inverted = inversions(scale, ranges, (1 - view.level) / len(layout.grade_columns))
     herfindahl = sum(each.share_of_rows**2 for each in table)
     return Grades(
         layout.grade_of(score),

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from scorecheck.arrays import Floats
+from scorecheck.core.arrays import Floats
 
 _FARTHEST = 38  # standard deviations, beyond which the normal density is 0 in a float
 _STEPS = np.array([-16.0, -8, -4, -2, -1, 0, 1, 2, 4, 8, 16])

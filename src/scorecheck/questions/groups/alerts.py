@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from scorecheck.arrays import Floats, Ints
+from scorecheck.core.arrays import Floats, Ints
 from scorecheck.design import design_of
 from scorecheck.design.counts import FN, FP, TN, TP, Matrix
 from scorecheck.engine.planner import gather, gather_all, gather_by
@@ -16,7 +16,7 @@ from scorecheck.measures.catalogue import OF_COUNTS
 from scorecheck.measures.counts import Proportion
 from scorecheck.questions.budgets.contents import Contents, budget_rule, contents, share_of_queue
 from scorecheck.questions.budgets.queue import Queue
-from scorecheck.questions.budgets.rules import Rule
+from scorecheck.questions.budgets.rules import AlertRule
 from scorecheck.questions.periods.alerts import Alerts, alerts_in, alerts_under, rules_in_force
 from scorecheck.reduce.rows import Rows
 
@@ -43,20 +43,20 @@ class _ByChance:
         return self.merging[1].take(self.queue.cells(rows))
 
 
-async def matrix_under(whole: View, group: View, score: str, rule: Rule) -> Matrix:
+async def matrix_under(whole: View, group: View, score: str, rule: AlertRule) -> Matrix:
     """Intervals take the cutoffs of a queue as fixed, as they do a threshold."""
     if rule.name != "top":
         return await rule.matrix(group, score)
     held, design = await _held(whole, group.everyone, score), design_of(group)
     division = _ByChance(held.queue)
     chances, merged = division.merging
-    mass, square, rows = (
+    sum_w, square, rows = (
         np.array([sum_by(merged, side, len(chances)) for side in table])
-        for table in (held.tally.mass, held.tally.square, held.tally.rows)
+        for table in (held.tally.sum_w, held.tally.square, held.tally.rows)
     )
     cells = np.arange(len(chances))
     tally = replace(
-        held.tally, lowest=cells, mass=mass, square=square, rows=rows, divided_by=division
+        held.tally, lowest=cells, sum_w=sum_w, square=square, rows=rows, divided_by=division
     )
     if group.censored:
         tally = await design.completed(tally, cells)
@@ -72,7 +72,7 @@ async def _held(whole: View, group: View, score: str) -> Contents:
 async def describe_alerts(whole: View, group: View, score: str) -> list[dict[str, Any]]:
     """A period's ``alerts``, with the other rates that have gaps."""
 
-    async def under(rule: Rule) -> dict[str, Any]:
+    async def under(rule: AlertRule) -> dict[str, Any]:
         matrix = await matrix_under(whole, group, score, rule)
         others = ("alert_rate", "pass_rate", "false_positive_rate")
         found, rates = await gather(
@@ -80,11 +80,11 @@ async def describe_alerts(whole: View, group: View, score: str) -> list[dict[str
         )
         return vars(found) | rates
 
-    async def counted(rule: Rule, matrix: Matrix) -> Alerts:
+    async def counted(rule: AlertRule, matrix: Matrix) -> Alerts:
         if rule.name != "top":
             return await alerts_under(group, score, rule)
         held = await _held(whole, group, score)
-        may_lack = whole.options.unlabeled == "negative" and held.inside(held.mass)
+        may_lack = whole.options.unlabeled == "negative" and held.inside(held.sum_w)
         return await alerts_in(group, matrix, rule, held.verified_share if may_lack else None)
 
     return await gather_all(map(under, await rules_in_force(whole, score)))

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from scorecheck.arrays import Bools, Floats
+from scorecheck.core.arrays import Bools, Floats
+from scorecheck.core.error_rate import LEVEL_OF_BLAME, Share
 from scorecheck.design import design_of
 from scorecheck.engine.planner import gather, gather_all, gather_by, given
 from scorecheck.engine.view import View
-from scorecheck.error_rate import LEVEL_OF_BLAME, Share
 from scorecheck.measures.across import Across, across
 from scorecheck.measures.catalogue import AUC, OBSERVED_OVER_EXPECTED
 from scorecheck.measures.measure import Measure, Subject
@@ -53,9 +53,9 @@ async def _differing(
     )
     usable = [position for position, each in enumerate(found.values()) if each.level is not None]
     names = [name for name, each in found.items() if each.level is not None]
-    censuses = [await groups.parts[name].census() for name in names]
+    all_totals = [await groups.parts[name].totals() for name in names]
     # Rows weigh the ratios: a group that holds more events than expected must not count for more.
-    sizes = [each.events.mass if measure is AUC else each.mass for each in censuses]
+    sizes = [each.events.sum_w if measure is AUC else each.sum_w for each in all_totals]
 
     def counted(ratios: Floats) -> Floats:
         return np.array([unwaived(each, view.options.tolerate) for each in ratios])

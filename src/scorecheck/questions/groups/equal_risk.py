@@ -11,15 +11,15 @@ from itertools import groupby
 
 import numpy as np
 
-from scorecheck.arrays import Array
+from scorecheck.core.arrays import Array
+from scorecheck.core.error_rate import Share
 from scorecheck.design import design_of
 from scorecheck.design.influence import CellInfluence
 from scorecheck.design.intervals import two_sided_p
 from scorecheck.design.two_by_two import ratio_limits
 from scorecheck.engine.planner import gather, gather_all, gather_by
 from scorecheck.engine.view import View, shared
-from scorecheck.error_rate import Share
-from scorecheck.questions.groups.gaps import Gap, gaps
+from scorecheck.questions.groups.gaps import GroupGap, gaps
 from scorecheck.questions.groups.parts import groups_of
 from scorecheck.questions.periods.alerts import event_rate
 from scorecheck.reduce.cuts import Cuts, distinct
@@ -32,7 +32,7 @@ _OF_ONE_CLASS = ("recall", "false_positive_rate")
 
 
 @dataclass(frozen=True)
-class JudgedGap(Gap):
+class JudgedGap(GroupGap):
     """A gap that was ``found`` is ``explained`` unless it is shown to be more than one of risk."""
 
     explained: bool = False
@@ -46,7 +46,7 @@ async def judged_gaps(view: View) -> list[JudgedGap]:
     share = Share(view.level).among(len(pairs))
     at_equal_scores = await gather_by({each: _at_equal_scores(view, *each) for each in pairs})
 
-    async def judged(rates: Mapping[str, Gap]) -> list[JudgedGap]:
+    async def judged(rates: Mapping[str, GroupGap]) -> list[JudgedGap]:
         if not any(each.found for each in rates.values()):
             return [JudgedGap(**vars(each)) for each in rates.values()]
         p_value = share.adjusted(at_equal_scores[_pair(rates["recall"])])
@@ -69,12 +69,12 @@ async def judged_gaps(view: View) -> list[JudgedGap]:
     return [each for several in found for each in several]
 
 
-def _pair(gap: Gap) -> tuple[str, str, str, str]:
+def _pair(gap: GroupGap) -> tuple[str, str, str, str]:
     return gap.column, gap.group, gap.baseline, gap.score
 
 
 async def _unexplained(
-    view: View, rates: Mapping[str, Gap], key: str, at_equal_scores: float
+    view: View, rates: Mapping[str, GroupGap], key: str, at_equal_scores: float
 ) -> float:
     """The p-value of a gap that is not one of risk."""
     gap, of_nonevents = rates[key], rates["false_positive_rate"]
@@ -108,14 +108,14 @@ async def _at_equal_scores(view: View, column: str, group: str, baseline: str, s
         gather_all(each.tally_at(score, Cuts(starts)) for each in views), design_of(view).df()
     )
     bands = [starts.searchsorted(each.lowest, "right") for each in tallies]
-    mass = np.array(  # by group, class and band
+    sum_w = np.array(  # by group, class and band
         [
-            [np.bincount(band, side, len(starts) + 1) for side in each.mass]
+            [np.bincount(band, side, len(starts) + 1) for side in each.sum_w]
             for each, band in zip(tallies, bands, strict=True)
         ]
     )
-    total = np.maximum(mass.sum(axis=(0, 1)), 1e-300)
-    risk, own = mass[:, 1].sum(axis=0) / total, mass[0].sum(axis=0) / total
+    total = np.maximum(sum_w.sum(axis=(0, 1)), 1e-300)
+    risk, own = sum_w[:, 1].sum(axis=0) / total, sum_w[0].sum(axis=0) / total
     information = total * risk * (1 - risk) * own * (1 - own)
     if not information.any() or df < 1:
         return 1.0
@@ -129,10 +129,10 @@ async def _at_equal_scores(view: View, column: str, group: str, baseline: str, s
     products = await design_of(view).covariance(parts)
     variances = products.reshape(2, len(ranges), 2, len(ranges)).sum(axis=(0, 2)).diagonal()
     # What a small group's events would vary by, had it held as many as the bands lead to expect.
-    weight = sum(each.square[1].sum() for each in tallies) / mass[:, 1].sum() * view.unit**2
+    weight = sum(each.square[1].sum() for each in tallies) / sum_w[:, 1].sum() * view.unit**2
     p_values = [1.0]
     for each, variance in zip(ranges, variances, strict=True):
-        more, fewer = (float(each @ (mass[a, 1] * mass[1 - a, 0] / total)) for a in (0, 1))
+        more, fewer = (float(each @ (sum_w[a, 1] * sum_w[1 - a, 0] / total)) for a in (0, 1))
         if max(more, fewer) > view.options.tolerance * min(more, fewer):
             error = math.sqrt(max(variance, weight * (information @ each)))
             p_values.append(two_sided_p((more - fewer) / error, df))

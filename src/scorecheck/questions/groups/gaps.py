@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scorecheck.arrays import Floats
+from scorecheck.core.arrays import Floats
+from scorecheck.core.estimate import Estimate, undefined
 from scorecheck.design import design_of
 from scorecheck.design.counts import Matrix
 from scorecheck.design.influence import Influence
@@ -23,9 +24,8 @@ from scorecheck.design.inversion import inverted_p
 from scorecheck.design.two_by_two import LEAST_RATIO, fisher_z, ratio_limits
 from scorecheck.engine.planner import gather, gather_all, given
 from scorecheck.engine.view import View, shared
-from scorecheck.estimate import Estimate, undefined
 from scorecheck.measures.counts import Proportion
-from scorecheck.questions.budgets.rules import Rule
+from scorecheck.questions.budgets.rules import AlertRule
 from scorecheck.questions.groups.alerts import RATES, matrix_under
 from scorecheck.questions.groups.parts import baseline_of, groups_of
 from scorecheck.questions.periods.alerts import rules_in_force
@@ -34,7 +34,7 @@ _MOST_CELLS = 400  # of all groups together, for one table by cluster to serve e
 
 
 @dataclass(frozen=True)
-class Gap:
+class GroupGap:
     """``p_value`` is Holm-adjusted over all gaps of the report. ``found`` says that it is beyond
     chance, and that the ratio is large enough to matter."""
 
@@ -54,7 +54,7 @@ class Gap:
     found: bool = False
 
 
-class _Side(NamedTuple):
+class _GroupRate(NamedTuple):
     """A rate in one group: its effective rows, and its variance by unit and by row."""
 
     view: View
@@ -66,7 +66,7 @@ class _Side(NamedTuple):
 
 
 @shared
-async def gaps(view: View) -> list[Gap]:
+async def gaps(view: View) -> list[GroupGap]:
     asked = [(column, score) for column in view.options.groupings for score in view.scores]
     every = [e for each in await gather_all(_of_column(view, *e) for e in asked) for e in each]
     # A pass rate is one minus the alert rate before it, so the two are one test.
@@ -80,11 +80,11 @@ async def gaps(view: View) -> list[Gap]:
     return judged
 
 
-async def _of_column(view: View, column: str, score: str) -> list[Gap]:
+async def _of_column(view: View, column: str, score: str) -> list[GroupGap]:
     groups, baseline = await gather(groups_of(view, column), baseline_of(view, column))
     names, base = list(groups), list(groups).index(baseline)
 
-    async def under(rule: Rule) -> list[Gap]:
+    async def under(rule: AlertRule) -> list[GroupGap]:
         views = list(groups.values())
         matrices = await gather_all(matrix_under(view, each, score, rule) for each in views)
         parts = list(zip(views, matrices, strict=True))
@@ -99,7 +99,7 @@ async def _of_column(view: View, column: str, score: str) -> list[Gap]:
                 covariance = 0.0 if shared_with_base is None else shared_with_base[at, rate]
                 place = (column, name, baseline, score, *rule, measure.key)
                 compared = _compared(measure, own, other, float(covariance))
-                found.append(Gap(*place, own.value, other.value, *compared))
+                found.append(GroupGap(*place, own.value, other.value, *compared))
         return found
 
     rules = await rules_in_force(view, score) if len(groups) > 1 else []
@@ -110,15 +110,17 @@ def _influence(matrix: Matrix, measure: Proportion) -> Influence:
     return matrix.influence(np.nan_to_num(measure.slopes(matrix)[1]).tolist())
 
 
-async def _side(view: View, matrix: Matrix, measure: Proportion) -> _Side:
+async def _side(view: View, matrix: Matrix, measure: Proportion) -> _GroupRate:
     design, value = design_of(view), measure.slopes(matrix)[0]
     if math.isnan(value):
-        return _Side(view, value, math.nan, 0.0, 0.0, math.inf)
-    rows, spread = await gather(
+        return _GroupRate(view, value, math.nan, 0.0, 0.0, math.inf)
+    rows, variance = await gather(
         design.effective_rows(matrix, measure.hits, measure.misses),
-        design.spread(_influence(matrix, measure)),
+        design.variance(_influence(matrix, measure)),
     )
-    return _Side(view, value, rows, spread.sum_of_squares, sum(spread.of_rows), spread.df)
+    return _GroupRate(
+        view, value, rows, variance.sum_of_squares, sum(variance.of_rows), variance.df
+    )
 
 
 async def _covariances(parts: Sequence[tuple[View, Matrix]], base: int) -> Floats:
@@ -137,7 +139,7 @@ async def _covariances(parts: Sequence[tuple[View, Matrix]], base: int) -> Float
 
 
 def _compared(
-    measure: Proportion, own: _Side, base: _Side, covariance: float
+    measure: Proportion, own: _GroupRate, base: _GroupRate, covariance: float
 ) -> tuple[Estimate, Estimate, float, float]:
     """The difference, the ratio, the p-value that agrees with their limits, and the one to adjust.
     That is never below Fisher's, which holds in the far tails that many tests reach."""
@@ -183,7 +185,9 @@ def _compared(
     return gap(level), quotient, p_value, max(p_value, two_sided_p(statistic, df))
 
 
-def _gain(own: _Side, base: _Side, covariance: float, slope: float, base_slope: float) -> float:
+def _gain(
+    own: _GroupRate, base: _GroupRate, covariance: float, slope: float, base_slope: float
+) -> float:
     """The variance of slope * own - base_slope * base if the groups were independent, over its
     actual one. Shared clusters never make it less than that of independent rows."""
     apart = slope**2 * own.variance + base_slope**2 * base.variance

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from scorecheck.arrays import Bools, Floats, Ints
+from scorecheck.core.arrays import Bools, Floats, Ints
+from scorecheck.core.estimate import Estimate
 from scorecheck.design.intervals import critical_value, two_sided_p
-from scorecheck.estimate import Estimate
 
 
 def outliers(
@@ -38,12 +38,15 @@ def outliers(
         rest = np.maximum(1 - shares, 1e-300)
         others = _without_each(shares * value) / rest
         their_below, their_above = (
-            np.sqrt(_without_each(np.square(shares * reach))) / rest for reach in (below, above)
+            np.sqrt(_without_each(np.square(shares * half_width))) / rest
+            for half_width in (below, above)
         )
-        reach = np.where(value > others, np.hypot(below, their_above), np.hypot(above, their_below))
+        half_width = np.where(
+            value > others, np.hypot(below, their_above), np.hypot(above, their_below)
+        )
         if covariance is not None:
-            reach *= _tied_together(covariance[np.ix_(left, left)], shares, rest)
-        return others, np.round(np.abs(value - others) / reach, 9) * material(value, others)
+            half_width *= _tied_together(covariance[np.ix_(left, left)], shares, rest)
+        return others, np.round(np.abs(value - others) / half_width, 9) * material(value, others)
 
     left, p_value = np.arange(len(for_blame)), 0.0
     while len(left) > 1:

@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
+from scorecheck.core.values import counterparts, name_of
 from scorecheck.engine.planner import gather_by
 from scorecheck.engine.view import View
 from scorecheck.errors import InputError, spell_option, suggest
 from scorecheck.options.groups import CROSSED
 from scorecheck.reduce.partitions import by_columns, crossed_name
 from scorecheck.reduce.ranges import range_names
-from scorecheck.values import counterparts, name_of
 
 
 async def groups_of(view: View, grouping: str) -> dict[str, View]:
@@ -42,6 +42,6 @@ async def baseline_of(view: View, grouping: str) -> str:
         wanted = crossed_name([await baseline_of(view, each) for each in columns])
     if wanted is not None and wanted in groups:
         return wanted
-    censuses = await gather_by({name: each.census() for name, each in groups.items()})
-    total = sum(each.mass for each in censuses.values())
-    return max(groups, key=lambda name: round(censuses[name].mass / total, 9))
+    all_totals = await gather_by({name: each.totals() for name, each in groups.items()})
+    total = sum(each.sum_w for each in all_totals.values())
+    return max(groups, key=lambda name: round(all_totals[name].sum_w / total, 9))

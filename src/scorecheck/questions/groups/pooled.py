@@ -10,14 +10,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scorecheck.arrays import Floats
+from scorecheck.core.arrays import Floats
+from scorecheck.core.estimate import Estimate
 from scorecheck.design import Design, design_of
 from scorecheck.engine.planner import gather, gather_all, given
 from scorecheck.engine.view import View, shared
-from scorecheck.estimate import Estimate
 from scorecheck.measures.across import Across, across
 from scorecheck.measures.catalogue import AUC, OBSERVED_OVER_EXPECTED
-from scorecheck.measures.measure import Linear, Measure, Subject
+from scorecheck.measures.measure import Linearization, Measure, Subject
 from scorecheck.measures.random_effects import random_effects
 from scorecheck.questions.groups.parts import groups_of
 
@@ -27,7 +27,7 @@ _MOST_CORRELATION = 0.9
 
 
 @dataclass(frozen=True)
-class Pooled:
+class PooledEstimate:
     """``spread`` is the groups' standard deviation on the logit or the log. ``groups`` counts
     those that have the measure."""
 
@@ -41,7 +41,7 @@ class Pooled:
 
 
 @shared
-async def pooled(view: View) -> list[Pooled]:
+async def pooled(view: View) -> list[PooledEstimate]:
     """Ranges of a number and combinations are no sample of anything, and are not pooled."""
     found = await gather_all(
         _pooled(view, column, score, measure)
@@ -53,7 +53,7 @@ async def pooled(view: View) -> list[Pooled]:
     return [each for each in found if each]
 
 
-async def _pooled(view: View, column: str, score: str, measure: Measure) -> Pooled | None:
+async def _pooled(view: View, column: str, score: str, measure: Measure) -> PooledEstimate | None:
     if len(groups := await groups_of(view, column)) < LEAST_GROUPS:
         return None
     found = await across(groups, measure, Subject(score))
@@ -61,7 +61,7 @@ async def _pooled(view: View, column: str, score: str, measure: Measure) -> Pool
         return None
     design, views = design_of(view), list(found.parts.values())
     variances, covariance, df = await gather(
-        gather_all(_variance(*each, measure) for each in zip(views, found.linear, strict=True)),
+        gather_all(_variance(*each, measure) for each in zip(views, found.linearized, strict=True)),
         found.covariance() if design.why_dependent else given(None),
         design.df(),
     )
@@ -69,9 +69,9 @@ async def _pooled(view: View, column: str, score: str, measure: Measure) -> Pool
     if on_scale is None or df < 1:
         return None
     values, errors = on_scale
-    together = 0.0 if covariance is None else _mean_correlation(covariance, errors)
-    common = together * ((errors**-0.5).sum() / (1 / errors).sum()) ** 2
-    fit = random_effects(values, (1 - together) * errors, view.level, common, df)
+    correlation = 0.0 if covariance is None else _mean_correlation(covariance, errors)
+    common = correlation * ((errors**-0.5).sum() / (1 / errors).sum()) ** 2
+    fit = random_effects(values, (1 - correlation) * errors, view.level, common, df)
 
     def back(shift: float) -> float:
         odds = math.exp(min(fit.mean + shift, 700))
@@ -79,23 +79,25 @@ async def _pooled(view: View, column: str, score: str, measure: Measure) -> Pool
 
     slope = back(0) * (1 - back(0) if measure is AUC else 1)
     method = f"random effects on the {'logit' if measure is AUC else 'log'}, Hartung-Knapp"
-    mean = Estimate(back(0), back(-fit.reach), back(fit.reach), slope * fit.se, view.level, method)
-    new = {"low": back(-fit.new_reach), "high": back(fit.new_reach)}
-    return Pooled(column, score, measure.key, len(values), mean, fit.spread, new)
+    mean = Estimate(
+        back(0), back(-fit.half_width), back(fit.half_width), slope * fit.se, view.level, method
+    )
+    new = {"low": back(-fit.new_half_width), "high": back(fit.new_half_width)}
+    return PooledEstimate(column, score, measure.key, len(values), mean, fit.spread, new)
 
 
-async def _variance(group: View, linear: Linear, measure: Measure) -> float:
+async def _variance(group: View, linearized: Linearization, measure: Measure) -> float:
     """A group that is one cluster has that of its rows: what they share is the random effect."""
-    by_row = Design(linear.influence.over(group))
+    by_row = Design(linearized.influence.over(group))
     designs = {type(each): each for each in (by_row, design_of(group))}.values()
-    spreads = await gather_all(each.spread(linear.influence) for each in designs)
-    found = [each.two_sample_variance if measure is AUC else each.variance for each in spreads]
+    variances = await gather_all(each.variance(linearized.influence) for each in designs)
+    found = [each.two_sample if measure is AUC else each.sandwich for each in variances]
     return float(np.fmax.reduce(found))
 
 
 async def _on_logit(found: Across, variances: Floats) -> tuple[Floats, Floats] | None:
-    censuses = await gather_all(each.census() for each in found.parts.values())
-    classes = np.array([(e.events.effective_rows, e.nonevents.effective_rows) for e in censuses])
+    all_totals = await gather_all(each.totals() for each in found.parts.values())
+    classes = np.array([(e.events.effective_rows, e.nonevents.effective_rows) for e in all_totals])
     sizes, aucs = 1 / (1 / classes).sum(axis=1), found.values
     # A perfect AUC has no logit, and leaving it out would bias the mean.
     aucs = np.where(np.abs(aucs - 0.5) < 0.5 - 1e-12, aucs, (sizes * aucs + 0.25) / (sizes + 0.5))
@@ -109,11 +111,11 @@ async def _on_logit(found: Across, variances: Floats) -> tuple[Floats, Floats] |
 
 
 async def _on_log(found: Across, variances: Floats) -> tuple[Floats, Floats] | None:
-    censuses = await gather_all(each.census() for each in found.parts.values())
-    observed, events = np.array([(e.events.mass, e.events.effective_rows) for e in censuses]).T
+    all_totals = await gather_all(each.totals() for each in found.parts.values())
+    observed, events = np.array([(e.events.sum_w, e.events.effective_rows) for e in all_totals]).T
     if not events.any():
         return None
-    expected = np.array([each.size for each in found.linear])
+    expected = np.array([each.size for each in found.linearized])
     with np.errstate(all="ignore"):
         weights = np.where(events > 0, observed / events, observed.sum() / events.sum())
         relative = variances / np.square(found.values)

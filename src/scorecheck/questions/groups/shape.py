@@ -2,9 +2,9 @@
 
 from typing import Literal, TypeAlias, TypedDict
 
+from scorecheck.core.shape import Estimate, Number
 from scorecheck.questions.periods.shape import Alerts
 from scorecheck.questions.thresholds.shape import Rule
-from scorecheck.shape import Estimate, Number
 
 Rate: TypeAlias = Literal["alert_rate", "pass_rate", "recall", "false_positive_rate", "precision"]
 

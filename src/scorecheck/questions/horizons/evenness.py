@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scorecheck.arrays import Floats
+from scorecheck.core.arrays import Floats
 from scorecheck.design import design_of
 from scorecheck.design.influence import Influence
 from scorecheck.design.intervals import two_sided_p
@@ -29,11 +29,11 @@ class _OnGap(Influence):
     curve: Censoring
     sides: Strata
     means: Floats
-    mass: Floats
+    sum_w: Floats
 
     def of(self, rows: Rows) -> Floats:
         side = self.sides.cells(rows)
-        return (self.curve.weight(rows) - self.means[side]) * ([-1, 1] / self.mass)[side]
+        return (self.curve.weight(rows) - self.means[side]) * ([-1, 1] / self.sum_w)[side]
 
 
 async def evenness(view: View, score: str) -> Evenness | None:
@@ -45,14 +45,14 @@ async def evenness(view: View, score: str) -> Evenness | None:
     threshold = axis.shown(tally.lowest[cells[np.abs(below - 0.5).argmin()]])
     zones = ByZone(score, (threshold,), axis)
     sides = Strata(zones, zones.names[::-1] if axis.reversed else zones.names)
-    known, mass = (
-        e.mass.sum(axis=0) for e in await gather(*map(sides.tally, (view, view.everyone)))
+    known, sum_w = (
+        e.sum_w.sum(axis=0) for e in await gather(*map(sides.tally, (view, view.everyone)))
     )
     if not known.all():
         return None
-    means = known / mass
-    spread = await design_of(view.everyone).spread(_OnGap(curve, sides, means, mass))
-    if not spread.variance > 0:
+    means = known / sum_w
+    variance = await design_of(view.everyone).variance(_OnGap(curve, sides, means, sum_w))
+    if not variance.sandwich > 0:
         return None
-    p_value = two_sided_p((means[1] - means[0]) / math.sqrt(spread.variance), spread.df)
+    p_value = two_sided_p((means[1] - means[0]) / math.sqrt(variance.sandwich), variance.df)
     return Evenness(score=score, threshold=threshold, ratio=means[1] / means[0], p_value=p_value)

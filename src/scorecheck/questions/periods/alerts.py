@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
+from scorecheck.core.estimate import Estimate
 from scorecheck.design.counts import Matrix
 from scorecheck.engine.planner import gather, gather_all
 from scorecheck.engine.view import View
-from scorecheck.estimate import Estimate
 from scorecheck.measures.catalogue import EVENT_RATE, PRECISION, RECALL
 from scorecheck.measures.measure import Subject
 from scorecheck.questions.budgets.catch import budget
-from scorecheck.questions.budgets.rules import Rule, rules_of
+from scorecheck.questions.budgets.rules import AlertRule, rules_of
 from scorecheck.questions.periods.maturity import maturity, period_length
 from scorecheck.questions.thresholds.choice import choose
 from scorecheck.questions.verification.selective import verified_share_at
@@ -44,7 +44,7 @@ async def event_rate(view: View) -> Estimate:
     return await EVENT_RATE.interval(view, Subject(view.scores[0]))
 
 
-async def rules_in_force(judged: View, score: str) -> list[Rule]:
+async def rules_in_force(judged: View, score: str) -> list[AlertRule]:
     """The budget, each given threshold, and the one chosen on all judged rows.
 
     A threshold chosen afresh in each period or group would hide how they differ, so none is.
@@ -53,7 +53,7 @@ async def rules_in_force(judged: View, score: str) -> list[Rule]:
     return sorted(rules, key=lambda each: each.name not in ("top", "given"))
 
 
-async def leading_rule(judged: View, score: str) -> Rule | None:
+async def leading_rule(judged: View, score: str) -> AlertRule | None:
     """The one to use where only one can be: the chosen threshold, or the first that was given."""
     return next(iter(rules_of(judged.options, await choose(judged, score))), None)
 
@@ -63,7 +63,7 @@ async def alerts(judged: View, period: View, score: str) -> list[Alerts]:
     return await gather_all(alerts_under(period, score, each) for each in rules)
 
 
-async def alerts_under(part: View, score: str, rule: Rule) -> Alerts:
+async def alerts_under(part: View, score: str, rule: AlertRule) -> Alerts:
     """A budget applies to the part in full."""
     if rule.name == "top":
         found = await budget(part, score)
@@ -75,8 +75,8 @@ async def alerts_under(part: View, score: str, rule: Rule) -> Alerts:
     return await alerts_in(part, matrix, rule, verified)
 
 
-async def alerts_in(part: View, matrix: Matrix, rule: Rule, verified: float | None) -> Alerts:
-    tp, fp = (each.mass * part.unit for each in matrix.parts[:2])
+async def alerts_in(part: View, matrix: Matrix, rule: AlertRule, verified: float | None) -> Alerts:
+    tp, fp = (each.sum_w * part.unit for each in matrix.parts[:2])
     if rule.name != "top":  # whose ties count in proportion
         tp, fp = map(matrix.tally.amount, (tp, fp))
     shares = await gather(PRECISION.of(part, matrix), RECALL.of(part, matrix))

@@ -14,9 +14,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scorecheck.arrays import Floats
-from scorecheck.error_rate import Share
-from scorecheck.questions.periods.contrasts import Contrasts, Series, Stretches, Trend, runs, tails
+from scorecheck.core.arrays import Floats
+from scorecheck.core.error_rate import Share
+from scorecheck.questions.periods.contrasts import (
+    Contrasts,
+    PeriodRanges,
+    Series,
+    Trend,
+    runs,
+    tails,
+)
 
 _ROUNDS = 8
 _POWER = 0.9
@@ -28,7 +35,7 @@ _TINY = 1e-9
 
 
 @dataclass(frozen=True)
-class Change:
+class PeriodChange:
     """Periods ``start`` up to but not including ``stop``, against the others. Of a ``steady``
     change, ``outside`` and ``inside`` are where its line begins and ends.
 
@@ -48,7 +55,7 @@ class Change:
     p_value: float
     detectable: float
 
-    def within(self, bounds: tuple[float, float]) -> "Change":
+    def within(self, bounds: tuple[float, float]) -> "PeriodChange":
         """A line that leaves the measure's range is flattened until its ends lie in it."""
         inside, outside = (min(max(e, bounds[0]), bounds[1]) for e in (self.inside, self.outside))
         if not self.steady or (inside, outside) == (self.inside, self.outside):
@@ -67,7 +74,7 @@ class _Candidate(NamedTuple):
 
 def strongest_change(
     series: Series, level: float, seed: int, *, fall: float, rise: float, scores: int = 1
-) -> Change | None:
+) -> PeriodChange | None:
     """The change that fits best, or None if nothing varies.
 
     ``fall`` and ``rise`` are the parts of the error rate, 1 - level, to spend on each direction.
@@ -82,13 +89,13 @@ def strongest_change(
         for sign, part in ((-1, fall), (1, rise)):
             best = _first_largest(sign * family.statistics)
             statistic = float(sign * family.statistics[best])
-            fit = statistic * abs(statistic) - _PRICE_OF_DATES * isinstance(family, Stretches)
+            fit = statistic * abs(statistic) - _PRICE_OF_DATES * isinstance(family, PeriodRanges)
             p_value = min(noise.p_value(index, statistic) / part, 1.0)
             candidates.append(_Candidate(p_value, round(fit, 8), index, best))
     # Of the changes beyond chance, the one that fits best says how and when it came.
     beyond = [each for each in candidates if each.p_value < 1 - level]
-    stretches = [each for each in candidates if isinstance(families[each.family], Stretches)]
-    chosen = min(beyond or stretches, key=lambda each: (-each.fit, each.p_value))
+    ranges = [each for each in candidates if isinstance(families[each.family], PeriodRanges)]
+    chosen = min(beyond or ranges, key=lambda each: (-each.fit, each.p_value))
     family, best = families[chosen.family], chosen.position
     share, least = Share(level).among(scores), min(each.p_value for each in candidates)
     # Where only another shape passes among all scores, the limits are those of this score alone.
@@ -96,7 +103,7 @@ def strongest_change(
     down, up = (noise.critical(chosen.family, alpha * each) for each in (fall, rise))
     difference, se = float(family.differences[best]), float(family.errors[best])
     start, stop, inside, outside = _describe(family, best)
-    return Change(
+    return PeriodChange(
         start,
         stop,
         stop == count,
@@ -117,14 +124,14 @@ def _describe(family: Contrasts, position: int) -> tuple[int, int, float, float]
     if isinstance(family, Trend):
         first, last = shares @ values + family.differences[0] * family.places[[0, -1]]
         return 0, len(values), float(last), float(first)
-    assert isinstance(family, Stretches)
+    assert isinstance(family, PeriodRanges)
     start, stop = map(int, family.ends[position])
     within = (np.arange(len(values)) >= start) & (np.arange(len(values)) < stop)
     inside, outside = (float(np.average(values[e], weights=shares[e])) for e in (within, ~within))
     return start, stop, inside, outside
 
 
-def _detectable(steps: Stretches, noise: "_Noise", chance: float) -> float:
+def _detectable(steps: PeriodRanges, noise: "_Noise", chance: float) -> float:
     """The smallest step halfway through that its own tail, or else the line, would show."""
     series, halfway = steps.series, _first_largest(-np.abs(steps.sizes - 0.5))
     size = _errors_needed(noise.critical(0, chance), series.units) * steps.errors[halfway]

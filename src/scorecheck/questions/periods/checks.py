@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
+from scorecheck.core.error_rate import Share
+from scorecheck.core.estimate import Estimate
 from scorecheck.design.intervals import critical_value, two_sided_p
-from scorecheck.error_rate import Share
-from scorecheck.estimate import Estimate
 from scorecheck.options import Options
 
 Held: TypeAlias = Literal["held", "failed", "cannot_tell"]
@@ -102,10 +102,10 @@ def p_beyond(found: Estimate, mark: float, sign: int) -> float:
     """The two-sided p-value at which the interval, widened or narrowed, would reach the mark.
     It is 1 unless the value lies past the mark on the side of ``sign``."""
     excess = sign * (found.value - mark) - 1e-12 * abs(mark)
-    reach = math.fabs(found.value - (found.low if sign > 0 else found.high))
-    if found.level is None or not excess > 0 or math.isnan(reach):
+    half_width = math.fabs(found.value - (found.low if sign > 0 else found.high))
+    if found.level is None or not excess > 0 or math.isnan(half_width):
         return 1.0
-    return two_sided_p(critical_value(found.level) * excess / reach) if reach else 0.0
+    return two_sided_p(critical_value(found.level) * excess / half_width) if half_width else 0.0
 
 
 def overall(checks: Iterable[Check]) -> Held:

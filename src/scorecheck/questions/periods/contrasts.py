@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from scorecheck.arrays import Array, Floats, Ints
+from scorecheck.core.arrays import Array, Floats, Ints
 
 
 @dataclass(frozen=True)
@@ -32,11 +32,11 @@ class Series:
         np.cumsum(self.products, axis=1, out=running[1:, 1:])
         return np.cumsum(running, axis=0, out=running)
 
-    def variances(self, stretches: Ints) -> Floats:
+    def variances(self, ranges: Ints) -> Floats:
         """a' P a, where a is 1 - f inside a stretch that holds the share f, and -f outside."""
-        running, (start, stop) = self._running, stretches.T
+        running, (start, stop) = self._running, ranges.T
         within = running[stop, stop] - 2 * running[start, stop] + running[start, start]
-        across, size = running[stop, -1] - running[start, -1], _sums(self.shares, stretches)
+        across, size = running[stop, -1] - running[start, -1], _sums(self.shares, ranges)
         variances: Floats = np.maximum(within - 2 * size * across + size**2 * running[-1, -1], 0)
         return variances
 
@@ -92,7 +92,7 @@ class Contrasts(ABC):
 
 
 @dataclass(frozen=True)
-class Stretches(Contrasts):
+class PeriodRanges(Contrasts):
     """Some consecutive periods minus all the others."""
 
     ends: Ints  # (start, stop) in each row
@@ -137,12 +137,12 @@ class Trend(Contrasts):
         return self.sums(self.series.products @ self.places)
 
 
-def tails(series: Series) -> Stretches:
+def tails(series: Series) -> PeriodRanges:
     count = len(series.values)
-    return Stretches(series, np.array([(start, count) for start in range(1, count)]))
+    return PeriodRanges(series, np.array([(start, count) for start in range(1, count)]))
 
 
-def runs(series: Series) -> Stretches:
+def runs(series: Series) -> PeriodRanges:
     """Every single period, and a grid of longer runs that comes close to any other."""
     count = len(series.values)
     lengths = sorted({base << power for base in (1, 3) for power in range(count.bit_length())})
@@ -152,11 +152,11 @@ def runs(series: Series) -> Stretches:
         if length <= count / 2
         for start in range(1, count - length, max(1, length // 4))
     ]
-    return Stretches(series, np.array([(0, 1), *ends]))
+    return PeriodRanges(series, np.array([(0, 1), *ends]))
 
 
-def _sums(values: Array, stretches: Ints) -> Floats:
+def _sums(values: Array, ranges: Ints) -> Floats:
     """Each stretch's sum along the first axis."""
     running = np.concatenate([np.zeros_like(values[:1]), np.cumsum(values, axis=0)])
-    sums: Floats = running[stretches[:, 1]] - running[stretches[:, 0]]
+    sums: Floats = running[ranges[:, 1]] - running[ranges[:, 0]]
     return sums

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scorecheck.arrays import Array, Floats, Ints
+from scorecheck.core.arrays import Array, Floats, Ints
 from scorecheck.errors import InputError
 from scorecheck.reduce.passes import Bins, Pass
 from scorecheck.reduce.rows import Rows
@@ -23,7 +23,7 @@ class CountDays(Pass[Bins]):
 
     def run(self, rows: Rows) -> Bins:
         assert rows.time is not None
-        return Bins.of(day_numbers(rows.time) - self.first, rows.mass, self.days)
+        return Bins.of(day_numbers(rows.time) - self.first, rows.sum_w, self.days)
 
 
 @dataclass(frozen=True)
@@ -53,10 +53,10 @@ class CountClosings(Pass[tuple[Bins, Bins]]):
             )
         known = closed <= self.as_of
         event, opened, closed = rows.event[dated[known]], opened[known], closed[known]
-        mass = None if rows.mass is None else rows.mass[dated[known]]
+        sum_w = None if rows.sum_w is None else rows.sum_w[dated[known]]
         return (
-            Bins.of(opened - self.first + event * self.days, mass, 2 * self.days),
-            Bins.of(closed - opened + event * self.delays, mass, 2 * self.delays),
+            Bins.of(opened - self.first + event * self.days, sum_w, 2 * self.days),
+            Bins.of(closed - opened + event * self.delays, sum_w, 2 * self.delays),
         )
 
 

@@ -7,11 +7,11 @@ from typing import Literal
 
 import numpy as np
 
+from scorecheck.core.error_rate import Share
+from scorecheck.core.estimate import Estimate, undefined
 from scorecheck.design import design_of
 from scorecheck.engine.planner import gather, gather_all
 from scorecheck.engine.view import View
-from scorecheck.error_rate import Share
-from scorecheck.estimate import Estimate, undefined
 from scorecheck.measures.across import Across, across
 from scorecheck.measures.catalogue import AUC, EVENT_RATE, OBSERVED_OVER_EXPECTED
 from scorecheck.measures.measure import Subject
@@ -87,12 +87,12 @@ async def _search(periods: Across, down: str, up: str, scores: int) -> Drift:
         return _cannot_tell("there are fewer than 2 periods to compare")
     names, view, shares = list(periods.parts), _first(periods.parts), periods.shares
     design, most = design_of(view), periods.measure.bounds[1]
-    covariance, events, censuses = await gather(
+    covariance, events, all_totals = await gather(
         periods.covariance(float(shares @ periods.values)),
         design.events_among(list(periods.parts.values())),
-        gather_all(each.census() for each in periods.parts.values()),
+        gather_all(each.totals() for each in periods.parts.values()),
     )
-    starts = np.array([each.first_time for each in censuses])
+    starts = np.array([each.first_time for each in all_totals])
     times = period_numbers(starts, period_length(view.options) or "day")
     products = covariance * shares
     products *= shares[:, None]

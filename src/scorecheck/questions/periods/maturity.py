@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from scorecheck.core.wording import percent
 from scorecheck.engine.planner import gather, given
 from scorecheck.engine.view import View, shared
 from scorecheck.errors import InputError, spell_option
@@ -19,7 +20,6 @@ from scorecheck.questions.periods.delays import CountClosings, CountDays, day_nu
 from scorecheck.reduce.keys import Coded
 from scorecheck.reduce.partitions import Partition, Period, period_name, period_numbers
 from scorecheck.reduce.rows import Rows
-from scorecheck.wording import percent
 
 
 @dataclass(frozen=True)
@@ -103,22 +103,22 @@ async def maturity(whole: View) -> Maturity | None:
     options, period = whole.options, period_length(whole.options)
     if options.as_of is None or period is None:
         return None
-    census = await whole.census()
-    ends = [census.first_time, census.last_time, np.datetime64(options.as_of, "us")]
+    totals = await whole.totals()
+    ends = [totals.first_time, totals.last_time, np.datetime64(options.as_of, "us")]
     first, last, as_of = map(int, day_numbers(np.array(ends)))
     # The rest of the last period counts too: all of its rows may have been dropped as open.
     days = max(last, min(as_of, last + 366)) - first + 1
     closing = CountClosings(options.closed, first, days, as_of) if options.closed else None
-    mass, closings = await gather(
+    sum_w, closings = await gather(
         whole.run(CountDays(first, days)), whole.run(closing) if closing else given(None)
     )
-    calendar = Calendar(first, mass.dense(), period)
+    calendar = Calendar(first, sum_w.dense(), period)
     dropped = whole.dataset.intake.counts["dropped_unlabeled"] > 0
     if closings is None:
         found = by_fixed_delay(calendar, as_of - int(options.label_delay or 0), dropped=dropped)
     else:
         by_day, by_delay = (each.dense().reshape(2, -1) for each in closings)
-        found = by_closing_dates(calendar, by_day, by_delay, as_of, census.events, dropped=dropped)
+        found = by_closing_dates(calendar, by_day, by_delay, as_of, totals.events, dropped=dropped)
     required = options.min_completeness or (NEARLY_ALL if options.closed else 1.0)
     mature = np.fmin(found.cases, found.events) >= required - 1e-12
     judged = map(Completeness, found.cases.tolist(), found.events.tolist(), mature.tolist())

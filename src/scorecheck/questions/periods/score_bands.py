@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scorecheck.arrays import Array, Bools, Floats, Ints
+from scorecheck.core.arrays import Array, Bools, Floats, Ints
 from scorecheck.engine.view import View
 from scorecheck.reduce.cuts import Cuts, distinct
 from scorecheck.reduce.landmarks import SampleScores
@@ -40,39 +40,39 @@ async def banded_tally(view: View, score: str) -> tuple[ScoreBands, Tally]:
     landmarks = await view.run(SampleScores(score))
     while True:
         tally = await view.tally_at(score, Cuts(landmarks))
-        mass, rows = tally.mass.sum(axis=0), tally.rows.sum(axis=0)
-        tied = ties_among(mass, rows)
+        sum_w, rows = tally.sum_w.sum(axis=0), tally.rows.sum(axis=0)
+        tied = ties_among(sum_w, rows)
         # A heavy cell between two landmarks hides a tie that the sample passed over.
         hidden = np.flatnonzero(tied & ~np.isin(tally.lowest, landmarks))
         if not len(hidden):
-            return bands_from(tally.lowest, mass, rows, tied), tally
+            return bands_from(tally.lowest, sum_w, rows, tied), tally
         ends = [*tally.lowest, None]
         more = await view.run(SampleScores(score, tuple((ends[e], ends[e + 1]) for e in hidden)))
         landmarks = distinct(np.concatenate([landmarks, more]))
 
 
-def ties_among(mass: Floats, rows: Floats) -> Bools:
+def ties_among(sum_w: Floats, rows: Floats) -> Bools:
     """Which of some distinct values get a band to themselves."""
-    heavy = (mass / mass.sum()).round(12) >= _HEAVY_TIE
-    tied: Bools = (rows >= _LEAST_TIED_ROWS) & (heavy | (len(mass) <= _FEW_VALUES))
+    heavy = (sum_w / sum_w.sum()).round(12) >= _HEAVY_TIE
+    tied: Bools = (rows >= _LEAST_TIED_ROWS) & (heavy | (len(sum_w) <= _FEW_VALUES))
     return tied
 
 
-def bands_from(lowest: Array, mass: Floats, rows: Floats, tied: Bools) -> ScoreBands:
+def bands_from(lowest: Array, sum_w: Floats, rows: Floats, tied: Bools) -> ScoreBands:
     """The tied cells, and the tenths of the others, or each of them if they are no more."""
     count = min(int(rows[~tied].sum()) // _LEAST_ROWS_BESIDE_TIES, BANDS) if tied.any() else BANDS
     others = np.flatnonzero(~tied)
-    firsts = others[1:] if len(others) <= BANDS else _equal_mass(mass * ~tied, count)
+    firsts = others[1:] if len(others) <= BANDS else _equal_mass(sum_w * ~tied, count)
     firsts = np.union1d(firsts[~tied[firsts - 1]], np.flatnonzero(tied))
     return ScoreBands(lowest[firsts], lowest[tied])
 
 
-def _equal_mass(mass: Floats, count: int) -> Ints:
+def _equal_mass(sum_w: Floats, count: int) -> Ints:
     """The cells at which to start bands, after the first. A cell is never divided."""
-    used = np.flatnonzero(mass)
+    used = np.flatnonzero(sum_w)
     if len(used) < 2 or count < 2:
         return used[:0]
-    below = np.cumsum(mass[used])[:-1] / mass.sum()
+    below = np.cumsum(sum_w[used])[:-1] / sum_w.sum()
     distances = np.abs(below - np.arange(1, count)[:, None] / count).round(12)
     starts: Ints = used[1:][np.unique(distances.argmin(axis=1))]
     return starts

@@ -7,16 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from scorecheck.arrays import Bools
+from scorecheck.core.arrays import Bools
+from scorecheck.core.error_rate import Share
 from scorecheck.design import design_of
 from scorecheck.design.influence import CellInfluence, Influence
 from scorecheck.engine.planner import gather, gather_all, gather_by
 from scorecheck.engine.view import View, shared
-from scorecheck.error_rate import Share
 from scorecheck.questions.periods.maturity import among_periods
 from scorecheck.questions.periods.score_bands import ScoreBands, banded_tally
 from scorecheck.questions.periods.shape import PSI_THAT_MATTERS
-from scorecheck.questions.periods.stability import Banded, Stability, stability
+from scorecheck.questions.periods.stability import BandWeights, Stability, stability
 from scorecheck.reduce.cuts import Cuts
 from scorecheck.reduce.landmarks import SampleScores
 from scorecheck.reduce.partitions import ByPeriod, Period
@@ -44,15 +44,15 @@ async def score_drift(whole: View, period: Period, score: str) -> ScoreDrift:
     parts = {name: e.everyone for name, e in (await whole.parts(ByPeriod(period))).items()}
     names = list(parts)
     # The first period is nearly always enough, so its sample is taken in the same reading.
-    censuses, _ = await gather(
-        gather_all(each.census() for each in parts.values()),
+    all_totals, _ = await gather(
+        gather_all(each.totals() for each in parts.values()),
         parts[names[0]].run(SampleScores(score)),
     )
-    count = _reference_length([each.rows for each in censuses], period)
+    count = _reference_length([each.rows for each in all_totals], period)
     reference = parts[names[0]] if count == 1 else among_periods(whole, period, names[:count])
     bands, found = await compare_scores(reference, {n: parts[n] for n in names[count:]}, score)
     itself = Stability(reason="this is the reference that later periods are compared with")
-    lowest = min(each.extremes[score][0] for each in censuses[:count])
+    lowest = min(each.extremes[score][0] for each in all_totals[:count])
     edges, ties = (
         [whole.axis(score).shown(each) for each in inner]
         for inner in (bands.starts[bands.starts > lowest], bands.ties)
@@ -87,7 +87,7 @@ async def _moved(views: tuple[View, View], score: str, bands: ScoreBands, cuts: 
     used = members[0].any(axis=1) | members[1].any(axis=1)
     sides, parts = [], []
     for view, tally, member, df, sign in zip(views, tallies, members, dfs, (-1, 1), strict=True):
-        sides.append(Banded.of(tally, member[used]))
+        sides.append(BandWeights.of(tally, member[used]))
         parts.append((view, on_shares(tally, member[used], df, sign)))
     covariance, count = None, int(used.sum())
     if math.isfinite(min(dfs)) or any(each.uneven for each in sides):
@@ -98,9 +98,9 @@ async def _moved(views: tuple[View, View], score: str, bands: ScoreBands, cuts: 
 
 def on_shares(tally: Tally, members: Bools, df: float, sign: int = 1) -> list[Influence]:
     """The influence on each band's share, enlarged for the degree of freedom that it took."""
-    mass = tally.mass.sum(axis=0)
-    residuals = members - (members @ mass / mass.sum())[:, None]
-    residuals *= sign * math.sqrt(1 + 1 / (df or 1)) / mass.sum()
+    sum_w = tally.sum_w.sum(axis=0)
+    residuals = members - (members @ sum_w / sum_w.sum())[:, None]
+    residuals *= sign * math.sqrt(1 + 1 / (df or 1)) / sum_w.sum()
     return [CellInfluence(tally, np.tile(each, (2, 1))) for each in residuals]
 
 

@@ -2,10 +2,10 @@
 
 from typing import Literal, TypeAlias, TypedDict
 
+from scorecheck.core.shape import Estimate, Number
 from scorecheck.questions.data.shape import Rows
 from scorecheck.questions.recalibration.shape import Judgment
 from scorecheck.questions.thresholds.shape import Confusion, Rule
-from scorecheck.shape import Estimate, Number
 
 PSI_THAT_MATTERS = 0.1  # the usual rule of thumb
 RATIO_THAT_MATTERS = 0.1  # a change in observed over expected, or in a slope

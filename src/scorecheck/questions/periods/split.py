@@ -4,17 +4,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from scorecheck.design.inversion import inverted_p, stretched
+from scorecheck.core.error_rate import Share
+from scorecheck.core.estimate import Estimate, undefined
+from scorecheck.design.inversion import at_any_level, inverted_p
 from scorecheck.engine.planner import gather, gather_all, given
 from scorecheck.engine.view import View
-from scorecheck.error_rate import Share
 from scorecheck.errors import InputError, spell_option
-from scorecheck.estimate import Estimate, undefined
 from scorecheck.measures.across import across
 from scorecheck.measures.catalogue import AUC, OBSERVED_OVER_EXPECTED
 from scorecheck.measures.measure import Measure, Subject, estimate
 from scorecheck.questions.budgets.catch import budget
-from scorecheck.questions.budgets.rules import Rule, at_the_share, rows_per_budget, rules_of
+from scorecheck.questions.budgets.rules import AlertRule, at_the_share, rows_per_budget, rules_of
 from scorecheck.questions.periods.checks import Check, Held, check, demands, overall
 from scorecheck.questions.periods.score_drift import compare_scores
 from scorecheck.questions.periods.stability import Stability
@@ -28,7 +28,7 @@ from scorecheck.reduce.partitions import ByMoment, ByPeriod, ListParts
 
 
 @dataclass(frozen=True)
-class Side:
+class SplitSide:
     """The rows on one side of the date. ``confusion`` and the costs are under the first rule."""
 
     auc: Estimate
@@ -52,8 +52,8 @@ class OutOfTime:
     rule: str
     threshold: float | None
     threshold_reason: str | None
-    before: Side
-    after: Side
+    before: SplitSide
+    after: SplitSide
     auc_difference: Estimate
     auc_fell: bool  # beyond chance, allowing for the number of scores
     auc_p_value: float  # likewise
@@ -70,8 +70,8 @@ async def sides(view: View) -> tuple[View, View]:
     if split is None:
         raise InputError(f"An out-of-time test needs a date: {spell_option('split')}.")
     moment, everyone = ByMoment(np.datetime64(view.options.split_time, "us")), view.everyone
-    parts, held, census = await gather(
-        view.parts(moment), everyone.parts(moment), everyone.census()
+    parts, held, totals = await gather(
+        view.parts(moment), everyone.parts(moment), everyone.totals()
     )
     for side in held.keys() - parts.keys():
         raise InputError(
@@ -79,7 +79,7 @@ async def sides(view: View) -> tuple[View, View]:
             f"{spell_option('horizon', view.options.horizon)}. Move the date or the horizon."
         )
     if len(parts) < 2:
-        first, last = (str(each)[:10] for each in (census.first_time, census.last_time))
+        first, last = (str(each)[:10] for each in (totals.first_time, totals.last_time))
         side = "before" if "after" in parts else "after"
         rows = "rows with complete labels" if view.segment else "rows"
         raise InputError(
@@ -99,9 +99,9 @@ async def out_of_time(view: View, score: str) -> OutOfTime:
         threshold_checks(before, after, score),
     )
     choice, first = await choose(before, score), await _first_rule(before, score)
-    rule, threshold = first or Rule(choice.rule, choice.threshold)
+    rule, threshold = first or AlertRule(choice.rule, choice.threshold)
     chosen = (rule, threshold, None if first else choice.reason)
-    p_value = inverted_p(stretched(difference), view.level) if difference.level else 1.0
+    p_value = inverted_p(at_any_level(difference), view.level) if difference.level else 1.0
     share = Share(view.level).among(len(view.scores))
     change = difference, difference.high < 0 and share.rejects(p_value), share.adjusted(p_value)
     verdict = overall(checks)
@@ -111,21 +111,21 @@ async def out_of_time(view: View, score: str) -> OutOfTime:
     return OutOfTime(*chosen, earlier, later, *change, psi, *calibrated, verdict, checks)
 
 
-async def _first_rule(before: View, score: str) -> Rule | None:
+async def _first_rule(before: View, score: str) -> AlertRule | None:
     """None where no threshold meets the demands: another rule must not stand in for it."""
     choice = await choose(before, score)
     unmet = choice.reason and choice.rule != "youden"
     return None if unmet else next(iter(rules_of(before.options, choice)), None)
 
 
-async def _side(before: View, judged: View, score: str) -> Side:
+async def _side(before: View, judged: View, score: str) -> SplitSide:
     area, ratio, rule = await gather(
         estimate(judged, AUC, Subject(score)),
         estimate(judged, OBSERVED_OVER_EXPECTED, Subject(score)),
         _first_rule(before, score),
     )
     if rule is None:
-        return Side(area, ratio)
+        return SplitSide(area, ratio)
     matrix, verified = await gather(rule.matrix(judged, score), _verified(judged, score, rule))
     priced = judged.options.has_costs
     flagged, cost, per_row = await gather(
@@ -133,24 +133,24 @@ async def _side(before: View, judged: View, score: str) -> Side:
         total_cost(judged, matrix) if priced else given(None),
         cost_per_row(judged, matrix) if priced else given(None),
     )
-    return Side(area, ratio, flagged, verified, cost, per_row[0] if per_row else None)
+    return SplitSide(area, ratio, flagged, verified, cost, per_row[0] if per_row else None)
 
 
-async def _verified(view: View, score: str, rule: Rule) -> float | None:
+async def _verified(view: View, score: str, rule: AlertRule) -> float | None:
     if rule.name == "top":
         return (await budget(view, score)).verified_share
     return await verified_share_at(view, score, rule.threshold)
 
 
 async def threshold_checks(before: View, after: View, score: str) -> list[Check]:
-    choice, earlier, later = await gather(choose(before, score), before.census(), after.census())
+    choice, earlier, later = await gather(choose(before, score), before.totals(), after.totals())
     asked = [
         (rule, *demand)
         for rule in rules_of(before.options, choice)
-        for demand in demands(before.options, rule.name, earlier.mass).items()
+        for demand in demands(before.options, rule.name, earlier.sum_w).items()
     ]
 
-    async def one(rule: Rule, key: str, limit: float | None) -> Check:
+    async def one(rule: AlertRule, key: str, limit: float | None) -> Check:
         first = before
         if rule.name == "top" and await _share_a_budget(before, after):
             first = await at_the_share(before, await rows_per_budget(after))
@@ -183,7 +183,7 @@ async def _recalibrate(
     if isinstance(fitted, str):
         return None, fitted, None
     judged = await judging.judge(after, score, fitted)
-    if any(each.unverified for each in await gather(before.census(), after.census())):
+    if any(each.unverified for each in await gather(before.totals(), after.totals())):
         judged = replace(judged, verdict="cannot_tell")  # it may only have learned who was checked
     return {"method": fitted.method, **fitted.parameters}, None, judged
 

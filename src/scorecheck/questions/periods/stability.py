@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scorecheck.arrays import Bools, Floats
+from scorecheck.core.arrays import Bools, Floats
 from scorecheck.questions.periods.score_bands import BANDS
 from scorecheck.reduce.tally import Tally
 
@@ -23,33 +23,33 @@ class Stability:
 
 
 @dataclass(frozen=True)
-class Banded:
+class BandWeights:
     """Rows in score bands: each band's mass and squared mass, in units of a typical weight."""
 
-    mass: Floats
+    sum_w: Floats
     square: Floats
 
     @staticmethod
-    def of(tally: Tally, members: Bools) -> "Banded":
-        mass, square = tally.mass.sum(axis=0) / tally.unit, tally.square.sum(axis=0)
-        return Banded(members @ mass, members @ square)
+    def of(tally: Tally, members: Bools) -> "BandWeights":
+        sum_w, square = tally.sum_w.sum(axis=0) / tally.unit, tally.square.sum(axis=0)
+        return BandWeights(members @ sum_w, members @ square)
 
     @property
     def uneven(self) -> bool:
-        return bool((self.mass != self.square).any())
+        return bool((self.sum_w != self.square).any())
 
     @property
     def shares(self) -> Floats:
-        return self.mass / float(self.mass.sum())
+        return self.sum_w / float(self.sum_w.sum())
 
     @property
     def effective_rows(self) -> float:
-        return float(self.mass.sum() ** 2 / self.square.sum())
+        return float(self.sum_w.sum() ** 2 / self.square.sum())
 
 
 def stability(
-    reference: Banded,
-    later: Banded,
+    reference: BandWeights,
+    later: BandWeights,
     level: float,
     covariance: Floats | None = None,
     df: float = math.inf,
@@ -60,35 +60,37 @@ def stability(
     ``covariance`` is that of q - p under the design, on ``df`` degrees of freedom, for Rao and
     Scott's second-order correction.
     """
-    used = reference.mass + later.mass > 0
-    reference, later = sides = [Banded(e.mass[used], e.square[used]) for e in (reference, later)]
+    used = reference.sum_w + later.sum_w > 0
+    reference, later = sides = [
+        BandWeights(e.sum_w[used], e.square[used]) for e in (reference, later)
+    ]
     if (bands := int(used.sum())) < 2:
         return Stability(reason="the rows of both sides all have one score, so there are no bands")
     least = _LEAST_ROWS_PER_BAND * min(bands, BANDS)
     if min(each.effective_rows for each in sides) < least:
         return Stability(reason=f"PSI over {bands} bands needs {least} rows on each side")
     p, q = (
-        np.where(own.mass > 0, own.shares, np.minimum(0.5 / own.effective_rows, other.shares))
+        np.where(own.sum_w > 0, own.shares, np.minimum(0.5 / own.effective_rows, other.shares))
         for own, other in (sides, sides[::-1])
     )
     value = float(((q - p) * np.log(q / p)).sum())
     if df < 1:
         return Stability(value, reason="a chance value needs at least 2 clusters on each side")
     # Independent rows give (1/n + 1/m) chi-square; the design may only raise that.
-    laws = [_Law(sum(1 / each.effective_rows for each in sides), bands - 1.0)]
+    nulls = [_NullDistribution(sum(1 / each.effective_rows for each in sides), bands - 1.0)]
     if covariance is not None:
         scaled = covariance[np.ix_(used, used)] / np.sqrt(np.outer(p + q, p + q) / 4)
-        if (mean := float(np.trace(scaled))) > 1e-9 * laws[0].scale:
+        if (mean := float(np.trace(scaled))) > 1e-9 * nulls[0].scale:
             half_variance = float(np.square(scaled).sum())
-            laws.append(_Law(half_variance / mean, mean**2 / half_variance, df))
+            nulls.append(_NullDistribution(half_variance / mean, mean**2 / half_variance, df))
     tested = min(value, _likelihood_ratio(reference, later))
     return Stability(
-        value, max(law.quantile(level) for law in laws), max(law.tail(tested) for law in laws)
+        value, max(null.quantile(level) for null in nulls), max(null.tail(tested) for null in nulls)
     )
 
 
 @dataclass(frozen=True)
-class _Law:
+class _NullDistribution:
     """A scaled chi-square, or an F where a few clusters gave the scale (Thomas and Rao)."""
 
     scale: float
@@ -110,7 +112,7 @@ class _Law:
         return float(fdtrc(self.df, self.df * self.scale_df, value / self.scale / self.df))
 
 
-def _likelihood_ratio(reference: Banded, later: Banded) -> float:
+def _likelihood_ratio(reference: BandWeights, later: BandWeights) -> float:
     """The G statistic with Williams's correction, on PSI's scale.
 
     The two agree in large samples, but a nearly empty band gives PSI a far heavier tail than the

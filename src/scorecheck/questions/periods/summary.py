@@ -4,9 +4,9 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+from scorecheck.core.plain import plain
 from scorecheck.engine.planner import gather, gather_all, gather_by
 from scorecheck.engine.view import View
-from scorecheck.plain import plain
 from scorecheck.questions import scores
 from scorecheck.questions.data import summary as data
 from scorecheck.questions.periods import drift
@@ -79,17 +79,17 @@ async def _describe_split(judged: View) -> dict[str, Any] | None:
     if judged.options.split is None:
         return None
     before, after = await sides(judged)
-    earlier, later, census, results = await gather(
+    earlier, later, totals, results = await gather(
         data.describe(before),
         data.describe(after),
-        judged.census(),
+        judged.totals(),
         gather_by({each: out_of_time(judged, each) for each in judged.scores}),
     )
     return {
         "date": judged.options.split,
         "before": earlier,
         "after": later,
-        "unverified": census.unverified > 0,
+        "unverified": totals.unverified > 0,
         "scores": results,
     }
 
@@ -107,7 +107,7 @@ async def _describe_drift(whole: View) -> dict[str, Any] | None:
     return {
         "every": period_length(whole.options),
         "unverified": any(
-            each.unverified for each in await gather_all(v.census() for v in mature.values())
+            each.unverified for each in await gather_all(v.totals() for v in mature.values())
         ),
         "event_rate": rate,
         "scores": {

@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from scorecheck.arrays import Array, Floats
+from scorecheck.core.arrays import Array, Floats
+from scorecheck.core.estimate import Estimate, rescaled, undefined
 from scorecheck.design import design_of
 from scorecheck.design.counts import FN, FP, TN, TP
 from scorecheck.design.intervals import critical_value, difference_limits, mover
 from scorecheck.engine.planner import gather, gather_all
 from scorecheck.engine.view import View, shared
-from scorecheck.estimate import Estimate, rescaled, undefined
 from scorecheck.measures.counts import matrix_from
 from scorecheck.measures.curves import sweep
 from scorecheck.measures.partial import height_at, row_at
@@ -56,10 +56,12 @@ async def ks(view: View, score: str) -> Estimate:
     value = greater.value - lesser.value
     if lesser.level is None or greater.level is None:
         return Estimate(value, reason=lesser.reason or greater.reason)
-    reach = math.sqrt(math.log(2 / (1 - view.level)) / 2 * (1 / sizes).sum())
+    half_width = math.sqrt(math.log(2 / (1 - view.level)) / 2 * (1 / sizes).sum())
     high = min(difference_limits(greater, lesser, 0)[1], 1.0)
     se = math.hypot(greater.se, lesser.se)
-    return Estimate(value, max(value - reach, 0.0), high, se, view.level, "Kolmogorov and Newcombe")
+    return Estimate(
+        value, max(value - half_width, 0.0), high, se, view.level, "Kolmogorov and Newcombe"
+    )
 
 
 def _recall_at(
@@ -88,17 +90,17 @@ def _recall_at(
 @shared
 async def roc_band(view: View, score: str) -> dict[str, Floats]:
     """Pointwise limits of the recall at a range of false positive rates."""
-    tally, census = await gather(design_of(view).counted(score), view.census())
+    tally, totals = await gather(design_of(view).counted(score), view.totals())
     curve = sweep(tally)
-    least = min(1 / census.nonevents.rows, 0.05)
+    least = min(1 / totals.nonevents.rows, 0.05)
     rates = np.unique([*np.geomspace(least, 0.05, 12), *(np.arange(2, 20) / 20)])
     along, recalls = curve.least_false_positive_rate, curve.recall
     sizes = await _sizes_at(view, tally, row_at(along, rates))
     points = []
     for rate, (nonevents, events) in zip(rates, sizes, strict=True):
         moved = design_of(view).share_estimate(rate, nonevents)
-        reach = critical_value(view.level) * moved.se
-        ends = np.array([min(moved.low, rate - reach), max(moved.high, rate + reach)])
+        half_width = critical_value(view.level) * moved.se
+        ends = np.array([min(moved.low, rate - half_width), max(moved.high, rate + half_width)])
         recall = _recall_at(view, along, recalls, rate, ends, events)
         points.append((rate, recall.value, recall.low, recall.high))
     names = ("false_positive_rate", "recall", "low", "high")
@@ -126,8 +128,8 @@ async def gains(view: View, score: str) -> list[Gain]:
     for share, rate, (nonevents, events) in zip(shares, rates, sizes, strict=True):
         # Few non-events may stand for the many that fill the top, as in a case-control sample.
         moved = design_of(view).share_estimate(float(rate), nonevents)
-        reach = max(moved.high - rate, rate - moved.low) * nonevent_share
-        ends = np.array([share - reach, share + reach])
+        half_width = max(moved.high - rate, rate - moved.low) * nonevent_share
+        ends = np.array([share - half_width, share + half_width])
         estimate = _recall_at(view, along, recalls, share, ends, events)
         found.append(Gain(share, estimate, rescaled(estimate, 1 / share)))
     return found
@@ -151,7 +153,7 @@ async def distribution(view: View, score: str) -> Distribution:
         seen = axis.user_scores((await view.tally(score)).lowest).astype(np.float64)
         seen = seen[np.abs(seen) < 1e300]
         least, most = (seen.min(), seen.max()) if len(seen) else (0.0, 0.0)
-    rare = axis.not_probability is None and (await view.census()).event_rate < 0.02
+    rare = axis.not_probability is None and (await view.totals()).event_rate < 0.02
     logarithmic = bool(least >= 0 and most > 1000 * least and (least > 0 or rare))
     if logarithmic and most > 1e-300:
         edges = np.geomspace(max(least, most * 1e-6), most, HISTOGRAM_BINS + 1)

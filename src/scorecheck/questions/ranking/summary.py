@@ -17,7 +17,7 @@ CURVE_POINTS = 300
 async def describe(view: View, score: str, *, drawn: bool) -> dict[str, Any]:
     both = not await view.absent_class()
     rounded = both and view.options.round_digits
-    distinct = len((await view.census()).extremes[score])
+    distinct = len((await view.totals()).extremes[score])
     plans: dict[str, Plan[Any]] = {
         **{each.key: estimate(view, each, Subject(score)) for each in RANKING},
         "ks": curves.ks(view, score),

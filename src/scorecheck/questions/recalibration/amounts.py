@@ -8,11 +8,11 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from scorecheck.arrays import Array, Bools, Floats
+from scorecheck.core.arrays import Array, Bools, Floats
 from scorecheck.design.folds import Folds
 from scorecheck.design.influence import Influence
 from scorecheck.kernels.hashing import scramble
-from scorecheck.measures.odds import expit, log_odds_of, logit, reach
+from scorecheck.measures.odds import expit, log_odds_of, logit, max_log_odds
 from scorecheck.questions.recalibration.maps import Curve, Map
 from scorecheck.reduce.axis import Axis
 from scorecheck.reduce.passes import Pass
@@ -104,7 +104,9 @@ class Loss(Amount):
         against = np.where(event, -log_odds, log_odds)
         if self.measure == "brier":
             return np.square(expit(against))
-        losses: Floats = np.logaddexp(0, np.clip(against, -reach(self.clip), reach(self.clip)))
+        losses: Floats = np.logaddexp(
+            0, np.clip(against, -max_log_odds(self.clip), max_log_odds(self.clip))
+        )
         return losses
 
 

@@ -104,7 +104,7 @@ def _lacking(has_events: bool) -> str:
 
 def _coefficients(points: Points, *terms: np.ndarray, offset: bool = False) -> list[float] | None:
     design = np.column_stack([np.ones(len(points)), *terms])
-    found = fit_logistic(design, points.event, points.mass, points.log_odds if offset else 0.0)
+    found = fit_logistic(design, points.event, points.sum_w, points.log_odds if offset else 0.0)
     return None if found is None else [float(each) for each in found.coefficients]
 
 
@@ -132,7 +132,7 @@ def _beta(points: Points) -> list[float] | None:
 
     def loss(each: list[float]) -> float:
         log_odds = each[0] + np.array(each[1:]) @ terms
-        return float(points.mass @ np.logaddexp(0, np.where(points.event, -log_odds, log_odds)))
+        return float(points.sum_w @ np.logaddexp(0, np.where(points.event, -log_odds, log_odds)))
 
     return min((each for each in candidates if each and min(each[1:]) >= 0), key=loss, default=None)
 
@@ -187,15 +187,15 @@ class IsotonicFitting(Fitting):
         cells = rows.steps(self.score, self.starts)
         scores = maps.bounded(self.axis.user_scores(rows.scores[self.score]))
         return (
-            Bins.of(cells + rows.event * self.size, rows.mass, 2 * self.size),
+            Bins.of(cells + rows.event * self.size, rows.sum_w, 2 * self.size),
             *(Bins.of(cells, each, self.size, least=True) for each in (scores, -scores)),
         )
 
     def fit(self, sums: Sums) -> BrokenLine | str:
-        mass = sums[0].dense().reshape(2, -1)
-        if not mass.any(axis=1).all():
-            return _lacking(bool(mass[1].any()))
-        blocks = fit_isotonic(mass)
+        sum_w = sums[0].dense().reshape(2, -1)
+        if not sum_w.any(axis=1).all():
+            return _lacking(bool(sum_w[1].any()))
+        blocks = fit_isotonic(sum_w)
         least, negated = (np.minimum.reduceat(e.dense(), blocks.first_cells) for e in sums[1:])
         order = slice(None, None, -1 if self.axis.reversed else 1)
         ends = np.column_stack([least, -negated])[order].ravel() + 0.0

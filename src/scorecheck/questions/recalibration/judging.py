@@ -6,20 +6,20 @@ from typing import Literal
 
 import numpy as np
 
+from scorecheck.core.estimate import Estimate, undefined
 from scorecheck.design import design_of
 from scorecheck.design.folds import FOLDS
 from scorecheck.design.influence import Influence, Total
 from scorecheck.design.intervals import wald
-from scorecheck.design.spread import Spread
+from scorecheck.design.variance import Variance
 from scorecheck.engine.planner import gather, gather_all
 from scorecheck.engine.view import View
 from scorecheck.errors import InputError, spell_option
-from scorecheck.estimate import Estimate, undefined
+from scorecheck.measures.band_range import under_design
 from scorecheck.measures.band_sums import Banding, SumBands
 from scorecheck.measures.catalogue import BRIER, LOG_LOSS, OBSERVED_OVER_EXPECTED
 from scorecheck.measures.measure import Subject
 from scorecheck.measures.probabilities import MeanLoss
-from scorecheck.measures.stretch import under_design
 from scorecheck.measures.verdict import Verdict
 from scorecheck.questions.recalibration.amounts import Chance, Counted, Forecast, Loss, OnForecast
 from scorecheck.questions.recalibration.cross_fit import CrossFit, reading_of
@@ -159,7 +159,7 @@ async def _mean_loss(view: View, forecast: Forecast, measure: MeanLoss) -> Estim
     value = await mean(view, loss)
     if math.isinf(value):
         return Estimate(value, reason=_INFINITE)
-    return await measure.around(view, value, await spread_of_mean(view, loss, value))
+    return await measure.around(view, value, await variance_of_mean(view, loss, value))
 
 
 async def _fall(
@@ -170,12 +170,12 @@ async def _fall(
     if not math.isfinite(value := first - second):
         return Estimate(value, reason=_INFINITE)
     found, between_folds = await gather(
-        spread_of_mean(view, old - new, value), _between_folds(view, new, whole)
+        variance_of_mean(view, old - new, value), _between_folds(view, new, whole)
     )
     most, method = measure.bounds[1], "paired influence" + ", cross-fitted" * (whole is not None)
     return wald(
         value,
-        found.variance + between_folds,
+        found.sandwich + between_folds,
         view.level,
         df=found.df,
         bounds=(-most, most),
@@ -191,15 +191,15 @@ async def _between_folds(view: View, held_out: Loss, whole: Forecast | None) -> 
     """
     if whole is None:
         return 0.0
-    found = await spread_of_mean(view, held_out - replace(held_out, forecast=whole), 0.0)
-    return (FOLDS - 1) * found.variance
+    found = await variance_of_mean(view, held_out - replace(held_out, forecast=whole), 0.0)
+    return (FOLDS - 1) * found.sandwich
 
 
 async def mean(view: View, amount: Influence) -> float:
-    census, total = await gather(view.census(), amount.over(view).run_unshared(Total(amount)))
-    return total / census.mass
+    totals, total = await gather(view.totals(), amount.over(view).run_unshared(Total(amount)))
+    return total / totals.sum_w
 
 
-async def spread_of_mean(view: View, amount: Influence, value: float) -> Spread:
-    mass = (await view.census()).mass
-    return await design_of(view).spread((amount - Counted() * value) * (1 / mass))
+async def variance_of_mean(view: View, amount: Influence, value: float) -> Variance:
+    sum_w = (await view.totals()).sum_w
+    return await design_of(view).variance((amount - Counted() * value) * (1 / sum_w))

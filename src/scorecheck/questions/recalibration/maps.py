@@ -5,8 +5,8 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from scorecheck.arrays import Array, Bools, Floats
-from scorecheck.measures.odds import expit, logit, reach
+from scorecheck.core.arrays import Array, Bools, Floats
+from scorecheck.measures.odds import expit, logit, max_log_odds
 
 Method: TypeAlias = Literal["odds-shift", "logistic", "beta", "isotonic"]
 METHODS: tuple[Method, ...] = ("odds-shift", "logistic", "beta", "isotonic")
@@ -45,7 +45,11 @@ class Reading:
         if self.lower_is_positive:
             return -wide
         found = wide if self.top is None else logit(wide / self.top)
-        return found if self.clip is None else np.clip(found, -reach(self.clip), reach(self.clip))
+        return (
+            found
+            if self.clip is None
+            else np.clip(found, -max_log_odds(self.clip), max_log_odds(self.clip))
+        )
 
 
 def beta_terms(log_odds: Floats) -> tuple[Floats, Floats]:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from scorecheck.core.wording import percent, plural, span
 from scorecheck.engine.planner import gather
 from scorecheck.engine.view import View
 from scorecheck.errors import spell_option
@@ -13,42 +14,41 @@ from scorecheck.questions.recalibration.maps import BrokenLine, Curve, Map, Read
 from scorecheck.reduce.axis import Axis
 from scorecheck.reduce.passes import Pass
 from scorecheck.reduce.rows import Rows
-from scorecheck.wording import percent, plural, span
 
 # Below this, recalibration tends to add about as much noise as it removes.
 _FEW_EVENTS = 100
 
 
 async def origin_of(view: View, score: str) -> dict[str, Any]:
-    census, recorded, fingerprint = await gather(
-        view.census(), view.everyone.census(), view.everyone.run(Fingerprint(score))
+    totals, recorded, fingerprint = await gather(
+        view.totals(), view.everyone.totals(), view.everyone.run(Fingerprint(score))
     )
     return {
         "rows": recorded.rows,
-        "events": census.events.rows,
-        "event_rate": census.event_rate,
+        "events": totals.events.rows,
+        "event_rate": totals.event_rate,
         "fingerprint": f"{fingerprint:016x}",
     }
 
 
 async def notes_on(view: View, score: str, found: Map, *, fitted_here: bool) -> tuple[str, ...]:
     axis = view.axis(score)
-    census, (certain, wrong) = await gather(
-        view.census(), view.everyone.run(_CountCertain(score, axis, found.reading))
+    totals, (certain, wrong) = await gather(
+        view.totals(), view.everyone.run(_CountCertain(score, axis, found.reading))
     )
     notes = []
-    if fitted_here and (rarer := min(census.events.rows, census.nonevents.rows)) < _FEW_EVENTS:
-        noun = "event" if rarer == census.events.rows else "non-event"
+    if fitted_here and (rarer := min(totals.events.rows, totals.nonevents.rows)) < _FEW_EVENTS:
+        noun = "event" if rarer == totals.events.rows else "non-event"
         notes.append(f"It rests on only {plural(rarer, noun)}, so it is itself uncertain.")
     if fitted_here and (horizon := view.options.horizon):
         notes.append(
             f"It gives the risk by {view.options.follow_up} = {span(horizon)}, and no other."
         )
-    if census.unverified:
+    if totals.unverified:
         notes.append(
-            f"{percent(census.unverified / census.mass)} of the rows were never verified and count "
-            "as non-events. A fit to them gives the chance that an event is recorded, which is "
-            "lower than the chance that it happens, and a gain on them rewards that."
+            f"{percent(totals.unverified / totals.sum_w)} of the rows were never verified and "
+            "count as non-events. A fit to them gives the chance that an event is recorded, which "
+            "is lower than the chance that it happens, and a gain on them rewards that."
         )
     if found.reading.scale == "raw":
         why = f" ({axis.not_probability})" if axis.not_probability else ""

@@ -2,7 +2,7 @@
 
 from typing import Literal, TypeAlias, TypedDict
 
-from scorecheck.shape import Estimate, Verdict
+from scorecheck.core.shape import Estimate, Verdict
 
 Loss: TypeAlias = Literal["brier", "log_loss"]
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from scorecheck.core.estimate import Estimate, rescaled
 from scorecheck.design import design_of
 from scorecheck.design.counts import Matrix
 from scorecheck.design.folds import FOLDS
@@ -13,14 +14,13 @@ from scorecheck.design.influence import Influence, SumByClass
 from scorecheck.design.intervals import critical_value, wald
 from scorecheck.engine.planner import Plan, gather
 from scorecheck.engine.view import View
-from scorecheck.estimate import Estimate, rescaled
 from scorecheck.measures.counts import matrix_at
 from scorecheck.measures.odds import expit
 from scorecheck.questions.calibration.shape import A_RULE
 from scorecheck.questions.calibration.values import is_rule
 from scorecheck.questions.recalibration.amounts import Amount, Errors, FlaggedAfter, FlaggedAsGiven
 from scorecheck.questions.recalibration.cross_fit import cross_fit
-from scorecheck.questions.recalibration.judging import mean, spread_of_mean, verdict_on
+from scorecheck.questions.recalibration.judging import mean, variance_of_mean, verdict_on
 from scorecheck.questions.recalibration.maps import Curve
 from scorecheck.questions.thresholds.confusion import total_cost
 from scorecheck.reduce.tally import EVENT, NONEVENT, Tally
@@ -81,10 +81,10 @@ async def miscalibration_cost(view: View, score: str) -> MiscalibrationCost | st
         return prices
     if axis.not_probability:
         return f"the score is not a probability: {axis.not_probability}"
-    census, rule = await gather(view.census(), is_rule(view, score))
+    totals, rule = await gather(view.totals(), is_rule(view, score))
     if rule:
         return f"the score is not a probability: {A_RULE}"
-    if census.unverified:
+    if totals.unverified:
         return (
             "some rows were never verified and count as non-events, so recalibration would seem "
             "to save by not looking at them"
@@ -130,14 +130,14 @@ async def _matrix_of(view: View, score: str, flagged: Amount) -> Matrix:
     design = design_of(view)
     summing = SumByClass(flagged * (1 / view.unit))
     sums, weights = await gather(view.run_unshared(summing), design.weights())
-    mass, square, rows = np.array(weights.classes).T
-    shares = sums[0] / mass, sums[1] / square
+    sum_w, square, rows = np.array(weights.classes).T
+    shares = sums[0] / sum_w, sums[1] / square
     if view.censored:  # every alert counts, and those that catch no event are false
         recorded = await view.everyone.run_unshared(summing)
-        shares[0][NONEVENT] = (recorded[0].sum() - sums[0, EVENT]) / mass[NONEVENT]
+        shares[0][NONEVENT] = (recorded[0].sum() - sums[0, EVENT]) / sum_w[NONEVENT]
     sides = [np.stack([1 - each, each], axis=1).clip(0) for each in shares]
     tables = (
-        mass[:, None] * sides[0] * view.unit,
+        sum_w[:, None] * sides[0] * view.unit,
         square[:, None] * sides[1],
         rows[:, None] * sides[0],
     )
@@ -146,21 +146,21 @@ async def _matrix_of(view: View, score: str, flagged: Amount) -> Matrix:
 
 async def _outcome(view: View, counting: Plan[Matrix], priced: Influence | None = None) -> Outcome:
     matrix = await counting
-    tp, fp, fn, _ = (each.mass * view.unit for each in matrix.parts)
+    tp, fp, fn, _ = (each.sum_w * view.unit for each in matrix.parts)
     return Outcome(tp + fp, fp, fn, await total_cost(view, matrix, priced))
 
 
 async def _saving(view: View, saved: Influence, prices: _Prices) -> Estimate:
     """With about two more errors of each kind in its variance. Without them, a saving would look
     certain whenever no event happened to lie between the rules."""
-    census, value = await gather(view.census(), mean(view, saved))
-    found, weights = await gather(spread_of_mean(view, saved, value), design_of(view).weights())
+    totals, value = await gather(view.totals(), mean(view, saved))
+    found, weights = await gather(variance_of_mean(view, saved, value), design_of(view).weights())
     errors = zip((prices.false_alarm, prices.miss), weights.classes, strict=True)
-    unseen = sum((price * each.typical * view.unit / census.mass) ** 2 for price, each in errors)
-    variance = found.variance + critical_value(view.level) ** 2 / 2 * unseen
+    unseen = sum((price * each.typical * view.unit / totals.sum_w) ** 2 for price, each in errors)
+    variance = found.sandwich + critical_value(view.level) ** 2 / 2 * unseen
     # For one row first, since the square of a total weight can overflow.
     each = wald(value, variance, view.level, df=found.df, method="influence, with pseudo-errors")
-    return rescaled(each, census.mass)
+    return rescaled(each, totals.sum_w)
 
 
 def _equivalent_threshold(calibrator: Curve, threshold: float) -> float:

@@ -11,13 +11,13 @@ from typing import Any
 
 import numpy as np
 
-from scorecheck.arrays import Array, Floats
+from scorecheck.core.arrays import Array, Floats
 from scorecheck.design import design_of
 from scorecheck.design.two_by_two import LEAST_RATIO
 from scorecheck.engine.planner import gather
 from scorecheck.engine.view import View
 from scorecheck.kernels.sums import sum_by
-from scorecheck.questions.budgets.rules import Flags, Rule
+from scorecheck.questions.budgets.rules import AlertRule, Flags
 from scorecheck.questions.calibration.isotonic import fit_isotonic
 from scorecheck.questions.periods.alerts import leading_rule
 from scorecheck.reduce.cuts import Cuts
@@ -70,30 +70,32 @@ class Scoring:
     starts: Cuts
     rates: Floats
     line: int
-    youden: Rule
-    rule: Rule
+    youden: AlertRule
+    rule: AlertRule
     flags: Flags
     steps: Floats
-    even: bool
+    unweighted: bool
     is_probability: bool
 
     @staticmethod
     async def of(view: View, score: str) -> "Scoring":
         """It needs both classes."""
         tally, rule = await gather(view.tally(score), leading_rule(view, score))
-        below = np.round((tally.mass.cumsum(axis=1) - tally.mass) / tally.mass.sum(1)[:, None], 9)
+        below = np.round(
+            (tally.sum_w.cumsum(axis=1) - tally.sum_w) / tally.sum_w.sum(1)[:, None], 9
+        )
         line = int(np.round(below[0] - below[1], 8).argmax())
         rises = np.diff(np.floor(below * _BANDS_OF_A_CLASS), prepend=-1).any(axis=0)
         rises[line] = True
         band = np.cumsum(rises) - 1
-        mass, square = (
+        sum_w, square = (
             np.array([sum_by(band, side, band[-1] + 1) for side in each], np.float64)
-            for each in (tally.mass / view.unit, tally.square)
+            for each in (tally.sum_w / view.unit, tally.square)
         )
-        rates, even = fit_isotonic(mass).fitted, design_of(view).even
-        nonevent, event = square.sum(axis=1) / mass.sum(axis=1)
-        expected = _EXACT if even else square.sum(axis=0) @ np.square(rates) / mass[1].sum()
-        youden = Rule("youden", view.axis(score).shown(tally.lowest[line]))
+        rates, unweighted = fit_isotonic(sum_w).fitted, design_of(view).unweighted
+        nonevent, event = square.sum(axis=1) / sum_w.sum(axis=1)
+        expected = _EXACT if unweighted else square.sum(axis=0) @ np.square(rates) / sum_w[1].sum()
+        youden = AlertRule("youden", view.axis(score).shown(tally.lowest[line]))
         rule = rule or youden
         return Scoring(
             score,
@@ -104,7 +106,7 @@ class Scoring:
             rule,
             await rule.flags(view, score),
             np.repeat([nonevent, event, expected], [2, 3, 3]),
-            even,
+            unweighted,
             not view.axis(score).not_probability,
         )
 

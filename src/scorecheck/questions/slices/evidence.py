@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from scorecheck.arrays import Array, Floats
+from scorecheck.core.arrays import Array, Floats
 from scorecheck.design.intervals import two_sided_p, widened
 from scorecheck.design.proportions import independent_rows
 from scorecheck.design.two_by_two import fisher_z
@@ -38,7 +38,7 @@ class Sums(NamedTuple):
     rows: Floats
 
     @property
-    def mass(self) -> Floats:
+    def sum_w(self) -> Floats:
         return np.asarray(self.pools.sum(axis=1))
 
     def without(self, part: "Sums") -> "Sums":
@@ -69,19 +69,19 @@ class SumSlices(Pass[tuple[Floats, ...]]):
         pool = None if rows.cluster is None else (scramble(rows.cluster) % _POOLS).view(np.int64)
 
         def of(index: Array) -> tuple[ArrayLike, ...]:
-            mass = None if rows.mass is None else rows.mass.take(index) / rows.unit
+            sum_w = None if rows.sum_w is None else rows.sum_w.take(index) / rows.unit
             square = None if rows.square is None else rows.square.take(index)
             place, pools, squares = None if pool is None else pool.take(index), [], []
             for at, amount in enumerate(amounts):
                 own = amount.take(index)
-                weighed = own if mass is None else own * mass
+                weighed = own if sum_w is None else own * sum_w
                 pools.append(
                     [weighed.sum()] if place is None else sum_by(place, 1.0 * weighed, _POOLS)
                 )
                 own = own if at < EXPECTED else own * own  # a chance of an alert is a share of rows
                 squares.append(own.sum() if square is None else own @ square)
             counts = None if rows.count is None else rows.count.take(index)
-            by_band = sum_by(slot.take(index), mass, 2 * bands).reshape(2, -1)
+            by_band = sum_by(slot.take(index), sum_w, 2 * bands).reshape(2, -1)
             return pools, squares, by_band, sum_by(rows.event.take(index), counts, 2)
 
         marks = (left, *(left & each.holds(rows) for each in self.slices))
@@ -99,14 +99,14 @@ class Outcome(NamedTuple):
 def outcome(test: str, inside: Sums, rest: Sums, scoring: Scoring) -> Outcome:
     """One-sided, and not yet adjusted for the search."""
     by_pool = np.array(table(test, inside.pools, rest.pools))
-    mass, squares = by_pool.sum(axis=1), np.array(table(test, inside.squares, rest.squares))
-    if not (mass[:2].any() and mass[2:].any()):
+    sum_w, squares = by_pool.sum(axis=1), np.array(table(test, inside.squares, rest.squares))
+    if not (sum_w[:2].any() and sum_w[2:].any()):
         return Outcome(0.0, 1.0)
     steps = scoring.steps_in(test)
-    if scoring.even:
-        squares = mass * np.repeat(steps, 2)
+    if scoring.unweighted:
+        squares = sum_w * np.repeat(steps, 2)
     counts = [
-        mass[side] / _row_weight(mass[side], squares[side], step)
+        sum_w[side] / _row_weight(sum_w[side], squares[side], step)
         for side, step in zip((slice(2), slice(2, 4)), steps, strict=True)
     ]
     z, effect, df = float(fisher_z(*np.concatenate(counts))), 1.0, math.inf
@@ -117,16 +117,16 @@ def outcome(test: str, inside: Sums, rest: Sums, scoring: Scoring) -> Outcome:
         if (df := units - 1) < 0.5:
             return Outcome(z, 1.0)
         # The influence on the log of the odds ratio.
-        slopes = np.array([1, -1, -1, 1]) / np.where(mass > 0, mass, np.inf)
+        slopes = np.array([1, -1, -1, 1]) / np.where(sum_w > 0, sum_w, np.inf)
         of_pools = np.square(slopes @ by_pool).sum() * units / df
         effect = max(of_pools / (np.square(slopes) @ squares), 1.0)
     return Outcome(z, two_sided_p(z / math.sqrt(effect), df) / 2 if z > 0 else 1.0)
 
 
-def _row_weight(mass: Floats, squares: Floats, step: float) -> float:
+def _row_weight(sum_w: Floats, squares: Floats, step: float) -> float:
     """At least Kish's, since a few heavy rows can all fall on one side by chance."""
-    hits, misses = (Count(*each, step) for each in zip(mass, squares, strict=True))
-    return float(max(mass.sum() / independent_rows(hits, misses), squares.sum() / mass.sum()))
+    hits, misses = (Count(*each, step) for each in zip(sum_w, squares, strict=True))
+    return float(max(sum_w.sum() / independent_rows(hits, misses), squares.sum() / sum_w.sum()))
 
 
 def _effective(pools: Floats) -> float:

@@ -16,13 +16,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from scorecheck.arrays import Array, Bools, Floats, Ints
+from scorecheck.core.arrays import Array, Bools, Floats, Ints
+from scorecheck.core.values import ZEROS_IN_FRONT, name_of
 from scorecheck.errors import InputError, spell_option
 from scorecheck.reduce.batch import DAY_AND_TIME, Field
 from scorecheck.reduce.passes import Pass
 from scorecheck.reduce.ranges import range_codes, range_name
 from scorecheck.reduce.rows import Rows
-from scorecheck.values import ZEROS_IN_FRONT, name_of
 
 MOST_ALONE, MOST_IN_PAIRS = 1000, 40  # the most frequent categories
 _MOST_COUNTED = 100_000

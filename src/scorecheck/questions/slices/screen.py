@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scorecheck.arrays import Array, Bools, Floats
+from scorecheck.core.arrays import Array, Bools, Floats
 from scorecheck.kernels.sums import sum_by
 from scorecheck.options.reading import BYTES_PER_ITEM
 from scorecheck.questions.slices.amounts import (
@@ -106,35 +106,35 @@ class SumByLevels(Pass[tuple[Floats, ...]]):
         codes, sizes = [e.codes(rows) for e in columns], [e.paired_size for e in columns]
         found = [np.zeros((AMOUNTS, *self.space.shape(each))) for each in self.space.sets]
         tables = dict(zip(self.space.sets, found, strict=True))
-        for kin in _ON_THE_SAME_ROWS:
-            used = np.logical_or.reduce([amounts[each] != 0 for each in kin])
+        for family in _ON_THE_SAME_ROWS:
+            used = np.logical_or.reduce([amounts[each] != 0 for each in family])
             chosen = slice(None) if used.mean() > 0.5 else np.flatnonzero(used)
-            masses = [rows.weighed(amounts[each])[chosen] / rows.unit for each in kin]
+            sums_w = [rows.weighed(amounts[each])[chosen] / rows.unit for each in family]
             own = [each[chosen] for each in codes]
             for column, each in enumerate(own):
-                tables[column,][kin] = _sums(each, masses, [columns[column].size])
+                tables[column,][family] = _sums(each, sums_w, [columns[column].size])
                 if columns[column].size > sizes[column]:
                     own[column] = each.clip(0, sizes[column] - 1)
-            for pair, sums in _in_pairs(own, sizes, masses).items():
-                tables[pair][kin] = sums
+            for pair, sums in _in_pairs(own, sizes, sums_w).items():
+                tables[pair][family] = sums
         return tuple(found)
 
 
-def _sums(index: Array, masses: list[Floats], shape: list[int]) -> Floats:
+def _sums(index: Array, sums_w: list[Floats], shape: list[int]) -> Floats:
     index = index.astype(np.intp)
-    return np.reshape([sum_by(index, each, math.prod(shape)) for each in masses], (-1, *shape))
+    return np.reshape([sum_by(index, each, math.prod(shape)) for each in sums_w], (-1, *shape))
 
 
 def _in_pairs(
-    codes: list[Array], sizes: list[int], masses: list[Floats]
+    codes: list[Array], sizes: list[int], sums_w: list[Floats]
 ) -> dict[tuple[int, ...], Floats]:
     """With many rows, columns are bundled, so that one sweep serves several pairs."""
-    most, bundles = min(math.sqrt(len(masses[0])), 256), [[0]]
+    most, bundles = min(math.sqrt(len(sums_w[0])), 256), [[0]]
     for column in range(1, len(codes)):
         if math.prod(sizes[each] for each in (*bundles[-1], column)) > most:
             bundles.append([])
         bundles[-1].append(column)
-    joint = [np.zeros(len(masses[0]), np.uint16) for _ in bundles]
+    joint = [np.zeros(len(sums_w[0]), np.uint16) for _ in bundles]
     for each, bundle in zip(joint, bundles, strict=True):
         for column in bundle:
             each *= sizes[column]
@@ -147,7 +147,7 @@ def _in_pairs(
             held = held + bundles[second]
             index = index * math.prod(sizes[each] for each in bundles[second]) + joint[second]
         if wanted := [each for each in combinations(held, 2) if each not in found]:
-            sums = _sums(index, masses, [sizes[each] for each in held])
+            sums = _sums(index, sums_w, [sizes[each] for each in held])
             for pair in wanted:
                 found[pair] = sums.sum(tuple(at for at, e in enumerate(held, 1) if e not in pair))
     return found
@@ -168,7 +168,7 @@ def candidates(
         inside = sums.reshape(AMOUNTS, -1)
         rest = np.maximum(total[:, None] - inside, 0)
         # Where weights differ, a slice of light rows holds more evidence than it seems to.
-        least = NormalDist().inv_cdf(alpha / among) ** 2 * (0.8 if scoring.even else 0.4)
+        least = NormalDist().inv_cdf(alpha / among) ** 2 * (0.8 if scoring.unweighted else 0.4)
         for test in TESTS:
             at, deviance = _deviances(test, table(test, inside, rest), scoring, least, tolerance)
             if not len(at):

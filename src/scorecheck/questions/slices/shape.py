@@ -2,8 +2,8 @@
 
 from typing import Literal, TypedDict
 
+from scorecheck.core.shape import Estimate, Number
 from scorecheck.questions.thresholds.shape import Rule
-from scorecheck.shape import Estimate, Number
 
 
 class Slice(TypedDict):

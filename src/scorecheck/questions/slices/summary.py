@@ -4,14 +4,14 @@ import math
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
+from scorecheck.core.error_rate import LEVEL_OF_BLAME, Share
+from scorecheck.core.estimate import Estimate
 from scorecheck.design import design_of
 from scorecheck.design.intervals import critical_value, gamma_interval
 from scorecheck.design.proportions import independent_rows
 from scorecheck.design.unseen import Count
 from scorecheck.engine.planner import gather, gather_all, gather_by
 from scorecheck.engine.view import View, shared
-from scorecheck.error_rate import LEVEL_OF_BLAME, Share
-from scorecheck.estimate import Estimate
 from scorecheck.options.calibration import unwaived
 from scorecheck.questions.slices import amounts
 from scorecheck.questions.slices.amounts import (
@@ -147,7 +147,9 @@ def _verdict(
     found = {
         test: outcome(test, inside, rest, scoring)
         for test in TESTS
-        if amounts.is_material(test, amounts.table(test, inside.mass, rest.mass), options.tolerance)
+        if amounts.is_material(
+            test, amounts.table(test, inside.sum_w, rest.sum_w), options.tolerance
+        )
         and not test.startswith(f"scores_{options.tolerate}".replace("-", "_"))
     }
     found = dict(sorted(found.items(), key=lambda each: -round(each[1].z, 6)))
@@ -168,7 +170,7 @@ def _verdict(
             return _CAUSE_OF.get(test, test).startswith(cause)
         return test in _CAUSE_OF and found[test].p_value < alpha / len(TESTS)
 
-    own = inside.mass[EVENTS] / inside.mass[PREDICTED] if inside.mass[PREDICTED] else 0.0
+    own = inside.sum_w[EVENTS] / inside.sum_w[PREDICTED] if inside.sum_w[PREDICTED] else 0.0
     is_right = 1 / options.tolerance <= unwaived(own, options.tolerate) <= options.tolerance
     return _Verdict(
         cause == _BASE_RATE,
@@ -183,10 +185,10 @@ def _verdict(
 def _is_blind(view: View, inside: Sums, rest: Sums) -> bool:
     """Whether events are about as frequent as elsewhere, and the AUC is surely not half as far
     above chance. The scores can then be right, and still tell nothing."""
-    own, other = (e.mass[EVENTS] / (e.mass[EVENTS] + e.mass[NONEVENTS]) for e in (inside, rest))
+    own, other = (e.sum_w[EVENTS] / (e.sum_w[EVENTS] + e.sum_w[NONEVENTS]) for e in (inside, rest))
     if not (other / 2 < own < other * 2 and own < 1):
         return False
-    variance = sum(inside.squares[e] / inside.mass[e] ** 2 for e in (NONEVENTS, EVENTS)) / 12
+    variance = sum(inside.squares[e] / inside.sum_w[e] ** 2 for e in (NONEVENTS, EVENTS)) / 12
     highest = rough_auc(inside) + critical_value(_level(view)) * math.sqrt(variance)
     return bool(highest - 0.5 < (rough_auc(rest) - 0.5) / 2)
 
@@ -195,7 +197,7 @@ def _stated(
     view: View, scoring: Scoring, found: Candidate, verdict: _Verdict, inside: Sums, rest: Sums
 ) -> Slice:
     """In the measure that shows it most clearly."""
-    own, other, measure, rule = inside.mass, rest.mass, verdict.strongest, None
+    own, other, measure, rule = inside.sum_w, rest.sum_w, verdict.strongest, None
     same_scores = other[EVENTS] / other[EXPECTED] if other[EXPECTED] else math.nan
     if measure == "false_positive_rate":
         rule, counted = scoring.rule, (NONEVENTS, amounts.FALSE_ALARMS)
@@ -227,14 +229,14 @@ def _stated(
     )
 
 
-def _over(mass: Any, top: int, bottom: int) -> float:
-    return float(mass[top] / mass[bottom]) if mass[bottom] else math.nan
+def _over(sum_w: Any, top: int, bottom: int) -> float:
+    return float(sum_w[top] / sum_w[bottom]) if sum_w[bottom] else math.nan
 
 
 def _share(view: View, scoring: Scoring, sums: Sums, whole: int, part: int) -> Estimate:
-    share, mass, squares = _over(sums.mass, part, whole), sums.mass, sums.squares
-    hits = Count(mass[part], squares[part], scoring.steps[whole])
-    misses = Count(mass[whole] - hits.mass, squares[whole] - hits.square, hits.step)
+    share, sum_w, squares = _over(sums.sum_w, part, whole), sums.sum_w, sums.squares
+    hits = Count(sum_w[part], squares[part], scoring.steps[whole])
+    misses = Count(sum_w[whole] - hits.sum_w, squares[whole] - hits.square, hits.step)
     of_rows = (1 - share) ** 2 * hits.square + share**2 * misses.square
     residuals = sums.pools[part] - share * sums.pools[whole]
     effect = design_effect(residuals, of_rows, sums.pools[whole], view.level)
@@ -243,10 +245,10 @@ def _share(view: View, scoring: Scoring, sums: Sums, whole: int, part: int) -> E
 
 def _ratio(view: View, scoring: Scoring, sums: Sums, base: int, factor: float) -> Estimate:
     """The events over ``factor`` times another amount."""
-    ratio, expected = _over(sums.mass, EVENTS, base), float(sums.mass[base]) * factor
+    ratio, expected = _over(sums.sum_w, EVENTS, base), float(sums.sum_w[base]) * factor
     if not expected > 0:
         return Estimate(math.inf, reason="the other rows hold no events")
-    of_rows = sums.squares[EVENTS] + (not scoring.even) * ratio**2 * sums.squares[base]
+    of_rows = sums.squares[EVENTS] + (not scoring.unweighted) * ratio**2 * sums.squares[base]
     residuals = sums.pools[EVENTS] - ratio * sums.pools[base]
     effect = design_effect(residuals, of_rows, sums.pools[base], view.level)
     variance, unseen = of_rows * effect / expected**2, scoring.steps[EVENTS] * effect / expected

@@ -7,8 +7,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from scorecheck import wording
-from scorecheck.arrays import Array, Floats
+from scorecheck.core import wording
+from scorecheck.core.arrays import Array, Floats
 from scorecheck.design import design_of
 from scorecheck.engine.view import View, shared
 from scorecheck.errors import InputError, spell_option
@@ -103,11 +103,11 @@ async def _search(view: View, score: str, goal: Goal, rule: str) -> Search:
     tally = await design_of(view).counted(score)
     by_value = goal.costs and goal.costs.value_lost
     value = (await view.cell_sums(tally, "value"))[EVENT] if by_value else None
-    outcomes, choice = Outcomes(tally.mass, value), Choice(rule)
+    outcomes, choice = Outcomes(tally.sum_w, value), Choice(rule)
     if reason := await view.absent_class():
         return Search(replace(choice, reason=reason), goal, tally, outcomes)
     if rule != "youden" and view.options.guarantee_recall:
-        if (await view.census()).unverified:
+        if (await view.totals()).unverified:
             return Search(replace(choice, reason=_no_guarantee()), goal, tally, outcomes)
         promise = await guarantee_for(view, tally)
         choice = replace(choice, guarantee=promise)
@@ -146,14 +146,14 @@ async def _fill_capacity(view: View, found: Search) -> Search:
     if fits:
         above = tally.lowest[fits] if fits < len(tally) else None
         room = float(limit - alerts[fits])
-        scores, mass = await view.everyone.run_unshared(
+        scores, sum_w = await view.everyone.run_unshared(
             FillRoom(tally.score, tally.lowest[fits - 1], above, room, view.options.max_items)
         )
         axis = view.axis(tally.score)
         if len(scores) > 1:
             threshold, short = axis.shown(scores[-2]), axis.shortest(scores[-2], scores[-1])
-        if room - mass[:-1].sum() >= 1:
-            tie = {"score": axis.shown(scores[-1]), "rows": tally.amount(mass[-1])}
+        if room - sum_w[:-1].sum() >= 1:
+            tie = {"score": axis.shown(scores[-1]), "rows": tally.amount(sum_w[-1])}
     choice = replace(
         found.choice, threshold=threshold, short_threshold=short, tie_at_limit=tie, approximate=None
     )
@@ -256,14 +256,14 @@ class FillRoom(Pass[Ranked]):
         inside = scores >= self.low
         if self.high is not None:
             inside &= scores < self.high
-        return self._fill(scores[inside], None if rows.mass is None else rows.mass[inside])
+        return self._fill(scores[inside], None if rows.sum_w is None else rows.sum_w[inside])
 
     def merge(self, parts: Sequence[Ranked]) -> Ranked:
         return self._fill(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def _fill(self, scores: Array, mass: Floats | None) -> Ranked:
+    def _fill(self, scores: Array, sum_w: Floats | None) -> Ranked:
         found, index = np.unique(scores, return_inverse=True)
-        sums = np.bincount(index, mass)[::-1].astype(np.float64)
+        sums = np.bincount(index, sum_w)[::-1].astype(np.float64)
         kept = min(int(np.count_nonzero(np.cumsum(sums) <= self.room)) + 1, len(found))
         if kept > self.limit:
             raise InputError(

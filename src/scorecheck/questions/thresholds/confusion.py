@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from scorecheck.core.estimate import Estimate, rescaled
+from scorecheck.core.result import Result
 from scorecheck.design import design_of
 from scorecheck.design.counts import FN, FP, TN, TP, Matrix, interval_of_counts
 from scorecheck.design.influence import Influence, SumByClass, TimesValue
@@ -13,13 +15,11 @@ from scorecheck.design.intervals import gamma_interval
 from scorecheck.design.unseen import Count, Part, unseen_value
 from scorecheck.engine.planner import gather, gather_all
 from scorecheck.engine.view import View
-from scorecheck.estimate import Estimate, rescaled
 from scorecheck.measures.catalogue import OF_COUNTS
 from scorecheck.measures.counts import matrix_at
-from scorecheck.measures.measure import Linear, Measure, Subject, within
+from scorecheck.measures.measure import Linearization, Measure, Subject, within
 from scorecheck.questions.thresholds.goal import Costs, costs_of
 from scorecheck.reduce.tally import EVENT, Tally
-from scorecheck.result import Result
 
 
 @dataclass(frozen=True)
@@ -52,8 +52,8 @@ class Confusion(_Measured, _Counted):  # type: ignore[misc]
 async def confusion(view: View, matrix: Matrix, threshold: float | None, rule: str) -> Confusion:
     found = await gather_all(each.of(view, matrix) for each in OF_COUNTS)
     tally, nonevents, events = matrix.tally, *matrix.weights.classes
-    tp, fp, tn, fn = (tally.amount(matrix.parts[e].mass * tally.unit) for e in (TP, FP, TN, FN))
-    nobody = nonevents.mass / (nonevents.mass + events.mass)
+    tp, fp, tn, fn = (tally.amount(matrix.parts[e].sum_w * tally.unit) for e in (TP, FP, TN, FN))
+    nobody = nonevents.sum_w / (nonevents.sum_w + events.sum_w)
     measured: dict[str, Any] = dict(zip((each.key for each in OF_COUNTS), found, strict=True))
     return Confusion(rule, threshold, tp, fp, tn, fn, accuracy_flagging_nobody=nobody, **measured)
 
@@ -80,10 +80,10 @@ def short_threshold_at(view: View, tally: Tally, first: int) -> float | None:
 class _Cost(Measure):
     needs_threshold = True
 
-    async def linear(self, view: View, subject: Subject) -> Linear:
+    async def linearize(self, view: View, subject: Subject) -> Linearization:
         matrix = await matrix_at(view, *subject)
         influence = _priced(view, matrix, _slopes(view)) * view.unit
-        return Linear((await total_cost(view, matrix)).value, lambda _: influence, 1.0)
+        return Linearization((await total_cost(view, matrix)).value, lambda _: influence, 1.0)
 
     async def interval(self, view: View, subject: Subject) -> Estimate:
         return await total_cost(view, await matrix_at(view, *subject))
@@ -115,26 +115,26 @@ def _priced(view: View, matrix: Matrix, slopes: list[float]) -> Influence:
 async def total_cost(view: View, matrix: Matrix, priced: Influence | None = None) -> Estimate:
     """``priced`` is each row's cost in units, where the matrix's cells cannot give it."""
     matrix, slopes = replace(matrix, displaced=None), _slopes(view)
-    spreading = design_of(view).spread(priced or _priced(view, matrix, slopes))
+    estimating = design_of(view).variance(priced or _priced(view, matrix, slopes))
     if _costs(view).value_lost:
-        spread, matrix = await gather(spreading, _with_priced_misses(view, matrix))
+        variance, matrix = await gather(estimating, _with_priced_misses(view, matrix))
         slopes[FN] = 1.0
     else:
-        spread = await spreading
-    total = sum(slope * part.mass for slope, part in zip(slopes, matrix.parts, strict=True))
+        variance = await estimating
+    total = sum(slope * part.sum_w for slope, part in zip(slopes, matrix.parts, strict=True))
     found = interval_of_counts(
-        total, lambda i, step: slopes[i] * step, slopes, matrix, spread, view.level
+        total, lambda i, step: slopes[i] * step, slopes, matrix, variance, view.level
     )
     if found.level and total > 0 and matrix.weights.thinned:
         # A few heavy rows make a sum as skewed as a gamma, whose lower limit is the lower.
-        gamma = gamma_interval(total, spread.variance, spread.df, view.level, 0.0)
+        gamma = gamma_interval(total, variance.sandwich, variance.df, view.level, 0.0)
         found = replace(found, low=min(found.low, gamma.low))
     return rescaled(within(found, COST.bounds), view.unit)
 
 
 async def cost_per_row(view: View, matrix: Matrix) -> tuple[Estimate, Influence]:
     """With its influence. Under sampling weights, a row is one of the population."""
-    matrix, rows = replace(matrix, displaced=None), float(matrix.tally.mass.sum())
+    matrix, rows = replace(matrix, displaced=None), float(matrix.tally.sum_w.sum())
     mean = (await total_cost(view, matrix)).value / rows
     centered = _priced(view, matrix, [each - mean for each in _slopes(view)])
     found = rescaled(await total_cost(view, matrix, centered), 1 / rows)
@@ -152,7 +152,7 @@ async def _with_priced_misses(view: View, matrix: Matrix) -> Matrix:
     missed, every = (Part(float(each[0, EVENT]), float(each[2, EVENT])) for each in sums)
     parts, counts = list(matrix.parts), list(matrix.counts)
     events = matrix.weights.classes[EVENT]
-    unevenness = every.typical / events.typical * events.mass / every.mass if every.mass else 1.0
+    unevenness = every.typical / events.typical * events.sum_w / every.sum_w if every.sum_w else 1.0
     heaviest = unseen_value(every.typical, unevenness)
-    parts[FN], counts[FN] = missed, Count(missed.mass, missed.square, missed.typical, heaviest)
+    parts[FN], counts[FN] = missed, Count(missed.sum_w, missed.square, missed.typical, heaviest)
     return replace(matrix, parts=parts, counts=counts)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from scorecheck.arrays import Ints
+from scorecheck.core.arrays import Ints
 from scorecheck.engine.view import View
 from scorecheck.questions.thresholds.choice import Search
 from scorecheck.questions.thresholds.confusion import short_threshold_at, threshold_at

@@ -10,7 +10,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from scorecheck.arrays import Array, Bools, Floats, Ints
+from scorecheck.core.arrays import Array, Bools, Floats, Ints
 from scorecheck.measures.curves import Rates
 from scorecheck.options import Options
 from scorecheck.reduce.tally import EVENT, NONEVENT, from_the_top
@@ -43,15 +43,15 @@ def costs_of(options: Options) -> Costs | None:
 class Outcomes(Rates):
     """Position i of the last axis flags cell i and all above it; the last flags nobody.
 
-    ``mass`` is shaped like ``Tally.mass``, or is a stack of such. ``event_value`` is the value of
+    ``sum_w`` is shaped like ``Tally.sum_w``, or is a stack of such. ``event_value`` is the value of
     the events in each cell, where costs depend on it.
     """
 
-    def __init__(self, mass: Floats, event_value: Floats | None = None) -> None:
-        self.mass, self.event_value = mass, event_value
-        self.events = mass[..., EVENT, :]
+    def __init__(self, sum_w: Floats, event_value: Floats | None = None) -> None:
+        self.sum_w, self.event_value = sum_w, event_value
+        self.events = sum_w[..., EVENT, :]
         self.tp = from_the_top(self.events)
-        self.fp = from_the_top(mass[..., NONEVENT, :])
+        self.fp = from_the_top(sum_w[..., NONEVENT, :])
         self.fn = _below(self.events)
         self.missed_value = np.zeros(self.fn.shape) if event_value is None else _below(event_value)
 

@@ -44,7 +44,7 @@ async def guarantee_for(view: View, tally: Tally) -> Guarantee:
     recall = view.options.guarantee_recall
     assert recall is not None
     exact, level = design_of(view).counts_events, view.promised or view.level
-    events: float = (await view.census()).events.rows
+    events: float = (await view.totals()).events.rows
     if not exact:
         # Rounded, so that equal weights are worth exactly as many events as there are.
         events = round(await _effective_events(view, tally, recall), 6)
@@ -56,7 +56,7 @@ async def guarantee_for(view: View, tally: Tally) -> Guarantee:
 async def _effective_events(view: View, tally: Tally, recall: float) -> float:
     """From the variance of recall at the threshold nearest the target (Woodruff's method), and
     never more than Kish's effective number."""
-    design, kish = design_of(view), (await view.census()).events.effective_rows
+    design, kish = design_of(view), (await view.totals()).events.effective_rows
     inner = np.flatnonzero(tally.events)[1:]
     if len(inner) and (await design.units())[1] >= _LEAST_UNITS:
         recalls = tally.flagged[EVENT, inner] / tally.flagged[EVENT, 0]

@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from scorecheck.core.estimate import Estimate, undefined
+from scorecheck.core.wording import capital
 from scorecheck.design import design_of
 from scorecheck.engine.planner import gather_all
 from scorecheck.engine.view import View
 from scorecheck.errors import InputError
-from scorecheck.estimate import Estimate, undefined
 from scorecheck.measures.counts import Formula, matrix_from
 from scorecheck.reduce.axis import to_probability
 from scorecheck.reduce.tally import Tally
-from scorecheck.wording import capital
 
 _ROUND_PROBABILITIES = (
     *(float(f"{lead}e{power}") for power in range(-18, -1) for lead in (1, 1.5, 2, 3, 5, 7)),
@@ -48,8 +48,8 @@ async def suitable_thresholds(view: View, score: str) -> list[float]:
     or else across the range that was asked for."""
     if asked := view.options.decision_range:
         return [view.axis(score).from_probability(each) for each in _across(*asked)]
-    census = await view.census()
-    center = odds(min(max(census.event_rate or 1 / (census.rows + 1), 1e-16), 0.9))
+    totals = await view.totals()
+    center = odds(min(max(totals.event_rate or 1 / (totals.rows + 1), 1e-16), 0.9))
     slack = 1 + 1e-9  # so that rounding in a weighted rate cannot add or drop a point
     suitable = [p for p in _ROUND_PROBABILITIES if 0.1 / slack <= odds(p) / center <= 50 * slack]
     return [view.axis(score).from_probability(each) for each in suitable]
@@ -135,6 +135,6 @@ async def _net_benefit(view: View, tally: Tally, threshold: float) -> NetBenefit
     first = tally.first_flagged(view.axis(tally.score).cut(threshold))
     matrix = await matrix_from(view, tally, first)
     found = await gather_all(each.of(view, matrix) for each in (model, standardized, avoided))
-    nonevents, events = (each.mass for each in matrix.weights.classes)
+    nonevents, events = (each.sum_w for each in matrix.weights.classes)
     flag_all = model.formula(events, nonevents, 0, 0)
     return NetBenefit(threshold, probability, found[0], flag_all, found[1], found[2])

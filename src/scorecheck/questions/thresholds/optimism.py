@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from scorecheck.arrays import Floats, Ints
+from scorecheck.core.arrays import Floats, Ints
 from scorecheck.design import design_of
 from scorecheck.design.folds import Resampler
 from scorecheck.engine.view import View
@@ -67,11 +67,11 @@ def cross_validated(
     rng = np.random.default_rng(seed)
     held = np.stack([resampler.folds(FOLDS, rng) for _ in range(repeats)])
     # A cell that lies wholly in the fold must come out empty, not as a trace of rounding.
-    rest = outcomes.mass - held
-    rest[np.abs(rest) < 1e-9 * np.abs(outcomes.mass)] = 0
+    rest = outcomes.sum_w - held
+    rest[np.abs(rest) < 1e-9 * np.abs(outcomes.sum_w)] = 0
     if goal.alerts is not None:
         # Scaled up to the size of the whole, so that the same number of alerts applies.
-        share = rest.sum(axis=(-2, -1), keepdims=True) / outcomes.mass.sum()
+        share = rest.sum(axis=(-2, -1), keepdims=True) / outcomes.sum_w.sum()
         rest /= np.where(share > 0, share, 1)
     positions = nearest_best(_part(outcomes, rest), goal)
     counts = _counts(_part(outcomes, held), positions)
@@ -98,12 +98,12 @@ def is_material(outcomes: Outcomes, goal: Goal, seen: Performance, expected: Per
     return recall_falls or precision_falls
 
 
-def _part(whole: Outcomes, mass: Floats) -> Outcomes:
+def _part(whole: Outcomes, sum_w: Floats) -> Outcomes:
     """Some of the rows. Events that share a cell are given its mean value."""
     if whole.event_value is None:
-        return Outcomes(mass)
+        return Outcomes(sum_w)
     mean = whole.event_value / np.where(whole.events > 0, whole.events, 1)
-    return Outcomes(mass, mass[..., EVENT, :] * mean)
+    return Outcomes(sum_w, sum_w[..., EVENT, :] * mean)
 
 
 def _counts(outcomes: Outcomes, positions: Ints) -> Floats:
@@ -133,7 +133,7 @@ async def optimism_of(view: View, found: Search) -> Optimism:
         return Optimism(seen, reason=f"holding events out needs at least 2 {units}")
     kept = cells_to_keep(found.tally.events, found.position)
     tally, value = found.tally.merged(kept), found.outcomes.event_value
-    outcomes = Outcomes(tally.mass, None if value is None else np.add.reduceat(value, kept))
+    outcomes = Outcomes(tally.sum_w, None if value is None else np.add.reduceat(value, kept))
     # Many events need few repeats: their optimism is small, and so is its noise.
     repeats = min(max(8000 // len(tally), 2), 20)
     # The folds keep to the precision that a guarantee took on these rows.

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scorecheck.arrays import Bools, Floats, Ints
+from scorecheck.core.arrays import Bools, Floats, Ints
 from scorecheck.design import design_of
 from scorecheck.design.counts import FP, TP
 from scorecheck.engine.planner import gather_all

@@ -2,7 +2,7 @@
 
 from typing import Literal, NotRequired, TypeAlias, TypedDict
 
-from scorecheck.shape import Estimate, Number
+from scorecheck.core.shape import Estimate, Number
 
 Rule: TypeAlias = Literal["given", "youden", "cost", "constraint", "guarantee", "top"]
 Count: TypeAlias = Literal["tp", "fp", "tn", "fn"]

@@ -55,10 +55,10 @@ async def _choice(view: View, score: str, drawn: bool) -> dict[str, Any]:
 
 async def _days(view: View) -> int | None:
     """Calendar days from the first row to the last, both included."""
-    census = await view.everyone.census()
-    if census.first_time is None:
+    totals = await view.everyone.totals()
+    if totals.first_time is None:
         return None
-    first, last = np.array([census.first_time, census.last_time]).astype("datetime64[D]")
+    first, last = np.array([totals.first_time, totals.last_time]).astype("datetime64[D]")
     return int((last - first).astype(np.int64)) + 1
 
 

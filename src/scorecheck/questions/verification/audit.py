@@ -7,7 +7,9 @@ from typing import Literal
 
 import numpy as np
 
-from scorecheck.arrays import Floats
+from scorecheck.core.arrays import Floats
+from scorecheck.core.estimate import Estimate, rescaled, undefined
+from scorecheck.core.result import Result
 from scorecheck.design import design_of
 from scorecheck.design.influence import Influence
 from scorecheck.design.intervals import critical_value, crossing, mover
@@ -16,16 +18,14 @@ from scorecheck.design.unseen import Weights
 from scorecheck.engine.planner import gather, gather_by
 from scorecheck.engine.view import View, shared
 from scorecheck.errors import InputError, spell_option
-from scorecheck.estimate import Estimate, rescaled, undefined
 from scorecheck.measures.odds import without_rounding
 from scorecheck.questions.budgets.contents import budget_rule, contents
 from scorecheck.questions.verification.shape import Assumption
-from scorecheck.reduce.census import ClassTotal, class_total, merge_totals
 from scorecheck.reduce.partitions import ByZone
 from scorecheck.reduce.passes import Pass
 from scorecheck.reduce.rows import Rows
 from scorecheck.reduce.tally import EVENT
-from scorecheck.result import Result
+from scorecheck.reduce.totals import ClassTotal, class_total, merge_totals
 
 DETECTION_RATES = (1.0, 0.75, 0.5, 0.25, 0.1)
 _NO_AUDIT = "no audited row has a label"
@@ -45,7 +45,7 @@ class Sampling:
 
     rate: float
     weight: float = 1.0  # the population that one audited event stands for
-    together: float = 1.0  # the audited events that share a cluster
+    design_effect: float = 1.0  # the audited events that share a cluster
     exact: bool = True
     heavier: float = 1.0  # how many times that weight the events that it lacks may have
     rate_error: float = 0.0  # relative, where the rate is estimated from weighted rows
@@ -63,7 +63,7 @@ class Sampling:
             blur = critical_value(level) * self.rate_error
             low = value / math.exp(math.hypot(math.log(value / low), blur))
             high = value * math.exp(math.hypot(math.log(high / value), blur))
-        variance = confirmed * self.weight * self.together * (1 - self._chance(self.weight))
+        variance = confirmed * self.weight * self.design_effect * (1 - self._chance(self.weight))
         se = math.hypot(math.sqrt(variance) / self.rate, value * self.rate_error)
         value, low, high = (
             min(max(each, confirmed), confirmed + unverified) for each in (value, low, high)
@@ -75,9 +75,13 @@ class Sampling:
         return self.rate / max(weight, 1.0)
 
     def _limits(self, confirmed: float, weight: float, level: float) -> tuple[float, float]:
-        lump, chance = weight * self.together, self._chance(weight)
-        low, high = binomial_size_limits(confirmed / lump, chance, level, whole=self.exact)
-        return low * lump * (chance / self.rate), high * lump * (chance / self.rate)
+        effective_weight, chance = weight * self.design_effect, self._chance(weight)
+        low, high = binomial_size_limits(
+            confirmed / effective_weight, chance, level, whole=self.exact
+        )
+        return low * effective_weight * (chance / self.rate), high * effective_weight * (
+            chance / self.rate
+        )
 
 
 def binomial_size_limits(
@@ -159,14 +163,14 @@ async def audit(view: View) -> Audit:
         raise InputError(
             f"Missed events can be estimated only from a random audit: {spell_option('audit')}."
         )
-    totals, census, sampling = await gather(view.run(_SumAudit()), view.census(), _sampling(view))
-    cleared, confirmed, still_open = (design_of(view).amount(each.mass) for each in totals)
+    audited, totals, sampling = await gather(view.run(_SumAudit()), view.totals(), _sampling(view))
+    cleared, confirmed, still_open = (design_of(view).amount(each.sum_w) for each in audited)
     rows = cleared + confirmed
-    detected = design_of(view).amount(max(census.events.mass - confirmed, 0))
+    detected = design_of(view).amount(max(totals.events.sum_w - confirmed, 0))
     if sampling is None:
         unknown = undefined(_NO_AUDIT)
         return Audit(rows, still_open, math.nan, confirmed, detected, unknown, unknown)
-    missed = sampling.total(confirmed, _room(view, census.unverified, census.mass), view.level)
+    missed = sampling.total(confirmed, _room(view, totals.unverified, totals.sum_w), view.level)
     if await is_stratified(view):
         missed = _missed_in_all(await strata(view))
     recall = (
@@ -215,19 +219,19 @@ async def is_stratified(view: View) -> bool:
 
 
 async def _stratum(view: View) -> Stratum:
-    found, sampling, census = await gather(audit(view), _sampling(view), view.census())
+    found, sampling, totals = await gather(audit(view), _sampling(view), view.totals())
     marked, amount = view.options.unlabeled == "negative", design_of(view).amount
-    pool = amount(found.rows + census.unverified) if marked else math.nan
+    pool = amount(found.rows + totals.unverified) if marked else math.nan
     counts = pool, found.rows, found.open, found.confirmed
     if sampling is None:
         if pool == 0:
             return Stratum("verified", *counts, undefined("every row is verified"))
         return Stratum("not_sampled", *counts, undefined(_NOT_SAMPLED))
     rate = found.confirmed / found.rows
-    rows = found.rows / (sampling.weight * sampling.heavier * sampling.together)
+    rows = found.rows / (sampling.weight * sampling.heavier * sampling.design_effect)
     limit = exact_limits(rate, rows, 2 * view.level - 1)[1]
     if marked:  # a zone that was nearly all audited has little room left
-        limit = min(limit, (found.confirmed + census.unverified) / pool)
+        limit = min(limit, (found.confirmed + totals.unverified) / pool)
     return Stratum("sampled", *counts, found.missed, rate, max(limit, rate))
 
 
@@ -250,40 +254,40 @@ async def audited_recall(view: View, score: str) -> Estimate:
         return undefined("the audit was drawn by zone, and the queue cuts across the zones")
 
     def events(part: np.ndarray) -> Estimate:
-        confirmed, recorded = (float(each[EVENT] @ part) for each in (held.audited, held.mass))
-        unverified, mass = (float((each @ part).sum()) for each in (held.unverified, held.mass))
-        pool = sampling.total(confirmed, _room(view, unverified, mass - recorded), view.level)
+        confirmed, recorded = (float(each[EVENT] @ part) for each in (held.audited, held.sum_w))
+        unverified, sum_w = (float((each @ part).sum()) for each in (held.unverified, held.sum_w))
+        pool = sampling.total(confirmed, _room(view, unverified, sum_w - recorded), view.level)
         return rescaled(pool, 1.0, recorded - confirmed)
 
     return true_recall(events(held.queue.chances), events(1 - held.queue.chances))
 
 
-async def audited_mass(view: View) -> float:
-    return sum(e.mass for e in (await view.run(_SumAudit()))[:2]) if view.options.audit else 0.0
+async def audited_sum_w(view: View) -> float:
+    return sum(e.sum_w for e in (await view.run(_SumAudit()))[:2]) if view.options.audit else 0.0
 
 
-def _room(view: View, unverified: float, mass: float) -> float:
+def _room(view: View, unverified: float, sum_w: float) -> float:
     """The most events that could be hidden. Where unverified rows were recorded as 0, any may."""
-    return unverified if view.options.unlabeled == "negative" else mass
+    return unverified if view.options.unlabeled == "negative" else sum_w
 
 
 @shared
 async def _sampling(view: View) -> Sampling | None:
     design = design_of(view)
-    (*classes, still_open), census, together = await gather(
-        view.run(_SumAudit()), view.census(), design.together(AuditedEvents())
+    (*classes, still_open), totals, design_effect = await gather(
+        view.run(_SumAudit()), view.totals(), design.design_effect(AuditedEvents())
     )
-    audited = Weights.of(classes, 1.0, design.even, False)
+    audited = Weights.of(classes, 1.0, design.unweighted, False)
     rows, square, _ = np.sum(audited.classes, axis=0).tolist()
     if not rows:
         return None
     stated = view.options.audit_rate
-    rate = rows / (rows + census.unverified)
+    rate = rows / (rows + totals.unverified)
     if stated is not None:
-        rate = stated * rows / (rows + still_open.mass)
+        rate = stated * rows / (rows + still_open.sum_w)
     weight = audited.classes[EVENT].typical or square / rows
-    sampling = Sampling(rate, weight, together, exact=design.even and together == 1)
-    if audited.even:
+    sampling = Sampling(rate, weight, design_effect, exact=design.unweighted and design_effect == 1)
+    if audited.unweighted:
         return sampling
     # Allow for heavy events that the audit happened to miss, and for a rate that is estimated.
     if confirmed := audited.classes[EVENT].square:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scorecheck.arrays import Array, Bools, Floats
+from scorecheck.core.arrays import Array, Bools, Floats
 from scorecheck.design import design_of
 from scorecheck.design.influence import Influence
 from scorecheck.engine.planner import gather_all
@@ -64,7 +64,7 @@ async def _of_score(view: View, score: str) -> tuple[float, Departure | None]:
         inside = _InRange(score, cuts, boundary, bool(above), float(seen[worst]))
         # A few whole clusters can all lie in one range, and then show no spread there.
         drawn = _Drawn(float(audited.sum() / pool.sum()))
-        rows /= max(await gather_all(map(design_of(view).together, (inside, drawn))))
+        rows /= max(await gather_all(map(design_of(view).design_effect, (inside, drawn))))
         p_value = _p_values(seen, expected, rows, eligible)[worst]
     return float(p_value * len(seen)), Departure(
         score=score,

@@ -3,18 +3,18 @@
 import math
 from dataclasses import dataclass, replace
 
+from scorecheck.core.estimate import Estimate, undefined
+from scorecheck.core.wording import percent, plural
 from scorecheck.design.proportions import exact_limits
 from scorecheck.engine.planner import gather, gather_all
 from scorecheck.engine.view import View, shared
-from scorecheck.estimate import Estimate, undefined
 from scorecheck.questions.budgets.catch import Budget, catch
 from scorecheck.questions.budgets.contents import OwnAlerts, budget_rule, contents
 from scorecheck.questions.budgets.gain import contrast
-from scorecheck.questions.budgets.queue import DEPTH, Rule
-from scorecheck.questions.verification.audit import audited_mass
+from scorecheck.questions.budgets.queue import DEPTH, QueueRule
+from scorecheck.questions.verification.audit import audited_sum_w
 from scorecheck.questions.verification.randomness import is_random
 from scorecheck.questions.verification.shape import Stop
-from scorecheck.wording import percent, plural
 
 # As shares of the alerts on which two queues disagree: a difference in verification that favors
 # one model, and an amount unverified that leaves any comparison open.
@@ -84,12 +84,12 @@ def unevenly_verified(first: OwnAlerts, second: OwnAlerts) -> bool:
     """Whether one queue's own alerts went unverified more often: materially, and beyond chance."""
     excess = abs(first.unverified - second.unverified)
     by_chance = 2 * math.sqrt(first.unverified_square + second.unverified_square)
-    return excess > 0 and excess >= max(_UNEVEN * first.mass, by_chance)
+    return excess > 0 and excess >= max(_UNEVEN * first.sum_w, by_chance)
 
 
 def widely_unverified(first: OwnAlerts, second: OwnAlerts) -> bool:
     most = max(first.unverified, second.unverified)
-    return most > 0 and most >= _WIDELY_UNVERIFIED * first.mass
+    return most > 0 and most >= _WIDELY_UNVERIFIED * first.sum_w
 
 
 @dataclass(frozen=True)
@@ -110,7 +110,7 @@ class LabelCheck:
 
 
 async def has_unverified(view: View) -> bool:
-    return view.options.unlabeled == "negative" and (await view.census()).unverified > 0
+    return view.options.unlabeled == "negative" and (await view.totals()).unverified > 0
 
 
 async def label_doubt(view: View, score: str, baseline: str) -> str | None:
@@ -139,30 +139,30 @@ async def gravest_check(view: View, score: str, baseline: str) -> LabelCheck | N
     return next((each for each in checks if each.selective), checks[0])
 
 
-async def past_workload(view: View, score: str) -> Rule:
+async def past_workload(view: View, score: str) -> QueueRule:
     """A queue with as many alerts as were investigated, but at most half of the rows."""
-    census, investigated = await gather(view.census(), _investigated(view))
-    longest = min(investigated, census.mass / 2, await _longest_queue(view))
-    return Rule(score, _whole(max(longest, census.mass / census.rows)))
+    totals, investigated = await gather(view.totals(), _investigated(view))
+    longest = min(investigated, totals.sum_w / 2, await _longest_queue(view))
+    return QueueRule(score, _whole(max(longest, totals.sum_w / totals.rows)))
 
 
 async def _investigated(view: View) -> float:
-    census, audited = await gather(view.census(), audited_mass(view))
-    return census.mass - census.unverified - audited
+    totals, audited = await gather(view.totals(), audited_sum_w(view))
+    return totals.sum_w - totals.unverified - audited
 
 
 async def _longest_queue(view: View) -> float:
-    census = await view.census()
-    return min(_MOST_ROWS, view.options.max_items / (4 * DEPTH)) * census.mass / census.rows
+    totals = await view.totals()
+    return min(_MOST_ROWS, view.options.max_items / (4 * DEPTH)) * totals.sum_w / totals.rows
 
 
-def _whole(mass: float) -> float:
+def _whole(sum_w: float) -> float:
     """Weights may be so small that a whole number of alerts would be most of the rows."""
-    return round(mass) if mass >= 1 else mass
+    return round(sum_w) if sum_w >= 1 else sum_w
 
 
 @shared
-async def check_labels(view: View, rule: Rule, baseline: str) -> LabelCheck:
+async def check_labels(view: View, rule: QueueRule, baseline: str) -> LabelCheck:
     other = replace(rule, score=baseline)
     found, random, *budgets = await gather(
         contrast(view, rule, other), is_random(view), catch(view, rule), catch(view, other)
@@ -190,12 +190,12 @@ def _verified_hit_rate(budget: Budget, typical_event: float, level: float) -> Es
 
 async def stop(view: View, score: str) -> Stop | None:
     """Where investigations stopped, if they followed this score."""
-    census, investigated = await gather(view.census(), _investigated(view))
+    totals, investigated = await gather(view.totals(), _investigated(view))
     found = await _edge(view, score, investigated)
     if found and found["verified_above"] < _FOLLOWED and view.options.audit is None:
         # Spot checks that were not declared may be among the verified rows: try without them.
         rate = found["verified_below"]
-        without = (investigated - rate * census.mass) / (1 - rate) if rate < 1 else 0
+        without = (investigated - rate * totals.sum_w) / (1 - rate) if rate < 1 else 0
         found = await _edge(view, score, without)
         found = found if found and found["verified_above"] >= _CLOSELY_FOLLOWED else None
     if found and found["verified_above"] >= max(_FOLLOWED, 2 * found["verified_below"]):
@@ -204,15 +204,15 @@ async def stop(view: View, score: str) -> Stop | None:
 
 
 async def _edge(view: View, score: str, alerts: float) -> Stop | None:
-    census = await view.census()
-    if not census.mass * 1e-12 < alerts <= await _longest_queue(view):
+    totals = await view.totals()
+    if not totals.sum_w * 1e-12 < alerts <= await _longest_queue(view):
         return None
-    held = await contents(view, Rule(score, _whole(alerts)))
+    held = await contents(view, QueueRule(score, _whole(alerts)))
     if not held.queue.full[0]:
         return None
     above = held.verified_share
-    verified_elsewhere = census.mass - census.unverified - above * held.alerts
-    below = max(verified_elsewhere, 0) / (census.mass - held.alerts)
+    verified_elsewhere = totals.sum_w - totals.unverified - above * held.alerts
+    below = max(verified_elsewhere, 0) / (totals.sum_w - held.alerts)
     threshold = view.axis(score).shown(held.queue.cutoffs[0])
     alerts = held.tally.amount(held.alerts)
     return Stop(threshold=threshold, alerts=alerts, verified_above=above, verified_below=below)
@@ -227,4 +227,4 @@ async def verified_share_at(view: View, score: str, threshold: float | None) -> 
     if (first := tally.first_flagged(axis.cut(threshold))) == len(tally):
         return None
     unverified = (await view.cell_sums(tally, "unverified"))[:, first:].sum()
-    return max(1 - float(unverified / tally.mass[:, first:].sum()), 0.0)
+    return max(1 - float(unverified / tally.sum_w[:, first:].sum()), 0.0)

@@ -2,9 +2,9 @@
 
 from typing import Literal, TypedDict
 
+from scorecheck.core.shape import Estimate, Number
 from scorecheck.questions.budgets.shape import Workload
 from scorecheck.questions.thresholds.shape import Rule
-from scorecheck.shape import Estimate, Number
 
 PROBABLY = 0.8  # the chance of a verdict for which a worklist is sized
 

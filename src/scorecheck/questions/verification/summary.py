@@ -44,8 +44,8 @@ async def describe_overall(
     if not (unverified or view.options.audit):
         return {"verification": None}
     baseline, *challengers = view.scores
-    census, audited, not_random, plan, checks = await gather(
-        view.census(),
+    totals, audited, not_random, plan, checks = await gather(
+        view.totals(),
         audit(view) if view.options.audit else given(None),
         departure(view),
         plan_worklist(view) if unverified else given(None),
@@ -53,12 +53,12 @@ async def describe_overall(
     )
     assumed = unverified and (not_random or not (audited and audited.rows))
     described = {
-        "unverified": design_of(view).amount(census.unverified),
-        "verified_share": 1 - census.unverified / census.mass if unverified else None,
+        "unverified": design_of(view).amount(totals.unverified),
+        "verified_share": 1 - totals.unverified / totals.sum_w if unverified else None,
         "checks": [each for each in checks if each],
         "worklist": plan,
         "audit": audited,
         "audit_not_random": not_random,
-        "assumptions": assumptions(census.events.mass, census.unverified) if assumed else [],
+        "assumptions": assumptions(totals.events.sum_w, totals.unverified) if assumed else [],
     }
     return {"verification": described}

@@ -2,7 +2,7 @@
 
 from typing import Literal, TypedDict
 
-from scorecheck.shape import Estimate
+from scorecheck.core.shape import Estimate
 
 
 class ZoneAudit(TypedDict):

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
+from scorecheck.core.estimate import Estimate, undefined
 from scorecheck.design import design_of
 from scorecheck.engine.planner import gather, given
 from scorecheck.engine.view import View
-from scorecheck.estimate import Estimate, undefined
 from scorecheck.measures.strata import Strata, shares_of
 from scorecheck.questions.verification.audit import Stratum, by_zone, strata
 
@@ -39,22 +39,22 @@ async def in_zones(view: View, score: str) -> list[Zone]:
         Strata(partition, partition.names),
         view.options.audit and score == view.scores[0],
     )
-    (_, stretches), values, in_events, audits = await gather(
-        cut.stretches(view, None),
+    (_, ranges), values, in_events, audits = await gather(
+        cut.ranges(view, None),
         cut.exposure(view),
         cut.event_values(view),
         strata(view) if audited else given(None),
     )
     amount, edges = design_of(view).amount, [None, *partition.edges, None]
-    of_rows, of_events = (shares_of([getattr(e, k) for e in stretches]) for k in ("mass", "events"))
+    of_rows, of_events = (shares_of([getattr(e, k) for e in ranges]) for k in ("sum_w", "events"))
     of_value = shares_of(values)
     return [
         Zone(
             edges[i],
             edges[i + 1],
-            amount(each.mass),
+            amount(each.sum_w),
             amount(each.events),
-            each.observed() if each.mass else undefined("no row is in this zone"),
+            each.observed() if each.sum_w else undefined("no row is in this zone"),
             of_rows[i],
             of_events[i],
             float(values[i]),
@@ -62,5 +62,5 @@ async def in_zones(view: View, score: str) -> list[Zone]:
             of_value[i],
             audits[i] if audits else None,
         )
-        for i, each in enumerate(stretches)
+        for i, each in enumerate(ranges)
     ]

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
+from scorecheck.core.shape import Estimate, Number
+from scorecheck.core.wording import count, number, numeric, p_is, percent, plural, with_interval
 from scorecheck.questions.budgets.shape import Budget, Tie, Workload
 from scorecheck.questions.comparison.shape import Comparison
 from scorecheck.questions.shape import Summary
@@ -9,8 +11,6 @@ from scorecheck.report.comparison.words import despite_its_interval
 from scorecheck.report.document import Block, Chart, Paragraph, Section, Table
 from scorecheck.report.finding import Finding
 from scorecheck.report.thresholds.rule import event_noun, runs_downward, shortened
-from scorecheck.shape import Estimate, Number
-from scorecheck.wording import count, number, numeric, p_is, percent, plural, with_interval
 
 # A tie is worth a warning when its order could move the catch by this share.
 _MATERIAL = 0.05

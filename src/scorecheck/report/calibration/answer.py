@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
+from scorecheck.core.shape import Number
+from scorecheck.core.wording import capital, count, interval, number, numeric, percent, plural
 from scorecheck.options.calibration import unwaived
 from scorecheck.questions.calibration.shape import Calibration, Gap
 from scorecheck.questions.shape import Summary
 from scorecheck.report.calibration.findings import counts, described
 from scorecheck.report.periods.findings import changed, when
-from scorecheck.shape import Number
-from scorecheck.wording import capital, count, interval, number, numeric, percent, plural
 
 _CHANGE_THAT_MATTERS = 1.1  # large data makes any change between periods significant
 _MOST_NAMED = 3

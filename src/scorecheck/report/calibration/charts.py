@@ -7,11 +7,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 
+from scorecheck.core.wording import count, numeric
 from scorecheck.questions.calibration.shape import Band, Calibration
 from scorecheck.questions.shape import Summary
 from scorecheck.report import style
 from scorecheck.report.calibration.findings import edge
-from scorecheck.wording import count, numeric
 
 _RARE = 0.1
 _MOST_DECADES = 7
@@ -116,11 +116,11 @@ def smooth(ax: Axes, summary: Summary, scores: Sequence[str]) -> None:
         ax.set_ylabel("Recorded event rate (a lower bound)")
     strip = ax.inset_axes((0, 1.03, 1, 0.2), xscale=ax.get_xscale(), xlim=(low, high))
     strip.set_axis_off()
-    for mass, name, side, shade in (
+    for sum_w, name, side, shade in (
         (risks["events"], "Events", 1, color),
         (risks["nonevents"], "Non-events", -1, "#999999"),
     ):
-        strip.stairs(side * style.floats(mass) / (max(mass) or 1), edges, fill=True, color=shade)
+        strip.stairs(side * style.floats(sum_w) / (max(sum_w) or 1), edges, fill=True, color=shade)
         place: dict[str, Any] = {"transform": strip.transAxes, "ha": "right", "va": "center"}
         strip.text(-0.01, 0.5 + side / 4, name, fontsize="small", **place)
     strip.set_ylim(-1, 1)

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import Literal
 
+from scorecheck.core.wording import count, interval, number, numeric, plural
 from scorecheck.errors import spell_option
 from scorecheck.questions.calibration.shape import Calibration, Gap
 from scorecheck.questions.shape import Summary
 from scorecheck.report.finding import Finding
-from scorecheck.wording import count, interval, number, numeric, plural
 
 _BESIDE_ZERO = 1e-10  # the band that holds a mass at zero ends here at the latest
 _OF_CASES = (

@@ -4,11 +4,11 @@ import math
 from collections.abc import Iterator
 from typing import Final
 
+from scorecheck.core.shape import Estimate, Number
+from scorecheck.core.wording import count, number, numeric, p_value, percent, with_interval
 from scorecheck.questions.calibration.shape import Band, Calibration, Significance
 from scorecheck.report.calibration.findings import edge
 from scorecheck.report.document import Table
-from scorecheck.shape import Estimate, Number
-from scorecheck.wording import count, number, numeric, p_value, percent, with_interval
 
 _WIDTH = 80
 _RATE_COLUMNS = ("Predicted", "Observed", "Ratio", "p")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from scorecheck.core.wording import number, p_value, percent
 from scorecheck.errors import spell_option
 from scorecheck.questions.calibration.shape import A_RULE, Calibration
 from scorecheck.questions.shape import Settings, Summary
@@ -9,7 +10,6 @@ from scorecheck.report.calibration import tables
 from scorecheck.report.calibration.answer import answer
 from scorecheck.report.document import Block, Chart, Paragraph, Section
 from scorecheck.report.horizons.words import censored
-from scorecheck.wording import number, p_value, percent
 
 _QUESTION = "Can its probabilities be believed?"
 

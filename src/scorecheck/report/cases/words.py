@@ -1,11 +1,11 @@
 """What the report says of the first catch."""
 
-from scorecheck import wording
+from scorecheck.core import wording
+from scorecheck.core.wording import count, number, percent, plural, with_interval
 from scorecheck.questions.cases.shape import FirstCatch
 from scorecheck.questions.shape import Summary
 from scorecheck.report.budgets.words import workload
 from scorecheck.report.document import Chart, Section, Table
-from scorecheck.wording import count, number, percent, plural, with_interval
 
 TITLE = "First catch"
 

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from scorecheck.core.wording import numeric
 from scorecheck.questions.classes.shape import ClassSummary
 from scorecheck.report import style
 from scorecheck.report.classes.overview import as_one
 from scorecheck.report.classes.words import NO_CLASS, advised, confused, results, thresholds
-from scorecheck.wording import numeric
 
 _MOST_LISTED, _MOST_CROSSED = 20, 10
 _LETTERS = 22

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import cast
 
+from scorecheck.core.wording import some
 from scorecheck.questions.classes.shape import ClassFinding, ClassSummary
 from scorecheck.questions.shape import StatedFinding, Summary
 from scorecheck.report.finding import SEVERITIES
-from scorecheck.wording import some
 
 # These state a fact about the rows. Any other finding rests on a test, which chance can fail.
 _FACTS = {

@@ -2,12 +2,12 @@
 
 from typing import cast
 
+from scorecheck.core.wording import plural
 from scorecheck.questions.classes.shape import ClassSummary
 from scorecheck.questions.shape import Summary
 from scorecheck.report.classes.findings import worries
 from scorecheck.report.data.selection import losses, one_line
 from scorecheck.report.overview import NO_WORRIES, WORRIES
-from scorecheck.wording import plural
 
 __all__ = ["NO_WORRIES", "WORRIES", "as_one", "scope", "title", "worries"]
 

@@ -3,6 +3,17 @@
 import math
 from collections.abc import Iterator
 
+from scorecheck.core.wording import (
+    count,
+    decimal,
+    numeric,
+    p_value,
+    percent,
+    signed,
+    some,
+    span,
+    with_interval,
+)
 from scorecheck.questions.classes.shape import ClassSummary, Compared, Mistake
 from scorecheck.questions.data.shape import Selection
 from scorecheck.questions.shape import Score
@@ -16,17 +27,6 @@ from scorecheck.report.document import Block, Chart, Paragraph, Section, Table
 from scorecheck.report.overview import on_recorded_labels
 from scorecheck.report.sections import as_recorded
 from scorecheck.report.thresholds.rule import short
-from scorecheck.wording import (
-    count,
-    decimal,
-    numeric,
-    p_value,
-    percent,
-    signed,
-    some,
-    span,
-    with_interval,
-)
 
 NO_CLASS = "no class"
 _MOST_PAIRS, _MOST_IN_DETAIL = 15, 12

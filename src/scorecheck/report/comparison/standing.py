@@ -4,10 +4,10 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from scorecheck.core.wording import decimal, listing, numeric, with_interval
 from scorecheck.questions.comparison.shape import Comparison
 from scorecheck.questions.shape import Score, Settings, Summary
 from scorecheck.report.thresholds.rule import chosen, seeks_fewest_alerts
-from scorecheck.wording import decimal, listing, numeric, with_interval
 
 
 @dataclass(frozen=True)

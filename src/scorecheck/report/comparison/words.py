@@ -1,9 +1,9 @@
 """What the report says of challengers."""
 
+from scorecheck.core.wording import numeric, p_is, p_value, signed, with_interval
 from scorecheck.questions.comparison.shape import Comparison
 from scorecheck.questions.shape import Summary
 from scorecheck.report.document import Section, Table
-from scorecheck.wording import numeric, p_is, p_value, signed, with_interval
 
 QUESTION = "Which model should be used?"
 _TITLES = {

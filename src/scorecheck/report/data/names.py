@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from scorecheck.core.values import lookalikes
+from scorecheck.core.wording import some
 from scorecheck.options.groups import CROSSED
 from scorecheck.questions.shape import Summary
 from scorecheck.report.finding import Finding
-from scorecheck.values import lookalikes
-from scorecheck.wording import some
 
 
 def similar_names(summary: Summary) -> Iterator[Finding]:

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
+from scorecheck.core.wording import count, listing, plural
 from scorecheck.questions.data.shape import Join, Selection
 from scorecheck.questions.shape import Settings
-from scorecheck.wording import count, listing, plural
 
 _MOST_LABELS = 6
 

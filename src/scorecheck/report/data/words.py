@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from scorecheck.core.wording import count, percent, plural
 from scorecheck.questions.data.shape import Data
 from scorecheck.questions.shape import Settings, Summary
 from scorecheck.report.cases.nouns import rewording
@@ -11,7 +12,6 @@ from scorecheck.report.document import Paragraph, Section
 from scorecheck.report.finding import Finding
 from scorecheck.report.horizons import words as horizons
 from scorecheck.report.thresholds.rule import flagging_rule
-from scorecheck.wording import count, percent, plural
 
 FEW, VERY_FEW = 30, 10
 
@@ -94,8 +94,8 @@ def findings(summary: Summary) -> Iterator[Finding]:
 
 
 def _few(data: Data) -> Iterator[Finding]:
-    counts, mass = (data["events"], data["rows"] - data["events"]), data["population"]
-    worths = (mass["effective_events"], mass["effective_nonevents"]) if mass else counts
+    counts, sum_w = (data["events"], data["rows"] - data["events"]), data["population"]
+    worths = (sum_w["effective_events"], sum_w["effective_nonevents"]) if sum_w else counts
     for noun, rows, worth in zip(("event", "non-event"), counts, worths, strict=True):
         if round(worth) >= FEW:
             continue

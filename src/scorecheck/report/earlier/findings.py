@@ -3,11 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from scorecheck.questions.earlier.shape import Change, Earlier
-from scorecheck.questions.shape import Summary
-from scorecheck.report.finding import Finding
-from scorecheck.report.periods import checks
-from scorecheck.wording import (
+from scorecheck.core.wording import (
     Writer,
     apart,
     decimal,
@@ -18,6 +14,10 @@ from scorecheck.wording import (
     signed,
     with_interval,
 )
+from scorecheck.questions.earlier.shape import Change, Earlier
+from scorecheck.questions.shape import Summary
+from scorecheck.report.finding import Finding
+from scorecheck.report.periods import checks
 
 _MEASURES: dict[str, tuple[str, Writer]] = {
     "auc": ("AUC", decimal),

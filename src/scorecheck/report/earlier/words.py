@@ -3,8 +3,19 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from scorecheck import wording
-from scorecheck.error_rate import Share
+from scorecheck.core import wording
+from scorecheck.core.error_rate import Share
+from scorecheck.core.shape import Number
+from scorecheck.core.wording import (
+    apart,
+    capital,
+    listing,
+    number,
+    numeric,
+    p_is,
+    percent,
+    plural,
+)
 from scorecheck.questions.earlier.shape import Band, Change, Earlier, Moved
 from scorecheck.questions.periods.shape import PSI_THAT_MATTERS
 from scorecheck.questions.shape import Summary
@@ -19,17 +30,6 @@ from scorecheck.report.earlier.findings import (
     writer,
 )
 from scorecheck.report.periods import checks
-from scorecheck.shape import Number
-from scorecheck.wording import (
-    apart,
-    capital,
-    listing,
-    number,
-    numeric,
-    p_is,
-    percent,
-    plural,
-)
 
 QUESTION = "Has it changed?"
 

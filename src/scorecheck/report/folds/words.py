@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterator
 from statistics import fmean
 
+from scorecheck.core.wording import count, decimal, number, numeric, plural, some
 from scorecheck.questions.folds.shape import FoldRow, Folds
 from scorecheck.questions.shape import Summary
 from scorecheck.report.document import Paragraph, Section, Table
 from scorecheck.report.finding import Finding
-from scorecheck.wording import count, decimal, number, numeric, plural, some
 
 QUESTION = "What do the folds show?"
 _MOST_NAMED = 5

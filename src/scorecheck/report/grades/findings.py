@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+from scorecheck.core.wording import apart, count, numeric, percent, plural, some
 from scorecheck.questions.grades.shape import Grade, Grades
 from scorecheck.questions.shape import Summary
 from scorecheck.report.finding import Finding
-from scorecheck.wording import apart, count, numeric, percent, plural, some
 
 _MOST_NAMED = 3
 

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
+from scorecheck.core.shape import Number
+from scorecheck.core.wording import count, decimal, number, p_is, p_value, percent, plural
 from scorecheck.questions.grades.shape import AMBER, RED, Grades
 from scorecheck.questions.shape import Summary
 from scorecheck.report.calibration.tables import observed_rate
 from scorecheck.report.document import Block, Chart, Paragraph, Section, Table
 from scorecheck.report.grades.findings import failing, out_of_order, with_events
 from scorecheck.report.thresholds.rule import ratings
-from scorecheck.shape import Number
-from scorecheck.wording import count, decimal, number, p_is, p_value, percent, plural
 
 _MOST_SHOWN = 50
 _URGENT = "those with the smallest p-values, or else the first"

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from scorecheck.core.shape import Estimate
+from scorecheck.core.wording import plural
 from scorecheck.questions.shape import Group, Score, Summary
 from scorecheck.report import style
 from scorecheck.report.groups import standing
 from scorecheck.report.groups.standing import Best, Key
 from scorecheck.report.groups.words import leading_measure
-from scorecheck.shape import Estimate
-from scorecheck.wording import plural
 
 _MOST_DRAWN = 20
 _LETTERS_PER_INCH = 5.2  # of the figure's width, which leaves over half of it to draw in

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 
+from scorecheck.core.shape import Number
+from scorecheck.core.wording import capital, decimal, number, numeric, percent, some
 from scorecheck.questions.groups.shape import Gap, GroupDifference
 from scorecheck.questions.shape import Summary
 from scorecheck.report.finding import Finding
 from scorecheck.report.groups.standing import RATES, found_gaps, rule_words, standing_of
-from scorecheck.shape import Number
-from scorecheck.wording import capital, decimal, number, numeric, percent, some
 
 MOST_NAMED = 5
 _MOST_STATED = 3

@@ -4,12 +4,12 @@ import math
 from collections.abc import Mapping
 from typing import Literal, TypeAlias
 
+from scorecheck.core.shape import Estimate, Number
+from scorecheck.core.wording import numeric, plural
 from scorecheck.questions.groups.shape import Gap, GroupAlerts
 from scorecheck.questions.shape import Group, Summary
 from scorecheck.questions.slices.shape import Slice
 from scorecheck.report.thresholds.rule import shortened
-from scorecheck.shape import Estimate, Number
-from scorecheck.wording import numeric, plural
 
 FEWEST = 10  # of each class, for a group to be judged
 Key: TypeAlias = tuple[str, str]  # a column and a group

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
+from scorecheck.core.shape import Estimate, Number
+from scorecheck.core.wording import count, decimal, number, numeric, percent, with_interval
 from scorecheck.questions.groups.shape import Gap
 from scorecheck.questions.shape import Summary
 from scorecheck.report.document import Table
 from scorecheck.report.groups import standing
 from scorecheck.report.groups.standing import FEWEST, RATES
-from scorecheck.shape import Estimate, Number
-from scorecheck.wording import count, decimal, number, numeric, percent, with_interval
 
 _MOST_SHOWN = 50
 _SHOWN_RATES = ("alert_rate", "pass_rate", "recall", "false_positive_rate", "precision")

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from scorecheck.core.wording import decimal, listing, numeric, percent, plural, with_interval
 from scorecheck.questions.shape import Summary
 from scorecheck.report.document import Block, Chart, Paragraph, Section
 from scorecheck.report.groups import standing, tables
-from scorecheck.wording import decimal, listing, numeric, percent, plural, with_interval
 
 _TRADE_OFF = (
     "Where event rates differ between groups, no threshold makes recall, false positive rate and "

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from scorecheck.core.wording import count, percent, plural, some, span, with_interval
 from scorecheck.errors import spell_option
 from scorecheck.questions.data.shape import Rows
 from scorecheck.questions.shape import Summary
 from scorecheck.report.finding import Finding
-from scorecheck.wording import count, percent, plural, some, span, with_interval
 
 _ASSUMED = {
     "by-score": "censoring is unrelated to risk at a given score",

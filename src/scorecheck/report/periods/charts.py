@@ -5,14 +5,14 @@ from typing import Any, Literal
 
 import numpy as np
 
-from scorecheck.arrays import Floats
+from scorecheck.core.arrays import Floats
+from scorecheck.core.shape import Estimate
+from scorecheck.core.wording import numeric
 from scorecheck.questions.periods.shape import Change, NoChange
 from scorecheck.questions.shape import Period, PeriodScore, Summary
 from scorecheck.report import style
 from scorecheck.report.periods.findings import changed
 from scorecheck.report.periods.timeline import Timeline
-from scorecheck.shape import Estimate
-from scorecheck.wording import numeric
 
 _MOST_BARS = 40  # more periods than this are dots, under a line of their averages
 _AVERAGES = 24

@@ -3,12 +3,9 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from scorecheck import wording
-from scorecheck.questions.periods.shape import Check
-from scorecheck.questions.shape import Summary
-from scorecheck.report.document import Table
-from scorecheck.shape import Number
-from scorecheck.wording import (
+from scorecheck.core import wording
+from scorecheck.core.shape import Number
+from scorecheck.core.wording import (
     Writer,
     apart,
     capital,
@@ -18,6 +15,9 @@ from scorecheck.wording import (
     percent,
     with_interval,
 )
+from scorecheck.questions.periods.shape import Check
+from scorecheck.questions.shape import Summary
+from scorecheck.report.document import Table
 
 CHOSEN = {
     "youden": "by Youden's rule",

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import TypeGuard
 
-from scorecheck import wording
+from scorecheck.core import wording
+from scorecheck.core.wording import apart, listing, numeric
 from scorecheck.options.calibration import unwaived
 from scorecheck.questions.periods.shape import (
     PSI_THAT_MATTERS,
@@ -17,7 +18,6 @@ from scorecheck.questions.periods.shape import (
 from scorecheck.questions.shape import Period, Summary
 from scorecheck.report.finding import Finding
 from scorecheck.report.periods import checks
-from scorecheck.wording import apart, listing, numeric
 
 # Large data makes any change significant; smaller changes than these are only noted.
 _AUC_THAT_MATTERS = 0.01

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from scorecheck import wording
+from scorecheck.core import wording
+from scorecheck.core.shape import Estimate, Number
+from scorecheck.core.wording import decimal, number, percent, with_interval
 from scorecheck.questions.periods.shape import OutOfTime, Split
 from scorecheck.questions.shape import Summary
 from scorecheck.report.document import Block, Paragraph, Table
 from scorecheck.report.periods import checks
-from scorecheck.shape import Estimate, Number
-from scorecheck.wording import decimal, number, percent, with_interval
 
 _RECALIBRATION = {
     "better": "improves the later probabilities",

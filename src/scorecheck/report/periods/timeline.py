@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from scorecheck.arrays import Floats
+from scorecheck.core.arrays import Floats
 
 _LABELS_ACROSS = 4.4
 

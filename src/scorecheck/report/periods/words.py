@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from scorecheck import wording
+from scorecheck.core import wording
+from scorecheck.core.shape import Number
+from scorecheck.core.wording import apart, decimal, number, numeric, percent, with_interval
 from scorecheck.questions.periods.shape import PSI_THAT_MATTERS, Alerts, Change, Drift, NoChange
 from scorecheck.questions.shape import PeriodScore, Summary
 from scorecheck.report.document import Block, Chart, Paragraph, Section, Table
@@ -18,8 +20,6 @@ from scorecheck.report.periods.findings import (
     when,
 )
 from scorecheck.report.thresholds.rule import shortened
-from scorecheck.shape import Number
-from scorecheck.wording import apart, decimal, number, numeric, percent, with_interval
 
 _MOST_ROWS_IN_A_TERMINAL = 36
 _LENGTHS = ("day", "week", "month", "quarter", "year")

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from scorecheck.arrays import Floats
+from scorecheck.core.arrays import Floats
 from scorecheck.questions.shape import Summary
 from scorecheck.report import style
 
@@ -78,9 +78,9 @@ def distribution(ax: Any, summary: Summary, scores: Sequence[str]) -> None:
         "events": {"label": "events", "color": style.line(summary, scores[0])["color"], "lw": 1.8},
     }
     for key, look in looks.items():
-        mass = style.floats(found[key])
-        if mass.any():
-            ax.stairs(mass / mass.sum(), found["edges"], **look)
+        sum_w = style.floats(found[key])
+        if sum_w.any():
+            ax.stairs(sum_w / sum_w.sum(), found["edges"], **look)
     ax.set(
         xscale="log" if found["logarithmic"] else "linear",
         xlabel=style.line(summary, scores[0])["label"],

@@ -3,13 +3,8 @@
 import math
 from collections.abc import Callable, Iterator
 
-from scorecheck.questions.ranking.shape import Ranking
-from scorecheck.questions.shape import Summary
-from scorecheck.report.document import Block, Chart, Paragraph, Section, Table
-from scorecheck.report.finding import Finding
-from scorecheck.report.thresholds.rule import runs_downward
-from scorecheck.shape import Estimate, Number
-from scorecheck.wording import (
+from scorecheck.core.shape import Estimate, Number
+from scorecheck.core.wording import (
     capital,
     count,
     decimal,
@@ -19,6 +14,11 @@ from scorecheck.wording import (
     plural,
     with_interval,
 )
+from scorecheck.questions.ranking.shape import Ranking
+from scorecheck.questions.shape import Summary
+from scorecheck.report.document import Block, Chart, Paragraph, Section, Table
+from scorecheck.report.finding import Finding
+from scorecheck.report.thresholds.rule import runs_downward
 
 QUESTION = "Does it rank?"
 # A perfect order is no surprise among a handful of rows.

@@ -2,11 +2,11 @@
 
 import math
 
+from scorecheck.core.wording import count, interval, number, percent, plural, with_interval
 from scorecheck.questions.recalibration import shape
 from scorecheck.questions.recalibration.shape import JudgedRepair, MiscalibrationCost
 from scorecheck.questions.shape import Summary
 from scorecheck.report.document import Block, Chart, Paragraph, Section, Table
-from scorecheck.wording import count, interval, number, percent, plural, with_interval
 
 QUESTION = "Would recalibration save anything?"
 _LOSSES = {"brier": "the Brier score", "log_loss": "log loss"}

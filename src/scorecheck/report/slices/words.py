@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
+from scorecheck.core.wording import count, listing, number, numeric, percent, plural, with_interval
 from scorecheck.questions.shape import Summary
 from scorecheck.questions.slices.shape import Search, Slice
 from scorecheck.report.document import Block, Paragraph, Section, Table
 from scorecheck.report.finding import Finding
 from scorecheck.report.groups.standing import TITLES, rule_words
 from scorecheck.report.thresholds.rule import runs_downward
-from scorecheck.wording import count, listing, number, numeric, percent, plural, with_interval
 
 _MOST_NAMED = 3
 _CAUSES = {

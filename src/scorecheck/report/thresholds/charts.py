@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from scorecheck.arrays import Floats
+from scorecheck.core.arrays import Floats
 from scorecheck.questions.shape import Summary
 from scorecheck.questions.thresholds.shape import Costs
 from scorecheck.report import style

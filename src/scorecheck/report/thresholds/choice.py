@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from scorecheck import wording
+from scorecheck.core import wording
+from scorecheck.core.shape import Number
+from scorecheck.core.wording import count, percent, plural, read_as_more, with_interval
 from scorecheck.questions.shape import Summary
 from scorecheck.questions.thresholds.shape import Choice, Costs, CountedCost, Rule
 from scorecheck.report.document import Block, Chart, Paragraph, Section, Table
 from scorecheck.report.thresholds import net_benefit
 from scorecheck.report.thresholds.rule import aim, chosen, event_noun, flagged_from, short
-from scorecheck.shape import Number
-from scorecheck.wording import count, percent, plural, read_as_more, with_interval
 
 QUESTION = "Where should the threshold be?"
 _TIES_SHOWN = 4

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from scorecheck import wording
+from scorecheck.core import wording
+from scorecheck.core.wording import apart, count, listing, numeric, percent, plural, read_as_more
 from scorecheck.questions.shape import Score, Settings, Summary
 from scorecheck.questions.thresholds.shape import AtThreshold, Choice
 from scorecheck.report.finding import Finding
 from scorecheck.report.thresholds.rule import chosen, event_noun, flagged_from
-from scorecheck.wording import apart, count, listing, numeric, percent, plural, read_as_more
 
 # Accuracy misleads where flagging nobody is at least this accurate and is barely beaten.
 _FLATTERING_ACCURACY = 0.8

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator
 from itertools import groupby
 
+from scorecheck.core.shape import Estimate, Number
+from scorecheck.core.wording import capital, number, numeric, percent, threshold, with_interval
 from scorecheck.questions.shape import Summary
 from scorecheck.questions.thresholds.shape import NetBenefit
 from scorecheck.report.document import Block, Chart, Paragraph, Table
-from scorecheck.shape import Estimate, Number
-from scorecheck.wording import capital, number, numeric, percent, threshold, with_interval
 
 _UNVERIFIED = (
     " That is on recorded labels: events among unverified rows would raise every net benefit, "

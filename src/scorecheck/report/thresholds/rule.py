@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from scorecheck import wording
+from scorecheck.core import wording
+from scorecheck.core.shape import Number
+from scorecheck.core.wording import numeric, plural
 from scorecheck.questions.shape import Score, Settings, Summary
 from scorecheck.questions.thresholds.shape import AtThreshold, CountedCost, Rule
-from scorecheck.shape import Number
-from scorecheck.wording import numeric, plural
 
 
 def runs_downward(summary: Summary, score: str) -> bool:

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from scorecheck.core.wording import count, percent, plural, with_interval
 from scorecheck.questions.shape import Score, Summary
 from scorecheck.questions.thresholds.shape import AtThreshold, Count, Rate
 from scorecheck.report.document import Paragraph, Section, Table
 from scorecheck.report.thresholds.rule import event_noun, flagged_from, short
-from scorecheck.wording import count, percent, plural, with_interval
 
 QUESTION = "What happens at the threshold?"
 _MOST_ANSWERS = 2

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 
+from scorecheck.core.wording import count, numeric, percent, plural, threshold, with_interval
 from scorecheck.questions.shape import Summary
 from scorecheck.questions.thresholds.shape import AtThreshold
 from scorecheck.questions.verification import shape
@@ -11,7 +12,6 @@ from scorecheck.report.budgets.words import workload
 from scorecheck.report.finding import Finding
 from scorecheck.report.thresholds.rule import short
 from scorecheck.report.verification.words import rule_name, worklist_advice
-from scorecheck.wording import count, numeric, percent, plural, threshold, with_interval
 
 # A threshold rediscovers the old cutoff if it flags between these multiples of the old alerts.
 # It can overshoot further than it can fall short, since the old cutoff may have moved over time.

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from scorecheck.core.wording import count, numeric, p_value, percent, plural, with_interval
 from scorecheck.questions.comparison.shape import Comparison
 from scorecheck.questions.shape import Summary
 from scorecheck.questions.verification import shape
@@ -9,7 +10,6 @@ from scorecheck.questions.verification.shape import LabelCheck, Verification
 from scorecheck.report.budgets.words import comparison_sentence, extra_events, workload
 from scorecheck.report.document import Block, Paragraph, Section, Table
 from scorecheck.report.thresholds.rule import shortened
-from scorecheck.wording import count, numeric, p_value, percent, plural, with_interval
 
 
 def section(summary: Summary) -> Section | None:

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
+from scorecheck.core.wording import count, listing, percent, plural, threshold, with_interval
 from scorecheck.questions.shape import Summary
 from scorecheck.questions.zones.shape import Zone, ZoneAudit
 from scorecheck.report.calibration.tables import observed_rate
 from scorecheck.report.document import Block, Section, Table
 from scorecheck.report.thresholds.rule import runs_downward
-from scorecheck.wording import count, listing, percent, plural, threshold, with_interval
 
 _MOST_TOLD = 4  # zones; more are left to the table
 

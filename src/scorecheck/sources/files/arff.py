@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 
 import polars as pl
 
+from scorecheck.core.wording import plural
 from scorecheck.errors import InputError
 from scorecheck.options import Options
 from scorecheck.sources.files.lines import blocks
 from scorecheck.sources.files.loaded import Loaded
 from scorecheck.sources.files.paths import File
-from scorecheck.wording import plural
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)", re.IGNORECASE)

@@ -9,7 +9,8 @@ from itertools import chain, pairwise
 import numpy as np
 import polars as pl
 
-from scorecheck.arrays import Array, Bools
+from scorecheck.core.arrays import Array, Bools
+from scorecheck.core.wording import plural
 from scorecheck.errors import InputError
 from scorecheck.options import Options
 from scorecheck.sources.files import lines
@@ -25,7 +26,6 @@ from scorecheck.sources.files.names import (
 from scorecheck.sources.files.paths import File
 from scorecheck.sources.files.quoting import FEED, RETURN, in_quotes, whole_rows
 from scorecheck.sources.files.table import Load, Piece
-from scorecheck.wording import plural
 
 
 class Delimited:

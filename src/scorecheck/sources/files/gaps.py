@@ -10,10 +10,10 @@ from threading import Lock
 import numpy as np
 import polars as pl
 
+from scorecheck.core.values import label_of
 from scorecheck.reduce.batch import Column, Field
 from scorecheck.sources.files.table import Piece
 from scorecheck.sources.series import GAP_WORDS
-from scorecheck.values import label_of
 
 
 class Gaps:

@@ -13,11 +13,11 @@ from urllib.parse import unquote
 
 import polars as pl
 
-from scorecheck.address import Address, shown
+from scorecheck.core.address import Address, shown
 from scorecheck.errors import InputError, suggest
-from scorecheck.output import local_path
 from scorecheck.sources.files import lakes
 from scorecheck.sources.scratch import Scratch
+from scorecheck.system.output import local_path
 
 Location: TypeAlias = str | os.PathLike[str]
 Data: TypeAlias = Location | Sequence[Location]

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from scorecheck.arrays import Array, Bools
+from scorecheck.core.arrays import Array, Bools
 from scorecheck.errors import InputError
 from scorecheck.sources.files.lines import MAX_LINE_BYTES, count_lines, too_long
 

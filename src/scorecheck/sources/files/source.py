@@ -9,8 +9,8 @@ from typing import TypeVar
 import numpy as np
 import polars as pl
 
+from scorecheck.core.wording import plural
 from scorecheck.errors import InputError, spell_option
-from scorecheck.forks import check_polars
 from scorecheck.options import Options
 from scorecheck.reduce.batch import Batch, Column, Field
 from scorecheck.reduce.threads import map_in_order, merge_in_tiers
@@ -22,7 +22,7 @@ from scorecheck.sources.files.paths import Data, File, find_files
 from scorecheck.sources.files.spelling import Spelling, holds_text
 from scorecheck.sources.files.table import Load, Piece, Table
 from scorecheck.sources.progress import track
-from scorecheck.wording import plural
+from scorecheck.system.forks import check_polars
 
 T = TypeVar("T")
 

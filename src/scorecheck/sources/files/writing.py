@@ -14,7 +14,6 @@ import polars.selectors as cs
 
 from scorecheck.errors import InputError
 from scorecheck.options import Options
-from scorecheck.output import whole_file
 from scorecheck.sources.files.formats import TEXT_FORMATS, format_by_name, format_of
 from scorecheck.sources.files.header import SEPARATORS, find_header
 from scorecheck.sources.files.names import header_name
@@ -22,6 +21,7 @@ from scorecheck.sources.files.objects import holds_objects, spliced
 from scorecheck.sources.files.packing import inner_name, open_bytes
 from scorecheck.sources.files.paths import Data, Location, find_files, input_paths
 from scorecheck.sources.series import with_named_zone
+from scorecheck.system.output import whole_file
 
 _PART_BYTES = 1 << 25
 
@@ -101,7 +101,7 @@ def _write_columnar(frames: Iterable[pl.DataFrame], draft: Path, kind: str) -> N
     """By way of parts on disk, since Polars streams into a file only from a query."""
     with tempfile.TemporaryDirectory(prefix=".scorecheck-", dir=draft.parent) as folder:
         scans = []
-        for number, frame in enumerate(_gathered(_same_types(frames))):
+        for number, frame in enumerate(_coalesced(_same_types(frames))):
             frame.write_ipc(part := Path(folder, str(number)).absolute(), compression="lz4")
             scans.append(pl.scan_ipc(part, glob=False, hive_partitioning=False))
         rows = pl.concat(scans, how="vertical_relaxed", parallel=False)
@@ -122,7 +122,7 @@ def _same_types(frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
         yield frame
 
 
-def _gathered(frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+def _coalesced(frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
     waiting, size = [], 0.0
     for frame in frames:
         waiting.append(frame)

@@ -9,12 +9,11 @@ from typing import Any, TypeVar
 import numpy as np
 import polars as pl
 
-from scorecheck.arrays import Ints
+from scorecheck.core.arrays import Ints
 from scorecheck.errors import InputError, spell_option
-from scorecheck.forks import check_polars
 from scorecheck.options import Options
 from scorecheck.reduce.batch import Batch, Field, JoinCounts, Source
-from scorecheck.reduce.gathering import Buckets, Exchanges, Gathering, Pieces
+from scorecheck.reduce.shuffle import Buckets, Exchanges, Pieces, Shuffle
 from scorecheck.reduce.zones import Zones, check_comparable
 from scorecheck.sources.selection.cells import Reader, frame_of, samples_of, with_empty_row
 from scorecheck.sources.selection.condition import Condition
@@ -28,6 +27,7 @@ from scorecheck.sources.selection.join import (
     unpaired_labels,
 )
 from scorecheck.sources.tables import PARTNER, Locate, Tables
+from scorecheck.system.forks import check_polars
 
 T = TypeVar("T")
 
@@ -145,11 +145,11 @@ class Selection:
             function = partial(_with_partners, function, self._partners)
         return self.source.fold(function, merge)
 
-    def exchange(self, split: Callable[[Batch], Pieces], gathering: Gathering) -> Buckets | None:
+    def exchange(self, split: Callable[[Batch], Pieces], shuffle: Shuffle) -> Buckets | None:
         if self._partners:
             split = partial(_with_partners, split, self._partners)
         source = self.source
-        return source.exchange(split, gathering) if isinstance(source, Exchanges) else None
+        return source.exchange(split, shuffle) if isinstance(source, Exchanges) else None
 
     def positions(self, chosen: Ints) -> Ints:
         """Where rows, given by their positions among the chosen, are among all."""

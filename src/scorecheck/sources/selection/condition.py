@@ -8,7 +8,7 @@ from typing import Any
 
 import polars as pl
 
-from scorecheck.arrays import Ints
+from scorecheck.core.arrays import Ints
 from scorecheck.errors import InputError, first_line, spell_option
 from scorecheck.reduce.zones import Zones
 from scorecheck.sources.selection.cells import Kind, with_empty_row

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import polars as pl
 
-from scorecheck.arrays import Array, Ints
+from scorecheck.core.arrays import Array, Ints
 from scorecheck.errors import InputError, first_line, spell_option, suggest
 from scorecheck.options import Options
 from scorecheck.reduce.batch import Batch, Column, Field

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import polars as pl
 
-from scorecheck.arrays import Array
+from scorecheck.core.arrays import Array
 from scorecheck.errors import InputError, spell_option
 from scorecheck.reduce.zones import UTC_NAMES, Zone, zones_of
 

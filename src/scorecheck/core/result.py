@@ -4,8 +4,8 @@ from dataclasses import fields, is_dataclass
 from html import escape
 from typing import Any, ClassVar
 
-from scorecheck.estimate import Estimate, in_words
-from scorecheck.wording import count
+from scorecheck.core.estimate import Estimate, in_words
+from scorecheck.core.wording import count
 
 
 class Result:

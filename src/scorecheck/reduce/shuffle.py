@@ -10,7 +10,7 @@ from typing import Any, Protocol, TypeAlias, TypeVar, runtime_checkable
 
 import numpy as np
 
-from scorecheck.arrays import Array, Ints
+from scorecheck.core.arrays import Array, Ints
 from scorecheck.errors import InputError
 from scorecheck.kernels.hashing import scramble
 from scorecheck.reduce.batch import Batch
@@ -44,7 +44,7 @@ class Buckets(Protocol):
 class Exchanges(Protocol):
     """A source whose rows may lie on other machines."""
 
-    def exchange(self, split: Callable[[Batch], Pieces], gathering: "Gathering") -> Buckets | None:
+    def exchange(self, split: Callable[[Batch], Pieces], shuffle: "Shuffle") -> Buckets | None:
         """Shuffle the pieces of each batch and settle each bucket; None if the rows are here."""
 
 
@@ -73,7 +73,7 @@ class CountKeys(Pass[KeyCounts]):
         return KeyCounts(Bins.merge([each.rows for each in parts]), parts[0].dtypes)
 
 
-class Gathering:
+class Shuffle:
     """How rows become pieces, pieces a bucket, and a bucket rows again. Workers get it by pickle.
 
     ``groups`` gives every name in each group column. Unless ``divisible``, no key is ever dealt

@@ -11,7 +11,8 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from scorecheck.arrays import Bools, Floats
+from scorecheck.core.arrays import Bools, Floats
+from scorecheck.core.estimate import Estimate, undefined
 from scorecheck.design import Design, design_of
 from scorecheck.design.independent import Residuals
 from scorecheck.design.influence import Influence, Probability
@@ -19,7 +20,6 @@ from scorecheck.design.proportions import Share, effective_rows, independent_row
 from scorecheck.design.unseen import Part, with_unseen_rows
 from scorecheck.engine.planner import gather, given
 from scorecheck.engine.view import View
-from scorecheck.estimate import Estimate, undefined
 from scorecheck.measures.band_sums import Banding, BandSums
 from scorecheck.measures.expected import AllRows, all_rows
 from scorecheck.measures.odds import whole_if_near
@@ -30,7 +30,7 @@ LOWER_BOUND = "a lower bound: most of these rows were never verified, and count 
 
 
 @dataclass(frozen=True, eq=False)
-class Banded:
+class BandsUnderDesign:
     """Sums by band, with what the design adds. Under censoring they are of the known rows."""
 
     design: Design
@@ -42,19 +42,20 @@ class Banded:
     def level(self) -> float:
         return self.design.view.level
 
-    def between(self, low: float, high: float) -> "Stretch":
+    def between(self, low: float, high: float) -> "BandRange":
         first, stop = self.sums.edges.searchsorted((low, high)).tolist()
-        return Stretch(self, first, stop)
+        return BandRange(self, first, stop)
 
     @cached_property
-    def whole(self) -> "Stretch":
-        return Stretch(self, 0, len(self.sums))
+    def whole(self) -> "BandRange":
+        return BandRange(self, 0, len(self.sums))
 
 
 async def under_design(
     view: View, banding: Banding, probability: Influence | None = None
-) -> Callable[[BandSums], Banded]:
-    """What turns these bands' sums into ``Banded``. It reads the rows beside them, if at all."""
+) -> Callable[[BandSums], BandsUnderDesign]:
+    """What turns these bands' sums into ``BandsUnderDesign``. It reads the rows beside them, if at
+    all."""
     design, bands = design_of(view), len(banding.edges) - 1
     probability = probability or Probability(banding.score)
     division = banding if bands > 1 else None
@@ -62,7 +63,7 @@ async def under_design(
         design.residuals((None, probability), division, bands),
         all_rows(view, probability, division, bands) if view.censored else given(None),
     )
-    return partial(Banded, design, residuals, everyone)
+    return partial(BandsUnderDesign, design, residuals, everyone)
 
 
 def single_valued(sums: BandSums) -> Bools:
@@ -75,14 +76,16 @@ def single_valued(sums: BandSums) -> Bools:
     return found
 
 
-class Stretch:
+class BandRange:
     """A run of neighboring bands. Amounts are masses; ``rate`` and ``predicted`` are shares.
 
     Under censoring the rate is that of the rows with a known outcome, whose weight is ``known``,
     and the amounts are for all rows.
     """
 
-    def __init__(self, banded: Banded, first: int, stop: int, level: float | None = None) -> None:
+    def __init__(
+        self, banded: BandsUnderDesign, first: int, stop: int, level: float | None = None
+    ) -> None:
         self.banded, self._bands = banded, slice(first, stop)
         self._level = level or banded.level
         self.sums = sums = banded.sums.between(first, stop)
@@ -90,25 +93,25 @@ class Stretch:
         # As plain numbers by class, since a report of many parts has very many stretches.
         self._sums: list[list[float]] = sums.table[:5, :, 0].T.tolist()
         self.events: float = self._sums[EVENT][0]
-        self.mass: float = self._sums[NONEVENT][0] + self.events
+        self.sum_w: float = self._sums[NONEVENT][0] + self.events
         self.expected: float = self._sums[NONEVENT][1] + self._sums[EVENT][1]
-        self.known, self.rate = self.mass, self.events / (self.mass or math.nan)
+        self.known, self.rate = self.sum_w, self.events / (self.sum_w or math.nan)
         # A ratio whose square would overflow is none.
         self._has_ratio = self.events < 1e100 * self.expected
         self._factor = self.events / self.expected if self._has_ratio else math.nan
         self._is_whole = (first, stop) == (0, len(banded.sums))
         if banded.everyone:
-            self.mass, self.expected = banded.everyone.sums[:, first:stop].sum(axis=1).tolist()
-            self.events = self.rate * self.mass if self.mass else 0.0
-        mass = self.mass or math.nan
-        self.predicted = min(self.expected / mass, 1.0)
+            self.sum_w, self.expected = banded.everyone.sums[:, first:stop].sum(axis=1).tolist()
+            self.events = self.rate * self.sum_w if self.sum_w else 0.0
+        sum_w = self.sum_w or math.nan
+        self.predicted = min(self.expected / sum_w, 1.0)
         self._weights = banded.residuals.weights
         self._classes = [Part(each[0] / sums.unit, each[2]) for each in self._sums]
-        self.verified_share = max(1 - float(sums.unverified[0, 0]) / mass, 0.0)
+        self.verified_share = max(1 - float(sums.unverified[0, 0]) / sum_w, 0.0)
 
-    def at_level(self, level: float) -> "Stretch":
+    def at_level(self, level: float) -> "BandRange":
         """With the effective rows for a test at another level than the report's."""
-        return Stretch(self.banded, self._bands.start, self._bands.stop, level)
+        return BandRange(self.banded, self._bands.start, self._bands.stop, level)
 
     @property
     def one_value(self) -> bool:
@@ -157,7 +160,7 @@ class Stretch:
     @property
     def credited_count(self) -> float:
         """As ``count``, if the unverified rows held the events that the model expects of them."""
-        credit = float(self.sums.unverified[1, 0]) * (self.rows / self.mass)
+        credit = float(self.sums.unverified[1, 0]) * (self.rows / self.sum_w)
         return whole_if_near(self.count + credit)
 
     def observed(self) -> Estimate:
@@ -184,10 +187,10 @@ class Stretch:
         return Estimate(ratio, low, high, se, rate.level, rate.method, rate.reason)
 
     def _empty(self) -> Estimate:
-        return undefined(UNREACHED if self.mass else "no row is in this band")
+        return undefined(UNREACHED if self.sum_w else "no row is in this band")
 
     def _rate_on(self, rows: float) -> Estimate:
-        counted = abs(rows - self.mass) < 1e-9 * self.mass
+        counted = abs(rows - self.sum_w) < 1e-9 * self.sum_w
         found = self.banded.design.share_estimate(self.rate, rows, counted=counted)
         return (
             replace(found, reason=LOWER_BOUND) if self.mostly_unverified and found.level else found
@@ -196,23 +199,25 @@ class Stretch:
     def _effective_rows(self, constant: float, factor: float, *, predicted: bool = True) -> float:
         """For the summed residual: event - constant - factor * probability. Where all rows agree,
         a test may take clusters' rates to vary by as much as their ``predicted`` mean."""
-        banded, mass, rows = self.banded, self.known / self.sums.unit, self._independent_rows
+        banded, sum_w, rows = self.banded, self.known / self.sums.unit, self._independent_rows
         if banded.design.simple and not factor:
             return rows
         factors = np.zeros((2, 2, 2, len(banded.sums)))
         factors[0, :, :, self._bands] = [[[-constant], [1 - constant]], [[-factor], [-factor]]]
         factors[1, 0, :, self._bands] = 1
         sums = self._residual_sums(constant, factor)
-        found, holders = banded.residuals.spread(sums, *factors / self.sums.unit)
+        found, cluster_count = banded.residuals.variance(sums, *factors / self.sums.unit)
         if factor and banded.everyone and self._is_whole:
-            found = banded.everyone.spread
-        lump = banded.residuals.lump(EVENT if self.rate == 0 else NONEVENT)
-        if predicted and holders:
+            found = banded.everyone.variance
+        cluster_weight = banded.residuals.cluster_weight(EVENT if self.rate == 0 else NONEVENT)
+        if predicted and cluster_count:
             rarer = min(self.predicted, 1 - self.predicted)
-            lump = mass / rows + mass / holders.effective * rarer / (1 - rarer)
+            cluster_weight = sum_w / rows + sum_w / cluster_count.effective * rarer / (1 - rarer)
         binomial = float(self._residual_sums(self.rate, 0.0)[2].sum())
-        share = Share(self.rate, mass, rows, binomial, lump, self._unseen_nonevents(factor))
-        return effective_rows(share, found, holders, self._level)
+        share = Share(
+            self.rate, sum_w, rows, binomial, cluster_weight, self._unseen_nonevents(factor)
+        )
+        return effective_rows(share, found, cluster_count, self._level)
 
     @cached_property
     def _independent_rows(self) -> float:
@@ -220,7 +225,7 @@ class Stretch:
 
     def _gain_of_plain_rows(self) -> float:
         """The factor by which netting out the spread would raise a count of plain rows."""
-        per_weight = [1 / each.typical if each.mass else 0.0 for each in self._classes]
+        per_weight = [1 / each.typical if each.sum_w else 0.0 for each in self._classes]
         event = self.known / self.sums.unit / self._independent_rows
         binomial, net = (
             float(self._residual_sums(*terms)[2].clip(0) @ per_weight) + event
@@ -231,7 +236,7 @@ class Stretch:
     def _unseen_nonevents(self, factor: float) -> float:
         """What heavy non-events with high probabilities would add to the variance, if the sample
         missed them. The events show where they lie: (1 - p) / p of them beside each."""
-        if self._weights.even or not (factor and self._sums[EVENT][3]):
+        if self._weights.unweighted or not (factor and self._sums[EVENT][3]):
             return 0.0
         sums, (_, linear, quadratic) = self.sums, self.sums.squares[:, :, 0]
         # Where non-events are no heavier than events, they are no more easily missed.
@@ -245,11 +250,11 @@ class Stretch:
         """What ``SumByClass`` would give, in ``unit``."""
         by_class = [
             (
-                (level * mass - factor * expected) / self.sums.unit,
+                (level * sum_w - factor * expected) / self.sums.unit,
                 level * square - factor * linear,
                 level * level * square - 2 * level * factor * linear + factor * factor * quadratic,
             )
-            for level, (mass, expected, square, linear, quadratic) in zip(
+            for level, (sum_w, expected, square, linear, quadratic) in zip(
                 (-constant, 1 - constant), self._sums, strict=True
             )
         ]

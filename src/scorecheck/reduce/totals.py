@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from scorecheck.arrays import Array
+from scorecheck.core.arrays import Array
 from scorecheck.errors import InputError, spell_option
 from scorecheck.reduce.cuts import distinct
 from scorecheck.reduce.passes import Pass
@@ -23,19 +23,19 @@ class ClassTotal:
     least weight."""
 
     rows: int
-    mass: float
+    sum_w: float
     norm: float
     lightest: float = 1.0
 
     @property
     def effective_rows(self) -> float:
         """Kish's effective sample size: under equal weights exactly the rows."""
-        size = (self.mass / self.norm) ** 2 if self.rows else 0.0
+        size = (self.sum_w / self.norm) ** 2 if self.rows else 0.0
         return float(self.rows) if math.isclose(size, self.rows, rel_tol=1e-12) else size
 
 
 @dataclass(frozen=True)
-class Census:
+class ClassTotals:
     events: ClassTotal
     nonevents: ClassTotal
     # For each score: its least and greatest inner value, and one between them if there is one.
@@ -49,36 +49,36 @@ class Census:
         return self.events.rows + self.nonevents.rows
 
     @property
-    def mass(self) -> float:
-        return self.events.mass + self.nonevents.mass
+    def sum_w(self) -> float:
+        return self.events.sum_w + self.nonevents.sum_w
 
     @property
     def event_rate(self) -> float:
-        return self.events.mass / self.mass
+        return self.events.sum_w / self.sum_w
 
 
 @dataclass(frozen=True)
-class TakeCensus(Pass[Census]):
-    def run(self, rows: Rows) -> Census:
-        if rows.mass is None:
+class SumClassTotals(Pass[ClassTotals]):
+    def run(self, rows: Rows) -> ClassTotals:
+        if rows.sum_w is None:
             events = int(np.count_nonzero(rows.event))
-            totals = [ClassTotal(n, float(n), math.sqrt(n)) for n in (events, len(rows) - events)]
+            classes = [ClassTotal(n, float(n), math.sqrt(n)) for n in (events, len(rows) - events)]
         else:
-            totals = [class_total(rows, chosen) for chosen in (rows.event, ~rows.event)]
-        return Census(
-            totals[0],
-            totals[1],
+            classes = [class_total(rows, chosen) for chosen in (rows.event, ~rows.event)]
+        return ClassTotals(
+            classes[0],
+            classes[1],
             {name: _extremes(scores) for name, scores in rows.scores.items()},
             0.0 if rows.unverified is None else float(rows.weighed(rows.unverified).sum()),
             None if rows.time is None else (rows.time if rows.began is None else rows.began).min(),
             None if rows.time is None else rows.time.max(),
         )
 
-    def merge(self, parts: Sequence[Census]) -> Census:
+    def merge(self, parts: Sequence[ClassTotals]) -> ClassTotals:
         times: list[Any] = [
             time for part in parts for time in (part.first_time, part.last_time) if time is not None
         ]
-        return Census(
+        return ClassTotals(
             merge_totals([part.events for part in parts]),
             merge_totals([part.nonevents for part in parts]),
             {
@@ -97,17 +97,17 @@ def class_total(rows: Rows, chosen: Array) -> ClassTotal:
     )
     if rows.weight is None or not observations:
         return ClassTotal(observations, float(observations), math.sqrt(observations))
-    weight, mass = rows.weight * chosen, rows.weighed(chosen)
+    weight, sum_w = rows.weight * chosen, rows.weighed(chosen)
     largest = weight.max()  # scaled first, since a square can overflow where a sum does not
-    norm = largest * math.sqrt((weight / largest * (mass / largest)).sum())
+    norm = largest * math.sqrt((weight / largest * (sum_w / largest)).sum())
     lightest = rows.weight.min(where=chosen, initial=np.inf)
-    return ClassTotal(observations, float(mass.sum()), float(norm), float(lightest))
+    return ClassTotal(observations, float(sum_w.sum()), float(norm), float(lightest))
 
 
 def merge_totals(parts: Sequence[ClassTotal]) -> ClassTotal:
     return ClassTotal(
         sum(part.rows for part in parts),
-        sum(part.mass for part in parts),
+        sum(part.sum_w for part in parts),
         math.hypot(*(part.norm for part in parts)),
         min((part.lightest for part in parts if part.rows), default=1.0),
     )

@@ -7,18 +7,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scorecheck.arrays import Floats
+from scorecheck.core.arrays import Floats
 from scorecheck.design.unseen import Weights
 
 ROUNDING = 1e-10  # a cluster's total below this share of the rows' own norm is no influence
 
 
 @dataclass(frozen=True)
-class Spread:
+class Variance:
     squares: tuple[float, float]  # of the non-events' and the events' part in each unit
     of_rows: tuple[float, float]  # the same, if the rows were independent
     total: float
-    holding: tuple[int, int]  # units that hold non-events, and events
+    class_units: tuple[int, int]  # units that hold non-events, and events
     units: int
     cross: float = 0.0  # the product of the two parts, which only a cluster can have
     active: float = math.inf  # clusters that have any influence
@@ -30,16 +30,18 @@ class Spread:
         return max(self.squares[0] + self.squares[1] + 2 * self.cross, 0.0) if self.active else 0.0
 
     @property
-    def variance(self) -> float:
+    def sandwich(self) -> float:
         """The survey (sandwich) variance, NaN with one unit."""
         centered = self.sum_of_squares - self.total**2 / self.units
         return centered * (centered > 1e-13 * self.sum_of_squares) * _correction(self.units) + 0.0
 
     @property
-    def two_sample_variance(self) -> float:
+    def two_sample(self) -> float:
         """DeLong's or Obuchowski's variance, for a measure that ignores the event rate. NaN
         unless two units hold each class."""
-        within = sum(s * _correction(n) for s, n in zip(self.squares, self.holding, strict=True))
+        within = sum(
+            s * _correction(n) for s, n in zip(self.squares, self.class_units, strict=True)
+        )
         variance = within + 2 * self.cross * _correction(self.units)
         return 0.0 if variance < 1e-13 * within else variance
 
@@ -52,13 +54,13 @@ class Spread:
     @property
     def design_effects(self) -> list[float]:
         """Of the non-events and the events: at least 1, and infinite where it cannot be seen."""
-        classes = zip(self.squares, self.of_rows, self.holding, strict=True)
+        classes = zip(self.squares, self.of_rows, self.class_units, strict=True)
         return [
             max(units * _correction(count) / rows, 1.0) if rows and count > 1 else math.inf
             for units, rows, count in classes
         ]
 
-    def without_rounding(self, size: float) -> "Spread":
+    def without_rounding(self, size: float) -> "Variance":
         """Of a difference between values of this size. Where both treat a class alike only
         rounding is left of its influence, which must not pass for a design effect."""
         kept = [each > (1e-13 * size) ** 2 for each in self.of_rows]
@@ -66,14 +68,16 @@ class Spread:
             return self
         if not any(kept):
             active = math.inf if math.isinf(self.active) else 0
-            return Spread((0.0, 0.0), (0.0, 0.0), 0.0, self.holding, self.units, active=active)
+            return Variance(
+                (0.0, 0.0), (0.0, 0.0), 0.0, self.class_units, self.units, active=active
+            )
         squares, of_rows = (
             (nonevents * kept[0], events * kept[1])
             for nonevents, events in (self.squares, self.of_rows)
         )
         return replace(self, squares=squares, of_rows=of_rows, cross=0.0)
 
-    def among(self, clusters: int) -> "Spread":
+    def among(self, clusters: int) -> "Variance":
         """Where only so many clusters are evidence, whether or not they have influence."""
         units = int(max(clusters, self.active))
         return replace(self, total=0.0, units=units, active=units)
@@ -83,18 +87,20 @@ def _correction(units: int) -> float:
     return units / (units - 1) if units > 1 else math.nan
 
 
-def spread_of_rows(sums: Floats, weights: Weights) -> Spread:
+def variance_by_row(sums: Floats, weights: Weights) -> Variance:
     """From ``class_sums``. Where class totals are fixed, each class's mean influence goes."""
     totals, linear, squares = sums.tolist()
     for side, part in enumerate(weights.classes if weights.fixed else ()):
-        mean = totals[side] / part.mass
+        mean = totals[side] / part.sum_w
         left = squares[side] - 2 * mean * linear[side] + mean**2 * part.square
         totals[side], squares[side] = 0.0, left * (left > 1e-13 * squares[side])
     both = max(squares[0], 0.0), max(squares[1], 0.0)
-    holding = int(weights.classes[0].rows), int(weights.classes[1].rows)
+    class_units = int(weights.classes[0].rows), int(weights.classes[1].rows)
     # Thinning makes the number of rows random too, so a total is centered on the rows before it.
-    kept = sum(holding) * min(weights.lightest) / sum(each.mass for each in weights.classes)
-    return Spread(both, both, sum(totals) * math.sqrt(min(kept, 1.0)), holding, sum(holding))
+    kept = sum(class_units) * min(weights.lightest) / sum(each.sum_w for each in weights.classes)
+    return Variance(
+        both, both, sum(totals) * math.sqrt(min(kept, 1.0)), class_units, sum(class_units)
+    )
 
 
 class Unlisted(NamedTuple):
@@ -144,7 +150,7 @@ class ByCluster(NamedTuple):
     listed: Floats
     unlisted: Unlisted
 
-    def spread(self, rows: Spread, norm: float, holding: Sequence[int]) -> Spread:
+    def variance(self, rows: Variance, norm: float, class_units: Sequence[int]) -> Variance:
         """``rows`` is the spread of the same by row, and ``norm`` the root of the rows' squares
         before any centering."""
         floor, rest = ROUNDING * norm, self.unlisted
@@ -155,21 +161,21 @@ class ByCluster(NamedTuple):
             rest = Unlisted(rest.units)
         units, total = len(totals) + rest.units, float(totals.sum()) + rest.total
         squares, gaps = np.square(parts).sum(axis=1), totals - total / units
-        spread_out, among_them = rest.about(total / units) if rest.units else (0.0, 0.0)
-        largest, concentration = max(np.abs(gaps).max(initial=0), math.sqrt(spread_out)), 0.0
+        unlisted_square, among_them = rest.about(total / units) if rest.units else (0.0, 0.0)
+        largest, concentration = max(np.abs(gaps).max(initial=0), math.sqrt(unlisted_square)), 0.0
         skew = 0.0
         if floor < largest < math.inf:
-            shares, others = np.square(gaps / largest), spread_out / largest / largest
+            shares, others = np.square(gaps / largest), unlisted_square / largest / largest
             fourth = np.square(shares).sum() + others**2 * among_them
             concentration = float(fourth / (shares.sum() + others) ** 2)
             others_third = rest.third_about(total / units) / largest / largest / largest
             third = shares @ (gaps / largest) + others_third
             skew = float(third / (shares.sum() + others) ** 1.5)
-        return Spread(
+        return Variance(
             (float(squares[0] + rest.first), float(squares[1] + rest.second)),
             rows.squares,
             total,
-            (int(holding[0]), int(holding[1])),
+            (int(class_units[0]), int(class_units[1])),
             units,
             float((parts[0] * parts[1]).sum() + rest.cross),
             int(np.count_nonzero(totals)) + rest.active,

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from scorecheck.address import Address
+from scorecheck.core.address import Address
 from scorecheck.errors import InputError
 
 _RUST_ERRNO = re.compile(r"\(os error (\d+)\)")

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Protocol
 
-from scorecheck.shape import Estimate, Number
+from scorecheck.core.shape import Estimate, Number
 
 UNDEFINED = "undefined"
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scorecheck.arrays import Array, Bools, Floats, Ints
+from scorecheck.core.arrays import Array, Bools, Floats, Ints
 from scorecheck.kernels.keys import as_bits, has_keys
 from scorecheck.kernels.locate import CellCounter
 from scorecheck.kernels.order import sort_keys
@@ -15,7 +15,7 @@ from scorecheck.kernels.threads import map_slices, run_all, threads_for
 MOST_CUTS = 1_000_000  # beyond this a lookup misses the cache so often that sorting is faster
 
 
-class Standings(NamedTuple):
+class Placements(NamedTuple):
     """An entry for each distinct event score, rising. Rows as int64, or weights as float64."""
 
     events: Array  # at the score
@@ -24,7 +24,7 @@ class Standings(NamedTuple):
     nonevents: float  # all of them
 
 
-def find_standings(event: Bools, scores: Array, weights: Floats | None) -> Standings:
+def placement_values(event: Bools, scores: Array, weights: Floats | None) -> Placements:
     """There must be an event, no NaN, and as many labels and weights as scores."""
     if not (use_compiled(len(scores), 100) and has_keys(scores)):
         if weights is None:
@@ -39,7 +39,7 @@ def find_standings(event: Bools, scores: Array, weights: Floats | None) -> Stand
     return _sort_and_merge(rows, events)
 
 
-def _count_in_numpy(event: Bools, scores: Array) -> Standings:
+def _count_in_numpy(event: Bools, scores: Array) -> Placements:
     # Methods, not functions: on a thousand rows NumPy's wrappers take as long as the work.
     own, others = scores.compress(event), scores[~event]
     own.sort()
@@ -47,17 +47,17 @@ def _count_in_numpy(event: Bools, scores: Array) -> Standings:
     edges = _edges(own)
     cuts, total = own[edges[:-1]], len(others)
     left, right = _sides(others, cuts)
-    return Standings(edges[1:] - edges[:-1], total - right, total - left, total)
+    return Placements(edges[1:] - edges[:-1], total - right, total - left, total)
 
 
-def _weigh_in_numpy(event: Bools, scores: Array, weights: Floats) -> Standings:
+def _weigh_in_numpy(event: Bools, scores: Array, weights: Floats) -> Placements:
     order = scores.argsort()
     event, scores, weights = event[order], scores[order], weights[order]
     own, others = scores[event], scores[~event]
     starts = _edges(own)[:-1]
     cuts, top = own[starts], _from_the_top(weights[~event])[::-1]
     left, right = _sides(others, cuts)
-    return Standings(np.add.reduceat(weights[event], starts), top[right], top[left], top[0].item())
+    return Placements(np.add.reduceat(weights[event], starts), top[right], top[left], top[0].item())
 
 
 def _sides(ordered: Array, cuts: Array) -> tuple[Array, Array]:
@@ -116,9 +116,9 @@ class _Keyed(NamedTuple):
         return np.zeros(size, np.int64 if self.weights is None else np.float64)
 
 
-def _look_up(rows: _Keyed, events: int) -> Standings:
+def _look_up(rows: _Keyed, events: int) -> Placements:
     """Sort only the events, and count the other rows into the cells between them."""
-    cuts, mass = rows.part(rows.event.nonzero()[0]).distinct_events(events)
+    cuts, sum_w = rows.part(rows.event.nonzero()[0]).distinct_events(events)
     counter = CellCounter(cuts, len(rows.bits))
 
     def count(chosen: slice) -> Array:
@@ -129,10 +129,10 @@ def _look_up(rows: _Keyed, events: int) -> Standings:
     for other in others:
         cells += other
     top = np.cumsum(cells[::-1])[::-1]
-    return Standings(mass, top[2::2], top[1::2], top[0].item())
+    return Placements(sum_w, top[2::2], top[1::2], top[0].item())
 
 
-def _sort_and_merge(rows: _Keyed, events: int) -> Standings:
+def _sort_and_merge(rows: _Keyed, events: int) -> Placements:
     from scorecheck.kernels.compiled import ordering
 
     total = len(rows.bits) - events
@@ -141,11 +141,11 @@ def _sort_and_merge(rows: _Keyed, events: int) -> Standings:
         lambda: rows.sorted_class(False, total),
     ]
     in_parallel = threads_for(len(rows.bits)) > 1
-    (cuts, mass), (others, load) = run_all(jobs) if in_parallel else [job() for job in jobs]
-    assert mass is not None
+    (cuts, sum_w), (others, load) = run_all(jobs) if in_parallel else [job() for job in jobs]
+    assert sum_w is not None
     above, reached = np.empty_like(cuts), np.empty_like(cuts)
     ordering.count_above(others, cuts, above, reached)
     if load is None:
-        return Standings(mass, above, reached, total)
+        return Placements(sum_w, above, reached, total)
     top = _from_the_top(load)
-    return Standings(mass, top[above], top[reached], top[-1].item())
+    return Placements(sum_w, top[above], top[reached], top[-1].item())

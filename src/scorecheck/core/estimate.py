@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any, SupportsFloat, TypeVar
 
-from scorecheck.wording import number, with_interval
+from scorecheck.core.wording import number, with_interval
 
 T = TypeVar("T")
 

@@ -5,8 +5,8 @@ import numpy as np
 import polars as pl
 import pytest
 
+from scorecheck.core.values import counterparts, label_of, name_of
 from scorecheck.sources.values import names_in
-from scorecheck.values import counterparts, label_of, name_of
 
 SAME = {
     "1": [1, 1.0, "1.0", " 1 ", np.float32(1), np.int8(1), Decimal("1.00"), "1.000000e+00"],

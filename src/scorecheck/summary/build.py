@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import asdict, replace
 
+from scorecheck.core.plain import joined, plain
 from scorecheck.engine.planner import gather, gather_all, gather_by
 from scorecheck.engine.view import View
 from scorecheck.measures.macro import Classes
 from scorecheck.options.reading import ReadingOptions
-from scorecheck.plain import joined, plain
 from scorecheck.questions import scores
 from scorecheck.questions.classes import summary as of_classes
 from scorecheck.questions.classes.shape import ClassSummary

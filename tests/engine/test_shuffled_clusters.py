@@ -56,7 +56,7 @@ def test_gathering_alone_changes_nothing(seed, listing, monkeypatch):
     _, frame, options = draw(seed + 5000)
     options |= {"cluster": "c", "by": "g"} | ({"count": "n"} if seed % 2 else {})
     wanted = report(frame, options)
-    monkeypatch.setattr(dataset.Dataset, "gathers", True)
+    monkeypatch.setattr(dataset.Dataset, "shuffles", True)
     with forced(compiled=True) if seed % 3 == 0 else nullcontext():
         assert compare(report(frame, options, batch_rows=16), wanted) == []
 
@@ -174,12 +174,12 @@ def test_a_full_disk_is_named_and_can_be_tried_again(spilled, monkeypatch):
     make, opened = spilled
     evaluation = make()
 
-    def put(shelf, *_):
-        with shelf._refusing_failure():
+    def put(spill, *_):
+        with spill._refusing_failure():
             raise OSError(errno.ENOSPC, "No space left on device")
 
     with monkeypatch.context() as patch:
-        patch.setattr(buckets._Shelf, "put", put)
+        patch.setattr(buckets._SpillFile, "put", put)
         with pytest.raises(InputError, match=r"No space left on device\. Set TMPDIR"):
             evaluation.auc()
     assert opened[0].closed

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, get_args
 
+from scorecheck.core.values import name_of
 from scorecheck.errors import GateFailed, InputError, suggest
 from scorecheck.questions.groups.shape import Rate
-from scorecheck.values import name_of
 
 if TYPE_CHECKING:
     from scorecheck.questions.earlier.shape import Earlier

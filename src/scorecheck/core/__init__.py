@@ -1,0 +1,1 @@
+"""Small types and pure functions that every layer shares."""

@@ -1,0 +1,1 @@
+"""The questions' answers joined into one result, and the gates and trackers that read it."""

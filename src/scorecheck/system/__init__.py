@@ -1,0 +1,1 @@
+"""Dealings with the operating system: forked processes, and files written whole."""
