@@ -1,6 +1,5 @@
 """Where rows come from. Each kind of input loads its libraries only when it is used."""
 
-import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,7 +10,7 @@ from scorecheck.options.selection import as_given
 from scorecheck.reduce.batch import Batch, Field, Selected, Source
 from scorecheck.sources.databases import database_kind, run_query
 from scorecheck.sources.memory import tables_in_memory
-from scorecheck.sources.tables import Tables
+from scorecheck.sources.tables import Tables, is_path
 from scorecheck.system.forks import check_polars
 
 if TYPE_CHECKING:
@@ -19,11 +18,7 @@ if TYPE_CHECKING:
 
     from scorecheck.sources.selection import Selection
 
-
-def is_path(data: Any) -> bool:
-    """Whether the data is one path or glob, or a list of them."""
-    several = data if isinstance(data, list | tuple) else [data]
-    return bool(several) and all(isinstance(each, str | os.PathLike) for each in several)
+__all__ = ["fetched", "files_of", "is_path", "open_source", "read_frames"]
 
 
 def files_of(*inputs: Any) -> list[Path]:
@@ -109,7 +104,7 @@ def _open_tables(
                 "arrays, an Arrow stream, or a pandas, Polars, Arrow, DuckDB, Dask or Spark table."
             )
         with needs_extra("sql", "Reading an Arrow stream"):
-            from scorecheck.sources.arrow import saved_stream
+            from scorecheck.sources.files.copies import saved_stream
         data = saved_stream(data)
     from scorecheck.sources.files.stored import FileTables
 

@@ -8,23 +8,26 @@ from datetime import UTC, date, datetime, timedelta, tzinfo
 from decimal import Decimal
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any
-from uuid import UUID
 from zoneinfo import ZoneInfo
 
 import numpy as np
 
 from scorecheck.core.arrays import Array, Bools, Ints
 from scorecheck.core.values import name_of
-from scorecheck.errors import InputError, spell_option
+from scorecheck.errors import InputError
 from scorecheck.options import Options
 from scorecheck.reduce.batch import Column, Field
 from scorecheck.reduce.zones import Zone, zones_of
+from scorecheck.sources.column_types import (
+    PANDAS_SPANS,
+    bytes_as_text,
+    check_span,
+    takes_durations,
+    wrong_type,
+)
 
 if TYPE_CHECKING:
     import polars as pl
-
-_SPANS = ("day", "week", "month", "quarter", "year")
-PANDAS_SPANS = {"W": "week", "M": "month", "Q": "quarter", "Y": "year", "A": "year"}
 
 
 def is_pandas(value: Any, *kinds: str) -> bool:
@@ -69,20 +72,6 @@ def column_from_array(
     return _through_polars(values, field, place, options, missing)
 
 
-def takes_durations(field: Field, options: Options) -> bool:
-    return field == (options.follow_up, "number")
-
-
-def check_span(field: Field, span: str | None, options: Options) -> None:
-    """A quarter is read as its first day, which by month would put all its rows in January."""
-    shorter = _SPANS[: _SPANS.index(span or "day")]
-    if options.every in shorter and field.name == options.time:
-        raise InputError(
-            f"{field.name!r} holds whole {span}s, which do not tell a row's {options.every}. "
-            f"Use {spell_option('every', span)}, or a column of dates."
-        )
-
-
 def _zones(given: Any, times: Array, missing: Bools | None) -> frozenset[Zone]:
     """How the times were given. Python's may each have a zone of their own."""
     present = np.ones(len(times), bool) if missing is None else ~missing
@@ -91,19 +80,6 @@ def _zones(given: Any, times: Array, missing: Bools | None) -> frozenset[Zone]:
         return zones_of(times[present], getattr(dtype, "tz", None))
     names = np.array([str(getattr(each, "tzinfo", None) or "") for each in given])
     return frozenset().union(*(zones_of(times[present & (names == e)], e) for e in set(names)))
-
-
-def wrong_type(field: Field, dtype: object) -> InputError:
-    wanted = {"time": "dates or times", "label": "labels", "key": "numbers or text"}
-    wanted["feature"] = "numbers, dates or text"
-    found = f"{field.name!r} holds {dtype}, but must hold {wanted.get(field.kind, 'numbers')}."
-    if str(dtype).lower().startswith(("struct", "list", "array", "map")):
-        found += f" {one_part(field.name)}"
-    return InputError(found)
-
-
-def one_part(name: str) -> str:
-    return f"Name one part of it: a field as {name}.p, or a list's second item as {name}[1]."
 
 
 def _through_polars(
@@ -156,14 +132,6 @@ def take(given: Any, rows: Ints) -> Any:
     if is_columnar(given) or is_pandas(given, "Series", "Index", "ExtensionArray"):
         return given.take(rows)
     return np.asanyarray(given)[rows]
-
-
-def bytes_as_text(value: bytes) -> str:
-    """The text that the bytes spell, or else a UUID or hexadecimal digits."""
-    text = value.decode(errors="surrogateescape")
-    if not value or (text.isprintable() and text.strip()):
-        return text
-    return str(UUID(bytes=value)) if len(value) == 16 else f"0x{value.hex()}"
 
 
 def is_columnar(given: Any) -> bool:

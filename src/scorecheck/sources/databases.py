@@ -111,7 +111,7 @@ def _escaped(text: str) -> str:
 
 
 def _from_postgresql(driver: Any, address: str, query: str, name: str) -> "File":
-    from scorecheck.sources.arrow import saved
+    from scorecheck.sources.files.copies import saved
     from scorecheck.sources.postgresql import with_plain_types
 
     with closing(driver.connect(address)) as connection, connection.cursor() as cursor:
@@ -122,7 +122,7 @@ def _from_postgresql(driver: Any, address: str, query: str, name: str) -> "File"
 
 
 def _from_duckdb(driver: Any, path: str, query: str, name: str) -> "File":
-    from scorecheck.sources.arrow import saved
+    from scorecheck.sources.files.copies import saved
 
     # Even a read-only database lets COPY write files.
     if not _only_selects(driver, query):
@@ -151,7 +151,7 @@ def _only_selects(driver: Any, query: str) -> bool:
 def _from_sqlite(driver: Any, path: str, query: str, name: str) -> "File":
     """SQLite types each value and not each column, while the driver goes by the first rows. So
     the result is put in a temporary table, from which each column is cast to what holds it all."""
-    from scorecheck.sources.arrow import saved
+    from scorecheck.sources.files.copies import saved
 
     address = f"{Path(path).as_uri()}?mode=ro"
     with driver.connect(address, autocommit=True) as connection, connection.cursor() as cursor:

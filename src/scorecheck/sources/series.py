@@ -14,13 +14,14 @@ from scorecheck.options import Options
 from scorecheck.reduce.batch import DAY_AND_TIME, Column, Field
 from scorecheck.reduce.keys import Texts
 from scorecheck.reduce.zones import zones_of
-from scorecheck.sources.arrays import (
+from scorecheck.sources.column_types import (
     PANDAS_SPANS,
     bytes_as_text,
     check_span,
     takes_durations,
     wrong_type,
 )
+from scorecheck.sources.text import in_zone, numbers_from_text, times_from_text
 from scorecheck.system.forks import check_polars
 
 # Without this, Polars panics on any table that has a column of times at an offset such as +05:30.
@@ -65,8 +66,6 @@ def column_from_series(
         return coded_text(as_text(series))
     if dtype != pl.String:
         raise wrong_type(field, dtype)
-    from scorecheck.sources.text import numbers_from_text
-
     return numbers_from_text(series, field, place)
 
 
@@ -153,8 +152,6 @@ def _numbers(series: pl.Series, field: Field) -> Column:
 def _times(
     series: pl.Series, field: Field, place: Callable[[int], str], options: Options
 ) -> Column:
-    from scorecheck.sources.text import in_zone, times_from_text
-
     if series.dtype == pl.String or series.dtype.is_numeric():
         return times_from_text(series, field, place, options)
     series = _period_starts(series, field, options)

@@ -17,8 +17,8 @@ from scorecheck.options import Options
 from scorecheck.reduce.batch import Field, Source
 from scorecheck.reduce.shuffle import Buckets, Piece, Pieces, Shuffle
 from scorecheck.reduce.threads import FAN_IN
-from scorecheck.sources.arrays import wrong_type
 from scorecheck.sources.arrow import coalesce_batches
+from scorecheck.sources.column_types import wrong_type
 from scorecheck.sources.remote import LEADING_ROWS, RemoteShuffle, Task, among_leading
 from scorecheck.sources.tables import PARTNER, Chooser, Locate, Tables
 

@@ -1,5 +1,6 @@
 """Rows as they are stored, before any column is typed: what a filter or a join works on."""
 
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -130,6 +131,12 @@ def _on_batch(
 ) -> T | None:
     batch = batch_of(table, locate, fields, options, chooser)
     return function(batch) if len(batch.columns[fields[0]].values) else None
+
+
+def is_path(data: Any) -> bool:
+    """Whether the data is one path or glob, or a list of them."""
+    several = data if isinstance(data, list | tuple) else [data]
+    return bool(several) and all(isinstance(each, str | os.PathLike) for each in several)
 
 
 def repeated_name(name: str, positions: Sequence[int], where: str) -> InputError:

@@ -102,7 +102,7 @@ class Columnar:
                 "type of column. To read those, install scorecheck with its extra [sql]. "
                 f"({first_line(error)})"
             ) from error
-        from scorecheck.sources.arrow import saved_file
+        from scorecheck.sources.files.copies import saved_file
 
         self._copy = saved_file(source, self.kind, self.file.name)
         if self._copy is None:

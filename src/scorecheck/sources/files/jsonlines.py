@@ -14,7 +14,7 @@ import polars as pl
 
 from scorecheck.errors import InputError
 from scorecheck.options import Options
-from scorecheck.sources.arrays import one_part
+from scorecheck.sources.column_types import one_part
 from scorecheck.sources.files import lines
 from scorecheck.sources.files.names import find_columns, folded
 from scorecheck.sources.files.objects import RepeatedKey, object_frame, without_repeats

@@ -4,10 +4,10 @@ from dataclasses import replace
 from typing import Any
 
 from scorecheck.options import Options
-from scorecheck.sources import is_path
 from scorecheck.sources.databases import database_kind
 from scorecheck.sources.files.formats import FORMATS_OF_OPTION, format_of
 from scorecheck.sources.files.paths import find_files
+from scorecheck.sources.tables import is_path
 
 
 def share_reading_options(options: Options, data: Any, joined: Any) -> tuple[Options, Options]:

@@ -10,7 +10,7 @@ from scorecheck.errors import InputError, spell_option
 from scorecheck.options import Options
 from scorecheck.options.reading import UNAMBIGUOUS
 from scorecheck.reduce.batch import Column, Field
-from scorecheck.sources.arrays import check_span, wrong_type
+from scorecheck.sources.column_types import check_span, wrong_type
 from scorecheck.sources.text.date_formats import CLOCK, read_times, short_zone, span_of
 
 _MISSING = ("", "na", "n/a", "nan", "nat", "null", "none", "<na>", "\\n", ".")
