@@ -25,7 +25,7 @@ class Result:
         values = {name: getattr(self, name) for name in self._shown}
         parts = [f"{k}={_short(k, each)}" for k, each in values.items() if each is not None]
         more = len(parts) < len(fields(self))  # type: ignore[arg-type]
-        return f"{type(self).__name__}({', '.join(parts + ['...'] * more)})"
+        return f"{type(self).__name__}({', '.join(parts + (['...'] if more else []))})"
 
     def _repr_html_(self) -> str:
         rows = "".join(

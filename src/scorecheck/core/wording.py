@@ -19,7 +19,7 @@ def numeric(value: Number) -> float:
 def _finite(write: Callable[[float], str], value: Number) -> str:
     if math.isnan(x := numeric(value)):
         return UNDEFINED
-    return write(x) if math.isfinite(x) else f"{'-' * (x < 0)}infinite"
+    return write(x) if math.isfinite(x) else f"{'-' if x < 0 else ''}infinite"
 
 
 def number(value: Number, more_digits: int = 0) -> str:
@@ -44,7 +44,7 @@ def decimal(value: Number, more_digits: int = 0) -> str:
 def signed(value: Number) -> str:
     """A difference, with its sign."""
     return _finite(
-        lambda x: "+" * (x > 0) + (f"{x:.3f}" if 0.01 <= abs(x) < 1 else number(x)), value
+        lambda x: ("+" if x > 0 else "") + (f"{x:.3f}" if 0.01 <= abs(x) < 1 else number(x)), value
     )
 
 
@@ -97,7 +97,7 @@ def some(names: Sequence[str], most: int = 6) -> str:
 def with_commas(written: Sequence[str], most: int = 6) -> str:
     """Values to choose from or to copy, so with commas alone: "a, b" or "a, b and 3 more"."""
     more = len(written) - most
-    return ", ".join(written[:most]) + f" and {more:,} more" * (more > 0)
+    return ", ".join(written[:most]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def capital(words: str) -> str:

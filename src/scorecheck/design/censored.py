@@ -1,7 +1,7 @@
-"""The design in which some rows were not followed to the horizon.
+"""Right censoring before the horizon, by inverse-probability-of-censoring weights (IPCW).
 
-Censoring is no sampling design. Its weights follow from time and the scores, never the outcome, so
-a heavy non-event is no sign of heavy events that the sample missed.
+They are no sampling weights. They follow from time and the scores, never the outcome, so a heavy
+non-event is no sign of heavy events that the sample missed.
 """
 
 import math
@@ -46,7 +46,7 @@ class Censored(Design):
 
     @property
     def recorded(self) -> Design:
-        """That of all rows, in which a censored one looks like a non-event."""
+        """The design of all rows without IPCW, in which a censored row counts as a non-event."""
         return Design(self.view.everyone)
 
     async def weights(self) -> Weights:
@@ -86,8 +86,8 @@ class Censored(Design):
     async def against_model(
         self, found: Variance | None, assumed: float, raised: Callable[[float, float, float], float]
     ) -> float:
-        """Where the event is common, a fit hangs on the few survivors with high scores, and follows
-        those that it has. So it is allowed one that it lacks."""
+        """Where the event is common, a fit depends on the few survivors with high scores, and the
+        sandwich understates that. So the variance allows for one more such survivor."""
         variance, recorded, curve = await gather(
             super().against_model(found, assumed, raised),
             self.recorded.weights(),
@@ -147,8 +147,9 @@ class Censored(Design):
         return await super().effective_rows(matrix, hits, misses)
 
     async def share(self, matrix: Matrix, hits: Sequence[int], misses: Sequence[int]) -> Estimate:
-        """A count of non-events is rows less events, so it stays uncertain however small it is.
-        Where it is the rarer side, that doubt is added to the limits of complete outcomes."""
+        """Non-events are estimated as rows minus events, so even a count near 0 has a variance.
+        Where they are the rarer side, MOVER adds the variance from censoring to the limits that
+        complete outcomes would have."""
         hit, miss = (sum(matrix.parts[each].sum_w for each in side) for side in (hits, misses))
         rarer = {*(hits if hit < miss else misses)}
         if not isinstance(matrix.tally, Completed) or rarer <= {TP, FN}:
@@ -194,7 +195,8 @@ class CensoredClusters(Censored, Clustered):
 
 
 async def _of_all(view: View, influence: Influence) -> Influence:
-    """An influence on the known rows as one on all, which allows for the estimated weights."""
+    """Extend an influence from the uncensored rows to all: z times the censoring weight, plus the
+    martingale term for having estimated the censoring curve."""
     if influence.of_all or not view.censored:
         return influence
     weighted = _Weighted(await view.censoring(), influence)
@@ -242,7 +244,8 @@ class _SumByPlace(Pass[Bins]):
 
 @dataclass(frozen=True)
 class _Completing:
-    """Some of the recorded rows, with their share of each cell's events."""
+    """Resamples the rows as recorded, and gives each draw its share of each cell's estimated
+    events."""
 
     recorded: Resampler
     tally: Completed

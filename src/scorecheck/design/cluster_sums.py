@@ -1,7 +1,7 @@
 """The passes that sum by cluster, in memory that does not grow with the clusters.
 
-A cluster whose rows may lie in several batches waits in a table. One that is whole in its batch
-goes straight into sums of squares and products, which add up.
+A cluster whose rows may lie in several batches is listed in a table until all are merged. One that
+a shuffle has made whole in its batch goes straight into sums of squares and products.
 """
 
 from collections.abc import Sequence
@@ -46,7 +46,8 @@ Rest: TypeAlias = tuple[int, Floats, Floats]
 
 @dataclass(frozen=True, eq=False)
 class Digest:
-    """A table by class and cell that lists all clusters, or only the largest. It is in ``unit``."""
+    """Sums by cluster, class and cell, in multiples of ``unit``. With many clusters only the
+    largest are ``listed``, and ``rest`` has the others' totals and cross-products."""
 
     listed: ClusterTable
     rest: Rest | None
@@ -57,8 +58,9 @@ class Digest:
         return self.listed.units + (self.rest[0] if self.rest else 0)
 
     def parts(self, factors: Floats, *, centered: bool = False) -> ByCluster:
-        """Each cluster's sums times these (amounts, 2, cells). ``centered`` takes each class's
-        mean away, for which the first amount must be the mass."""
+        """Cluster totals of an influence that is linear in the summed quantities, with these
+        coefficients (quantities, 2, cells). ``centered`` subtracts each class's mean, for which the
+        first quantity must be the weight."""
         factors = factors.reshape(len(self.listed.sums), 2, -1) * self.unit
         if centered:
             means = (self._totals * factors).sum(axis=(0, 2)) / self._totals[0].sum(axis=1)
@@ -72,8 +74,8 @@ class Digest:
         return np.reshape(totals + (self.rest[1][1:] if self.rest else 0), (len(totals), 2, -1))
 
     def _unlisted(self, factors: Floats) -> Unlisted:
-        """Squares are exact. The active clusters are those of the fullest class and cell that has
-        a factor, and fourth powers are as if the clusters in each were alike."""
+        """The squares are exact. The count of clusters with influence is that of the fullest class
+        and cell with a coefficient, and fourth powers assume equal clusters within each."""
         if self.rest is None:
             return Unlisted()
         units, totals, products = self.rest
@@ -101,8 +103,8 @@ class _Summed(NamedTuple):
 
 @dataclass(frozen=True)
 class SumByCluster(Pass[_Summed]):
-    """Add up weighted amounts, where None is the mass itself. Up to ``most`` clusters are all
-    listed. If ``pooled``, that many random pools of whole clusters stand in for them."""
+    """Σw·amount by cluster, class and cell, where an amount of None is 1. Up to ``most`` clusters
+    are all listed. If ``pooled``, clusters are merged at random into that many."""
 
     amounts: tuple[Influence | None, ...]
     most: int
@@ -182,7 +184,8 @@ def _ties(identities: Ints) -> Ints:
 
 
 def _runs(identities: Ints) -> tuple[Ints, Ints]:
-    """Of rows in order of their cluster: where each starts, and then the end; and their ties."""
+    """For rows sorted by cluster: where each cluster starts, then the end; and a hash of each
+    cluster, to break ties."""
     starts = np.flatnonzero(np.concatenate([[True], identities[1:] != identities[:-1], [True]]))
     return starts, _ties(identities.take(starts[:-1]))
 
@@ -253,8 +256,8 @@ class SumPowers(Pass[Powers]):
 
 @dataclass(frozen=True, eq=False)
 class Term:
-    """What the rows of a segment add to columns from ``first`` on: their influence to that one,
-    or else their mass to the column of their class and cell."""
+    """What a segment's rows add to the columns from ``first`` on: wz to that one column, or else w
+    to the column of their class and cell."""
 
     segment: Segment
     first: int
@@ -286,7 +289,7 @@ class Term:
 
 @dataclass(frozen=True, eq=False)
 class SumProducts(Pass[tuple[ClusterTable | None, Floats | None]]):
-    """The sums over clusters of the products of columns, which terms of any segments fill."""
+    """T'T, where T has a row for each cluster and the columns that the terms fill."""
 
     terms: Sequence[Term]
     columns: int

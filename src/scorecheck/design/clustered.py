@@ -23,8 +23,8 @@ from scorecheck.reduce.tally import EVENT, NONEVENT, Cells, Tally
 _FEW_CELLS = 256
 # Up to this many clusters, folds and bootstrap draws list them. Beyond it they go by a hash.
 _MOST_DEALT = 40_000
-# Clusters are pooled where a table could otherwise pass this many entries. A bootstrap needs many
-# pools, and folds few.
+# Clusters are merged at random into pools where a table could otherwise pass this many entries.
+# A bootstrap needs many pools, and folds few.
 _MOST_ENTRIES_TO_DRAW = 4_000_000
 _MOST_ENTRIES_TO_FOLD = 500_000
 _LEAST_POOLS = 100
@@ -32,7 +32,7 @@ _LARGEST_SHOWN = 3
 
 
 def _count_clusters(sum_w: ByCluster) -> ClusterCount:
-    """From the mass that each cluster has among some rows."""
+    """From each cluster's sum of weights W among some rows: Kish's number is (ΣW)² / ΣW²."""
     held = sum_w.listed.sum(axis=0)
     held, rest = held[held > 0], sum_w.unlisted
     if not (total := float(held.sum()) + rest.total):
@@ -167,8 +167,8 @@ class Clustered(Design):
     async def _parts(
         self, influence: Influence, centered: bool = False
     ) -> tuple[Floats, ByCluster]:
-        """An influence's ``class_sums``, and its sum in each class and cluster. ``centered`` takes
-        each class's mean influence away."""
+        """An influence's ``class_sums``, and Σwz by class and cluster. ``centered`` subtracts each
+        class's mean from z."""
         view, means = self.view, None
         if type(influence) is CellInfluence and self._shares_table(tally := influence.tally):
             digest = await self._digest((None,), tally.division, len(tally))
@@ -182,7 +182,7 @@ class Clustered(Design):
         return summing.parts(await view.run_unshared(summing))
 
     def _shares_table(self, tally: Tally) -> bool:
-        """A ranking tally serves few influences, which gathered rows sum faster one by one."""
+        """A ranking tally serves few influences, which shuffled rows sum faster one by one."""
         return len(tally) <= _FEW_CELLS and not (
             self.view.dataset.shuffles and tally.apart != "none"
         )

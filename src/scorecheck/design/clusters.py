@@ -47,8 +47,8 @@ def units_of(rows: Rows) -> Units:
 
 @dataclass(frozen=True, eq=False)
 class ClusterTable:
-    """Kept sparse, in order of the unit. ``sums`` has a row for each amount. In a table by class,
-    a slot is class * cells + cell."""
+    """A sparse table of sums by cluster (``unit``) and column (``slot``), sorted by cluster.
+    ``sums`` has a row for each quantity. In a table by class, slot = class * cells + cell."""
 
     identities: Ints
     unit: Ints
@@ -109,12 +109,14 @@ class ClusterTable:
         return sum_by(index, terms, 2 * self.units).reshape(2, -1)
 
     def parts(self, factors: Floats) -> Floats:
-        """Each unit's sums times these (amounts, 2, cells), added up by class: (2, units)."""
+        """Each cluster's t₀ and t₁, shaped (2, units), for an influence that is linear in the
+        summed quantities, with these coefficients (quantities, 2, cells)."""
         by_entry = factors.reshape(len(self.sums), -1).take(self.slot, axis=1)
         return self.by_class(np.einsum("ij,ij->j", self.sums, by_entry))
 
     def combine(self, multiples: Array) -> Floats:
-        """The masses with each unit taken so many times; ``multiples`` is (several, units)."""
+        """Σw by class and cell, with each cluster taken so many times, as in a bootstrap.
+        ``multiples`` is (draws, units)."""
         sums_w: Floats = (self._by_slot @ multiples.T.astype(np.float64)).T
         return sums_w.reshape(len(multiples), 2, self.cells)
 

@@ -1,7 +1,7 @@
-"""Counts of all rows where some are censored.
+"""Counts by cell where some rows are censored.
 
-The rows in a cell are counted, since a censored row raises its alert like any other. Its events are
-estimated, as the weights of those that were seen, and the rest of the cell is its non-events.
+A cell's rows are counted exactly, since a censored row raises its alert like any other. Its events
+are estimated by inverse-probability-of-censoring weights (IPCW), and its non-events are the rest.
 """
 
 import math
@@ -17,14 +17,15 @@ from scorecheck.reduce.passes import Bins, Pass
 from scorecheck.reduce.rows import Rows
 from scorecheck.reduce.tally import EVENT, NONEVENT, Cells, Tally, from_the_top
 
-# A row has three terms: 1, its outcome, and what it adds through the curve. ``Completed.sums`` has
-# the mass times each, the square times each product of two, and the mass that was censored.
+# A row has three terms: 1, its IPCW outcome, and its influence through the censoring curve.
+# ``Completed.sums`` has Σw times each, Σw² times each product of two, and the censored rows' Σw.
 _SUM_W, _PRODUCTS, _UNKNOWN = slice(3), np.array([[3, 4, 5], [4, 6, 7], [5, 7, 8]]), 9
 
 
 @dataclass(frozen=True)
 class Outcome(Influence):
-    """The events that a row stands for. ``through_curve`` makes it the influence of their total."""
+    """A row's IPCW outcome. ``through_curve`` adds its influence through the estimated censoring
+    curve, which makes this the influence of the estimated total of events."""
 
     curve: Censoring
     through_curve: bool
@@ -40,8 +41,8 @@ class Outcome(Influence):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Completed(Tally):
-    """An event stands for more than its own row, so one cell's non-events can be below 0. Those on
-    either side of a threshold cannot. ``rows`` is as recorded."""
+    """A tally with IPCW events. One cell's non-events can be below 0, but not their sum on either
+    side of a threshold. ``rows`` is as recorded."""
 
     curve: Censoring
     sums: Floats
@@ -71,7 +72,7 @@ class Completed(Tally):
 
     @property
     def recorded(self) -> Tally:
-        """In which a censored row is a non-event."""
+        """The tally without IPCW, in which a censored row is a non-event."""
         tables = self.sums[0], self.sums[_PRODUCTS[0, 0]], self.rows
         return Tally(self.score, self.lowest, *tables, self.unit, True, divided_by=self.divided_by)
 
@@ -118,10 +119,11 @@ class SumOutcomes(Pass[tuple[Bins, ...]]):
 
 @dataclass(frozen=True, eq=False)
 class CompletedInfluence(CellInfluence):
-    """A row counts as a non-event, and turns as many of those into events as it stands for.
+    """z = z₀ + (z₁ - z₀) · IPCW outcome + mean(z₁ - z₀) · influence through the curve, where z₀ and
+    z₁ are a non-event's and an event's influence in the row's cell.
 
-    The events that it adds through the curve are taken to fall among the cells as all events do.
-    That is exact for their total, and can only overstate the variance of anything else.
+    The mean is over all events. That is exact for their total, and can only overstate the variance
+    of anything else.
     """
 
     tally: Completed
@@ -131,7 +133,7 @@ class CompletedInfluence(CellInfluence):
         return True
 
     def _factors(self) -> Floats:
-        """On each of a row's three terms, by cell."""
+        """The coefficients of a row's three terms, by cell."""
         turned, events = self.table[EVENT] - self.table[NONEVENT], self.tally.events
         mean = turned @ events / (events.sum() or 1)
         mean *= abs(mean) > 1e-12 * np.abs(turned).max()

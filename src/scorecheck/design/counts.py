@@ -20,12 +20,11 @@ TP, FP, FN, TN = range(4)
 
 @dataclass(frozen=True, eq=False)
 class Matrix:
-    """A tally of which a part of each cell, ``flagged``, raises alerts. ``parts`` are its four
-    counts, and ``counts`` the same with their allowance for unseen rows.
+    """A confusion matrix, from a tally and the share of each cell that is ``flagged``. ``parts``
+    are TP, FP, FN and TN, and ``counts`` the same with their allowance for unsampled heavy rows.
 
-    A new row in a full queue pushes another out. ``displaced`` then says, for a row of each cell,
-    how many true and how many false alerts that is. The rows of a cell that is not ``counted``
-    are in none of the four counts.
+    Under a fixed alert budget a new alert pushes another out. ``displaced`` has the true and the
+    false alerts that a row of each cell pushes out. Cells that are not ``counted`` are left out.
     """
 
     tally: Tally
@@ -57,7 +56,7 @@ class Matrix:
         return Matrix(tally, flagged, weights, parts, counts, unseen_event)
 
     def influence(self, slopes: Sequence[float]) -> CellInfluence:
-        """Of a measure with these derivatives by the four counts, which are in ``tally.unit``."""
+        """The delta method, from a statistic's derivatives by the four counts in ``tally.unit``."""
         tp, fp, fn, tn = (each / self.tally.unit for each in slopes)
         table = np.array([[fp, tn], [tp, fn]]) @ np.array([self.flagged, 1 - self.flagged])
         if self.displaced:
@@ -73,10 +72,11 @@ def interval_of_counts(
     variance: Variance,
     level: float,
 ) -> Estimate:
-    """A normal interval takes a count of 0 as certain. Here each count gets Poisson score limits,
-    scaled to the variance under the design, and MOVER joins what they do to the value.
+    """An interval for a function of the four counts that holds when one of them is 0. Each count
+    gets Poisson score limits, scaled by the design effect, and MOVER combines their effects.
 
-    ``change(i, step)`` is what moving count i does to it, and ``slopes`` are its derivatives.
+    ``change(i, step)`` is the change in the value when count i moves, and ``slopes`` are its
+    derivatives.
     """
     if math.isnan(variance.sandwich):
         return Estimate(value, reason=TOO_FEW_UNITS)
@@ -85,14 +85,14 @@ def interval_of_counts(
     below: list[float] = []
     above: list[float] = []
     if isinstance(matrix.tally, Completed) and inflation > 1:
-        # Censoring's doubt does not grow with a count, nor vanish with it, so it is added.
-        doubt = critical_value(level, variance.df) * math.sqrt(variance.sandwich - independent)
-        inflation, below, above = 1.0, [doubt], [doubt]
-    pull = critical_value(level) ** 2 * max(inflation, 1.0) / 2
+        # The variance from censoring is not in proportion to a count, so it is added, not scaled.
+        added = critical_value(level, variance.df) * math.sqrt(variance.sandwich - independent)
+        inflation, below, above = 1.0, [added], [added]
+    shift = critical_value(level) ** 2 * max(inflation, 1.0) / 2
     student = critical_value(level, variance.df) * math.sqrt(inflation)
     for position, count in enumerate(matrix.counts):
-        half_width, down = student * math.sqrt(count.square), pull * count.step
-        up = max(down, pull * count.heaviest)
+        half_width, down = student * math.sqrt(count.square), shift * count.step
+        up = max(down, shift * count.heaviest)
         moves = [change(position, up + math.hypot(up, half_width)), 0.0]
         fall = math.hypot(down, half_width) - down
         # A count cannot pass 0, so a limit beyond it is carried on in a straight line.

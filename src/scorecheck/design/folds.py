@@ -80,7 +80,7 @@ class HashedFolds(WholeFolds):
 
 
 def deal_clusters(identities: Ints, has_events: Bools, seed: int) -> ClusterFolds:
-    """Deal whole clusters at random, those with events first, so that every fold gets some."""
+    """Assign whole clusters at random, those with events first, so that every fold gets some."""
     order = np.random.default_rng(seed).permutation(len(identities))
     order = order[np.argsort(~has_events[order], kind="stable")]
     return ClusterFolds(Cuts(identities), (np.argsort(order) % FOLDS).astype(np.uint8))
@@ -88,8 +88,8 @@ def deal_clusters(identities: Ints, has_events: Bools, seed: int) -> ClusterFold
 
 @dataclass(frozen=True, eq=False)
 class CellFolds(Folds):
-    """Rows of one class and score cannot be told apart without their order, so each carries the
-    share of them that fell in a fold. A row that is alone in its cell is in one fold, whole."""
+    """Rows of one class and score cannot be told apart without their order, so each is split among
+    the folds in the shares that a random assignment of them gave."""
 
     score: str
     starts: Cuts
@@ -101,7 +101,7 @@ class CellFolds(Folds):
 
 
 def deal_cells(tally: Tally, seed: int) -> CellFolds:
-    """Unequal weights in a cell act as their effective number."""
+    """Assign each cell's rows at random. Weighted rows count as Kish's effective number."""
     # Just off one half, so that rounding error in the sums cannot decide a count.
     dealt = np.maximum(np.floor(effective_counts(tally) + 0.5001), tally.sum_w > 0)
     shares = deal_rows(dealt, FOLDS, np.random.default_rng(seed))
@@ -119,14 +119,14 @@ def deal_rows(counts: Floats, folds: int, rng: np.random.Generator) -> Floats:
 
 
 def effective_counts(tally: Tally) -> Floats:
-    """Kish's effective number of rows in each cell."""
+    """Kish's effective sample size, (Σw)² / Σw², by class and cell."""
     sum_w = tally.sum_w / tally.unit
     counts: Floats = sum_w * (sum_w / np.where(tally.square > 0, tally.square, np.inf))
     return counts
 
 
 class Resampler(Protocol):
-    """Both methods give masses shaped (several, 2, cells), like a stack of ``tally.sum_w``."""
+    """Both methods give sums of weights, shaped (draws or folds, 2, cells)."""
 
     def draw(self, draws: int, rng: np.random.Generator) -> Floats:
         """Bootstrap draws. The classes are not stratified unless the prevalence was stated, so a
@@ -194,7 +194,7 @@ def _multinomial(sizes: Array, chances: Floats, rng: np.random.Generator) -> Arr
 
 @dataclass(frozen=True)
 class ClusterResampler:
-    """Redraws whole clusters. Where they are very many, random pools of them are redrawn."""
+    """The cluster bootstrap. Where clusters are very many, random pools of them are redrawn."""
 
     table: ClusterTable
     fixed_prevalence: bool

@@ -35,19 +35,20 @@ _MOST_ROWS_APART = 200_000
 
 @dataclass(frozen=True)
 class Residuals:
-    """Sums by cell, from which a residual that is linear in them gets its spread at once."""
+    """Gives the variance of any residual that is linear in some sums by cell, with no further
+    reading of the rows."""
 
     weights: Weights
 
     def variance(
         self, sums: Floats, factors: Floats, members: Floats
     ) -> tuple[Variance, ClusterCount | None]:
-        """From a residual's ``class_sums`` and its factors on each amount, class and cell; with the
-        clusters that hold the rows which the factors ``members`` pick."""
+        """From the residual's ``class_sums`` and its coefficients by quantity, class and cell. Also
+        counts the clusters that hold the rows which the coefficients ``members`` select."""
         return variance_by_row(sums, self.weights), None
 
     def cluster_weight(self, side: int) -> float:
-        """The mass that a class has in the cluster of a random member."""
+        """A class's size-weighted mean cluster weight, ΣW² / ΣW, where W is its Σw in a cluster."""
         return math.inf
 
 
@@ -72,7 +73,7 @@ class Design:
 
     @property
     def counts_events(self) -> bool:
-        """Whether they hold among the events."""
+        """Whether the events are independent and equally weighted."""
         return not (self.view.options.weight or self.why_dependent)
 
     @property
@@ -81,11 +82,12 @@ class Design:
         return self.view.options.prevalence is not None and not self.view.segment
 
     def amount(self, sum_w: float) -> float:
-        """A mass as the user sees it: a whole number unless there are sampling weights."""
+        """A sum of weights as the user sees it: a whole number unless there are sampling
+        weights."""
         return round(sum_w) if self.unweighted else float(sum_w)
 
     def related(self, clusters: Ints) -> Ints | None:
-        """Some rows' clusters, or None if the rows stand alone."""
+        """These rows' clusters, or None if rows are independent."""
         return None
 
     async def weights(self) -> Weights:
@@ -98,24 +100,24 @@ class Design:
         return totals.rows, totals.events.rows
 
     async def df(self) -> float:
-        """The degrees of freedom of a variance that is spread evenly over the units."""
+        """The degrees of freedom of a variance to which all units contribute equally."""
         return math.inf
 
     async def sizes(self) -> tuple[float, float]:
-        """Kish's effective numbers of independent non-events and events."""
+        """Kish's effective sample size, (Σw)² / Σw², of the non-events and of the events."""
         totals = await self.view.totals()
         return totals.nonevents.effective_rows, totals.events.effective_rows
 
     async def sizes_for(self, found: Variance) -> tuple[float, float]:
-        """The same for one measure: each class's rows over the design effect of its influence, and
-        at least its clusters. Where it has no influence, nothing shows that effect."""
+        """Each class's effective sample size for one statistic: Kish's, over the statistic's design
+        effect, and at least the class's effective number of clusters."""
         totals, sizes = await gather(self.view.totals(), self.sizes())
         classes = zip((totals.nonevents, totals.events), sizes, found.design_effects, strict=True)
         nonevents, events = (max(size, e.effective_rows / effect) for e, size, effect in classes)
         return nonevents, events
 
     async def events_among(self, views: Sequence[View]) -> float:
-        """The same for the events of several parts together."""
+        """The effective number of events in several disjoint parts together."""
         return sum(c.events.effective_rows for c in await gather_all(v.totals() for v in views))
 
     async def concentration(self) -> dict[str, Any] | None:
@@ -123,11 +125,11 @@ class Design:
         return None
 
     async def design_effect(self, influence: Influence) -> float:
-        """How many times its sum of squares over rows an influence has over the units."""
+        """The cluster-robust variance of Σwz over its variance under independence; at least 1."""
         return 1.0
 
     async def unseen_event(self, score: str) -> float:
-        """What an event below all that were seen could weigh, in units; 0 if no more than they."""
+        """As ``unseen.unseen_event``, for this score's tally."""
         if not self.view.options.weight:
             return 0.0
 
@@ -137,34 +139,35 @@ class Design:
         return await self.view.once((unseen_event, score), find)
 
     async def outcome(self, *, through_curve: bool = False) -> Influence:
-        """The events that each row stands for. ``through_curve`` is for the influence of their
-        total, which under censoring a row also has on the others' weights."""
+        """Each row's outcome: 0 or 1, and inverse-probability weighted under censoring.
+        ``through_curve`` adds the term for having estimated the censoring curve."""
         return IsEvent()
 
     async def counted(self, score: str, cuts: Cuts | None = None) -> Tally:
-        """The tally for decisions, in which every alert counts: at cuts, or at the events."""
+        """The tally for decisions, which counts censored rows too: at cuts, or at event scores."""
         return await (self.view.tally(score) if cuts is None else self.view.tally_at(score, cuts))
 
     async def completed(self, tally: Tally, order: Ints | None = None) -> Tally:
-        """The same from any tally of ``view.everyone``, whose cells are flagged from the last in
-        ``order`` to the first."""
+        """A tally of ``view.everyone``, with the events estimated where rows are censored. Its
+        cells are flagged from the last in ``order`` to the first."""
         return tally
 
     async def variance(self, influence: Influence) -> Variance:
-        """The variance of a measure over these rows, from its influence."""
+        """The linearization variance of the statistic that has this influence."""
         if (sums := influence.class_sums()) is None:
             sums, _ = await gather(self.view.run_unshared(SumByClass(influence)), self.weights())
         return variance_by_row(sums, await self.weights())
 
     async def sandwich(self, influence: Influence) -> Variance | None:
-        """The spread of a statistic that has a model's variance, or None where that one holds."""
+        """The sandwich variance, or None where a model-based one holds: for plain rows."""
         return None if self.simple else await self.variance(influence)
 
     async def against_model(
         self, found: Variance | None, assumed: float, raised: Callable[[float, float, float], float]
     ) -> float:
-        """The variance to use, from the sandwich and the model's own. ``raised(variance, nonevent,
-        event)`` allows for unseen rows of these weights."""
+        """The larger of the sandwich variance and a floor: the model-based one (``assumed``) for
+        unweighted rows, else the sandwich under independence. ``raised(variance, nonevent, event)``
+        then allows for unsampled rows of these weights."""
         if found is None:
             return assumed
         # Clusters never narrow it: where one holds all the evidence, a fit leaves it no residual.
@@ -174,8 +177,8 @@ class Design:
         return raised(variance, *(await self.weights()).beyond_a_model())
 
     async def covariance(self, parts: Sequence[tuple[View, Sequence[Influence]]]) -> Floats:
-        """The sums over independent units of the products of influences on parts that share no
-        row. Several on one part must be of one tally's cells."""
+        """T'T, where T has Σwz for each unit and influence. The parts share no row, and several
+        influences on one part must be on one tally's cells."""
         from scipy.linalg import block_diag
 
         async def products(view: View, influences: Sequence[Influence]) -> Floats:
@@ -191,7 +194,7 @@ class Design:
     async def residuals(
         self, amounts: tuple[Influence | None, ...], division: Cells | None, cells: int
     ) -> Residuals:
-        """For residuals made of these amounts in these cells. The first, None, is the mass."""
+        """For residuals that are linear in these amounts by cell. The first, None, is 1."""
         return Residuals(await self.weights())
 
     async def resampler(self, tally: Tally, *, draws: bool = True) -> Resampler:
@@ -213,13 +216,15 @@ class Design:
     async def effective_rows(
         self, matrix: Matrix, hits: Sequence[int], misses: Sequence[int]
     ) -> float:
-        """The sample size of hits / (hits + misses), where each names counts of the matrix."""
+        """The effective sample size of hits / (hits + misses). Each lists some of TP, FP, FN,
+        TN."""
         return (await self._rows_by_level(matrix, hits, misses))(self.view.level)
 
     async def _rows_by_level(
         self, matrix: Matrix, hits: Sequence[int], misses: Sequence[int]
     ) -> Callable[[float], float]:
-        """With few clusters it falls as the level rises, to give Student's tails."""
+        """The effective sample size by confidence level. With few clusters it falls as the level
+        rises, which gives normal limits the width of Student's."""
         parts, members, weights = matrix.parts, {*hits, *misses}, matrix.weights
         hit, miss = (sum(parts[each].sum_w for each in side) for side in (hits, misses))
         if self.simple and not matrix.displaced:
@@ -256,7 +261,8 @@ class Design:
     async def _count_clusters(
         self, matrix: Matrix, members: set[int], absent: set[int]
     ) -> tuple[ClusterCount | None, float]:
-        """The clusters that hold some counts, and the largest lump among some classes."""
+        """The clusters that hold the counts ``members``, and the largest mean cluster weight among
+        the classes ``absent``."""
         return None, math.inf
 
     async def share(self, matrix: Matrix, hits: Sequence[int], misses: Sequence[int]) -> Estimate:
@@ -266,7 +272,7 @@ class Design:
         return self.share_estimate(hit / (hit + miss), rows, counted=not matrix.displaced)
 
     async def shares(self, matrix: Matrix, hits: Sequence[int], misses: Sequence[int]) -> Intervals:
-        """The same at any level."""
+        """As ``share``, at any confidence level."""
         if self.view.censored:
             return at_any_level(await self.share(matrix, hits, misses))
         hit, miss = (sum(matrix.parts[each].sum_w for each in side) for side in (hits, misses))
@@ -285,7 +291,8 @@ class Design:
     def share_estimate(
         self, share: float, rows: float, *, counted: bool = True, level: float | None = None
     ) -> Estimate:
-        """A proportion's interval. ``counted`` says that plain rows were just counted."""
+        """Wilson's or Clopper and Pearson's interval on this effective sample size. ``counted``
+        says that the size is a plain count of rows."""
         if math.isnan(rows):
             return Estimate(share, reason=proportions.ONE_CLUSTER)
         exact, level = self.view.options.proportion_method == "exact", level or self.view.level

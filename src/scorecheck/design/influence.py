@@ -1,8 +1,8 @@
-"""The one mechanism behind every variance.
+"""Influence functions: the one mechanism behind every variance.
 
-A row's influence is the change in a measure for one more unit of that row's mass. Weighted,
-summed by cluster and squared, it gives DeLong's, Obuchowski's and the survey variances alike,
-and the influence of a difference is the difference of the influences.
+A row's influence z is the derivative of a statistic by that row's weight w. Summing wz by cluster
+and squaring gives DeLong's, Obuchowski's and the survey variances alike. The influence of a
+difference is the difference of the influences.
 """
 
 from abc import ABC, abstractmethod
@@ -30,7 +30,8 @@ class Influence(ABC):
 
     @property
     def of_all(self) -> bool:
-        """Whether censored rows have it too. Otherwise the known rows' weights stand for them."""
+        """Whether it is defined on censored rows too. If not, it is on the rows with a known
+        outcome, under inverse-probability-of-censoring weights."""
         return False
 
     def over(self, view: View) -> View:
@@ -64,7 +65,7 @@ class Combination(Influence):
 
 @dataclass(frozen=True, eq=False)
 class CellInfluence(Influence):
-    """It depends only on a row's class and cell; ``table`` is like ``tally.sum_w``."""
+    """An influence that depends only on a row's class and cell. ``table`` is (2, cells)."""
 
     tally: Tally
     table: Floats
@@ -95,7 +96,7 @@ class TimesValue(Influence):
 
 @dataclass(frozen=True, eq=False)
 class Summed(Influence):
-    """An influence whose class sums follow from what another pass gave."""
+    """An influence whose ``class_sums`` are known from another pass."""
 
     influence: Influence
     sums: Callable[[], Floats]
@@ -138,7 +139,7 @@ class SumByClass(Pass[Floats]):
 
 
 def class_sums(rows: Rows, values: Floats) -> Floats:
-    """For non-events and events, the sums of w f, of w^2 f / unit and of w^2 f^2."""
+    """Σwz, Σw²z / unit and Σw²z² in each class, shaped (3, 2)."""
     events = rows.event_index
     if rows.sum_w is None:
         of_events = values[events]

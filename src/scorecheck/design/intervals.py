@@ -22,14 +22,14 @@ def critical_value(level: float, df: float = math.inf) -> float:
 
 
 def widened(variance: float, df: float, level: float) -> float:
-    """The variance at which normal limits are as wide as Student's."""
+    """The variance times (Student's quantile / the normal one)², to give Student's limits."""
     if math.isinf(df):
         return variance
     return variance * (critical_value(level, df) / critical_value(level)) ** 2
 
 
 def welch_df(parts: Iterable[tuple[float, float]]) -> float:
-    """Welch and Satterthwaite's degrees of freedom of a sum of variances, each with its own."""
+    """Welch and Satterthwaite's degrees of freedom, (Σv)² / Σ(v² / df), from pairs (v, df)."""
     parts = list(parts)
     total = sum(variance for variance, _ in parts)
     unevenness = sum((variance / total) ** 2 / df for variance, df in parts) if total else 0.0
@@ -80,8 +80,8 @@ def wald(
 def gamma_interval(
     value: float, variance: float, df: float, level: float, unseen: float, share: float = 1.0
 ) -> Estimate:
-    """Limits for a sum of a few skewed amounts (Fay and Feuer 1997). The upper one allows for a
-    ``share`` of one more amount, ``unseen``, which the sample's variance cannot show."""
+    """Gamma limits for a sum of a few skewed amounts (Fay and Feuer 1997). The upper limit adds a
+    ``share`` of one more amount, of size ``unseen``, to the mean and the variance."""
     from scipy.special import gammaincinv
 
     if math.isnan(variance):
@@ -101,8 +101,9 @@ def gamma_interval(
 def mover(
     value: float, below: Sequence[float], above: Sequence[float], correlation: float = 0.0
 ) -> tuple[float, float]:
-    """Limits for a sum, from how far each term's own interval reaches, which keeps their skew
-    (Zou and Donner 2008). ``correlation`` is that of the first two terms."""
+    """The method of variance estimates recovery (Zou and Donner 2008): limits for a sum, from each
+    term's distances to its own limits, added in quadrature. ``correlation`` is that of the first
+    two terms."""
 
     def margin(terms: Sequence[float]) -> float:
         first, second, *others = terms
@@ -113,14 +114,14 @@ def mover(
 
 
 def difference_limits(first: Estimate, second: Estimate, correlation: float) -> tuple[float, float]:
-    """For first minus second."""
+    """MOVER limits for first minus second."""
     below = (first.value - first.low, second.high - second.value)
     above = (first.high - first.value, second.value - second.low)
     return mover(first.value - second.value, below, above, -correlation)
 
 
 def crossing(holds: Callable[[float], bool], low: float, high: float) -> float:
-    """The number from which a condition holds, given that it does at ``high``."""
+    """By bisection, the least number at which a condition holds. It must hold at ``high``."""
     for _ in range(60):
         middle = (low + high) / 2
         low, high = (low, middle) if holds(middle) else (middle, high)

@@ -18,7 +18,7 @@ _MOST_STEPS = 60
 
 
 def at_any_level(found: Estimate, df: float = math.inf) -> Intervals:
-    """From limits that are known at one level only: each reaches in step with Student's value."""
+    """Limits at any level from those at one: each half-width scales with Student's quantile."""
 
     def at(level: float) -> Estimate:
         if found.level is None or level == found.level:
@@ -31,10 +31,11 @@ def at_any_level(found: Estimate, df: float = math.inf) -> Intervals:
 
 
 def inverted_p(intervals: Intervals, level: float, df: float = math.inf) -> float:
-    """It is below 1 - level exactly when that level's interval excludes zero, and NaN without one.
+    """The p-value that is below 1 - level exactly when that level's interval excludes zero. NaN
+    without an interval.
 
-    The search is over Student's critical value, in which an interval's reach is nearly a straight
-    line. So it takes a few steps, and of Student's interval it gives the classical p-value.
+    The search is over Student's critical value, in which a half-width is nearly linear. So it takes
+    few steps, and for Student's interval it gives the classical p-value.
     """
     found = intervals(level)
     if found.level is None:

@@ -1,4 +1,4 @@
-"""Influence by cluster, in a form that two samples which were read apart can be joined in."""
+"""Influence totals by hashed cluster id, for the covariance of two samples that share clusters."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,14 +13,14 @@ from scorecheck.kernels.sums import sum_by
 from scorecheck.reduce.passes import Pass
 from scorecheck.reduce.rows import Rows
 
-# Few clusters stay apart. Many share pools, which biases no product and adds 0.01 of noise to a
-# correlation.
+# Few clusters each keep a hash of their own. Many are merged at random into pools, which leaves
+# covariances unbiased and adds a standard error of about 0.01 to a correlation.
 _APART, _SHARED = 1 << 62, 1 << 14
 
 
 @dataclass(frozen=True, eq=False)
 class PoolSums:
-    """``sums`` has a row for each influence, and a column for each of the rising ``keys``."""
+    """Σwz with a row for each influence, and a column for each pool in the sorted ``keys``."""
 
     pools: int
     keys: Ints
@@ -65,7 +65,7 @@ class _SumInPools(Pass[PoolSums]):
 
 
 async def pooled(view: View, influences: Sequence[Influence]) -> PoolSums | None:
-    """None where the rows stand alone."""
+    """None where there are no clusters."""
     if view.options.cluster is None:
         return None
     pools = _SHARED if view.dataset.shuffles else _APART

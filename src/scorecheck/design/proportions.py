@@ -15,11 +15,13 @@ _STRAY = 5  # rows of the rarer outcome; the study "measures" checks it with bli
 
 
 def wilson_limits(share: float, rows: float, level: float) -> tuple[float, float]:
-    pull = critical_value(level) ** 2 / max(rows, 1e-100)  # a budget can hold a sliver of one row
-    half_width = math.sqrt(pull * share * (1 - share) + pull**2 / 4)
+    """Wilson's score limits, (p + s/2 ± √(s p (1 - p) + s²/4)) / (1 + s), where s is the squared
+    normal quantile over the sample size."""
+    shift = critical_value(level) ** 2 / max(rows, 1e-100)  # a budget can hold a sliver of one row
+    half_width = math.sqrt(shift * share * (1 - share) + shift**2 / 4)
     # Each limit is written so that it is exactly 0 or 1 when the share is.
-    low = share**2 / (share + pull / 2 + half_width)
-    high = 1 - (1 - share) ** 2 / (1 - share + pull / 2 + half_width)
+    low = share**2 / (share + shift / 2 + half_width)
+    high = 1 - (1 - share) ** 2 / (1 - share + shift / 2 + half_width)
     return low, high
 
 
@@ -45,10 +47,11 @@ def with_few_heavy_misses(found: Estimate, hits: Part, misses: Part) -> Estimate
 
 
 def independent_rows(hits: Count, misses: Count) -> float:
-    """The number of equally weighted rows that would pin a proportion as well as these.
+    """The effective sample size of a weighted proportion of independent rows: p (1 - p) over its
+    linearization variance.
 
-    Half a row is added to each side first. Without it, a queue whose down-sampled false alarms
-    all happened to be left out would seem as certain as if none had been sampled away.
+    Half a row is added to each side first. Otherwise a sample that happened to hold none of the
+    down-sampled false alarms would seem as precise as a complete one.
     """
     if hits.step == misses.step == 1 and (hits.square, misses.square) == (hits.sum_w, misses.sum_w):
         return hits.sum_w + misses.sum_w  # exactly, which the division below is not
@@ -60,31 +63,29 @@ def independent_rows(hits: Count, misses: Count) -> float:
 
 
 class ClusterCount(NamedTuple):
-    """The clusters that hold some rows: how many, and Kish's effective number."""
+    """The number of clusters that hold some rows, and Kish's effective number of them."""
 
     clusters: int
     effective: float
 
 
 class Share(NamedTuple):
-    """What the effective size of a proportion starts from. Amounts are in ``Rows.unit``."""
+    """A weighted proportion p, and what its effective sample size needs, in ``Rows.unit``."""
 
     value: float
     sum_w: float
-    rows: float  # if they were independent, and their residual were the binomial one
-    binomial: float  # the sum of squares of that residual
-    cluster_weight: float = (
-        math.inf
-    )  # where all rows agree, the mass in which the absent outcome would come
-    unseen: float = 0.0  # what rows that the sample lacks could add to the actual residual's
+    rows: float  # the effective sample size under independence
+    binomial: float  # Σw²(y - p)²
+    cluster_weight: float = math.inf  # where p is 0 or 1, the mean for the absent outcome
+    unseen: float = 0.0  # what unsampled heavy rows could add to the variance
 
 
 def effective_rows(
     share: Share, found: Variance, cluster_count: ClusterCount | None, level: float
 ) -> float:
-    """A proportion's sample size (Korn and Graubard), from the spread of its actual residual,
-    which clusters, a fixed prevalence, a prediction or an estimated cutoff set apart from the
-    binomial one. Clusters never raise it, and it is NaN if the rows lie in one."""
+    """Korn and Graubard's effective sample size: the size under independence, times the binomial
+    variance over the variance ``found``. Clusters, a fixed prevalence, a prediction or an estimated
+    cutoff make the two differ. Clusters never raise it, and with one cluster it is NaN."""
     variance = sum(found.of_rows)
     if cluster_count:
         if cluster_count.clusters < 2:
@@ -100,9 +101,9 @@ def effective_rows(
 
 
 def most_rows_in_clusters(share: float, clusters: float, rows: float, level: float) -> float:
-    """The size at which Wilson's limits leave as much room as if all rows agreed and each cluster
-    were one. A few stray misses do not show that no cluster is ever missed whole; more of them
-    show ever better how misses fall, and the room shrinks with their number."""
+    """A cap on the effective sample size for p near 0 or 1: Wilson's limit stays as far out as that
+    for k successes in k clusters. A few scattered misses do not show that no cluster is ever missed
+    whole. Beyond ``_STRAY`` misses, k grows in proportion to them."""
     z_squared = critical_value(level) ** 2
     clusters *= max(min(share, 1 - share) * rows / _STRAY, 1.0)
     limit = clusters / (clusters + z_squared)

@@ -1,9 +1,9 @@
-"""An interval for a mean of placements that holds when one class is small.
+"""An interval for a mean of placement values, such as the AUC, that holds when a class is small.
 
-A small sample often holds none of the events that a model misses, and no variance estimate can
-see them. So each limit is computed as if each class held a fraction of one more member, placed
-as badly for that limit as it can be. Members get Dirichlet weights, and the limit is read from
-the Beta distribution with the resulting mean and variance. docs/evidence has its coverage.
+A small sample often holds none of the events that a model misses, and no variance estimate can see
+them. So each limit adds 0.3 of a pseudo-observation to each class, with the worst placement for
+that limit. Under the Bayesian bootstrap's Dirichlet weights this gives a mean and a variance, and
+the limit is a quantile of the Beta distribution that has them. docs/evidence has its coverage.
 """
 
 import math
@@ -50,15 +50,16 @@ def _lower(value: float, variance: Variance, sizes: Sizes, df: float, level: flo
 
 
 def crowding(events: ClassTotal, variance: Variance) -> float:
-    """From 0 where events are few or stand alone, to 1 where many share each cluster."""
+    """The weight of the skewness correction: 0 where events are few or each has its own cluster,
+    rising to 1 where many share each cluster."""
     few = (_MANY_EVENTS - events.effective_rows) / (_MANY_EVENTS - _FEW_EVENTS)
     return 1 - min(max(few, (variance.class_units[1] / (events.rows or 1)) ** 2), 1.0)
 
 
 def with_odd_clusters(found: Estimate, variance: Variance, crowded: float) -> Estimate:
-    """A few clusters far to one side, such as those in which a model is blind, may be fewer than
-    their share. The limit on their side moves out by Cornish and Fisher's term for the skew that
-    is beyond chance."""
+    """Move the limit on the skewed side out by Cornish and Fisher's term,
+    skew · se · (2t² + 1) / 6, for the skewness beyond chance. Outlying clusters, such as those in
+    which a model is blind, are often under-represented in a sample."""
     beyond = abs(variance.skew) - max(2 * math.sqrt(6) / variance.units, _LEAST_SKEW)
     if found.level is None or beyond * crowded <= 0:
         return found

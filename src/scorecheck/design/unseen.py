@@ -21,7 +21,7 @@ _MOST_BEYOND_TYPICAL = 4.0  # set by simulation with lognormal values
 
 
 class Part(NamedTuple):
-    """Some rows: the sums of their weights and squared weights in ``Rows.unit``, and how many."""
+    """Σw and Σw² of some rows, in ``Rows.unit``, and their number."""
 
     sum_w: float
     square: float
@@ -29,13 +29,13 @@ class Part(NamedTuple):
 
     @property
     def typical(self) -> float:
-        """The weight of the row that stands for a random member of the population."""
+        """The size-biased mean weight, Σw² / Σw."""
         return self.square / self.sum_w if self.sum_w else 0.0
 
 
 class Count(NamedTuple):
-    """A part with its allowance: the raised sum of squares, what one more row would weigh, and
-    what it could weigh if that is more."""
+    """A weighted count with its allowance: ``square`` is Σw² as raised, ``step`` the likely weight
+    of one more row, and ``heaviest`` its largest plausible weight."""
 
     sum_w: float
     square: float
@@ -44,7 +44,7 @@ class Count(NamedTuple):
 
 
 def with_unseen_rows(square: float, if_all_heavy: float, weight: float) -> float:
-    """A sum of squares, raised toward what heavy rows would give by at most a few of them."""
+    """A sum of squares, raised toward ``if_all_heavy`` by at most two rows of this weight."""
     return max(square, min(if_all_heavy, square + _UNSEEN_ROWS * weight**2))
 
 
@@ -75,18 +75,19 @@ class Weights:
 
     @property
     def thinned(self) -> bool:
-        """Whether some rows stand for more than others, though not by a stated prevalence."""
+        """Whether weights are unequal for another reason than a stated prevalence."""
         heaviest = max(each.typical for each in self.classes)
         return not self.fixed and heaviest > min(self.lightest) * (1 + 1e-9)
 
     def possible(self, side: int, classes: Sequence[Part] | None = None) -> float:
-        """What a row of a class could weigh, going by the other class among the same rows. A class
-        whose lightest row is the lighter was sampled that much more fully."""
+        """The plausible weight of an unsampled row of a class: the other class's Σw² / Σw, scaled
+        down by the ratio of the classes' least weights, and no less than its own least weight."""
         own, other = self.lightest[side], self.lightest[1 - side]
         return max(own, (classes or self.classes)[1 - side].typical * min(own / other, 1))
 
     def across_classes(self, classes: Sequence[Part]) -> list[Count]:
-        """The non-events and the events among some rows, each allowed for by the other."""
+        """The non-events and the events among some rows, each with Σw² raised for unsampled rows of
+        the ``possible`` weight."""
         counts = []
         for side, part in enumerate(classes):
             weight = self.possible(side, classes)
@@ -95,8 +96,9 @@ class Weights:
         return counts
 
     def within_class(self, side: int, parts: Sequence[Part]) -> list[Count]:
-        """A class in two parts. The rarer often lacks the heavy rows, so it counts as no lighter
-        than the class, unless it is lighter by design, as when every alert was kept."""
+        """A class split in two, as by a threshold. The smaller part often lacks the heavy rows, so
+        its Σw² / Σw is raised to the class's, unless it is lighter by design, as when every alert
+        was kept."""
         whole = self.classes[side]
         if self.unweighted or not whole.rows:
             step = whole.typical or self.possible(side)
@@ -112,10 +114,11 @@ class Weights:
         return counts
 
     def left_at(self, classes: Sequence[Part], predicted: float) -> float:
-        """The share of the effective rows that is left if the event rate is as predicted.
+        """The effective sample size at the ``predicted`` event rate over that at the observed one,
+        at most 1: a score test takes its variance under the null hypothesis.
 
-        The higher the rate, the more the non-events' weights count. Rows that drew a few heavy
-        non-events too many have a low rate, and at that rate they would seem precisely measured.
+        The higher the rate, the more the non-events' weights count. A sample that drew too many
+        heavy non-events has a low rate, at which it would seem precise.
         """
         nonevent, event = (classes[side].typical or self.possible(side, classes) for side in (0, 1))
         rate = classes[EVENT].sum_w / (classes[EVENT].sum_w + classes[NONEVENT].sum_w)
@@ -144,10 +147,11 @@ class Weights:
 
 
 def unseen_event(tally: Tally) -> float:
-    """What an event below all that were seen could weigh; 0 if no more than they do.
+    """The plausible weight of an unsampled event that scores below all sampled ones, in
+    ``Rows.unit``; 0 if it is no more than theirs.
 
-    Where the rows below every event were sampled more thinly than those among the events, an
-    event down there could have been heavier in the same proportion.
+    It is the events' Σw² / Σw, times the ratio of that mean for the non-events below every event to
+    that for the other non-events.
     """
     lowest = int(np.argmax(tally.events > 0))
     parts = (NONEVENT, slice(lowest)), (NONEVENT, slice(lowest, None)), (EVENT, slice(None))
@@ -160,12 +164,12 @@ def unseen_event(tally: Tally) -> float:
 
 
 def unseen_value(typical: float, unevenness: float) -> float:
-    """What one more event could be worth, where ``typical`` is the worth of the event that holds a
-    random unit of the value. The more skewed the values, the further the largest lie beyond those
-    seen. ``unevenness`` is their mean square over their squared mean."""
+    """The plausible value v of one more event: ``typical``, the size-biased mean Σv² / Σv, times
+    the squared coefficient of variation, kept from 1 to 4. ``unevenness`` is
+    mean(v²) / mean(v)²."""
     return typical * min(max(unevenness - 1, 1.0), _MOST_BEYOND_TYPICAL)
 
 
 def unseen_share(units: float, level: float) -> float:
-    """The share of a class that can differ from all these units (the rule of three)."""
+    """The upper limit for a proportion with 0 of n units, 1 - (1 - level)^(1/n)."""
     return float(1 - (1 - level) ** (1 / units)) if units else 0.0

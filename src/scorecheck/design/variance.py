@@ -1,4 +1,4 @@
-"""The squared influence of the independent units: rows, or else clusters."""
+"""The linearization variance of a statistic, from its weighted influence summed by unit."""
 
 import math
 from collections.abc import Sequence
@@ -10,20 +10,23 @@ import numpy as np
 from scorecheck.core.arrays import Floats
 from scorecheck.design.unseen import Weights
 
-ROUNDING = 1e-10  # a cluster's total below this share of the rows' own norm is no influence
+ROUNDING = 1e-10  # a cluster's total below this share of √Σ(wz)² is rounding error
 
 
 @dataclass(frozen=True)
 class Variance:
-    squares: tuple[float, float]  # of the non-events' and the events' part in each unit
-    of_rows: tuple[float, float]  # the same, if the rows were independent
-    total: float
-    class_units: tuple[int, int]  # units that hold non-events, and events
-    units: int
-    cross: float = 0.0  # the product of the two parts, which only a cluster can have
-    active: float = math.inf  # clusters that have any influence
-    concentration: float = 0.0  # the sum of the squares of each cluster's share of the variance
-    skew: float = 0.0  # of the sum of the clusters' totals
+    """The sums behind a variance, over m units. A unit's total t = Σwz is t₀ + t₁, the sums over
+    its non-events and its events."""
+
+    squares: tuple[float, float]  # Σt₀² and Σt₁²
+    of_rows: tuple[float, float]  # the same, with each row as its own unit
+    total: float  # Σt
+    class_units: tuple[int, int]  # m₀ and m₁, the units that hold each class
+    units: int  # m
+    cross: float = 0.0  # Σt₀t₁, which is 0 unless the units are clusters
+    active: float = math.inf  # clusters whose t is not 0
+    concentration: float = 0.0  # Σs², where s is a cluster's share of the variance
+    skew: float = 0.0  # the skewness of Σt
 
     @property
     def sum_of_squares(self) -> float:
@@ -31,14 +34,15 @@ class Variance:
 
     @property
     def sandwich(self) -> float:
-        """The survey (sandwich) variance, NaN with one unit."""
+        """The sandwich variance, m / (m - 1) Σ(t - mean t)². NaN with one unit."""
         centered = self.sum_of_squares - self.total**2 / self.units
         return centered * (centered > 1e-13 * self.sum_of_squares) * _correction(self.units) + 0.0
 
     @property
     def two_sample(self) -> float:
-        """DeLong's or Obuchowski's variance, for a measure that ignores the event rate. NaN
-        unless two units hold each class."""
+        """DeLong's or Obuchowski's variance, for a statistic that ignores the event rate:
+        c(m₀) Σt₀² + c(m₁) Σt₁² + 2 c(m) Σt₀t₁, with c(m) = m / (m - 1). NaN unless two units hold
+        each class."""
         within = sum(
             s * _correction(n) for s, n in zip(self.squares, self.class_units, strict=True)
         )
@@ -47,13 +51,14 @@ class Variance:
 
     @property
     def df(self) -> float:
-        """Satterthwaite's degrees of freedom: few where a few clusters carry the variance."""
+        """Satterthwaite's degrees of freedom, 2 / (Σs² - 1 / m), and fewer than ``active``."""
         unevenness = self.concentration - 1 / self.units
         return min(2 / unevenness if unevenness > 0 else math.inf, max(self.active - 1, 1.0))
 
     @property
     def design_effects(self) -> list[float]:
-        """Of the non-events and the events: at least 1, and infinite where it cannot be seen."""
+        """For each class, the cluster-robust variance over the variance under independence. At
+        least 1, and infinite where it cannot be estimated."""
         classes = zip(self.squares, self.of_rows, self.class_units, strict=True)
         return [
             max(units * _correction(count) / rows, 1.0) if rows and count > 1 else math.inf
@@ -61,8 +66,8 @@ class Variance:
         ]
 
     def without_rounding(self, size: float) -> "Variance":
-        """Of a difference between values of this size. Where both treat a class alike only
-        rounding is left of its influence, which must not pass for a design effect."""
+        """For a difference between values of this size: drop a class whose influence is only
+        rounding error, which would otherwise give a spurious design effect."""
         kept = [each > (1e-13 * size) ** 2 for each in self.of_rows]
         if all(kept):
             return self
@@ -78,7 +83,7 @@ class Variance:
         return replace(self, squares=squares, of_rows=of_rows, cross=0.0)
 
     def among(self, clusters: int) -> "Variance":
-        """Where only so many clusters are evidence, whether or not they have influence."""
+        """With m set to the clusters that hold the rows of interest, and no centering."""
         units = int(max(clusters, self.active))
         return replace(self, total=0.0, units=units, active=units)
 
@@ -88,7 +93,8 @@ def _correction(units: int) -> float:
 
 
 def variance_by_row(sums: Floats, weights: Weights) -> Variance:
-    """From ``class_sums``. Where class totals are fixed, each class's mean influence goes."""
+    """The variance for independent rows, from ``class_sums``. Where a stated prevalence fixes the
+    class totals, z is centered within each class."""
     totals, linear, squares = sums.tolist()
     for side, part in enumerate(weights.classes if weights.fixed else ()):
         mean = totals[side] / part.sum_w
@@ -96,7 +102,7 @@ def variance_by_row(sums: Floats, weights: Weights) -> Variance:
         totals[side], squares[side] = 0.0, left * (left > 1e-13 * squares[side])
     both = max(squares[0], 0.0), max(squares[1], 0.0)
     class_units = int(weights.classes[0].rows), int(weights.classes[1].rows)
-    # Thinning makes the number of rows random too, so a total is centered on the rows before it.
+    # Subsampling makes the number of rows random too, so Σt is centered on the rows before it.
     kept = sum(class_units) * min(weights.lightest) / sum(each.sum_w for each in weights.classes)
     return Variance(
         both, both, sum(totals) * math.sqrt(min(kept, 1.0)), class_units, sum(class_units)
@@ -104,9 +110,8 @@ def variance_by_row(sums: Floats, weights: Weights) -> Variance:
 
 
 class Unlisted(NamedTuple):
-    """Sums over clusters that are not listed one by one: of the squares and the product of their
-    two classes' parts, and of the powers of their totals. Where the third and fourth powers are
-    not known, so many ``alike`` clusters are taken to share the squares."""
+    """Sums over the clusters that are not stored one by one: Σt₀², Σt₁², Σt₀t₁, Σt, Σt³ and Σt⁴.
+    Where the last two are unknown, ``alike`` equal clusters are taken to share Σt²."""
 
     units: int = 0
     first: float = 0.0
@@ -123,7 +128,7 @@ class Unlisted(NamedTuple):
         return max(self.first + self.second + 2 * self.cross, 0.0)
 
     def about(self, mean: float) -> tuple[float, float]:
-        """The sum of the totals' squared gaps from a mean, and their concentration."""
+        """Σ(t - mean)², and the concentration Σ(t - mean)⁴ / (Σ(t - mean)²)²."""
         square = self.square - 2 * mean * self.total + self.units * mean * mean
         if square <= 1e-13 * self.square:
             return 0.0, 0.0
@@ -135,7 +140,7 @@ class Unlisted(NamedTuple):
         return square, min(max(found, 1 / self.units), 1.0) if math.isfinite(found) else 0.0
 
     def third_about(self, mean: float) -> float:
-        """The sum of the cubes of those gaps, or 0 where it is not known."""
+        """Σ(t - mean)³, or 0 where it is unknown."""
         if self.alike or not self.units:
             return 0.0
         with np.errstate(all="ignore"):
@@ -145,13 +150,13 @@ class Unlisted(NamedTuple):
 
 
 class ByCluster(NamedTuple):
-    """An influence summed by cluster. ``listed`` has shape (2, clusters), non-events first."""
+    """Each cluster's t₀ and t₁ in ``listed``, shaped (2, clusters), and the sums of the rest."""
 
     listed: Floats
     unlisted: Unlisted
 
     def variance(self, rows: Variance, norm: float, class_units: Sequence[int]) -> Variance:
-        """``rows`` is the spread of the same by row, and ``norm`` the root of the rows' squares
+        """``rows`` is the same influence's variance under independence, and ``norm`` is √Σ(wz)²
         before any centering."""
         floor, rest = ROUNDING * norm, self.unlisted
         parts = self.listed * (np.abs(self.listed) > floor)

@@ -1,4 +1,4 @@
-"""Gathered rows on this machine: in memory if they are few, and otherwise in a temporary file."""
+"""A shuffle on this machine: in memory if the rows are few, and otherwise in a spill file."""
 
 import io
 import os

@@ -39,8 +39,8 @@ async def estimate_censoring(view: "View", listing: ListEndings, pooled: Endings
 
 
 async def _strata(view: "View", endings: Endings) -> ScoreStrata:
-    """They narrow as the rows grow, since what risk and censoring still share within one must stay
-    small beside the standard error."""
+    """About n^(1/3) strata. They narrow as the rows grow, since the bias from dependent censoring
+    within one must stay small beside the standard error."""
     rows = int(endings.rows[:-1].sum())
     count = min(round(rows ** (1 / 3)), rows // _LEAST_ROWS, _MOST_STRATA)
     if view.options.censoring == "pooled" or count < 2 or not endings.rows[CENSORED]:
@@ -68,7 +68,7 @@ def _in_bands(tally: Tally, count: int) -> Tally:
 
 
 def _hinges(bands: Tally, knots: int) -> Floats:
-    """For each band, the terms of a broken line in its normal score, which only ranks decide."""
+    """For each band, the basis of a linear spline in the normal score of its rank."""
     shares = bands.sum_w.sum(axis=0) / bands.sum_w.sum()
     ranks = (np.cumsum(shares) - shares / 2).clip(1e-6, 1 - 1e-6)
     normal = np.array(list(map(NormalDist().inv_cdf, ranks)))

@@ -31,11 +31,11 @@ from scorecheck.reduce.third_labels import find_nonevent
 from scorecheck.reduce.totals import ClassTotals, ListFewValues, ListScores, SumClassTotals
 from scorecheck.reduce.zones import check_zone_is_used
 
-# A table lists up to this many clusters. Past it, rows are gathered and only the largest listed.
+# A table lists up to this many clusters. Past it, rows are shuffled and only the largest listed.
 MOST_LISTED = 5000
 FEWEST_TO_JOIN = 300_000  # rows; with fewer, joining passes costs more than it saves
 _FEW_ROWS = 500_000
-_SHARE_FOR_RESULTS = 0.75  # of the memory limit; batches and gathered rows have the rest
+_SHARE_FOR_RESULTS = 0.75  # of the memory limit; batches and shuffled rows have the rest
 
 
 class Dataset:
@@ -225,7 +225,7 @@ class Dataset:
         return results
 
     def _key_for(self, work: Pass[Any]) -> str:
-        """By what the rows that a pass reads are gathered; empty if it reads the source."""
+        """The key by which a pass's rows are shuffled; empty if it reads the source."""
         options = self.layout.options
         if not options.case:
             return "cluster" if self.shuffles and not work.in_order else ""

@@ -194,7 +194,7 @@ class View:
     async def cell_sums(
         self, tally: Tally, quantity: Literal["value", "unverified", "audited", "probability"]
     ) -> Floats:
-        """Mass times a quantity, shaped like ``tally.sum_w``."""
+        """Σw times a quantity, shaped like ``tally.sum_w``."""
         sums = await self.run(SumInCells(tally.score, tally.starts, quantity))
         return sums.dense().reshape(2, -1)
 

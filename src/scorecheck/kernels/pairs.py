@@ -67,7 +67,7 @@ def _dealt(event: Bools, scores: Array) -> tuple[Ints, Ints]:
 
     parts = slices_for(len(bits))
     sizes = np.column_stack(map_parts(size_up, parts))
-    starts = sizes.cumsum().reshape(sizes.shape) - sizes  # each thread has a stretch of each bin
+    starts = sizes.cumsum().reshape(sizes.shape) - sizes  # each thread has a slice of each bin
 
     def deal(thread: int) -> None:
         part = parts[thread]

@@ -1,4 +1,4 @@
-"""Where the events stand among the non-events: all that AUC and average precision need."""
+"""Placement values: where the events rank among the non-events, for AUC and average precision."""
 
 from collections.abc import Callable
 from typing import NamedTuple

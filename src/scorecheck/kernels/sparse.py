@@ -83,9 +83,9 @@ def sift(
 
 
 def power_sums(parts: Floats, floor: float) -> Floats:
-    """From each unit's two parts, in shape (2, units): the units; the sums of each part's square,
-    of their product, and of the powers 1, 3 and 4 of their total; and the totals that are not
-    zero. What is no larger than ``floor`` counts as zero."""
+    """From each unit's t₀ and t₁, shaped (2, units), with t = t₀ + t₁: the number of units, Σt₀²,
+    Σt₁², Σt₀t₁, Σt, Σt³, Σt⁴, and the number of t that are not zero. What is no larger than
+    ``floor`` counts as zero."""
     if use_compiled(parts.shape[1], 20):
         from scorecheck.kernels.compiled import sparse
 

@@ -63,7 +63,7 @@ def area_influence(tally: Tally) -> CellInfluence:
 
 
 def areas(sums_w: Floats) -> Floats:
-    """Of bootstrap draws, from masses shaped (draws, 2, cells), that hold both classes."""
+    """The AUC of each bootstrap draw that holds both classes, from Σw shaped (draws, 2, cells)."""
     events, nonevents = sums_w[:, EVENT], sums_w[:, NONEVENT]
     below = np.cumsum(nonevents, axis=1)
     totals = events.sum(axis=1), below[:, -1].copy()

@@ -1,7 +1,7 @@
-"""A stretch of probabilities, and how much its rows can tell under the declared design.
+"""A range of probability bands, and its effective sample size under the design.
 
-Every interval and test of a rate here is binomial, on an effective number of rows. That keeps
-the skew of small counts, which a normal interval on the same variance would lose.
+Every interval and test of a rate here is binomial, on an effective number of rows. That keeps the
+skew of small counts, which a normal interval on the same variance would lose.
 """
 
 import math
@@ -54,8 +54,8 @@ class BandsUnderDesign:
 async def under_design(
     view: View, banding: Banding, probability: Influence | None = None
 ) -> Callable[[BandSums], BandsUnderDesign]:
-    """What turns these bands' sums into ``BandsUnderDesign``. It reads the rows beside them, if at
-    all."""
+    """A function from these bands' sums to ``BandsUnderDesign``. Any reading is shared with
+    theirs."""
     design, bands = design_of(view), len(banding.edges) - 1
     probability = probability or Probability(banding.score)
     division = banding if bands > 1 else None
@@ -77,7 +77,7 @@ def single_valued(sums: BandSums) -> Bools:
 
 
 class BandRange:
-    """A run of neighboring bands. Amounts are masses; ``rate`` and ``predicted`` are shares.
+    """A run of neighboring bands. Counts are sums of weights.
 
     Under censoring the rate is that of the rows with a known outcome, whose weight is ``known``,
     and the amounts are for all rows.
@@ -90,7 +90,7 @@ class BandRange:
         self._level = level or banded.level
         self.sums = sums = banded.sums.between(first, stop)
         self.low, self.high = sums.edges.tolist()
-        # As plain numbers by class, since a report of many parts has very many stretches.
+        # As plain numbers by class, since a report of many parts has very many ranges.
         self._sums: list[list[float]] = sums.table[:5, :, 0].T.tolist()
         self.events: float = self._sums[EVENT][0]
         self.sum_w: float = self._sums[NONEVENT][0] + self.events
@@ -139,8 +139,8 @@ class BandRange:
 
     @property
     def _apart(self) -> bool:
-        """Whether the prediction is over other rows than the rate, and so explains none of its
-        chance. The whole has a spread of its own."""
+        """Whether censoring makes the prediction a mean over other rows than the rate, so that it
+        explains none of the rate's variance. All bands together have a variance of their own."""
         return bool(self.banded.everyone) and not self._is_whole
 
     @cached_property
@@ -174,8 +174,8 @@ class BandRange:
         return self._effective_rows(self.rate, 0.0, predicted=False) if self.known else math.nan
 
     def ratio(self) -> Estimate:
-        """Observed over predicted. The variance leaves out what the spread of the probabilities
-        explains, which matters in a wide stretch."""
+        """Observed over expected. The variance leaves out the part that differences among the
+        probabilities explain, which matters in a wide range."""
         if not self.known:
             return self._empty()
         if not self.predicted:
@@ -224,7 +224,7 @@ class BandRange:
         return independent_rows(*self._weights.across_classes(self._classes))
 
     def _gain_of_plain_rows(self) -> float:
-        """The factor by which netting out the spread would raise a count of plain rows."""
+        """Σ(y - mean y)² / Σ(y - p O/E)² as for unweighted rows: the variance that p explains."""
         per_weight = [1 / each.typical if each.sum_w else 0.0 for each in self._classes]
         event = self.known / self.sums.unit / self._independent_rows
         binomial, net = (

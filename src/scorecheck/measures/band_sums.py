@@ -39,7 +39,7 @@ class BandSums:
 
     @property
     def expected(self) -> Floats:
-        """The sum of mass * probability."""
+        """The sum of weight * probability."""
         return self.table[1, :, :]
 
     @property
@@ -53,7 +53,7 @@ class BandSums:
 
     @property
     def unverified(self) -> Floats:
-        """The mass and the expected events of the rows that nobody verified, shape (2, bands)."""
+        """Σw and the expected events of the rows that nobody verified, shape (2, bands)."""
         return self.table[6:8, 0, :]
 
     @property

@@ -18,7 +18,7 @@ from scorecheck.reduce.tally import Cells
 
 @dataclass(frozen=True, eq=False)
 class AllRows:
-    """``sums`` has each band's mass and expected events. ``variance`` is that of all events less
+    """``sums`` has each band's Σw and expected events. ``variance`` is that of all events minus
     their prediction, scaled to the same total, in ``Rows.unit``."""
 
     sums: Floats

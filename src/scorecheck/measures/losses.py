@@ -63,7 +63,7 @@ class LossInfluence(Influence):
 
 @dataclass(frozen=True, eq=False)
 class LossSums:
-    """By class, the sums of mass * loss, square * loss and square * loss^2, over finite losses."""
+    """By class, Σw·loss, Σw²·loss and Σw²·loss², over the finite losses."""
 
     sums: Floats
     infinite_rows: int

@@ -22,12 +22,11 @@ class Subject(NamedTuple):
 
 @dataclass(frozen=True)
 class Linearization:
-    """A value, and how each row bears on it.
+    """A statistic's value and its influence function.
 
-    ``about(mean)`` is the influence measured from the mean of several parts, so that a part with
-    one event still has a variance, and ``size`` is what this part counts in that mean.
-    ``at_stake`` is how far the value could move if a whole class, non-events or events, were
-    treated otherwise.
+    ``about(mean)`` is the influence centered on the mean of several parts, so that a part with one
+    event still has a variance, and ``size`` is this part's weight in that mean. ``at_stake`` is how
+    far the value could move if all non-events, or all events, were scored otherwise.
     """
 
     value: float
@@ -43,11 +42,10 @@ class Linearization:
     def of_both_classes(
         value: float, influence: CellInfluence, totals: ClassTotals
     ) -> "Linearization":
-        """The gap to a mean is put down to the rarer class, which carries most of the variance.
-
-        The size is about the events' mass. Effective rows would favor the parts whose sample
-        happened to hold no heavy, low-scoring event, and those have the highest AUCs.
-        """
+        """The distance to a mean is assigned to the rarer class, which carries most of the
+        variance. The size is W₁W₀ / (W₁ + W₀), from each class's sum of weights. Effective sizes
+        would favor the parts that drew no heavy, low-scoring event, and those have the highest
+        AUCs."""
         rarer = int(totals.events.effective_rows <= totals.nonevents.effective_rows * (1 + 1e-9))
 
         def about(mean: float) -> CellInfluence:
@@ -89,11 +87,12 @@ class Measure(ABC):
     async def intervals(
         self, view: View, subject: Subject, joint: Variance | None = None
     ) -> Intervals:
-        """At any level, as a term of a difference with the spread ``joint``."""
+        """The interval at any level. ``joint`` is the variance of a difference that it is part
+        of."""
         return at_any_level(await self.interval(view, subject))
 
     async def slack(self, view: View, subject: Subject) -> float:
-        """The exact value is within this of that of the rounded scores."""
+        """A bound on the error from rounding the scores."""
         return 0.0
 
     def classical(self, view: View) -> str | None:

@@ -175,7 +175,7 @@ async def _term(
         return replace(own, low=own.low + shift, high=own.high + shift) if shift else own
 
     def of_counts(level: float) -> Estimate:
-        """A count's limits hold allowances that its standard error does not, so their reach
+        """A count's limits hold allowances that its standard error does not, so their half-width
         stands in for it, and the difference comes out as wide as Student's."""
         own = found(level)
         return replace(own, se=(own.high - own.low) / (2 * intervals.critical_value(level, df)))

@@ -1,4 +1,4 @@
-"""Measures that are means of placements: the AUC and its kin."""
+"""Measures of ranking, which are means of placement values: the AUC, partial areas and others."""
 
 import math
 from abc import abstractmethod
@@ -50,11 +50,12 @@ class RankingMeasure(Measure):
         return 1.0
 
     def telling(self, tally: Tally, nonevents: float, max_fpr: float) -> float:
-        """The non-events that can pull the value down: only the few at the top."""
+        """The effective number of non-events for the lower limit: those at the top of the
+        ranking."""
         return nonevents * max_fpr
 
     def unseen_hit(self, tallies: Sequence[Tally], weights: Weights) -> float:
-        """What an event at the top that the sample lacks could weigh, where that matters."""
+        """The plausible weight of an unsampled event at the top, where that matters."""
         return 0.0
 
     async def why_undefined(self, view: View, score: str) -> str | None:
@@ -124,8 +125,9 @@ class RankingMeasure(Measure):
         return value, await design_of(view).variance(influence)
 
     async def sizes(self, view: View, score: str, variances: list[Variance]) -> tuple[Sizes, Sizes]:
-        """For the lower limit and the upper. What clusters do to two scores alike cancels in their
-        difference, so its spread may show larger sizes than their own."""
+        """The classes' effective sample sizes, for the lower limit and for the upper. A cluster
+        effect that two scores share cancels in their difference, whose variance may give larger
+        sizes."""
         design, parts = design_of(view), await ranked_apart(view)
         nonevents, events = map(
             max, zip(*[await design.sizes_for(e) for e in variances], strict=True)
@@ -162,9 +164,8 @@ class AveragePrecision(RankingMeasure):
     def of(self, tally: Tally, max_fpr: float) -> tuple[float, CellInfluence]:
         precision, alerts = _precisions(tally)
         value = float((tally.events * precision).sum() / tally.events.sum())
-        per_alert = (
-            tally.events / alerts
-        )  # a row changes the precision of every event at or below it
+        # A row changes the precision of every event at or below it.
+        per_alert = tally.events / alerts
         of_event = precision - value + np.cumsum(per_alert * (1 - precision))
         of_nonevent = -np.cumsum(per_alert * precision)
         return value, CellInfluence(tally, np.stack([of_nonevent, of_event]) / tally.events.sum())

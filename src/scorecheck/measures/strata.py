@@ -67,7 +67,7 @@ class Strata:
         return replace((await self._sums(view, _Nothing())).tally(), divided_by=self)
 
     async def totals(self, view: View, amount: Influence) -> Floats:
-        """Mass times an amount, by class and part."""
+        """Σw·amount, by class and part."""
         return _by_class((await view.run(_SumAmount(self, amount))).dense())
 
     async def exposure(self, view: View) -> Floats:

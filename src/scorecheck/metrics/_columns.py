@@ -82,7 +82,7 @@ def read_columns(
         )
     if len(names) != scores.shape[1]:
         where = "y_true" if labels is None else "labels"
-        advice = " List the class of every column as labels=." * (labels is None)
+        advice = " List the class of every column as labels=." if labels is None else ""
         raise InputError(
             f"{score_name} has {scores.shape[1]} columns, but the classes in {where} number "
             f"{len(names)}: {spell(names)}.{advice * (len(names) < scores.shape[1])}"

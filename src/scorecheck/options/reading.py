@@ -99,5 +99,5 @@ class LimitOptions:
 
     @property
     def shuffle_bytes(self) -> float:
-        """Gathered rows beyond this go to a temporary file."""
+        """Shuffled rows beyond this go to a temporary file."""
         return self.memory_limit * 1e9 / 32

@@ -1,4 +1,4 @@
-"""Rows become cases while they are gathered: first within a batch, and then within a bucket."""
+"""Rows become cases while they are shuffled: first within a batch, and then within a bucket."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -30,7 +30,7 @@ def _rule(column: str) -> np.ufunc | None:
 
 class CaseShuffle(Shuffle):
     """By ``"case"`` or by ``"cluster"``. ``of_clusters`` says whether passes may take the buckets
-    for those of gathered clusters. Rows that disagree stay apart, for ``FindDisagreement``."""
+    for those of shuffled clusters. Rows that disagree stay apart, for ``FindDisagreement``."""
 
     def __init__(
         self,

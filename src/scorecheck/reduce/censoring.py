@@ -59,7 +59,7 @@ def at_horizon(times: Array, horizon: float, event: Bools, competing: Bools) -> 
 @dataclass(frozen=True, eq=False)
 class Endings:
     """By stratum, at each of the rising ``times``, which count in ``step`` unless that is 0: the
-    mass of each kind of ending, and then the observations. ``rows`` has the observations of each
+    Σw of each kind of ending, and then the observations. ``rows`` has the observations of each
     kind, and then all that reach the horizon."""
 
     times: Floats
@@ -235,17 +235,18 @@ class Censoring(Partition):
         return np.asarray(self.inverse.take(self.place(rows)) * (rows.ending != CENSORED))
 
     def outcome(self, rows: Rows) -> Floats:
-        """The events that each row stands for: 1 / G for an event, and otherwise 0."""
+        """The inverse-probability-weighted outcome: 1 / G for an event, and otherwise 0."""
         return rows.once((self, "outcome"), lambda: self.weight(rows) * rows.event)
 
     def exposure(self, rows: Rows) -> Floats:
-        """The hazard of censoring, summed over each row's follow-up."""
+        """The cumulative hazard of censoring at the end of each row's follow-up."""
         return np.log(self.inverse).take(self.place(rows) + (rows.ending == CENSORED))
 
     def moves(self, sums: Floats) -> Floats:
-        """What one more row would add to a weighted sum over the known rows by moving the curves.
-        ``sums`` is that sum by ``place``. A censored row hands its weight to the later rows of its
-        block, and every row takes some of that of the rows censored before it."""
+        """The martingale term: a row's influence on a weighted sum over the uncensored rows,
+        through the estimate of G. ``sums`` is that sum by ``place``. A censored row hands its
+        weight to the later rows of its block, and every row takes some from those censored before
+        it."""
         ahead, after = np.zeros_like(self.inverse), from_the_top(sums)[:, 1:-1]
         for spell in self.spells:
             ahead[:, spell.times] = spell.in_block(after[:, spell.times])
@@ -260,7 +261,7 @@ class Censoring(Partition):
         return moves.take(self.place(rows) + (rows.ending == CENSORED) * self.inverse.size)
 
     def through_curve(self, rows: Rows) -> Floats:
-        """The events that one more of each row would add by moving the curves."""
+        """Each row's influence on the estimated total of events, through the estimate of G."""
         return rows.once((self, "moved"), lambda: self.moved(rows, self._moves_of_events))
 
     @cached_property

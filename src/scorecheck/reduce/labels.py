@@ -149,7 +149,7 @@ def _listed(labels: Mapping[Label, Sighting]) -> str:
 
 
 def _too_many(name: str, labels: Mapping[Label, Sighting], listed: str, swapped: bool) -> str:
-    number = f"{len(labels)}{' or more' * (len(labels) == MOST_LABELS_KEPT)}"
+    number = f"{len(labels)}{' or more' if len(labels) == MOST_LABELS_KEPT else ''}"
     opening = f"{name!r} holds {number} distinct labels, but an outcome has two: {listed}"
     opening += ", ..." if len(labels) > 6 else "."
     if swapped:

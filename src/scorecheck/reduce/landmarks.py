@@ -20,7 +20,7 @@ _CHUNK = 1 << 14  # small enough to stay in the processor's cache
 class SampleScores(Pass[Array]):
     """Distinct scores to place band edges on: those that hash lowest.
 
-    ``within`` keeps to some stretches, each from a score up to another, or to the end for None.
+    ``within`` keeps to some ranges, each from a score up to another, or to the end for None.
     """
 
     score: str

@@ -41,12 +41,13 @@ class Pass(ABC, Generic[T]):
 
     @property
     def in_order(self) -> bool:
-        """Whether it needs the rows as they were read, and cannot take gathered ones."""
+        """Whether it needs the rows as they were read, and cannot take shuffled ones."""
         return False
 
     @property
     def fusion_key(self) -> Hashable:
-        """Passes of one kin, unless it is None, can be ``joined`` into one that serves them all."""
+        """Passes with the same key, unless None, can be ``joined`` into one that serves them
+        all."""
         return None
 
     def joined(self, others: Sequence[Any]) -> "Pass[T]":

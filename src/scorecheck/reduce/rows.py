@@ -41,7 +41,7 @@ class Rows:
     audited: Bools | None
     scale: str | None
     unit: float
-    # From a row of the batch as read, and a score's name. None for gathered rows.
+    # From a row of the batch as read, and a score's name. None for shuffled rows.
     place: Callable[[int, str], str] | None
     case: Ints | None = None
     began: Array | None = None  # the time of a case's first row; ``time`` is that of its last
@@ -91,7 +91,7 @@ class Rows:
         )
 
     def extra(self, named: Field) -> Column:
-        """One of ``Layout.extras``, which gathered rows lack."""
+        """One of ``Layout.extras``, which shuffled rows lack."""
         whole, kept = self.extras[named], self.origin
         if kept is None:
             return whole
@@ -99,14 +99,14 @@ class Rows:
         return Column(whole.values[kept], missing, whole.texts)
 
     def where_is(self, row: int, score: str) -> str | None:
-        """Point the user to a row's score: "position 2", "line 7". Gathered rows cannot."""
+        """Point the user to a row's score: "position 2", "line 7". Shuffled rows cannot."""
         if self.place is None:
             return None
         return self.place(row if self.origin is None else int(self.origin[row]), score)
 
     @cached_property
     def sum_w(self) -> Floats | None:
-        """How many rows of the population each row stands for, or None if always one."""
+        """Each row's sum of weights, count * weight, or None if that is always one."""
         if self.count is None or self.weight is None:
             return self.count if self.weight is None else self.weight
         return self.count * self.weight

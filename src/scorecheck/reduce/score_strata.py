@@ -35,7 +35,7 @@ POOLED = ScoreStrata((), (), np.zeros(0, np.int64))
 
 
 def even_edges(sum_w: Floats, parts: int) -> Ints:
-    """The cells at which a new part begins, from each class's mass by cell. The parts share out
+    """The cells at which a new part begins, from each class's Σw by cell. The parts share out
     the rows and the events alike, so they are narrow where a rare event's risk climbs."""
     used = np.flatnonzero(sum_w.sum(axis=0))
     if len(used) <= parts:

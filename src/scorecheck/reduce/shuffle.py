@@ -1,4 +1,4 @@
-"""Bring the rows of each key together: checked rows are packed and dealt into buckets by a hash.
+"""A shuffle brings each key's rows together: they are packed and dealt into buckets by a hash.
 
 A bucket is about one batch. Keys that would not fit in one are dealt over the last, open buckets.
 """
@@ -34,7 +34,7 @@ LEAST_BUCKET_ROWS = 1 << 14
 
 
 class Buckets(Protocol):
-    """Gathered rows, wherever they lie."""
+    """Shuffled rows, wherever they lie."""
 
     def fold(self, function: Callable[[int, Piece], T], merge: Callable[[Sequence[T]], T]) -> T:
         """As ``Source.fold``, over the number and the settled piece of each bucket with rows."""

@@ -35,12 +35,13 @@ class ScoreCells:
 
 @dataclass(frozen=True, eq=False)
 class Tally:
-    """The cells that hold rows, from the lowest inner score up.
+    """Sums by class and cell, a range of scores, from the lowest inner score up. An inner score is
+    one turned so that higher means an event. No cell is empty.
 
-    ``sum_w``, ``square`` and ``rows`` have shape (2, cells), non-events first. They add up
-    ``Rows.sum_w``, ``Rows.square`` (in ``unit`` squared) and observations. Unless ``weighted``,
-    they are one array of whole numbers. ``apart`` says whose distinct scores have a cell each:
-    with "events" or "all", every ranking measure and best threshold is exact.
+    ``sum_w`` is Σw, ``square`` is Σ(w / ``unit``)² and ``rows`` counts observations. Each has shape
+    (2, cells), non-events first, and unless ``weighted`` they are one array of whole numbers.
+    ``apart`` says whose distinct scores have a cell each: with "events" or "all", every ranking
+    measure and best threshold is exact.
     """
 
     score: str
@@ -76,12 +77,12 @@ class Tally:
 
     @property
     def whole(self) -> bool:
-        """Whether the masses are whole numbers, which need no allowance for rounding."""
+        """Whether the sums of weights are whole numbers, and so free of rounding error."""
         return not self.weighted
 
     @cached_property
     def flagged(self) -> Floats:
-        """The mass in cell i and above, shape (2, cells + 1): false and true positives at each
+        """Σw in cell i and above, shape (2, cells + 1): false and true positives at each
         threshold, ending with zeros for flagging nobody."""
         return from_the_top(self.sum_w)
 
@@ -106,7 +107,7 @@ class Tally:
         return replace(coarser, sum_w=sum_w, square=square, rows=rows)
 
     def amount(self, sum_w: float) -> float:
-        """A mass as the user sees it: a whole number unless there are sampling weights."""
+        """A sum of weights as the user sees it: a whole number without sampling weights."""
         return float(sum_w) if self.weighted else round(sum_w)
 
 
@@ -215,7 +216,7 @@ def distinct_within(scores: Array, limit: int, name: str) -> Array:
 
 @dataclass(frozen=True)
 class SumInCells(Pass[Bins]):
-    """Add up mass times a quantity, for each class in each cell of a tally."""
+    """Add up weight times a quantity, for each class in each cell of a tally."""
 
     score: str
     starts: Cuts

@@ -1,4 +1,4 @@
-"""The first things to know of some rows: how many, how heavy, which scores."""
+"""The class totals of some rows, and their distinct scores."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -19,8 +19,7 @@ _GLANCES = (256, 8192)
 
 @dataclass(frozen=True)
 class ClassTotal:
-    """One class: its observations, the population that they stand for, sqrt(sum of w^2), and the
-    least weight."""
+    """Of one class: the number of observations, Σw, √Σw², and the least weight."""
 
     rows: int
     sum_w: float
@@ -29,7 +28,7 @@ class ClassTotal:
 
     @property
     def effective_rows(self) -> float:
-        """Kish's effective sample size: under equal weights exactly the rows."""
+        """Kish's effective sample size, (Σw)² / Σw²: under equal weights exactly the rows."""
         size = (self.sum_w / self.norm) ** 2 if self.rows else 0.0
         return float(self.rows) if math.isclose(size, self.rows, rel_tol=1e-12) else size
 
@@ -40,7 +39,7 @@ class ClassTotals:
     nonevents: ClassTotal
     # For each score: its least and greatest inner value, and one between them if there is one.
     extremes: Mapping[str, Array]
-    unverified: float  # mass
+    unverified: float  # their sum of weights
     first_time: np.datetime64 | None
     last_time: np.datetime64 | None
 

@@ -94,7 +94,8 @@ def _only_member(archive: ZipFile, file: File) -> str:
         listed = ", ".join(repr(each.filename) for each in members[:4]) or "none"
         raise InputError(
             f"{file.name} is a zip archive of {len(members):,} files ({listed}"
-            f"{', ...' * (len(members) > 4)}), not of one table. Unpack it and name what to read."
+            f"{', ...' if len(members) > 4 else ''}), not of one table. Unpack it and name what to "
+            "read."
         )
     if members[0].flag_bits & 1:
         raise InputError(f"{file.name} is a zip archive with a password. Unpack it.")

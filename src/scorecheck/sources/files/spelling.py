@@ -53,7 +53,7 @@ class Spelling:
         dates = [f"dates as {each}" for each in formats if not each.startswith("%Y")]
         if any(span_of(each) != "day" for each in formats):
             dates.append("each period as its first day")
-        return ["decimal commas"] * self.decimal_comma + dates
+        return (["decimal commas"] if self.decimal_comma else []) + dates
 
     def is_plain_float(self, field: Field) -> bool:
         survey = self._numbers.get(field)

@@ -110,8 +110,9 @@ class Workbook:
             for (row, column), fault in sorted(faults.items())
         ]
         raise InputError(
-            f"In {self.where}, {', '.join(listed[:8])}{', and more' * (len(listed) > 8)}. Correct "
-            "or empty those cells. Saving from a spreadsheet program stores each formula's value."
+            f"In {self.where}, {', '.join(listed[:8])}{', and more' if len(listed) > 8 else ''}. "
+            "Correct or empty those cells. Saving from a spreadsheet program stores each "
+            "formula's value."
         )
 
     def _refuse_totals(self) -> None:
@@ -193,7 +194,7 @@ def _refusing_damage(file: File, kind: str) -> Iterator[None]:
         # A Rust panic has a class of its own in each library, which cannot be imported.
         if not isinstance(error, _FAULTS) and type(error).__name__ != "PanicException":
             raise
-        protected = ", or one with a password" * (kind == "xls")
+        protected = ", or one with a password" if kind == "xls" else ""
         raise InputError(
             f"{file.name} is a damaged or truncated {kind} workbook{protected}. "
             "Copy or save it again."

@@ -33,5 +33,6 @@ def fitted_to(data: Any, options: Options) -> Options:
     given = [name for name in FORMATS_OF_OPTION if getattr(options, name) not in (None, False)]
     kind = format_of(find_files(data)[0]) if given and is_path(data) and not is_database else None
     unfit = [name for name in given if kind not in FORMATS_OF_OPTION[name]]
-    unfit += ["query"] * (not is_database)
+    if not is_database:
+        unfit.append("query")
     return replace(options, **{name: getattr(Options, name) for name in unfit})

@@ -108,7 +108,9 @@ def _completed(date_format: str, text: str) -> tuple[str, str | None]:
         "%I:%M" if clock["half"] else "%H:%M",
         f":%S,%{len(clock['fraction'])}f"
         if clock["fraction"]
-        else ":%S%.f" * bool(clock["seconds"]),
+        else ":%S%.f"
+        if clock["seconds"]
+        else "",
         clock["half"][:-2] + "%p" if clock["half"] else "",
         (clock["gap"] or "") + "%#z" if clock["offset"] else "",
         clock["name"] or "",
