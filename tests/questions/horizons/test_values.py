@@ -253,7 +253,8 @@ def test_the_same_report_however_the_rows_come(cohort, judge, tmp_path, monkeypa
     options |= {"score": ["old", "new"], "cost_fp": 1, "cost_fn": 4}
     wanted = judge(frame, count="n", **options).to_dict()
     frame.sample(fraction=1, shuffle=True, seed=0).write_csv(tmp_path / "a.csv")
-    found = judge(tmp_path / "a.csv", count="n", batch_rows=7, **options).to_dict()
+    # Ten batches are merged in two tiers, and the last has three rows.
+    found = judge(tmp_path / "a.csv", count="n", batch_rows=33, **options).to_dict()
     assert differences(found, wanted, ignore=["source"]) == []
     repeated = judge(frame[np.repeat(np.arange(300), frame["n"])], **options).to_dict()
     assert differences(repeated["scores"], wanted["scores"]) == []
