@@ -150,7 +150,7 @@ def _of_band(world, rates):
 
     def draw(rng):
         sample = world.sample(rng)
-        band = sample._answer(roc_band(sample._view, "new"))
+        band = vars(sample._answer(roc_band(sample._view, "new")))
         at = band["false_positive_rate"].searchsorted(rates)
         points = zip(*(band[each][at] for each in ("recall", "low", "high")), strict=True)
         return [(each, (np.nan,) * 3) for each in points]

@@ -15,7 +15,7 @@ DAYS = np.datetime64("2025-03-01") + np.arange(8) // 2
 
 
 def advice(*given, **options):
-    return advise(evaluate(*given, **options).to_dict())
+    return advise(evaluate(*given, **options)._summary)
 
 
 def test_the_rule_comes_with_its_prices_and_its_catch():
@@ -69,7 +69,7 @@ def test_five_scores_name_the_best_or_those_that_cannot_be_told_apart():
 
 
 def test_a_new_section_gets_a_line_about_the_advised_score(evaluation):
-    summary = evaluation.to_dict()
+    summary = evaluation._summary
     score = advise(summary).score
     added = [
         Section("A", [], "Is it fair?", [f"{name}: yes for {name}." for name in ("old", "new")]),

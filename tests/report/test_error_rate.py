@@ -54,7 +54,7 @@ def test_a_narrow_finding_is_a_note_among_more_searches_and_a_clear_one_is_not()
     def severities(extra):
         asked = ({}, {"time": "t", "every": "month"})
         rows = two_groups(extra)
-        found = [evaluate("y", "p", data=rows, count="n", by="g", **e).to_dict() for e in asked]
+        found = [evaluate("y", "p", data=rows, count="n", by="g", **e)._summary for e in asked]
         return [of_code(each, "group-differs")[0]["severity"] for each in found], found[1]
 
     narrow, summary = severities(0.32)

@@ -26,7 +26,7 @@ def read(path):
 
 
 def test_the_page_records_how_it_was_made(report, evaluation):
-    summary, html = evaluation.to_dict(), report.read_text(encoding="utf-8")
+    summary, html = evaluation._summary, report.read_text(encoding="utf-8")
     assert summary["data"]["fingerprint"] in html
     assert f"scorecheck {summary['version']}" in html
     assert "scorecheck report rows.csv" in html
@@ -98,7 +98,7 @@ def test_figures_are_saved_with_names_as_text(awkward, awkward_names, tmp_path):
 
 
 def test_pictures_neither_use_nor_change_the_users_settings(evaluation):
-    summary = evaluation.to_dict()
+    summary = evaluation._summary
     usual = picture(ROC, summary, "png")
     with matplotlib.rc_context({"font.size": 30, "text.usetex": True}):
         before = matplotlib.rcParams.copy()
@@ -108,7 +108,7 @@ def test_pictures_neither_use_nor_change_the_users_settings(evaluation):
 
 
 def test_a_chart_goes_on_the_given_axes_or_a_new_figure(evaluation):
-    summary, ax, before = evaluation.to_dict(), Figure().add_subplot(), plt.get_fignums()
+    summary, ax, before = evaluation._summary, Figure().add_subplot(), plt.get_fignums()
     assert draw(ROC.drawing, summary, ["old"], ax) is ax
     assert ax.lines
     assert plt.get_fignums() == before

@@ -41,7 +41,7 @@ def test_few_events_draw_no_finding_about_a_threshold_that_nobody_asked_for(trad
 
 
 def test_one_finding_of_several_scores_is_said_once(trades):
-    summary = evaluate("abuse", SCORES, data=trades, top=5000).to_dict()
+    summary = evaluate("abuse", SCORES, data=trades, top=5000)._summary
     assert [each["score"] for each in summary["findings"]] == SCORES
     ((_, said),) = worries(summary)
     for score in SCORES:
@@ -52,7 +52,7 @@ def test_one_finding_of_several_scores_is_said_once(trades):
 def test_every_finding_is_one_entry_for_all_scores_and_names_each(trades):
     scores = {name: trades["champion"].to_numpy() / by for name, by in (("aaa", 3), ("bbb", 3.2))}
     scores |= {name: -trades["champion"].to_numpy() * by for name, by in (("ccc", 3), ("ddd", 4))}
-    summary = evaluate(trades["abuse"], scores).to_dict()
+    summary = evaluate(trades["abuse"], scores)._summary
     said = [words for _, words in worries(summary)]
     assert len(said) == len(summary["findings"]) / 2 >= 3
     assert all(("aaa" in s and "bbb" in s) or ("ccc" in s and "ddd" in s) for s in said)

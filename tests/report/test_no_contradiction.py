@@ -84,7 +84,7 @@ def drawn(seed):
         data["label"][~flagged & ~data["audited"]] = np.nan
         audit = one_of(None, None if "prevalence" in options else "audited")
         options |= {"unlabeled": "negative", "audit": audit}
-    return evaluate("label", scores, data=data, threads=1, **options).to_dict()
+    return evaluate("label", scores, data=data, threads=1, **options)._summary
 
 
 def rarely_drawn():
@@ -119,7 +119,7 @@ def everything_said(summary):
 
 def test_no_sentence_contradicts_its_numbers():
     read, broken = Counter(), []
-    reports = chain(map(drawn, range(80)), (each.to_dict() for each in rarely_drawn()))
+    reports = chain(map(drawn, range(80)), (each._summary for each in rarely_drawn()))
     for seed, summary in enumerate(reports):
         for text in set(everything_said(summary)):
             for claim in CLAIMS:

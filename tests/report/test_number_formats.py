@@ -1,6 +1,9 @@
+import math
+
 import pytest
 
-from scorecheck.core.wording import decimal, number, p_is, percent, some, with_commas, with_interval
+from scorecheck.core.estimate import Estimate, with_interval
+from scorecheck.core.wording import decimal, number, p_is, percent, some, with_commas
 
 
 @pytest.mark.parametrize(
@@ -9,8 +12,9 @@ from scorecheck.core.wording import decimal, number, p_is, percent, some, with_c
         (number, 0.004123, "0.00412"),
         (number, 0.99999, "1.00"),
         (number, 12345.6, "12,346"),
-        (number, "-inf", "-infinite"),
+        (number, -math.inf, "-infinite"),
         (number, None, "undefined"),
+        (number, math.nan, "undefined"),
         (decimal, 0.99996, "0.99996"),
         (percent, 0.99996, "99.996%"),
         (percent, 0.000012, "0.0012%"),
@@ -23,7 +27,7 @@ def test_rounding_never_claims_none_or_all(write, value, text):
 
 
 def test_a_narrow_interval_keeps_two_different_ends():
-    estimate = {"value": 0.9961, "low": 0.9959, "high": 0.9963}
+    estimate = Estimate(0.9961, 0.9959, 0.9963)
     assert with_interval(estimate, percent) == "99.61% (99.59% to 99.63%)"
 
 

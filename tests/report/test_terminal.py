@@ -18,7 +18,7 @@ def printed(write, what, width=80):
 
 
 def test_findings_and_answers_come_before_the_numbers(evaluation):
-    summary = evaluation.to_dict()
+    summary = evaluation._summary
     report = printed(print_report, summary, width=200)
     assert max(map(cell_len, report.splitlines())) <= 80
     opening = " ".join(report.partition("─")[0].split())
@@ -43,7 +43,7 @@ def test_a_wide_table_loses_no_number(width):
 
 def test_ties_and_reasons_are_named_where_they_apply():
     y, p = [0, 1] * 20, [0.2, 0.2, 0.1, 0.6] * 10
-    summary = evaluate(y, {"a": p, "b": [each / 2 for each in p]}).to_dict()
+    summary = evaluate(y, {"a": p, "b": [each / 2 for each in p]})._summary
     report = " ".join(printed(print_report, summary).split())
     assert "in 87.5% of pairs, counting a tie as half." in report
     assert "Average precision, Recall at 10% FPR: the two do not differ" in report
@@ -57,7 +57,7 @@ def test_what_only_the_page_needs_is_left_out():
 
 
 def test_names_stay_text(awkward, awkward_names):
-    report = printed(print_report, awkward.to_dict())
+    report = printed(print_report, awkward._summary)
     assert not {"\x1b", "\u202e"} & set(report)
     for word in ("[red]", ":smile:", "\\x1b[2J\\u202e", "得分"):
         assert word in report

@@ -50,8 +50,8 @@ def words(summary):
     ],
 )
 def test_every_kind_of_choice_is_told_and_drawn(options, said):
-    summary = evaluate(*BAGS, **options).to_dict()
-    json.dumps(summary, allow_nan=False)
+    summary = evaluate(*BAGS, **options)._summary
+    json.dumps(summary.to_dict(), allow_nan=False)
     assert said in words(summary)
     for chart in decisions.section(summary).blocks:
         if isinstance(chart, Chart):
@@ -93,7 +93,7 @@ def test_charts_refuse_without_what_they_need():
 )
 def test_findings_are_about_the_rule_that_was_asked_for(options, expected):
     labels = np.isin(np.arange(200), [0, 1, 40])
-    summary = evaluate(labels, np.arange(201, 1, -1), **options).to_dict()
+    summary = evaluate(labels, np.arange(201, 1, -1), **options)._summary
     found = [f for f in summary["findings"] if f["code"] in CODES]
     assert [(f["code"], f["severity"]) for f in found] == [each[:2] for each in expected]
     assert all(f["message"].startswith(each[2]) for f, each in zip(found, expected, strict=True))
@@ -102,15 +102,15 @@ def test_findings_are_about_the_rule_that_was_asked_for(options, expected):
 
 def test_a_recall_floor_that_will_not_hold_is_flagged_beside_costs():
     labels = np.arange(500) % 100 == 0
-    summary = evaluate(labels, -np.arange(500), cost_fp=1, cost_fn=2, recall_at_least=1).to_dict()
+    summary = evaluate(labels, -np.arange(500), cost_fp=1, cost_fn=2, recall_at_least=1)._summary
     (found,) = (each for each in summary["findings"] if each["code"] == "optimistic-threshold")
     assert "not 100%" in found["message"]
 
 
 def test_a_value_that_the_costs_leave_out_is_named():
     options = {"cost_fp": 1, "cost_fn": 2, "value": np.arange(8)}
-    assert "give --loss-rate" in words(evaluate(*BAGS, **options).to_dict())
-    assert "give --loss-rate" not in words(evaluate(*BAGS, **options, loss_rate=1).to_dict())
+    assert "give --loss-rate" in words(evaluate(*BAGS, **options)._summary)
+    assert "give --loss-rate" not in words(evaluate(*BAGS, **options, loss_rate=1)._summary)
 
 
 def test_the_decision_curve_spans_the_range_that_was_asked_for(rows):

@@ -1,5 +1,6 @@
 """``scorecheck recalibrate``."""
 
+from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -172,25 +173,16 @@ def _show(
     output: str | None,
     json: str | None,
 ) -> None:
-    from scorecheck.core.plain import plain
+    from scorecheck.questions.recalibration import shape
     from scorecheck.report.recalibration.words import sections
     from scorecheck.report.terminal import print_sections
     from scorecheck.report.text import printable
 
-    keys = ("before", "after", "gain", "verdict", "judged_by", "folds")
-    parts = ("method", "scale", "lower_is_positive", "parameters", "origin")
-    result = plain(
-        {
-            "schema": 1,
-            "score": score,
-            "calibrator": {part: getattr(calibrator, part) for part in parts},
-            "judged_on": judged_on,
-            **{key: getattr(found, key, None) for key in keys},
-            "notes": found.notes if found else (),
-        }
-    )
+    stated = shape.Calibrator(*(getattr(calibrator, e.name) for e in fields(shape.Calibrator)))
+    judged = {key: e for key, e in vars(found).items() if key != "calibrator"} if found else {}
+    result = shape.Repair(1, score, stated, judged_on, **judged)
     if json:
-        write_json(result, json)
+        write_json(result.to_dict(), json)
     if json != "-":
         print_sections(sections(result))
         print(

@@ -168,12 +168,12 @@ def _run(settings: dict[str, Any], typed: dict[str, Any]) -> int:
     for name in _refuse_idle(given, typed):
         del settings[name], given[name]
 
-    from scorecheck import evaluate, evaluate_classes
+    from scorecheck import Evaluation, evaluate, evaluate_classes
     from scorecheck.sources import files_of
 
     outputs.check([*inputs, *files_of(file, *map(settings.get, ("join", "reference", "previous")))])
     evaluation = (evaluate_classes if classes else evaluate)(label, scores, data=file, **settings)
-    summary = evaluation._summary
+    summary = evaluation.to_dict()
     _refuse_idle(given, typed, summary)
     failures = [each for gate in gates for each in gate.failures(summary)]
     failures += severe_findings(summary, fail_on) if fail_on else []
@@ -181,8 +181,8 @@ def _run(settings: dict[str, Any], typed: dict[str, Any]) -> int:
     own |= {"require": given.get("require"), "fail_on": fail_on}
     flags = evaluation._flags and {**evaluation._flags, **own}
     outputs.write(evaluation, report_command(flags, summary), inputs=inputs)
-    if outputs.json != "-" and "classes" not in summary:
-        print_worklist_command(summary, typed)
+    if outputs.json != "-" and isinstance(evaluation, Evaluation):
+        print_worklist_command(evaluation._summary, typed)
     for failure in failures:
         say(f"Failed: {failure}")
     return GATE_FAILED if failures else 0

@@ -1,12 +1,12 @@
 """What commands other than ``report`` say of a filter and a join."""
 
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from scorecheck.options import Options
 
 if TYPE_CHECKING:
     from scorecheck.evaluation import Evaluation
-    from scorecheck.questions.shape import Settings
+    from scorecheck.options import Options
     from scorecheck.reduce.batch import Selected
 
 
@@ -15,15 +15,11 @@ def selection_of(evaluation: "Evaluation") -> list[str]:
     from scorecheck.report.data.selection import selection_sentences
 
     dataset = evaluation._whole.dataset
-    return selection_sentences(describe_selection(dataset), _settings(dataset.layout.options))
+    return selection_sentences(describe_selection(dataset), dataset.layout.options)
 
 
 def selection_in(selected: "Selected | None", options: Options) -> list[str]:
     from scorecheck.questions.data.selection import describe_selected
     from scorecheck.report.data.selection import selection_sentences
 
-    return selection_sentences(describe_selected(selected), _settings(options))
-
-
-def _settings(options: Options) -> "Settings":
-    return cast("Settings", vars(options))
+    return selection_sentences(describe_selected(selected), options)

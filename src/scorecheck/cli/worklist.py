@@ -5,13 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
 
-from scorecheck.cli.flags import (
-    INPUT,
-    Destination,
-    More,
-    several,
-    with_options,
-)
+from scorecheck.cli.flags import INPUT, Destination, More, several, with_options
 from scorecheck.cli.outputs import check_files, safe_for, say, write_json
 from scorecheck.cli.report import settings_of, take_needed
 from scorecheck.cli.selection import selection_of
@@ -152,9 +146,9 @@ def _judge(evaluation: "Evaluation", outcomes: Any, scores: list[str], json: str
     from scorecheck.version import SCHEMA
 
     found = [evaluation.compare_with_worklist(outcomes, each, scores[0]) for each in scores[1:]]
-    comparisons = plain(adjust(found))
+    comparisons = adjust(found)
     if json:
-        write_json({"schema": SCHEMA, "comparisons": comparisons}, json)
+        write_json({"schema": SCHEMA, "comparisons": plain(comparisons)}, json)
     if json != "-":
         drawn = read_returned(outcomes, evaluation._view.options.encoding).probability
         print_sections([worklist_section(comparisons, complete=bool((drawn == 1).all()))])

@@ -4,10 +4,12 @@ import math
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from numbers import Real
 from typing import Any, SupportsFloat, TypeVar
 
-from scorecheck.core.wording import number, with_interval
+from scorecheck.core.plain import unbox
+from scorecheck.core.wording import UNDEFINED, decimal, number, percent
 
 T = TypeVar("T")
 
@@ -47,6 +49,9 @@ class Estimate:
     method: str | None = None
     reason: str | None = None
 
+    def __post_init__(self) -> None:
+        unbox(self)
+
     def __float__(self) -> float:
         return float(self.value)
 
@@ -77,18 +82,34 @@ class Estimate:
     def __repr__(self) -> str:
         if math.isnan(self.value):
             return f"Estimate(undefined{f': {self.reason}' * bool(self.reason)})"
-        value, _, limits = in_words(self).removesuffix(")").partition(" (")
+        value, _, limits = with_interval(self).removesuffix(")").partition(" (")
         if math.isnan(self.low) or math.isnan(self.high):
             return f"Estimate({value}, no interval)"
         level = f"{self.level * 100:g}% " if self.level else ""
         return f"Estimate({value}, {level}interval {limits})"
 
 
-def in_words(estimate: Estimate) -> str:
+def interval(estimate: Estimate, write: Callable[[float], str] = number) -> str:
+    if math.isnan(estimate.low) or math.isnan(estimate.high):
+        return "no interval"
+    write = _fine_enough(estimate, write)
+    return f"{write(estimate.low)} to {write(estimate.high)}"
+
+
+def with_interval(estimate: Estimate, write: Callable[[float], str] = number) -> str:
     """Such as "0.812 (0.740 to 0.871)"."""
-    parts = {"value": estimate.value, "low": estimate.low, "high": estimate.high}
-    stated: Any = {key: None if math.isnan(each) else each for key, each in parts.items()}
-    return with_interval(stated, number)
+    if math.isnan(estimate.value):
+        return UNDEFINED
+    return f"{_fine_enough(estimate, write)(estimate.value)} ({interval(estimate, write)})"
+
+
+def _fine_enough(estimate: Estimate, write: Callable[[float], str]) -> Callable[[float], str]:
+    """A narrow interval gets more digits, or its two ends would read as certainty."""
+    for writer in (number, decimal, percent):
+        for more_digits in range(4) if write is writer else ():
+            if writer(estimate.low, more_digits) != writer(estimate.high, more_digits):
+                return partial(writer, more_digits=more_digits)
+    return write
 
 
 def undefined(reason: str) -> Estimate:

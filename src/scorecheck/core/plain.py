@@ -1,12 +1,44 @@
 """Results as strict JSON values."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
 from datetime import date
+from functools import cache
 from typing import Any
 
 import numpy as np
+
+_fields = cache(fields)
+
+
+def optional(together: str | None = None) -> dict[str, object]:
+    """Metadata for a field that the JSON holds only once it is set, or another of the same
+    ``together`` is."""
+    return {"optional": together or object()}
+
+
+def entries(result: Any) -> dict[str, Any]:
+    """A dataclass's keys in the JSON, with their values as they are.
+
+    A field's metadata may give another ``key`` than its name, and a function to ``write`` it.
+    """
+    values = [(each, getattr(result, each.name)) for each in _fields(type(result))]  # type: ignore[arg-type]
+    held = {None, *(e.metadata.get("optional") for e, value in values if value is not e.default)}
+    return {
+        each.metadata.get("key", each.name): each.metadata["write"](value)
+        if "write" in each.metadata
+        else value
+        for each, value in values
+        if each.metadata.get("optional") in held
+    }
+
+
+def unbox(result: object) -> None:
+    """Turn a dataclass's NumPy scalars into Python's, which print and multiply text as usual."""
+    for name, value in vars(result).items():
+        if isinstance(value, np.number | np.bool_):
+            object.__setattr__(result, name, value.item())
 
 
 def plain(value: Any) -> Any:
@@ -25,18 +57,9 @@ def plain(value: Any) -> Any:
     if value is None or isinstance(value, str | int):
         return value
     if is_dataclass(value):
-        return {each.name: plain(getattr(value, each.name)) for each in fields(value)}
+        return {key: plain(each) for key, each in entries(value).items()}
     if isinstance(value, Mapping):
         return {key: plain(each) for key, each in value.items()}
     if isinstance(value, np.ndarray):
         value = value.tolist()
     return [plain(each) for each in value] if isinstance(value, list | tuple) else str(value)
-
-
-def joined(parts: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
-    """The keys of all parts. Where several give a list, such as ``thresholds``, they run on."""
-    whole: dict[str, Any] = {}
-    for part in parts:
-        for key, value in part.items():
-            whole[key] = whole[key] + value if key in whole else value
-    return whole

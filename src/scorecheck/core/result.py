@@ -1,10 +1,11 @@
-"""How a result shows itself at a prompt and in a notebook."""
+"""What all results share: their JSON, and how they show themselves."""
 
 from dataclasses import fields, is_dataclass
 from html import escape
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
-from scorecheck.core.estimate import Estimate, in_words
+from scorecheck.core.estimate import Estimate, with_interval
+from scorecheck.core.plain import entries, plain, unbox
 from scorecheck.core.wording import count
 
 
@@ -12,14 +13,34 @@ class Result:
     """A base for dataclasses: ``class Budget(Result, shown=("top", "recall"))``.
 
     The repr has the ``shown`` fields, rounded. A notebook gets a table of all the fields.
+    A subscript gives that key of the result's JSON.
     """
 
     _shown: ClassVar[tuple[str, ...]] = ()
 
     def __init_subclass__(cls, shown: tuple[str, ...] = ()) -> None:
         cls._shown += shown
-        # A dataclass writes a repr unless the class has its own.
-        cls.__repr__ = Result.__repr__  # type: ignore[method-assign]
+        if cls._shown:  # a dataclass writes a repr unless the class has its own
+            cls.__repr__ = Result.__repr__  # type: ignore[method-assign]
+
+    def __post_init__(self) -> None:
+        unbox(self)
+
+    if not TYPE_CHECKING:  # type checkers hold code to the attributes
+
+        def __getitem__(self, key):
+            return plain(entries(self)[key])
+
+        def __iter__(self):
+            return iter(entries(self))
+
+        def keys(self):
+            return entries(self).keys()
+
+    def to_dict(self) -> dict[str, Any]:
+        """The result as strict JSON values."""
+        found: dict[str, Any] = plain(self)
+        return found
 
     def __repr__(self) -> str:
         values = {name: getattr(self, name) for name in self._shown}
@@ -49,6 +70,6 @@ def _rows(result: Any, prefix: str = "") -> list[tuple[str, str]]:
 
 def _short(name: str, value: object) -> str:
     if isinstance(value, Estimate):
-        return in_words(value)
+        return with_interval(value)
     # A rounded threshold would flag other rows.
     return count(value) if isinstance(value, float) and name != "threshold" else repr(value)

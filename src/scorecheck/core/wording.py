@@ -1,23 +1,17 @@
-"""Numbers as a reader wants them. Each takes what the summary holds, None and "inf" included."""
+"""Numbers as a reader wants them. NaN and None are undefined."""
 
 import math
 import re
 from collections.abc import Callable, Sequence
-from functools import partial
-from typing import Protocol
+from typing import Protocol, TypeAlias
 
-from scorecheck.core.shape import Estimate, Number
+Number: TypeAlias = float | None
 
 UNDEFINED = "undefined"
 
 
-def numeric(value: Number) -> float:
-    """The float that the summary stands for. Null is NaN, which fails every comparison."""
-    return math.nan if value is None else float(value)
-
-
 def _finite(write: Callable[[float], str], value: Number) -> str:
-    if math.isnan(x := numeric(value)):
+    if value is None or math.isnan(x := float(value)):
         return UNDEFINED
     return write(x) if math.isfinite(x) else f"{'-' if x < 0 else ''}infinite"
 
@@ -131,39 +125,16 @@ def p_is(value: Number) -> str:
 
 
 class Writer(Protocol):
-    def __call__(self, value: Number, more_digits: int = 0) -> str: ...
+    def __call__(self, value: float, more_digits: int = 0) -> str: ...
 
 
-def apart(first: Number, second: Number, write: Writer) -> tuple[str, str]:
+def apart(first: float, second: float, write: Writer) -> tuple[str, str]:
     """With the digits that it takes for two different numbers to read as different."""
     more = next((n for n in range(7) if write(first, n) != write(second, n)), 0)
     return write(first, more), write(second, more)
 
 
-def read_as_more(first: Number, second: Number, write: Callable[[Number], str]) -> bool:
+def read_as_more(first: float, second: float, write: Callable[[float], str]) -> bool:
     """Whether the first is the greater, and still is once both are rounded."""
     read = (float(re.sub("[,%]|inite", "", write(each))) for each in (first, second))
-    return numeric(first) > numeric(second) and next(read) > next(read)
-
-
-def interval(estimate: Estimate, write: Callable[[Number], str] = number) -> str:
-    if estimate["low"] is None or estimate["high"] is None:
-        return "no interval"
-    write = _fine_enough(estimate, write)
-    return f"{write(estimate['low'])} to {write(estimate['high'])}"
-
-
-def with_interval(estimate: Estimate, write: Callable[[Number], str] = number) -> str:
-    """Such as "0.812 (0.740 to 0.871)"."""
-    if estimate["value"] is None:
-        return UNDEFINED
-    return f"{_fine_enough(estimate, write)(estimate['value'])} ({interval(estimate, write)})"
-
-
-def _fine_enough(estimate: Estimate, write: Callable[[Number], str]) -> Callable[[Number], str]:
-    """A narrow interval gets more digits, or its two ends would read as certainty."""
-    for writer in (number, decimal, percent):
-        for more_digits in range(4) if write is writer else ():
-            if writer(estimate["low"], more_digits) != writer(estimate["high"], more_digits):
-                return partial(writer, more_digits=more_digits)
-    return write
+    return first > second and next(read) > next(read)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from scorecheck.design.folds import ClusterResampler, Folds, HashedFolds, Resamp
 from scorecheck.design.independent import Design, Residuals
 from scorecheck.design.influence import CellInfluence, Influence, IsEvent, SumByClass
 from scorecheck.design.proportions import ClusterCount
+from scorecheck.design.shape import Concentration
 from scorecheck.design.variance import ByCluster, Variance, variance_by_row
 from scorecheck.engine.planner import gather, gather_all
 from scorecheck.engine.view import View
@@ -95,16 +96,16 @@ class Clustered(Design):
 
         return await self.view.once((IsEvent, segments), find)
 
-    async def concentration(self) -> dict[str, Any]:
+    async def concentration(self) -> Concentration:
         found = await self._classes()
         events = found.digest.parts(np.eye(2)[EVENT] / self.view.unit)
         shares = events.listed[EVENT] / (events.listed.sum() + events.unlisted.total or 1)
-        return {
-            "count": found.digest.units,
-            "with_events": found.classes[EVENT].clusters,
-            "effective_with_events": found.classes[EVENT].effective,
-            "largest_event_shares": np.sort(shares[shares > 0])[::-1][:_LARGEST_SHOWN],
-        }
+        return Concentration(
+            count=found.digest.units,
+            with_events=found.classes[EVENT].clusters,
+            effective_with_events=found.classes[EVENT].effective,
+            largest_event_shares=np.sort(shares[shares > 0])[::-1][:_LARGEST_SHOWN].tolist(),
+        )
 
     async def design_effect(self, influence: Influence) -> float:
         sums, parts = await self._parts(influence)

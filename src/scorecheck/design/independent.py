@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
@@ -21,6 +21,7 @@ from scorecheck.design.proportions import (
     independent_rows,
     most_rows_in_clusters,
 )
+from scorecheck.design.shape import Concentration
 from scorecheck.design.unseen import Count, Weights, unseen_event
 from scorecheck.design.variance import Variance, variance_by_row
 from scorecheck.engine.planner import gather, gather_all
@@ -120,7 +121,7 @@ class Design:
         """The effective number of events in several disjoint parts together."""
         return sum(c.events.effective_rows for c in await gather_all(v.totals() for v in views))
 
-    async def concentration(self) -> dict[str, Any] | None:
+    async def concentration(self) -> Concentration | None:
         """How the events are shared among the clusters, for the summary."""
         return None
 

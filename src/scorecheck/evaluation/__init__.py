@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
-from scorecheck.core.plain import plain
 from scorecheck.engine.dataset import Dataset
 from scorecheck.engine.view import View
 from scorecheck.errors import InputError
@@ -56,7 +55,7 @@ class Evaluation(
 
     def to_dict(self) -> dict[str, Any]:
         """The whole report as strict JSON values."""
-        whole: dict[str, Any] = plain(self._summary)  # a copy
+        whole = self._summary.to_dict()
         if self._alias:
             parts = [whole, *whole["periods"].values()]
             parts += [each for groups in whole["groups"].values() for each in groups.values()]
@@ -76,12 +75,12 @@ class Evaluation(
         """
         from scorecheck.summary.tracking import flat_metrics
 
-        return flat_metrics(self._summary)
+        return flat_metrics(self._summary.to_dict())
 
     @property
     def findings(self) -> list[Finding]:
         """What should worry a reviewer, the gravest first."""
-        return [Finding(**each) for each in self._summary["findings"]]
+        return [Finding(**vars(each)) for each in self._summary.findings]
 
     def require(self, *conditions: str) -> None:
         """Raise ``GateFailed``, which names each failure, unless all the conditions hold.
@@ -91,7 +90,7 @@ class Evaluation(
         Traceback (most recent call last):
         scorecheck.errors.GateFailed: auc >= 0.8: auc of score is 0.75
         """
-        require(self._summary, conditions)
+        require(self._summary.to_dict(), conditions)
 
     def to_html(
         self,
@@ -112,7 +111,7 @@ class Evaluation(
         from scorecheck.report.page import page
 
         def make() -> str:
-            recorded = command or report_command(self._flags, self._summary)
+            recorded = command or report_command(self._flags, self._summary.to_dict())
             return page(self._summary, command=recorded, note=note)
 
         return saved_text(make, path, self._inputs)
@@ -133,7 +132,7 @@ class Evaluation(
         """
         from scorecheck.report.tables import save_tables
 
-        return save_tables(self._summary, Path(folder), self._inputs)
+        return save_tables(self._summary.to_dict(), Path(folder), self._inputs)
 
     def __repr__(self) -> str:
         """Reads no rows, so that a debugger or a log does not start the whole report."""

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal
 
 from scorecheck.core.estimate import Estimate
-from scorecheck.core.plain import plain
 from scorecheck.core.result import Result
 from scorecheck.design.folds import FOLDS
 from scorecheck.engine.planner import Plan, gather
@@ -15,13 +14,14 @@ from scorecheck.evaluation.calibrator import Calibrator
 from scorecheck.options.checks import check_choice
 from scorecheck.questions.calibration import fits
 from scorecheck.questions.calibration.bands import band_table
+from scorecheck.questions.calibration.shape import Calibration
 from scorecheck.questions.calibration.summary import describe
 from scorecheck.questions.calibration.survey import ranges_shown
 from scorecheck.questions.recalibration import judging
 from scorecheck.questions.recalibration.cross_fit import cross_fit
-from scorecheck.questions.recalibration.judging import Judgment
 from scorecheck.questions.recalibration.maps import METHODS, Method
 from scorecheck.questions.recalibration.notes import notes_on, origin_of
+from scorecheck.questions.recalibration.shape import Judgment
 from scorecheck.reduce.axis import to_probability
 
 if TYPE_CHECKING:
@@ -108,19 +108,17 @@ class CalibrationQuestions(Questions):
         *,
         tolerance: float | None = None,
         tolerate: Literal["too-high", "too-low"] | None = None,
-    ) -> dict[str, Any]:
-        """The score's ``calibration`` object of the JSON: verdict, measures, bands and tests.
+    ) -> Calibration:
+        """The verdict on the probabilities, with its measures, bands and tests.
 
         ``shown_within`` holds the smallest factors that the data supports.
 
         >>> from scorecheck import evaluate
-        >>> evaluate([1, 0, 0, 0], [0.4, 0.3, 0.2, 0.1]).calibration()["verdict"]
+        >>> evaluate([1, 0, 0, 0], [0.4, 0.3, 0.2, 0.1]).calibration().verdict
         'cannot_tell'
         """
         view = self._view.with_options(tolerance=tolerance, tolerate=tolerate)
-        described = self._answer(describe(view, self._chances(score), drawn=True))
-        found: dict[str, Any] = plain(described["calibration"])
-        return found
+        return self._answer(describe(view, self._chances(score), drawn=True))
 
     def bands(
         self,
@@ -243,9 +241,9 @@ class RecalibrationQuestions(Questions):
     ) -> "Axes":
         """Draw where the cost rule cuts, as given and recalibrated. It needs costs."""
         names = self._view.scores if score is None else [self._score(score)]
-        described = [self._summary["scores"][name] for name in names]
-        if not any(each.get("miscalibration_cost") for each in described):
-            reason = described[0].get("miscalibration_cost_reason", "give cost_fp= and cost_fn=")
+        described = [self._summary.scores[name] for name in names]
+        if not any(each.miscalibration_cost for each in described):
+            reason = described[0].miscalibration_cost_reason or "give cost_fp= and cost_fn="
             raise InputError(f"There is no cost of miscalibration to draw: {reason}.")
         return self._draw("recalibration.cost_rule", score, ax)
 

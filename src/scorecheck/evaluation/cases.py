@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 from scorecheck.errors import InputError, spell_option
 from scorecheck.evaluation.base import Questions, check_threshold
 from scorecheck.questions.budgets.rules import AlertRule
-from scorecheck.questions.cases.first_catch import FirstCatch, first_catch, rules_to_follow
+from scorecheck.questions.cases.first_catch import first_catch, rules_to_follow
+from scorecheck.questions.cases.shape import FirstCatch
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -3,7 +3,6 @@
 import os
 import warnings
 from collections.abc import Iterator, Mapping
-from copy import deepcopy
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -24,7 +23,7 @@ from scorecheck.evaluation.earlier import measured_together, open_for_classes
 from scorecheck.measures.catalogue import CATALOGUE
 from scorecheck.measures.macro import Classes, macro
 from scorecheck.measures.ranking import RankingMeasure
-from scorecheck.measures.verdict import Comparison
+from scorecheck.measures.shape import Comparison
 from scorecheck.options import make_options
 from scorecheck.options.command import flags_of, report_command
 from scorecheck.questions.classes.summary import compare
@@ -122,23 +121,22 @@ class ClassEvaluations(Mapping[str, Evaluation]):
     @property
     def findings(self) -> list[Finding]:
         """Those that stand after allowing for the number of classes, the gravest first."""
-        stated: Any = deepcopy(self._summary["findings"])
-        return [Finding(class_name=each.pop("class"), **each) for each in stated]
+        return [Finding(**vars(each)) for each in self._summary.findings]
 
     def require(self, *conditions: str) -> None:
         """Raise ``GateFailed`` unless all hold, such as ``"macro.auc.low >= 0.7"``,
         ``"classes.spam.recall >= 0.5"`` or, of every class, ``"auc.low >= 0.6"``."""
-        require(self._summary, conditions)
+        require(self.to_dict(), conditions)
 
     def to_dict(self) -> dict[str, Any]:
         """The whole report as strict JSON values."""
-        return deepcopy(dict(self._summary))
+        return self._summary.to_dict()
 
     def to_metrics(self) -> dict[str, float]:
         """The averages, and each class's figures under ``classes.NAME``, for a tracker."""
         from scorecheck.summary.tracking import flat_class_metrics
 
-        return flat_class_metrics(self._summary)
+        return flat_class_metrics(self.to_dict())
 
     def to_html(
         self,
@@ -151,7 +149,7 @@ class ClassEvaluations(Mapping[str, Evaluation]):
         from scorecheck.report.classes.layouts import page
 
         def make() -> str:
-            recorded = command or report_command(self._flags, self._summary)
+            recorded = command or report_command(self._flags, self.to_dict())
             return page(self._summary, command=recorded, note=note)
 
         return saved_text(make, path, self._inputs)
@@ -170,7 +168,7 @@ class ClassEvaluations(Mapping[str, Evaluation]):
         """Save each table as CSV in ``folder``, with a column of classes, and return the paths."""
         from scorecheck.report.tables import save_tables
 
-        return save_tables(self._summary, Path(folder), self._inputs)
+        return save_tables(self.to_dict(), Path(folder), self._inputs)
 
     def __repr__(self) -> str:
         return f"<Evaluations of {len(self):,} classes: {some(list(map(repr, self)))}>"
@@ -203,7 +201,7 @@ class ClassEvaluations(Mapping[str, Evaluation]):
         earlier = measured_together({name: each._opened for name, each in self._each.items()})
         found = self._answer(summarize_classes(self._classes, earlier))
         for name, each in self._each.items():
-            vars(each).update(_summary=found["classes"][name], _earlier=earlier[name])
+            vars(each).update(_summary=found.classes[name], _earlier=earlier[name])
         return found
 
 

@@ -13,14 +13,15 @@ from scorecheck.errors import InputError
 from scorecheck.evaluation.base import Questions, check_threshold, frame
 from scorecheck.measures.curves import ratio, sweep
 from scorecheck.measures.measure import Subject
-from scorecheck.questions.budgets.catch import Budget, catch, loss_rule
+from scorecheck.questions.budgets.catch import catch, loss_rule
 from scorecheck.questions.budgets.contents import budget_rule
-from scorecheck.questions.budgets.gain import QueueComparison
+from scorecheck.questions.budgets.shape import Budget, QueueComparison
 from scorecheck.questions.comparison.scores import compare_queues
 from scorecheck.questions.thresholds import confusion, net_benefit
 from scorecheck.questions.thresholds.choice import confusion_of, search
-from scorecheck.questions.thresholds.confusion import COST, Confusion, cost_at
-from scorecheck.questions.thresholds.optimism import Optimism, optimism_of
+from scorecheck.questions.thresholds.confusion import COST, cost_at
+from scorecheck.questions.thresholds.optimism import optimism_of
+from scorecheck.questions.thresholds.shape import Confusion, Optimism
 
 if TYPE_CHECKING:
     import polars as pl
@@ -265,7 +266,7 @@ async def _choose(view: View, score: str) -> ChosenThreshold:
     return ChosenThreshold(
         **vars(at),
         tied=choice.tied,
-        tie_at_limit=choice.tie_at_limit,
+        tie_at_limit=choice.tie_at_limit.to_dict() if choice.tie_at_limit else None,
         cost=cost,
         optimism=optimism,
         approximate=choice.approximate,

@@ -215,7 +215,7 @@ class GroupQuestions(Questions):
             name: gather_by({key: _in(view, part, chosen, name) for key, part in parts.items()})
             for name in scores
         }
-        found = plain(self._answer(gather_by(plans)))
+        found = self._answer(gather_by(plans))
         return draw(
             "groups.forest_of",
             self._summary,

@@ -10,7 +10,7 @@ from scorecheck.evaluation.base import Questions, check_threshold, frame
 from scorecheck.measures.counts import of_user
 from scorecheck.measures.measure import Measure, Subject, estimate
 from scorecheck.measures.ranking import Area, PartialArea, RecallAtRate
-from scorecheck.measures.verdict import Comparison
+from scorecheck.measures.shape import Comparison
 from scorecheck.questions.catalogue import MEASURES
 from scorecheck.questions.comparison.overlap import first_rows, line_up, share_rows
 from scorecheck.questions.comparison.scores import compare, compare_samples, sample

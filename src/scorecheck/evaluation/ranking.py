@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Literal
 from scorecheck.core.estimate import Estimate
 from scorecheck.errors import InputError
 from scorecheck.evaluation.base import Questions, frame
-from scorecheck.measures.auc import Pairs, count_pairs
+from scorecheck.measures.auc import count_pairs
 from scorecheck.measures.curves import sweep
+from scorecheck.measures.shape import Pairs
 from scorecheck.questions.ranking import curves
 
 if TYPE_CHECKING:
@@ -78,7 +79,7 @@ class RankingQuestions(Questions):
         each holds at its own rate, not all at once."""
         if reason := self._answer(self._view.absent_class()):
             raise InputError(f"The ROC curve is undefined: {reason}.")
-        return frame(self._answer(curves.roc_band(self._view, self._score(score))))
+        return frame(vars(self._answer(curves.roc_band(self._view, self._score(score)))))
 
     def score_distribution(self, score: str | None = None) -> "pl.DataFrame":
         """``events`` and ``nonevents`` between ``low`` and ``high``. The first and last rows also

@@ -8,12 +8,13 @@ import numpy as np
 from scorecheck.core.arrays import Floats
 from scorecheck.errors import InputError
 from scorecheck.evaluation.base import Questions
-from scorecheck.measures.verdict import Comparison
+from scorecheck.measures.shape import Comparison
 from scorecheck.options import Options
 from scorecheck.questions.budgets.gain import judged
 from scorecheck.questions.comparison import worklist
 from scorecheck.questions.comparison.outcomes import Returned, settled
-from scorecheck.questions.verification.audit import Audit, audit
+from scorecheck.questions.verification.audit import audit
+from scorecheck.questions.verification.shape import Audit
 from scorecheck.reduce import labels
 from scorecheck.reduce.batch import Batch, Field
 from scorecheck.sources import is_path, open_source

@@ -1,21 +1,11 @@
 """The area under the ROC curve, as the share of event and non-event pairs in the right order."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from scorecheck.core.arrays import Array, Floats
 from scorecheck.design.influence import CellInfluence
+from scorecheck.measures.shape import Pairs
 from scorecheck.reduce.tally import EVENT, NONEVENT, Tally, from_the_top
-
-
-@dataclass(frozen=True)
-class Pairs:
-    """Pairs of one event and one non-event: whole numbers, unless there are sampling weights."""
-
-    correct: float
-    tied: float
-    wrong: float
 
 
 def count_pairs(tally: Tally) -> Pairs:

@@ -13,6 +13,7 @@ from scorecheck.core.arrays import Floats
 from scorecheck.design.influence import Influence, Summed
 from scorecheck.design.unseen import Weights
 from scorecheck.measures.odds import log_odds_of, without_rounding
+from scorecheck.measures.shape import Decomposition
 from scorecheck.reduce.passes import Pass
 from scorecheck.reduce.rows import Rows
 
@@ -124,15 +125,6 @@ def loss_of_own_rates(sum_w: Floats, measure: str) -> float:
     if measure == "brier":
         return float((weights[1] * shares[0]).sum())
     return float(-(weights * np.log(np.where(shares > 0, shares, 1))).sum()) + 0.0
-
-
-@dataclass(frozen=True)
-class Decomposition:
-    """loss = miscalibration - discrimination + uncertainty (the CORP decomposition)."""
-
-    miscalibration: float
-    discrimination: float
-    uncertainty: float
 
 
 def decompose(loss: float, isotonic_sum_w: Floats, measure: str) -> Decomposition:

@@ -25,7 +25,7 @@ from scorecheck.measures.folds import corrected_variance, over_folds, ranked_apa
 from scorecheck.measures.measure import Linearization, Measure, Subject, within
 from scorecheck.measures.paired import NO_GAP, TOO_FEW_FOLDS, as_identical, identical, tested, wider
 from scorecheck.measures.ranking import AveragePrecision, RankingMeasure
-from scorecheck.measures.verdict import Comparison
+from scorecheck.measures.shape import Comparison
 from scorecheck.reduce.classes import OneClass
 from scorecheck.reduce.partitions import Segment
 from scorecheck.reduce.rows import Rows

@@ -19,7 +19,8 @@ from scorecheck.engine.planner import gather
 from scorecheck.engine.view import View
 from scorecheck.measures.folds import by_folds, corrected_variance, over_folds
 from scorecheck.measures.measure import Linearization, Measure, Subject, within
-from scorecheck.measures.verdict import Comparison, judge
+from scorecheck.measures.shape import Comparison
+from scorecheck.measures.verdict import judge
 from scorecheck.reduce.passes import Pass
 from scorecheck.reduce.rows import Rows
 

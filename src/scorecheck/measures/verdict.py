@@ -1,40 +1,11 @@
 """The difference between two scores, and the verdict on it."""
 
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Literal, TypeAlias
+from dataclasses import replace
 
 from scorecheck.core.estimate import Estimate
-from scorecheck.core.result import Result
 from scorecheck.design.intervals import holm
-
-Verdict: TypeAlias = Literal["better", "worse", "equivalent", "cannot_tell"]
-
-
-@dataclass(frozen=True)
-class Comparison(
-    Result, shown=("score", "baseline", "measure", "difference", "p_value", "verdict")
-):
-    """``difference`` is the score's measure minus the baseline's.
-
-    The verdict is "equivalent" when the whole interval lies within ``margin`` of zero, else
-    "better" or "worse" when it excludes zero, else "cannot_tell". ``p_value_unadjusted`` is below
-    1 - level exactly when it does. Where several challengers were compared, ``p_value`` is
-    Holm-adjusted, and a winner needs that to be as small. ``statistic`` is the difference over its
-    standard error. ``reason`` says why there is no test, or why the verdict was withheld.
-    """
-
-    score: str
-    baseline: str
-    measure: str
-    difference: Estimate
-    p_value: float
-    verdict: Verdict
-    margin: float = 0.0
-    statistic: float = math.nan
-    p_value_unadjusted: float = math.nan
-    reason: str | None = None
+from scorecheck.measures.shape import Comparison, Verdict
 
 
 def judge(difference: Estimate, margin: float = 0.0, *, lower_is_better: bool = False) -> Verdict:

@@ -54,7 +54,8 @@ class DecisionOptions:
 
     def check(self) -> None:
         object.__setattr__(self, "threshold", as_tuple(self.threshold))
-        for each in self.threshold:
+        given: Sequence[float | None] = self.threshold
+        for each in given:
             check_range("threshold", math.nan if each is None else each, -math.inf, math.inf, "[]")
         for name in ("cost_fp", "cost_fn", "cost_per_alert", "loss_rate"):
             check_range(name, getattr(self, name), 0, 1e100, "[]")

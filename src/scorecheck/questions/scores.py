@@ -1,41 +1,71 @@
 """The full result for some rows: ``data`` and ``scores``."""
 
-from typing import Any
-
-from scorecheck.core.plain import joined
-from scorecheck.engine.planner import gather, gather_all, gather_by
+from scorecheck.engine.planner import gather, gather_by, given
 from scorecheck.engine.view import View
 from scorecheck.questions.budgets import summary as budgets
 from scorecheck.questions.calibration import summary as calibration
 from scorecheck.questions.cases import summary as cases
 from scorecheck.questions.data import summary as data
+from scorecheck.questions.data.shape import Rows
 from scorecheck.questions.grades import summary as grades
 from scorecheck.questions.ranking import summary as ranking
 from scorecheck.questions.recalibration import summary as recalibration
+from scorecheck.questions.shape import Score
 from scorecheck.questions.thresholds import summary as decisions
 from scorecheck.questions.verification import summary as verification
 from scorecheck.questions.zones import summary as zones
 
-_TOPICS = (
-    ranking,
-    calibration,
-    recalibration,
-    decisions,
-    budgets,
-    cases,
-    verification,
-    grades,
-    zones,
-)
 
-
-async def describe(view: View, *, drawn: bool) -> dict[str, Any]:
+async def describe(view: View, *, drawn: bool) -> tuple[Rows, dict[str, Score]]:
     """``drawn`` adds what only charts need, which groups go without."""
+    scores = gather_by({each: describe_score(view, each, drawn=drawn) for each in view.scores})
+    return await gather(data.describe(view), scores)
 
-    async def of_score(score: str) -> dict[str, Any]:
-        return joined(await gather_all(each.describe(view, score, drawn=drawn) for each in _TOPICS))
 
-    rows, scores = await gather(
-        data.describe(view), gather_by({each: of_score(each) for each in view.scores})
+async def describe_score(view: View, score: str, *, drawn: bool) -> Score:
+    options, reason = view.options, view.axis(score).not_probability
+    has_top, is_graded = options.top is not None, view.dataset.layout.grade_of(score)
+    (
+        (ranked, calibrated, repair),
+        (entries, choice, benefit),
+        (budget, within, first),
+        others,
+    ) = await gather(
+        gather(
+            ranking.describe(view, score, drawn=drawn),
+            given(None) if reason else calibration.describe(view, score, drawn=drawn),
+            recalibration.miscalibration_cost(view, score) if options.has_costs else given(None),
+        ),
+        gather(
+            decisions.at_thresholds(view, score),
+            decisions.describe_choice(view, score, drawn=drawn),
+            decisions.net_benefits(view, score, drawn=drawn),
+        ),
+        gather(
+            budgets.describe(view, score, drawn=drawn) if has_top else given(None),
+            budgets.at_budget(view, score) if has_top else given(None),
+            cases.describe(view, score) if drawn else given(None),
+        ),
+        gather(
+            verification.describe(view, score, drawn=drawn),
+            grades.back_test(view, score) if is_graded else given(None),
+            zones.in_zones(view, score) if options.zones else given(None),
+        ),
     )
-    return {"data": rows, "scores": scores}
+    verified, graded, zoned = others
+    return Score(
+        ranking=ranked,
+        calibration=calibrated,
+        not_probability=reason or None,
+        miscalibration_cost=None if isinstance(repair, str) else repair,
+        miscalibration_cost_reason=repair if isinstance(repair, str) else None,
+        thresholds=[*entries, within] if within else entries,
+        choice=choice,
+        net_benefit=benefit,
+        net_benefit_reason=reason or None,
+        budget=budget,
+        first_catch=first,
+        verification=verified,
+        grades=graded,
+        zones=zoned,
+    )

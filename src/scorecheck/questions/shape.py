@@ -1,12 +1,18 @@
 """The shape of the summary, joined from each question's. Charts' keys are only in the whole."""
 
-from typing import Literal, NotRequired, TypedDict
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Literal
 
-from scorecheck.core.shape import Estimate, Number
-from scorecheck.questions.budgets.shape import Budget
+from scorecheck.core.estimate import Estimate
+from scorecheck.core.plain import optional
+from scorecheck.core.result import Result
+from scorecheck.measures.shape import Comparison
+from scorecheck.options import Options
+from scorecheck.options.reading import ReadingOptions
+from scorecheck.questions.budgets.shape import BudgetWithAlternatives
 from scorecheck.questions.calibration.shape import Calibration
-from scorecheck.questions.cases.shape import FirstCatch
-from scorecheck.questions.comparison.shape import Comparison
+from scorecheck.questions.cases.shape import FirstCatches
 from scorecheck.questions.data.shape import Data, Rows
 from scorecheck.questions.earlier.shape import Earlier, ScoreBands
 from scorecheck.questions.folds.shape import Folds
@@ -21,98 +27,65 @@ from scorecheck.questions.verification.shape import ScoreVerification, Verificat
 from scorecheck.questions.zones.shape import Zone
 
 
-class Score(TypedDict):
+@dataclass(frozen=True)
+class Score(Result):
     ranking: Ranking
     calibration: Calibration | None
     not_probability: str | None
-    miscalibration_cost: NotRequired[MiscalibrationCost | None]
-    miscalibration_cost_reason: NotRequired[str | None]
-    thresholds: list[AtThreshold]
+    miscalibration_cost: MiscalibrationCost | None = field(
+        default=None, kw_only=True, metadata=optional("costs")
+    )
+    miscalibration_cost_reason: str | None = field(
+        default=None, kw_only=True, metadata=optional("costs")
+    )
+    thresholds: Sequence[AtThreshold]
     choice: Choice
-    net_benefit: list[NetBenefit]
+    net_benefit: Sequence[NetBenefit]
     net_benefit_reason: str | None
-    budget: Budget | None
-    first_catch: NotRequired[FirstCatch | None]
+    budget: BudgetWithAlternatives | None
+    first_catch: FirstCatches | None = field(default=None, kw_only=True, metadata=optional("whole"))
     verification: ScoreVerification | None
     grades: Grades | None
-    zones: list[Zone] | None
-    score_bands: NotRequired[ScoreBands]
+    zones: Sequence[Zone] | None
+    score_bands: ScoreBands | None = field(default=None, kw_only=True, metadata=optional("whole"))
 
 
+@dataclass(frozen=True)
 class GroupScore(Score):
-    alerts: list[GroupAlerts]
+    alerts: Sequence[GroupAlerts]
 
 
-class Group(TypedDict):
+@dataclass(frozen=True)
+class Group(Result):
     data: Rows
     scores: dict[str, GroupScore]
-    comparisons: list[Comparison]
+    comparisons: Sequence[Comparison]
 
 
+@dataclass(frozen=True)
 class PeriodScore(Score):
-    alerts: list[Alerts]
+    alerts: Sequence[Alerts]
     psi: Stability
 
 
-class Period(TypedDict):
+@dataclass(frozen=True)
+class Period(Result):
     data: Rows
     scores: dict[str, PeriodScore]
     event_rate: Estimate
-    completeness: float | None
-    event_completeness: float | None
+    completeness: float
+    event_completeness: float
     mature: bool
 
 
-class Settings(TypedDict):
-    """It holds the fields of ``Options``. Only those that are read by name are declared."""
-
-    lower_is_positive: bool
-    reverse: list[str]
-    where: str | None
-    join: str | None
-    on: list[str]
-    query: str | None
-    others: Literal["error", "negative", "drop"]
-    unlabeled: Literal["error", "drop", "negative"]
-    weight: str | None
-    count: str | None
-    cluster: str | None
-    case: str | None
-    remove_caught: bool
-    value: str | None
-    prevalence: float | None
-    follow_up: str | None
-    horizon: float | str | None
-    censoring: Literal["by-score", "pooled"]
-    fold: str | None
-    competing: list[str]
-    confidence_level: float
-    max_fpr: float
-    tolerance: float
-    tolerate: str | None
-    grade_order: list[str]
-    default_correlation: float | None
-    audit: str | None
-    seed: int
-    round_digits: int | None
-    threshold: list[Number]
-    cost_fp: float | None
-    cost_fn: float | None
-    cost_per_alert: float | None
-    loss_rate: float | None
-    recall_at_least: float | None
-    precision_at_least: float | None
-    fpr_at_most: float | None
-    guarantee_recall: float | None
-    guarantee_precision: float | None
-    alerts_at_most: int | None
-    decision_range: list[float] | None
-    top: int | None
-    ignore: list[str]
-    per: str | None
+def settings(options: Options) -> dict[str, object]:
+    """The options that a report states: how the rows were read changes no figure."""
+    how_read = asdict(ReadingOptions())
+    return {name: value for name, value in asdict(options).items() if name not in how_read}
 
 
-class StatedFinding(TypedDict):
+@dataclass(frozen=True)
+class StatedFinding(Result):
     code: str
     severity: Literal["note", "warning", "critical"]
     score: str | None
@@ -120,19 +93,20 @@ class StatedFinding(TypedDict):
     waived: bool
 
 
-class Summary(TypedDict):
+@dataclass(frozen=True)
+class Summary(Result):
     schema: int
     version: str
     data: Data
     scores: dict[str, Score]
-    comparisons: list[Comparison]
-    folds: Folds | None
+    comparisons: Sequence[Comparison]
     verification: Verification | None
     groups: dict[str, dict[str, Group]]
-    group_differences: list[GroupDifference]
-    gaps: list[Gap]
-    pooled: list[Pooled]
-    slices: list[Slice]
+    group_differences: Sequence[GroupDifference]
+    gaps: Sequence[Gap]
+    pooled: Sequence[Pooled]
+    folds: Folds | None
+    slices: Sequence[Slice]
     slice_search: Search | None
     periods: dict[str, Period]
     drift: Drift | None
@@ -140,5 +114,5 @@ class Summary(TypedDict):
     maturity: Maturity | None
     reference: Earlier | None
     previous: Earlier | None
-    options: Settings
-    findings: list[StatedFinding]
+    options: Options = field(metadata={"write": settings})
+    findings: Sequence[StatedFinding]

@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 
 from scorecheck.core import wording
+from scorecheck.options import Options
 from scorecheck.questions.ranking.shape import Curve
-from scorecheck.questions.shape import Score, Settings, Summary
+from scorecheck.questions.shape import Score, Summary
 from scorecheck.questions.thresholds.shape import AtThreshold
 from scorecheck.report import style
 from scorecheck.report.advice import rule_in_force
@@ -19,16 +20,16 @@ _Point = tuple[float, float]
 
 def explorer(summary: Summary, advised: str) -> dict[str, object] | None:
     """Each score's exact points, or None where no score has a curve."""
-    curves = {s: c for s, each in summary["scores"].items() if (c := each["ranking"]["curve"])}
+    curves = {s: c for s, each in summary.scores.items() if (c := each.ranking.curve)}
     if not curves:
         return None
-    costs, note = _costs(summary["options"])
+    costs, note = _costs(summary.options)
     return {
         "fields": SHOWN,
         "scores": [_of_score(summary, name, curve) for name, curve in curves.items()],
         "advised": list(curves).index(advised),
         "nobody": wording.threshold(None),
-        "weighted": summary["data"]["population"] is not None,
+        "weighted": summary.data.population is not None,
         "censored": censored(summary),
         "events": f"{event_noun(summary)}s",
         "costs": [
@@ -38,20 +39,20 @@ def explorer(summary: Summary, advised: str) -> dict[str, object] | None:
     }
 
 
-def _costs(options: Settings) -> tuple[dict[str, str], str]:
+def _costs(options: Options) -> tuple[dict[str, str], str]:
     """What each field starts with, and where that comes from."""
-    given = {"fp": options["cost_fp"], "fn": options["cost_fn"]}
+    given = {"fp": options.cost_fp, "fn": options.cost_fn}
     empty = dict.fromkeys(given, "")
-    if options["cost_fp"] is None and options["cost_per_alert"] is None:
+    if options.cost_fp is None and options.cost_per_alert is None:
         return empty, "The report was given no costs."
-    if options["loss_rate"] or (options["loss_rate"] is None and options["cost_fn"] is None):
+    if options.loss_rate or (options.loss_rate is None and options.cost_fn is None):
         return empty, (
             f"The explorer cannot use the report's costs, where {prices(options)}: the page does "
             "not hold each row's amount. Costs typed here are the same for every row, so their "
             "cheapest threshold need not be the advised one."
         )
-    if options["cost_per_alert"] is not None:
-        given["per-alert"] = options["cost_per_alert"]
+    if options.cost_per_alert is not None:
+        given["per-alert"] = options.cost_per_alert
     note = "The fields start with the report's costs."
     if stated := ", ".join(limits(options)):
         note += f" The cheapest threshold here ignores the report's limits: {stated}."
@@ -59,15 +60,15 @@ def _costs(options: Settings) -> tuple[dict[str, str], str]:
 
 
 def _of_score(summary: Summary, name: str, curve: Curve) -> dict[str, object]:
-    result = summary["scores"][name]
-    counts = zip(curve["tp"], curve["fp"], strict=True)
-    thresholds = dict(zip(counts, map(wording.threshold, curve["short_threshold"]), strict=True))
+    result = summary.scores[name]
+    counts = zip(curve.tp, curve.fp, strict=True)
+    thresholds = dict(zip(counts, map(wording.threshold, curve.short_threshold), strict=True))
     at, why = _opening(summary, name)
-    for each in (*result["thresholds"], at):
+    for each in (*result.thresholds, at):
         if each and _is_one_threshold(result, each):
-            thresholds[_same_point((each["tp"], each["fp"]), thresholds)] = short(each)
-    points, events, nonevents = sorted(thresholds), curve["tp"][-1], curve["fp"][-1]
-    alerts = at["tp"] + at["fp"] if at else 0
+            thresholds[_same_point((each.tp, each.fp), thresholds)] = short(each)
+    points, events, nonevents = sorted(thresholds), curve.tp[-1], curve.fp[-1]
+    alerts = at.tp + at.fp if at else 0
     return {
         "name": printable(name),
         "color": style.line(summary, name)["color"],
@@ -82,22 +83,22 @@ def _of_score(summary: Summary, name: str, curve: Curve) -> dict[str, object]:
 
 def _opening(summary: Summary, name: str) -> tuple[AtThreshold | None, str]:
     """The rule on which the slider opens, and what the page says of it."""
-    result = summary["scores"][name]
+    result = summary.scores[name]
     if at := rule_in_force(summary, name):
         if _is_one_threshold(result, at):
-            return at, f"the {'given' if at['rule'] == 'given' else 'advised'} threshold"
+            return at, f"the {'given' if at.rule == 'given' else 'advised'} threshold"
         return at, "the threshold nearest in alerts to the budget, which no threshold matches"
     for rule, why in (("given", "the first given"), ("youden", "Youden's")):
-        for each in result["thresholds"]:
-            if each["rule"] == rule:
+        for each in result.thresholds:
+            if each.rule == rule:
                 return each, f"{why} threshold, since none is advised"
     return None, "flagging nobody, since no threshold is advised"
 
 
 def _is_one_threshold(result: Score, at: AtThreshold) -> bool:
     """A budget is not, if each period has its own or it ends inside a tie."""
-    budget = result["budget"]
-    return not (at["rule"] == "top" and budget and (budget["per"] or budget["tie"]))
+    budget = result.budget
+    return not (at.rule == "top" and budget and (budget.per or budget.tie))
 
 
 def _same_point(point: _Point, known: Iterable[_Point]) -> _Point:

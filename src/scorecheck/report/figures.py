@@ -96,7 +96,7 @@ def save_figures(
     folder, sections = folder_to_write(folder), sections or all_sections(summary)
     charts = [b for each in sections for b in each.blocks if isinstance(b, Chart)]
     stems = [
-        [each.drawing, *(each.scores if len(each.scores) < len(summary["scores"]) else ())]
+        [each.drawing, *(each.scores if len(each.scores) < len(summary.scores) else ())]
         for each in charts
     ]
     paths = [folder / f"{name}.{format}" for name in file_names(stems)]
@@ -118,7 +118,7 @@ def _draw_on(
         )
     if on_recorded_labels(summary):
         style.note(ax, "Recorded labels: unverified rows count as non-events")
-    if summary["data"]["cases"]:
+    if summary.data.cases:
         reword, legend = rewording(summary), ax.get_legend()
         for each in (ax.xaxis.label, ax.yaxis.label, *(legend.get_texts() if legend else ())):
             each.set_text(reword(each.get_text()))

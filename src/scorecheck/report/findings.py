@@ -60,19 +60,19 @@ def find_all(summary: Summary) -> list[Finding]:
 
 def _searches(summary: Summary) -> list[str]:
     """Those that could raise a warning, each as often as it was made."""
-    groups = any(len(each) > 1 for each in summary["groups"].values())
-    samples = [each for _, each in earlier.samples(summary) if each["changes"]]
-    tested = [each["thresholds"].values() for each in samples]
-    split = [summary["split"]["scores"].values()] if summary["split"] else []
+    groups = any(len(each) > 1 for each in summary.groups.values())
+    samples = [each for _, each in earlier.samples(summary) if each.changes]
+    tested = [[e.checks for e in each.thresholds.values()] for each in samples]
+    split = [[e.checks for e in summary.split.scores.values()]] if summary.split else []
     made = {
-        "drift": bool(summary["drift"] or split),
+        "drift": bool(summary.drift or split),
         "group-differs": groups,
         "group-gap": groups,
-        "weak-slice": bool(summary["slice_search"]),
-        "grade-fails": any(each["grades"] for each in summary["scores"].values()),
+        "weak-slice": bool(summary.slice_search),
+        "grade-fails": any(each.grades for each in summary.scores.values()),
         "worse-than-before": len(samples),
         "threshold-failed": sum(
-            any(check["rule"] != "youden" for each in scores for check in each["checks"])
+            any(check.rule != "youden" for checks in scores for check in checks)
             for scores in (*tested, *split)
         ),
     }
@@ -87,7 +87,7 @@ def _sifted(summary: Summary, found: Sequence[Finding]) -> list[Finding]:
         if e.p_value is not None and e.severity == "warning"
     }
     least = {found[at].code: tested[at] for at in sorted(tested, key=tested.__getitem__)[::-1]}
-    limits = within_chance(summary["options"]["confidence_level"], _searches(summary), least)
+    limits = within_chance(summary.options.confidence_level, _searches(summary), least)
     return [
         replace(
             each,
@@ -109,7 +109,7 @@ def stated_findings(summary: Summary) -> list[StatedFinding]:
             severity=each.severity,
             score=each.score,
             message=each.message,
-            waived=each.code in summary["options"]["ignore"],
+            waived=each.code in summary.options.ignore,
         )
         for each in find_all(summary)
     ]
@@ -122,7 +122,7 @@ def worries(summary: Summary) -> list[tuple[str, str]]:
     for position, each in enumerate(find_all(summary)):
         key = position if each.score is None else (each.code, each.severity, each.gist)
         alike.setdefault(key, []).append(each)
-    waived, named = summary["options"]["ignore"], len(summary["scores"]) > 1
+    waived, named = summary.options.ignore, len(summary.scores) > 1
     return [
         (
             same[0].severity,

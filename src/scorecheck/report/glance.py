@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from os.path import commonprefix
 
-from scorecheck.core.shape import Estimate, Number
-from scorecheck.core.wording import decimal, number, numeric, percent, signed, with_interval
+from scorecheck.core.estimate import Estimate, with_interval
+from scorecheck.core.wording import decimal, number, percent, signed
 from scorecheck.questions.shape import Summary
 from scorecheck.report.advice import Advice
 from scorecheck.report.thresholds.rule import event_noun
@@ -42,11 +42,11 @@ class Glance:
 class _Scale:
     low: float
     high: float
-    write: Callable[[Number], str]
+    write: Callable[[float], str]
     logarithmic: bool = False
 
-    def place(self, value: Number) -> float:
-        ends = (self.low, min(max(numeric(value), self.low), self.high), self.high)
+    def place(self, value: float) -> float:
+        ends = (self.low, min(max(value, self.low), self.high), self.high)
         low, inside, high = map(math.log, ends) if self.logarithmic else ends
         return round(100 * (inside - low) / (high - low), 2)
 
@@ -56,14 +56,12 @@ class _Scale:
             Mark(
                 "…" * bool(shared) + label.removeprefix(shared),
                 with_interval(each, self.write),
-                self.place(each["value"]),
-                None
-                if each["low"] is None
-                else (self.place(each["low"]), self.place(each["high"])),
+                self.place(each.value),
+                None if math.isnan(each.low) else (self.place(each.low), self.place(each.high)),
                 advised in (label, None),
             )
             for label, each in found.items()
-            if each["value"] is not None
+            if not math.isnan(each.value)
         ]
 
     def ticks(self, *values: float, unit: str = "") -> list[tuple[float, str]]:
@@ -77,8 +75,8 @@ def glances(summary: Summary, advice: Advice) -> list[list[Glance]]:
 
 
 def _ranking(summary: Summary, advice: Advice) -> Iterator[Glance]:
-    aucs = {name: each["ranking"]["auc"] for name, each in summary["scores"].items()}
-    ranked = sorted(aucs, key=lambda name: (name != advice.score, -numeric(aucs[name]["value"])))
+    aucs = {name: each.ranking.auc for name, each in summary.scores.items()}
+    ranked = sorted(aucs, key=lambda name: (name != advice.score, -aucs[name].value))
     shown = {name: each for name, each in aucs.items() if name in ranked[:_MOST_SCORES]}
     least = min(_ends(shown), default=0.5)
     scale = _Scale(0 if least < 0.5 else 0.5 if least < 0.8 else 0.8, 1, decimal)
@@ -86,18 +84,18 @@ def _ranking(summary: Summary, advice: Advice) -> Iterator[Glance]:
     ticks = scale.ticks(scale.low, (scale.low + 1) / 2, 1)
     yield Glance(_on_labels(summary, title), scale.marks(shown, advice.score), ticks)
     if len(aucs) == 2:  # two intervals can overlap where the paired difference is clear
-        paired = next(each for each in summary["comparisons"] if each["measure"] == "auc")
-        gap = {f"{paired['score']} minus {paired['baseline']}": paired["difference"]}
+        paired = next(each for each in summary.comparisons if each.measure == "auc")
+        gap = {f"{paired.score} minus {paired.baseline}": paired.difference}
         reach = float(f"{1.5 * max(map(abs, _ends(gap)), default=0):.1g}") or 0.01
         scale = _Scale(-reach, reach, signed)
         yield Glance("", scale.marks(gap), scale.ticks(-reach, 0, reach))
 
 
 def _calibration(summary: Summary, advice: Advice) -> Iterator[Glance]:
-    names = summary["scores"] if len(summary["scores"]) == 2 else [advice.score]
-    judged = {name: found for name in names if (found := summary["scores"][name]["calibration"])}
-    ratios = {name: each["observed_over_expected"] for name, each in judged.items()}
-    tolerance = summary["options"]["tolerance"]
+    names = summary.scores if len(summary.scores) == 2 else [advice.score]
+    judged = {name: found for name in names if (found := summary.scores[name].calibration)}
+    ratios = {name: each.observed_over_expected for name, each in judged.items()}
+    tolerance = summary.options.tolerance
     factors = [max(each, 1 / each) for each in _ends(ratios) if each > 0]
     reach = 2.0 ** math.ceil(math.log2(max(tolerance, min(max([1, *factors]), _FARTHEST_RATIO))))
     scale = _Scale(1 / reach, reach, number, logarithmic=True)
@@ -113,8 +111,8 @@ def _rule(summary: Summary, advice: Advice) -> Iterator[Glance]:
     if at := advice.at:
         events, scale = f"{event_noun(summary)}s", _Scale(0, 1, percent)
         shares = {
-            f"{events.capitalize()} caught": at["recall"],
-            f"Alerts that are {events}": at["precision"],
+            f"{events.capitalize()} caught": at.recall,
+            f"Alerts that are {events}": at.precision,
         }
         yield Glance("Under this rule", scale.marks(shares), scale.ticks(0, 0.5, 1, unit="%"))
 
@@ -128,11 +126,9 @@ def _shared_start(names: list[str]) -> str:
 
 
 def _ends(found: dict[str, Estimate]) -> list[float]:
-    ends = (
-        numeric(e) for each in found.values() for e in (each["value"], each["low"], each["high"])
-    )
+    ends = (e for each in found.values() for e in (each.value, each.low, each.high))
     return [each for each in ends if math.isfinite(each)]
 
 
 def _on_labels(summary: Summary, title: str) -> str:
-    return title + ", on recorded labels" * bool(summary["data"]["unverified_share"])
+    return title + ", on recorded labels" * bool(summary.data.unverified_share)

@@ -1,7 +1,6 @@
 """What every layout of the report opens with."""
 
 from collections.abc import Iterator
-from typing import cast
 
 from scorecheck.core.wording import listing, percent, plural
 from scorecheck.questions.data.shape import Data
@@ -16,48 +15,49 @@ _LONGEST_TITLE = 66
 
 
 def title(summary: Summary) -> str:
-    scores = list(summary["scores"])
+    scores = list(summary.scores)
     crowded = len(scores) > 1 and len(listing(scores)) > _LONGEST_TITLE
     return f"Evaluation of {plural(len(scores), 'score') if crowded else listing(scores)}"
 
 
 def scope(summary: Summary) -> str:
     """Which rows were judged, and how to read the ranges that follow the numbers."""
-    data = summary["data"]
-    share = percent(data["events"] / data["rows"]) if data["rows"] else "none"
-    where = f" where {one_line(sql)}" if (sql := summary["options"]["where"]) else ""
-    judged, noun = plural(data["rows"], "row"), "row"
-    if cases := data["cases"]:
-        noun, period = "case", f" and {cases['period']}" if cases["period"] else ""
-        judged = f"{plural(data['rows'], noun)}, one for each {cases['column']}{period}, in "
-        judged += plural(cases["rows"], "row")
+    data = summary.data
+    share = percent(data.events / data.rows) if data.rows else "none"
+    where = f" where {one_line(sql)}" if (sql := summary.options.where) else ""
+    judged, noun = plural(data.rows, "row"), "row"
+    if cases := data.cases:
+        noun, period = "case", f" and {cases.period}" if cases.period else ""
+        judged = f"{plural(data.rows, noun)}, one for each {cases.column}{period}, in "
+        judged += plural(cases.rows, "row")
     rate = f" ({share} of the {noun}s)."
-    if data["horizon"]:
+    if data.horizon:
         rate = f"{horizons.by_horizon(summary)}. {horizons.in_brief(summary)}"
     return " ".join(
         [
-            f"{judged} from {data['source']}{where}, with {plural(data['events'], 'event')}{rate}",
-            *losses(data["filtered"], data["join"], _dropped(data), summary["options"]),
+            f"{judged} from {data.source}{where}, with {plural(data.events, 'event')}{rate}",
+            *losses(data.filtered, data.join, _dropped(data), summary.options),
             *lost_from_reference(summary),
-            f"Ranges are {summary['options']['confidence_level'] * 100:g}% confidence intervals.",
+            f"Ranges are {summary.options.confidence_level * 100:g}% confidence intervals.",
         ]
     )
 
 
 def _dropped(data: Data) -> dict[str, int]:
-    others = data["others"]
+    others = data.others
     return {
-        "with a missing value": data["dropped"],
-        "with a third label": others["rows"] if others and others["nonevent"] is not None else 0,
-        "with a weight of 0": data["zero_weight"],
+        "with a missing value": data.dropped,
+        "with a third label": others.rows if others and others.nonevent is not None else 0,
+        "with a weight of 0": data.zero_weight,
     }
 
 
 def lost_from_reference(summary: Summary) -> Iterator[str]:
-    if not (reference := summary["reference"]):
+    if not (reference := summary.reference):
         return
-    data = cast(Data, reference["data"])
-    if left_out := data["filtered"] + sum(_dropped(data).values()):
+    data, others = reference.data, reference.data["others"]
+    third = others["rows"] if others and others["nonevent"] is not None else 0
+    if left_out := data["filtered"] + data["dropped"] + data["zero_weight"] + third:
         yield f"Left out of the reference: {plural(left_out, 'row')}."
     if data["join"] and (alone := data["join"]["unmatched"]):
         yield f"{plural(alone, 'row')} of the reference found no partner."
@@ -65,8 +65,8 @@ def lost_from_reference(summary: Summary) -> Iterator[str]:
 
 def on_recorded_labels(summary: Summary) -> bool:
     """Whether any figure counts unverified rows as non-events."""
-    parts = (summary["data"], *(each["data"] for each in summary["periods"].values()))
-    return any(each["unverified_share"] for each in parts)
+    parts = (summary.data, *(each.data for each in summary.periods.values()))
+    return any(each.unverified_share for each in parts)
 
 
 def worries(summary: Summary) -> list[tuple[str, str]]:

@@ -43,7 +43,7 @@ def page(summary: Summary, *, command: str | None = None, note: str | None = Non
     lines = [replace(each, text=flags.removed(each.text)) for each in advice.lines]
     worries = [(severity, flags.removed(words)) for severity, words in overview.worries(summary)]
     sections = list(map(flags.removed_from, worded))
-    sections.append(methods(summary, command, list(flags.advice)))
+    sections.append(methods(summary, command, list(flags.advice), summary.comparisons))
     return assembled(
         summary,
         sections,
@@ -100,8 +100,8 @@ def _as_address(chart: Chart, summary: Summary) -> str:
 
 
 def _names(summary: Summary) -> list[str]:
-    groups = (name for column, each in summary["groups"].items() for name in (column, *each))
-    return [*summary["scores"], summary["data"]["label"], summary["data"]["positive"], *groups]
+    groups = (name for column, each in summary.groups.items() for name in (column, *each))
+    return [*summary.scores, summary.data.label, summary.data.positive, *groups]
 
 
 def _fitted(sections: Sequence[Section], most_rows: int) -> list[Section]:
@@ -136,11 +136,9 @@ def _panels(table: Table) -> Iterator[Table]:
 
 
 def _render(template: str, summary: Summary, sections: Sequence[Section], **more: Any) -> str:
-    return (
-        _environment()
-        .get_template(template)
-        .render({"overview": overview, "summary": summary, "sections": sections} | more)
-    )
+    parts = {"overview": overview, "summary": summary, "sections": sections}
+    heading = {"title": overview.title(summary), "scope": overview.scope(summary)}
+    return _environment().get_template(template).render(parts | heading | more)
 
 
 def _inline(chart: Chart, summary: Summary, pictures: Pictures) -> Markup:
@@ -192,9 +190,9 @@ def _with_quiet_intervals(words: str) -> Markup:
 
 def _answer(words: str, summary: Summary) -> Markup:
     """An answer, with the score that it is about in bold where there are several."""
-    names = "|".join(map(re.escape, sorted(summary["scores"], key=len, reverse=True)))
+    names = "|".join(map(re.escape, sorted(summary.scores, key=len, reverse=True)))
     found = re.search(rf"(?<!\S)({names})(?=[:,.]?(?: |$))", words)
-    if not found or len(summary["scores"]) == 1:
+    if not found or len(summary.scores) == 1:
         return _with_quiet_intervals(words)
     parts = words[: found.start()], found[0], words[found.end() :]
     return Markup("{}<b>{}</b>{}").format(*map(_with_quiet_intervals, parts))

@@ -1,16 +1,17 @@
 """How the report was made, so that it can be checked and repeated."""
 
+import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import fields
-from typing import cast
 
 from scorecheck.core.address import HIDDEN, shown_command
+from scorecheck.core.estimate import Estimate
 from scorecheck.core.plain import plain
+from scorecheck.core.result import Result
 from scorecheck.options import Options
 from scorecheck.options.command import Command
-from scorecheck.questions.data.shape import Data
-from scorecheck.questions.shape import Settings, Summary
+from scorecheck.questions.shape import Summary, settings
 from scorecheck.report.document import Block, Paragraph, Section, Table
 from scorecheck.report.text import printable
 from scorecheck.report.thresholds.rule import flagging_rule
@@ -35,22 +36,24 @@ _FINGERPRINT = (
 _HIDDEN = f" In the command, {HIDDEN} stands for what may be secret. Fill that in to run it again."
 
 
-def methods(summary: Summary, command: str | None, on_flags: Sequence[str]) -> Section:
+def methods(
+    summary: Summary, command: str | None, on_flags: Sequence[str], compared: Sequence[object]
+) -> Section:
     """``on_flags`` are the report's sentences that name a flag, which only this section shows."""
-    data, options = summary["data"], summary["options"]
+    data, options = summary.data, summary.options
     if command and not isinstance(command, Command):
         command = Command("\n".join(map(printable, shown_command(command).split("\n"))))
     note = _FINGERPRINT + (_HIDDEN if command and HIDDEN in command else "")
     record = [
-        ("Software", f"scorecheck {summary['version']}"),
+        ("Software", f"scorecheck {summary.version}"),
         ("Command", command),
-        ("Label", f"{data['label']} = {data['positive']}"),
-        ("Scores", ", ".join(summary["scores"])),
+        ("Label", f"{data.label} = {data.positive}"),
+        ("Scores", ", ".join(summary.scores)),
         ("Options set", _changed(options)),
-        ("Input", data["source"]),
-        ("Fingerprint of the input", data["fingerprint"]),
+        ("Input", data.source),
+        ("Fingerprint of the input", data.fingerprint),
         *_earlier_inputs(summary),
-        ("Seed", str(options["seed"])),
+        ("Seed", str(options.seed)),
     ]
     blocks: list[Block] = [
         Table(
@@ -61,7 +64,7 @@ def methods(summary: Summary, command: str | None, on_flags: Sequence[str]) -> S
             text_columns=2,
         )
     ]
-    if intervals := _interval_methods(summary):
+    if intervals := _interval_methods([*summary.scores.values(), *compared]):
         own = any("pseudo-event" in method for method, _ in intervals)
         blocks.append(Table("Intervals", ("Method", "Used for"), intervals, _OWN * own, 2))
     if on_flags:
@@ -80,21 +83,23 @@ def methods(summary: Summary, command: str | None, on_flags: Sequence[str]) -> S
 
 
 def _earlier_inputs(summary: Summary) -> Iterator[tuple[str, str]]:
-    samples = {"reference": summary["reference"], "previous result": summary["previous"]}
+    samples = {"reference": summary.reference, "previous result": summary.previous}
     for name, sample in samples.items():
         if sample:
-            yield name.capitalize(), sample["source"]
-            yield f"Fingerprint of the {name}", cast("Data", sample["data"])["fingerprint"]
+            yield name.capitalize(), sample.source
+            yield f"Fingerprint of the {name}", sample.data["fingerprint"]
 
 
-def _changed(options: Settings) -> str:
+def _changed(options: Options) -> str:
     defaults = plain({each.name: each.default for each in fields(Options)})
-    return ", ".join(f"{k}={v!r}" for k, v in options.items() if v != defaults.get(k))
+    return ", ".join(
+        f"{k}={v!r}" for k, v in plain(settings(options)).items() if v != defaults.get(k)
+    )
 
 
-def _interval_methods(summary: Summary) -> list[tuple[str, str]]:
+def _interval_methods(results: Sequence[object]) -> list[tuple[str, str]]:
     measures: dict[str, dict[str, None]] = defaultdict(dict)
-    for key, method in _estimates([*summary["scores"].values(), summary["comparisons"]], ""):
+    for key, method in _estimates(results, ""):
         name = _KEYS.get(key) or " ".join(_WORDS.get(word, word) for word in key.split("_"))
         measures[method][name] = None
     return [(method, ", ".join(names)) for method, names in measures.items()]
@@ -102,12 +107,14 @@ def _interval_methods(summary: Summary) -> list[tuple[str, str]]:
 
 def _estimates(node: object, key: str) -> Iterator[tuple[str, str]]:
     """The key and method of each interval under ``node``."""
-    if isinstance(node, list):
+    if isinstance(node, Estimate):
+        if node.method and not math.isnan(node.low):
+            yield key, node.method
+    elif isinstance(node, list | tuple):
         for each in node:
             yield from _estimates(each, key)
-    elif isinstance(node, Mapping):
-        if node.get("method") and node.get("low") is not None:
-            yield key, node["method"]
-        for name, each in node.items():
-            compared = name == "difference" and "measure" in node
-            yield from _estimates(each, f"{node['measure']}_{name}" if compared else name)
+    elif isinstance(node, Result | dict):
+        held = node if isinstance(node, dict) else vars(node)
+        for name, each in held.items():
+            compared = name == "difference" and "measure" in held
+            yield from _estimates(each, f"{held['measure']}_{name}" if compared else name)

@@ -47,7 +47,7 @@ _TOPICS = (
 
 def all_sections(summary: Summary) -> list[Section]:
     sections = [section for topic in _TOPICS if (section := topic.section(summary))]
-    if summary["data"]["cases"]:  # the section on the data speaks of both rows and cases
+    if summary.data.cases:  # the section on the data speaks of both rows and cases
         sections[1:] = [reworded(each, rewording(summary)) for each in sections[1:]]
     return list(map(as_recorded, sections)) if on_recorded_labels(summary) else sections
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from scorecheck.core.arrays import Floats
-from scorecheck.core.shape import Estimate, Number
+from scorecheck.core.estimate import Estimate
 from scorecheck.questions.shape import Summary
 from scorecheck.report.text import printable
 
@@ -83,7 +83,7 @@ def abridged(names: Sequence[str]) -> dict[str, str]:
 
 def line(summary: Summary, score: str) -> dict[str, Any]:
     """The color, dash and legend label of a score: the same in every chart."""
-    names = list(summary["scores"])
+    names = list(summary.scores)
     position = names.index(score)
     return {
         "color": COLORS[position % len(COLORS)],
@@ -93,7 +93,7 @@ def line(summary: Summary, score: str) -> dict[str, Any]:
 
 
 def marker(summary: Summary, score: str) -> str:
-    return MARKERS[list(summary["scores"]).index(score) % len(MARKERS)]
+    return MARKERS[list(summary.scores).index(score) % len(MARKERS)]
 
 
 def note(ax: Any, words: str) -> None:
@@ -101,7 +101,7 @@ def note(ax: Any, words: str) -> None:
     ax.set_xlabel(f"{ax.get_xlabel()}\n{words}".strip())
 
 
-def floats(values: Iterable[Number]) -> Floats:
+def floats(values: Iterable[float | None]) -> Floats:
     """What is undefined or infinite leaves a gap in a chart."""
     found = np.array(list(values), dtype=float)
     return np.where(np.isfinite(found), found, np.nan)
@@ -109,7 +109,7 @@ def floats(values: Iterable[Number]) -> Floats:
 
 def with_limits(found: Sequence[Estimate | None]) -> list[Floats]:
     """The values, the lower limits and the upper limits."""
-    return [floats(each[k] if each else None for each in found) for k in ("value", "low", "high")]
+    return [floats(getattr(each, k, None) for each in found) for k in ("value", "low", "high")]
 
 
 def in_percent(*axes: Any, digits: int = 6) -> None:

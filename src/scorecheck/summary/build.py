@@ -1,13 +1,13 @@
 """The one structure behind the JSON, the terminal and the page."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, replace
+from dataclasses import replace
+from typing import get_type_hints
 
-from scorecheck.core.plain import joined, plain
+from scorecheck.core.plain import plain
 from scorecheck.engine.planner import gather, gather_all, gather_by
 from scorecheck.engine.view import View
 from scorecheck.measures.macro import Classes
-from scorecheck.options.reading import ReadingOptions
 from scorecheck.questions import scores
 from scorecheck.questions.classes import summary as of_classes
 from scorecheck.questions.classes.shape import ClassSummary
@@ -16,6 +16,7 @@ from scorecheck.questions.comparison.worklist_size import plan_worklist
 from scorecheck.questions.data import summary as data
 from scorecheck.questions.earlier import summary as earlier
 from scorecheck.questions.earlier.sample import Earlier
+from scorecheck.questions.earlier.shape import ScoreBands
 from scorecheck.questions.folds import summary as folds
 from scorecheck.questions.groups import summary as groups
 from scorecheck.questions.periods import summary as periods
@@ -24,34 +25,51 @@ from scorecheck.questions.slices import summary as slices
 from scorecheck.questions.verification import summary as verification
 from scorecheck.report.classes.findings import rests_on_a_test, sifted
 from scorecheck.report.findings import stated_findings
+from scorecheck.summary.bridge import typed
 from scorecheck.version import SCHEMA, __version__
 
 
 async def summarize(whole: View, judged: View, samples: Mapping[str, Earlier]) -> Summary:
     """``judged`` is ``whole`` without the periods whose labels are not yet complete."""
-    asked = gather_all(
-        [
+    ((rows, results), compared, verified, folded), parts, bands = await gather(
+        gather(
             scores.describe(judged, drawn=True),
             comparisons.describe_overall(judged),
             verification.describe_overall(judged, plan_worklist),
-            groups.describe_overall(judged),
             folds.describe_overall(judged),
-            slices.describe_overall(judged),
-            periods.describe_overall(whole, judged),
-            earlier.describe_overall(judged, samples),
-        ]
+        ),
+        gather_all(
+            [
+                groups.describe_overall(judged),
+                slices.describe_overall(judged),
+                periods.describe_overall(whole, judged),
+                earlier.describe_overall(judged, samples),
+            ]
+        ),
+        earlier.score_bands(judged),
     )
-    parts, bands = await gather(asked, earlier.score_bands(judged))
-    summary = {"schema": SCHEMA, "version": __version__, **joined(parts)}
-    summary["data"] |= data.describe_input(whole)
-    for name, each in summary["scores"].items():
-        each["score_bands"] = bands[name]
-    summary["options"] = _settings(whole)
-    described: Summary = plain(summary)
-    described["findings"] = stated_findings(described)
-    if previous := described["previous"]:
-        previous["findings"] = earlier.turnover(samples["previous"], described["findings"])
-    return described
+    summary = Summary(
+        schema=SCHEMA,
+        version=__version__,
+        data=data.with_input(rows, whole),
+        scores={
+            name: replace(each, score_bands=typed(ScoreBands, bands[name]))
+            for name, each in results.items()
+        },
+        comparisons=compared,
+        verification=verified,
+        folds=folded,
+        **{
+            key: typed(get_type_hints(Summary)[key], e) for part in parts for key, e in part.items()
+        },
+        options=whole.options,
+        findings=(),
+    )
+    found, previous = stated_findings(summary), summary.previous
+    if previous:
+        raised = [(each.code, each.score) for each in found]
+        previous = replace(previous, findings=earlier.turnover(samples["previous"], raised))
+    return replace(summary, findings=found, previous=previous)
 
 
 async def summarize_classes(
@@ -72,14 +90,10 @@ async def summarize_classes(
     doubted = [name for name, summary in each.items() if rests_on_a_test(summary)]
     strict = await gather_by({name: of_class(name, len(views)) for name in doubted})
     summary = {"schema": SCHEMA, "version": __version__, "data": shared, **overall}
-    compared = {name: e["comparisons"] for name, e in each.items()}
+    compared = {name: plain(e.comparisons) for name, e in each.items()}
     summary["comparisons"] += of_classes.by_class(compared, whole.level)
     summary["findings"], summary["within_chance"] = sifted(each, strict)
-    described: ClassSummary = plain(summary | {"options": _settings(whole)})
-    described["classes"] = each
+    described: ClassSummary = typed(
+        ClassSummary, summary | {"options": whole.options, "classes": each}
+    )
     return described
-
-
-def _settings(view: View) -> dict[str, object]:
-    how_read = asdict(ReadingOptions())
-    return {name: value for name, value in asdict(view.options).items() if name not in how_read}

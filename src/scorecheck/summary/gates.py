@@ -4,15 +4,11 @@ import operator
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, get_args
+from typing import Any, get_args
 
 from scorecheck.core.values import name_of
 from scorecheck.errors import GateFailed, InputError, suggest
 from scorecheck.questions.groups.shape import Rate
-
-if TYPE_CHECKING:
-    from scorecheck.questions.earlier.shape import Earlier
-    from scorecheck.questions.shape import Summary
 
 _OPERATORS: dict[str, Callable[[Any, Any], bool]] = {
     ">=": operator.ge,
@@ -147,7 +143,7 @@ def _class_advice(summary: Any, name: str) -> str:
     return f"it names no class. {suggest(rest.partition('.')[0], summary['classes'])}"
 
 
-def _values(summary: "Summary", name: str) -> Iterator[tuple[str, object]]:
+def _values(summary: Any, name: str) -> Iterator[tuple[str, object]]:
     """What a name stands for in each score that it concerns, or else in the whole report."""
     if found_among := list(_among_many(summary, name)):
         yield from found_among
@@ -170,7 +166,7 @@ def _values(summary: "Summary", name: str) -> Iterator[tuple[str, object]]:
         yield name, value
 
 
-def _in_score(summary: "Summary", score: str, name: str) -> list[tuple[str, object]]:
+def _in_score(summary: Any, score: str, name: str) -> list[tuple[str, object]]:
     if (value := _follow(_names_of(summary, score), name)) is not _UNKNOWN:
         return [("", value)]
     kind, _, rest = name.partition(".")
@@ -265,7 +261,7 @@ def _in_group(group: Mapping[str, Any], name: str) -> Iterator[tuple[str, object
                     yield f"{rest} of {score}{place}", _follow(at, rest)
 
 
-def _since(earlier: "Earlier | None", score: str, name: str) -> list[tuple[str, object]]:
+def _since(earlier: Any, score: str, name: str) -> list[tuple[str, object]]:
     """A change that could not be measured has no verdict, so that it fails even ``!= worse``."""
     if earlier is None:
         return []
@@ -290,7 +286,7 @@ def _place(rule: str, threshold: object) -> str:
     return f" at the {rule} threshold" + f" {threshold}" * (threshold is not None)
 
 
-def _names_of(summary: "Summary", score: str) -> dict[str, object]:
+def _names_of(summary: Any, score: str) -> dict[str, object]:
     result = summary["scores"][score]
     compared = {each["measure"]: each for each in summary["comparisons"] if each["score"] == score}
     names = {**result, **(result["calibration"] or _NO_CALIBRATION), **result["ranking"]}
@@ -310,7 +306,7 @@ def _follow(node: object, name: str) -> object:
     return _UNKNOWN if key is None else _follow(node[key], name[len(key) + 1 :])
 
 
-def _advice(summary: "Summary", name: str) -> str:
+def _advice(summary: Any, name: str) -> str:
     if name.partition(".")[0] in ("groups", *_NAMED_BY):
         if not summary["groups"]:
             return "it needs --by."

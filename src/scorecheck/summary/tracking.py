@@ -7,8 +7,6 @@ from hashlib import blake2b
 from typing import Any
 
 from scorecheck.errors import InputError
-from scorecheck.questions.classes.shape import ClassSummary
-from scorecheck.questions.shape import Summary
 from scorecheck.report.finding import SEVERITIES
 
 _Named = Iterator[tuple[str, float]]
@@ -21,11 +19,11 @@ _OF_GROUPS = ("auc", "average_precision", "observed_over_expected")
 _NO_FIGURES = {"max_fpr", "tolerance", "statistic", "short_threshold", "near_best"}
 
 
-def flat_metrics(summary: Summary) -> dict[str, float]:
+def flat_metrics(summary: Any) -> dict[str, float]:
     return _with_findings(_figures(summary), summary)
 
 
-def flat_class_metrics(summary: ClassSummary) -> dict[str, float]:
+def flat_class_metrics(summary: Any) -> dict[str, float]:
     found = [*_numbers("data", {key: summary["data"][key] for key in ("rows", "dropped")})]
     for model, result in summary["models"].items():
         name = f"macro.{_safe(model)}" if len(summary["models"]) > 1 else "macro"
@@ -52,9 +50,7 @@ def _figures(whole: Any) -> list[tuple[str, float]]:
     return found
 
 
-def _with_findings(
-    found: list[tuple[str, float]], summary: Summary | ClassSummary
-) -> dict[str, float]:
+def _with_findings(found: list[tuple[str, float]], summary: Any) -> dict[str, float]:
     raised = Counter[str](each["severity"] for each in summary["findings"] if not each["waived"])
     found += [(f"findings.{each}", float(raised[each])) for each in SEVERITIES]
     if len(metrics := dict(found)) < len(found):

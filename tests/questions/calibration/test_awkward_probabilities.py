@@ -176,7 +176,7 @@ def test_every_design_gives_a_report(labels, scores, scale):
         for key in ("spiegelhalter", "hosmer_lemeshow", "jeffreys"):
             assert found[key]["p_value"] is not None or found[key]["reason"]
     evaluation = evaluate(labels, scores, scale=scale)
-    assert section(evaluation.to_dict()).answers
+    assert section(evaluation._summary).answers
     left, right = Figure().subplots(1, 2)
     assert evaluation.plot_calibration(ax=left).lines
     assert evaluation.plot_reliability(ax=right).lines

@@ -35,7 +35,7 @@ def with_zeros(missed=0, rows=100_000, **options):
     ],
 )
 def test_one_grade_at_twice_its_rate_is_named(values, options):
-    result = book(values, ROWS, EVENTS, **options).to_dict()
+    result = book(values, ROWS, EVENTS, **options)._summary
     found = result["scores"]["score"]["calibration"]
     assert found["verdict"] == "miscalibrated"
     assert [band["events"] for band in found["bands"]] == EVENTS.tolist()
@@ -118,7 +118,7 @@ def test_a_floor_on_the_probabilities_gets_a_band_and_a_spline():
 @pytest.mark.parametrize("dtype", [bool, int, float])
 def test_a_rule_gets_no_advice_on_its_probabilities(dtype):
     evaluation = book(np.array([0, 1], dtype=dtype), [9000, 1000], [300, 100], cost_fp=1, cost_fn=9)
-    result = evaluation.to_dict()
+    result = evaluation._summary
     found = result["scores"]["score"]["calibration"]
     assert (found["verdict"], found["verdict_reason"], found["gaps"]) == ("cannot_tell", "rule", [])
     assert evaluation.brier().value == pytest.approx(0.12)

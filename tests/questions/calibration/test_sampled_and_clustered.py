@@ -28,7 +28,7 @@ def covers(estimate, truth):
 
 
 def said(evaluation):
-    blocks = section(evaluation.to_dict()).blocks
+    blocks = section(evaluation._summary).blocks
     return " ".join(block.text for block in blocks if isinstance(block, Paragraph))
 
 

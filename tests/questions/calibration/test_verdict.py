@@ -163,7 +163,7 @@ def test_unverified_bands_give_lower_bounds_and_no_verdict():
         share = verified[(scores > band["low"]) & (scores <= band["high"])].mean()
         assert band["verified_share"] == pytest.approx(share)
         assert band["lower_bound"] == (share < 0.5) == (band["p_value"] is None)
-    told = section(evaluation.to_dict())
+    told = section(evaluation._summary)
     assert "too high" not in str(told)
     assert "Multiplying" not in str(told)
     assert any("Verified" in block.header for block in told.blocks if isinstance(block, Table))

@@ -21,7 +21,7 @@ def counted(each, rates, scores, **options):
 
 
 def said(evaluation):
-    return answer(evaluation.to_dict(), "score")
+    return answer(evaluation._summary, "score")
 
 
 def codes(evaluation):
@@ -145,7 +145,7 @@ def read(text):
 def test_no_sentence_contradicts_its_numbers():
     rng, openings = np.random.default_rng(0), set()
     for _ in range(80):
-        summary = any_book(rng).to_dict()
+        summary = any_book(rng)._summary
         found, text = summary["scores"]["score"]["calibration"], answer(summary, "score")
         tolerance, opening = found["tolerance"], re.match(r"[a-z ]+", text)[0]
         openings.add(opening)

@@ -69,7 +69,8 @@ def test_gates(both):
 
 
 def test_the_outputs(both, tmp_path):
-    assert misfits(json.loads(json.dumps(both.to_dict(), allow_nan=False)), ClassSummary) == []
+    assert json.loads(json.dumps(both.to_dict(), allow_nan=False)) == both.to_dict()
+    assert misfits(both._summary, ClassSummary) == []
     metrics = both.to_metrics()
     assert metrics["macro.new.auc.low"] == both.macro("auc", "new").low
     assert metrics["classes.spam.old.auc"] == both["spam"].auc("old").value

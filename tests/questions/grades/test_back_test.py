@@ -230,7 +230,7 @@ def test_a_grade_in_one_cluster_is_not_tested_and_the_answer_says_so():
     assert evaluation.grades()["light"][0] is None
     assert (
         "is not tested: an interval needs these rows in at least 2 clusters"
-        in section(evaluation.to_dict()).answers[0]
+        in section(evaluation._summary).answers[0]
     )
 
 

@@ -94,7 +94,7 @@ def test_the_test_holds_for_tiny_counts_and_far_tails(table):
 def test_the_gaps_of_several_columns_and_scores_are_said_once(rows):
     rows = rows.with_columns(q=pl.col("p") / 2, blind=pl.col("g") == "b")
     result = evaluate("y", ["p", "q"], data=rows, by=["g", "sex", "blind"], threshold=0.2)
-    said = [words for _, words in worries(result.to_dict())]
+    said = [words for _, words in worries(result._summary)]
     for code, start in {
         "group-gap": "Under one rule for all rows, the alerts of p and q differ by g and blind.",
         "group-differs": "The AUC of p and q differs by g and blind, beyond chance.",
@@ -220,7 +220,7 @@ def test_a_rate_of_zero_or_without_rows_is_stated_as_such():
     assert 0 < ratio["low"] < 1
     assert gaps["c", "recall"]["ratio"]["reason"] == "in the group, there are no events"
     assert "cannot tell, as no group holds 10 events" in " ".join(str(evaluation).split())
-    tables = section(evaluation.to_dict()).blocks
+    tables = section(evaluation._summary).blocks
     assert tables[1].rows[2][0] == "c (too small)"
 
 

@@ -41,7 +41,7 @@ def test_only_a_move_that_matters_is_called_one(shift, matters):
     months = evaluate("y", "s", data=rows, time="t", every="month")
     psi = months.to_dict()["drift"]["scores"]["s"]["psi"]
     assert (psi["beyond_chance"], psi["verdict"] == "moved") == (["2025-02"], matters)
-    said = [getattr(each, "text", "") for each in section(months.to_dict()).blocks]
+    said = [getattr(each, "text", "") for each in section(months._summary).blocks]
     assert ("they moved" if matters else "no move that matters") in " ".join(said)
     before, now = ({key: each[side] for key, each in rows.items()} for side in (~later, later))
     said = " ".join(str(evaluate("y", "s", data=now, reference=before)).split())

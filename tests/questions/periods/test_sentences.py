@@ -45,7 +45,7 @@ def summary_of(seed):
     options = RULES[seed % len(RULES)] | design | ({"every": "month"} if seed % 5 else {})
     return scorecheck.evaluate(
         "y", "s", data=data, time="t", split="2025-04-01", **options
-    ).to_dict()
+    )._summary
 
 
 def numbers(pattern, text):

@@ -66,7 +66,7 @@ def test_youdens_threshold_has_a_verdict_but_no_finding():
 
 
 def test_a_given_threshold_is_used_on_both_sides_and_is_the_headline():
-    summary = evaluate(STABLE, threshold=0.05).to_dict()
+    summary = evaluate(STABLE, threshold=0.05)._summary
     result = summary["split"]["scores"]["champion"]
     assert (result["rule"], result["threshold"]) == ("given", 0.05)
     for side, rows in (("before", STABLE.filter(~LATER)), ("after", STABLE.filter(LATER))):

@@ -137,7 +137,7 @@ def test_a_raw_score_has_an_after_but_no_before(rows):
 @pytest.mark.parametrize("costs", [{"cost_fp": 2}, {"cost_fp": 1, "cost_per_alert": 3}])
 def test_the_cost_of_miscalibration_matches_a_brute_force(rows, costs, cluster):
     evaluation = evaluate("y", "p", data=rows, weight="w", cluster=cluster, cost_fn=30, **costs)
-    summary = evaluation.to_dict()
+    summary = evaluation._summary
     found, y, w = summary["scores"]["p"]["miscalibration_cost"], rows["y"], rows["w"]
     after = cross_fitted_by_scikit_learn(rows, fold_of_each_row(evaluation, rows), "logistic")
     false_alarm, alert = costs["cost_fp"], costs.get("cost_per_alert", 0)
@@ -174,7 +174,7 @@ def test_a_saving_that_no_event_has_tested_is_not_certain():
 )
 def test_where_there_is_no_cost_rule_the_report_says_why(rows, score, options, reason):
     evaluation = evaluate("y", score, data=rows, **options)
-    summary = evaluation.to_dict()
+    summary = evaluation._summary
     assert summary["scores"][score]["miscalibration_cost"] is None
     assert reason in section(summary).blocks[0].text
     with pytest.raises(InputError, match=reason):
@@ -182,7 +182,7 @@ def test_where_there_is_no_cost_rule_the_report_says_why(rows, score, options, r
 
 
 def test_without_costs_the_report_has_nothing_on_them(rows):
-    summary = evaluate("y", "p", data=rows).to_dict()
+    summary = evaluate("y", "p", data=rows)._summary
     assert "miscalibration_cost" not in summary["scores"]["p"]
     assert section(summary) is None
 

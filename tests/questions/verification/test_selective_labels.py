@@ -42,7 +42,7 @@ def test_a_better_challenger_that_looks_worse_is_not_called_worse(trades, design
     trades = trades.with_columns(w=1 + (pl.col("desk") == "rates") / 10)
     truth = evaluate("abuse", SCORES, data=trades, **MONTHLY, **design)
     assert truth.compare_at_budget("challenger", "champion").verdict == "better"
-    report = recorded(trades, value="amount", **MONTHLY, **design).to_dict()
+    report = recorded(trades, value="amount", **MONTHLY, **design)._summary
     (compared,) = (each for each in report["comparisons"] if each["measure"] == "top")
     assert compared["difference"]["high"] < 0
     assert compared["value_verdict"] == "cannot_tell"
@@ -132,7 +132,7 @@ def test_a_threshold_that_rediscovers_the_old_cutoff_is_flagged(trades, audit):
 
 def test_without_an_audit_detection_rates_are_labeled_as_assumptions():
     labels = [1] * 10 + [0] * 10 + [None] * 50
-    report = evaluate(labels, range(70, 0, -1), unlabeled="negative").to_dict()
+    report = evaluate(labels, range(70, 0, -1), unlabeled="negative")._summary
     assumed = report["verification"]["assumptions"]
     assert [each["detection_rate"] for each in assumed] == [1, 0.75, 0.5, 0.25]
     assert (assumed[-1]["missed"], assumed[-1]["unverified_hit_rate"]) == (30, 0.6)
@@ -147,7 +147,7 @@ def test_recall_is_not_guaranteed_on_recorded_events(trades):
 
 
 def test_unverified_alerts_are_not_called_false(trades):
-    report = recorded(trades, threshold=0.05, cost_fp=1, cost_fn=50).to_dict()
+    report = recorded(trades, threshold=0.05, cost_fp=1, cost_fn=50)._summary
     assert not any("challenger" in each for each in messages(report, "low-precision"))
     for answer in (*thresholds.section(report).answers, *decisions.section(report).answers):
         assert "recorded events" in answer

@@ -94,14 +94,14 @@ def test_a_zone_without_audited_rows_is_never_extrapolated():
     assert table["audit_status"].to_list() == ["not_sampled", "sampled", "sampled", "verified"]
     assert np.isnan(table.select("audit_missed_high", "audit_upper_limit").row(0)).all()
     assert "not sampled" in evaluation.missed_events().true_recall.reason
-    assert "Nothing was sampled below 40" in section(evaluation.to_dict()).answers[0]
+    assert "Nothing was sampled below 40" in section(evaluation._summary).answers[0]
     assert "cannot tell how many were missed" in " ".join(str(evaluation).split())
 
 
 def test_an_audit_from_the_top_of_a_zone_is_not_random():
     evaluation = audited([*LINES, (61, None, 0, 9000)])
     assert warns(evaluation)[0].startswith("The audit of a zone is no random sample")
-    assert "bounds no miss rate" in section(evaluation.to_dict()).answers[0]
+    assert "bounds no miss rate" in section(evaluation._summary).answers[0]
 
 
 def test_only_the_first_score_has_strata_and_a_budget_has_no_true_recall():

@@ -1,12 +1,10 @@
 """What a fixed number of alerts catches, and what one queue gains over another."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
-from scorecheck.core.arrays import Floats
 from scorecheck.core.estimate import Estimate, rescaled
-from scorecheck.core.result import Result
 from scorecheck.design import design_of
 from scorecheck.design.intervals import gamma_interval
 from scorecheck.design.unseen import unseen_value
@@ -14,40 +12,15 @@ from scorecheck.engine.planner import gather, given
 from scorecheck.engine.view import View, shared
 from scorecheck.errors import InputError, spell_option
 from scorecheck.measures.catalogue import PRECISION, RECALL
-from scorecheck.questions.budgets.contents import Contents, Tie, budget_rule, contents
+from scorecheck.questions.budgets.contents import Contents, budget_rule, contents
 from scorecheck.questions.budgets.queue import DEPTH, QueueRule, expected_sums
 from scorecheck.questions.budgets.removal import removal
-from scorecheck.questions.thresholds.confusion import Confusion, confusion, total_cost
+from scorecheck.questions.budgets.shape import Budget, CatchCurve
+from scorecheck.questions.thresholds.confusion import confusion, total_cost
+from scorecheck.questions.thresholds.shape import Confusion
 from scorecheck.reduce.tally import EVENT
 
 _CURVE_POINTS = 100
-
-
-@dataclass(frozen=True)
-class Budget(Result, shown=("top", "per", "caught", "precision", "recall")):
-    """What the ``top`` highest scores catch, overall or in each of ``periods`` periods.
-
-    ``threshold`` is the lowest that flags at most ``top`` rows. It is None if none does, and with
-    ``per``, where each period has its own. The estimates count a ``tie`` at the cutoff in
-    proportion. The value figures are None without values, and ``verified_share`` is None unless
-    unlabeled rows count as non-events. With ``remove_caught``, ``removed`` has the later ``cases``
-    of caught offenders and their ``events``, which are in no other figure here.
-    """
-
-    top: float
-    per: str | None
-    periods: int
-    threshold: float | None
-    alerts: float
-    events: float
-    caught: Estimate
-    precision: Estimate
-    recall: Estimate
-    value_at_stake: float | None
-    value_caught: Estimate | None
-    tie: Tie | None
-    verified_share: float | None
-    removed: dict[str, float] | None = None
 
 
 async def budget(view: View, score: str) -> Budget:
@@ -139,11 +112,11 @@ async def confusion_within(view: View, score: str) -> tuple[Confusion, Estimate 
     )
 
 
-async def catch_curve(view: View, score: str) -> dict[str, Floats]:
+async def catch_curve(view: View, score: str) -> CatchCurve:
     """The events expected under smaller and larger budgets."""
     rule = budget_rule(view, score)
     if view.options.remove_caught:
         found = await removal(view, rule)
-        return {"top": found.budgets, "caught": found.caught}
+        return CatchCurve(found.budgets, found.caught)
     budgets = np.unique(np.round(np.linspace(0, DEPTH * rule.top, _CURVE_POINTS + 1)))
-    return {"top": budgets, "caught": expected_sums((await contents(view, rule)).heads, budgets)[1]}
+    return CatchCurve(budgets, expected_sums((await contents(view, rule)).heads, budgets)[1])

@@ -18,6 +18,7 @@ from scorecheck.errors import InputError, spell_option
 from scorecheck.kernels.sums import sum_by
 from scorecheck.questions.budgets.queue import AT_CUTOFF, ZONES, Heads, ListHeads, Queue, QueueRule
 from scorecheck.questions.budgets.removal import removal
+from scorecheck.questions.budgets.shape import Tie
 from scorecheck.reduce.passes import Pass
 from scorecheck.reduce.rows import Rows
 from scorecheck.reduce.tally import EVENT, Tally
@@ -54,18 +55,6 @@ def completed_audits(rows: Rows) -> Array | None:
     if rows.audited is None or rows.unverified is None:
         return rows.audited
     return rows.audited & ~rows.unverified
-
-
-@dataclass(frozen=True)
-class Tie:
-    """Budgets that end among equal scores, and the events caught under any order of those rows."""
-
-    rows: float
-    places: float
-    periods: int
-    worst: float
-    expected: float
-    best: float
 
 
 @dataclass(frozen=True, eq=False)

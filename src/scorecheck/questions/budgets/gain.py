@@ -11,9 +11,11 @@ from scorecheck.design.inversion import inverted_p
 from scorecheck.engine.planner import gather, given
 from scorecheck.engine.view import View, shared
 from scorecheck.measures.folds import overlap_factor
-from scorecheck.measures.verdict import Comparison, Verdict, judge
+from scorecheck.measures.shape import Comparison
+from scorecheck.measures.verdict import judge
 from scorecheck.questions.budgets.contents import Contents, OwnAlerts, SumOwnAlerts, contents
 from scorecheck.questions.budgets.queue import QueueRule
+from scorecheck.questions.budgets.shape import QueueComparison
 from scorecheck.reduce.tally import EVENT
 
 
@@ -70,19 +72,6 @@ async def contrast(view: View, rule: QueueRule, baseline: QueueRule) -> Contrast
         value = gain(extra, of_value.sandwich * wider, first.typical_value, view.level, of_value.df)
     ours_alone, theirs_alone = (OwnAlerts(*each) for each in own.tolist())
     return Contrast((first, second), events, value, (ours_alone, theirs_alone))
-
-
-@dataclass(frozen=True, kw_only=True)
-class QueueComparison(Comparison):
-    """``difference`` is in events caught, and ``overlap`` the share of alerts in both queues.
-
-    The value figures are None without values.
-    """
-
-    overlap: float
-    value_difference: Estimate | None
-    value_p_value: float | None
-    value_verdict: Verdict | None
 
 
 def margin_share(view: View, events: float, alerts: float) -> float:

@@ -16,8 +16,8 @@ from scorecheck.measures.measure import Linearization, Measure, Subject
 from scorecheck.options import Options
 from scorecheck.questions.budgets.contents import budget_rule, contents
 from scorecheck.questions.budgets.queue import Queue
-from scorecheck.questions.thresholds.choice import Choice
 from scorecheck.questions.thresholds.confusion import cost_per_row
+from scorecheck.questions.thresholds.shape import Choice, Rule
 from scorecheck.reduce.partitions import ByPeriod, ListParts
 from scorecheck.reduce.rows import Rows
 
@@ -43,7 +43,7 @@ class Flags:
 class AlertRule(NamedTuple):
     """A budget, "top", has no single threshold. For the others, None flags nobody."""
 
-    name: str
+    name: Rule
     threshold: float | None
 
     async def matrix(self, view: View, score: str) -> Matrix:

@@ -1,16 +1,18 @@
 """The shape of a score's ``budget``."""
 
-from typing import NotRequired, TypedDict
+from dataclasses import dataclass, field
 
-from scorecheck.core.shape import Estimate, Number, Verdict
+from scorecheck.core.arrays import Floats
+from scorecheck.core.estimate import Estimate
+from scorecheck.core.plain import optional
+from scorecheck.core.result import Result
+from scorecheck.measures.shape import Comparison, Verdict
 
 
-class Workload(TypedDict):
-    top: float
-    per: str | None
+@dataclass(frozen=True)
+class Tie(Result):
+    """Budgets that end among equal scores, and the events caught under any order of those rows."""
 
-
-class Tie(TypedDict):
     rows: float
     places: float
     periods: int
@@ -19,7 +21,8 @@ class Tie(TypedDict):
     best: float
 
 
-class ByExpectedLoss(TypedDict):
+@dataclass(frozen=True)
+class ByExpectedLoss(Result):
     caught: Estimate
     value_caught: Estimate
     verified_share: float | None
@@ -30,14 +33,27 @@ class ByExpectedLoss(TypedDict):
     reason: str | None
 
 
-class CatchCurve(TypedDict):
-    top: list[float]
-    caught: list[float]
+@dataclass(frozen=True)
+class CatchCurve(Result):
+    top: Floats
+    caught: Floats
 
 
-class Budget(Workload):
+@dataclass(frozen=True)
+class Budget(Result, shown=("top", "per", "caught", "precision", "recall")):
+    """What the ``top`` highest scores catch, overall or in each of ``periods`` periods.
+
+    ``threshold`` is the lowest that flags at most ``top`` rows. It is None if none does, and with
+    ``per``, where each period has its own. The estimates count a ``tie`` at the cutoff in
+    proportion. The value figures are None without values, and ``verified_share`` is None unless
+    unlabeled rows count as non-events. With ``remove_caught``, ``removed`` has the later ``cases``
+    of caught offenders and their ``events``, which are in no other figure here.
+    """
+
+    top: float
+    per: str | None
     periods: int
-    threshold: Number
+    threshold: float | None
     alerts: float
     events: float
     caught: Estimate
@@ -47,6 +63,25 @@ class Budget(Workload):
     value_caught: Estimate | None
     tie: Tie | None
     verified_share: float | None
-    removed: dict[str, float] | None
+    removed: dict[str, float] | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class BudgetWithAlternatives(Budget):
+    """Beside the same budget ranked by expected loss, and beside other budgets."""
+
     by_expected_loss: ByExpectedLoss | None
-    curve: NotRequired[CatchCurve]
+    curve: CatchCurve | None = field(default=None, kw_only=True, metadata=optional())
+
+
+@dataclass(frozen=True, kw_only=True)
+class QueueComparison(Comparison):
+    """``difference`` is in events caught, and ``overlap`` the share of alerts in both queues.
+
+    The value figures are None without values.
+    """
+
+    overlap: float
+    value_difference: Estimate | None
+    value_p_value: float | None
+    value_verdict: Verdict | None

@@ -10,30 +10,7 @@ from scorecheck.design.proportions import ONE_CLUSTER
 from scorecheck.measures.band_range import BandRange
 from scorecheck.measures.odds import without_rounding
 from scorecheck.questions.calibration import binomial
-
-
-@dataclass(frozen=True)
-class Band:
-    """``rows``, ``events`` and the chance range are weighted; ``sampled_rows`` is not."""
-
-    low: float
-    high: float
-    one_value: bool
-    rows: float
-    events: float
-    expected: float
-    predicted: float
-    observed: Estimate
-    ratio: Estimate
-    sampled_rows: int
-    verified_share: float
-    lower_bound: bool
-    chance_low: float = math.nan
-    chance_high: float = math.nan
-    p_value: float = math.nan
-    adjusted_p_value: float = math.nan
-    jeffreys_p_value: float = math.nan
-    reason: str | None = None  # why a p-value is missing
+from scorecheck.questions.calibration.shape import Band, CalibrationError
 
 
 def band_table(ranges: Sequence[BandRange]) -> list[Band]:
@@ -107,16 +84,6 @@ class _ExactTest:
 
 def jeffreys(band_range: BandRange) -> float:
     return binomial.jeffreys_p(band_range.count, band_range.rows, band_range.predicted)
-
-
-@dataclass(frozen=True)
-class CalibrationError:
-    """The row-weighted mean gap over the bands, and its mean for a calibrated model."""
-
-    value: float
-    by_chance: float
-    bands: int
-    binning: str
 
 
 def calibration_error(ranges: Sequence[BandRange], binning: str) -> CalibrationError:

@@ -1,26 +1,15 @@
 """The isotonic (CORP) reliability curve, and where that of a calibrated model would lie."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from scorecheck.core.arrays import Floats
 from scorecheck.measures.band_sums import BandSums
 from scorecheck.questions.calibration.edges import with_ties_apart
 from scorecheck.questions.calibration.isotonic import block_starts, fit_isotonic
+from scorecheck.questions.calibration.shape import Isotonic
 
 _MOST_POINTS = 200
 _DRAWS = 400
-
-
-@dataclass(frozen=True, eq=False)
-class ReliabilityCurve:
-    """``chance_low`` and ``chance_high`` are a pointwise consistency band."""
-
-    predicted: Floats
-    observed: Floats
-    chance_low: Floats
-    chance_high: Floats
 
 
 def thinned(fine: BandSums) -> BandSums:
@@ -30,7 +19,7 @@ def thinned(fine: BandSums) -> BandSums:
     return fine.merged(with_ties_apart(fine, [0.0, *fine.edges[starts[1:]], 1.0]))
 
 
-def reliability_curve(bands: BandSums, rows: Floats, level: float, seed: int) -> ReliabilityCurve:
+def reliability_curve(bands: BandSums, rows: Floats, level: float, seed: int) -> Isotonic:
     """Redraw each band's effective ``rows`` from its own prediction, and fit again."""
     sum_w = bands.sum_w.sum(axis=0)
     predicted = np.minimum(bands.expected.sum(axis=0) / sum_w, 1.0)
@@ -42,7 +31,7 @@ def reliability_curve(bands: BandSums, rows: Floats, level: float, seed: int) ->
     pooled = np.add.reduceat(rates.ravel() * weights, starts) / np.add.reduceat(weights, starts)
     fits = np.repeat(pooled, np.diff(starts, append=len(weights))).reshape(rates.shape)
     low, high = np.quantile(fits, [(1 - level) / 2, (1 + level) / 2], axis=0).clip(0, 1)
-    return ReliabilityCurve(predicted, fit_isotonic(bands.sum_w).fitted, low, high)
+    return Isotonic(predicted, fit_isotonic(bands.sum_w).fitted, low, high)
 
 
 def _draw_rates(predicted: Floats, rows: Floats, rng: np.random.Generator) -> Floats:

@@ -14,19 +14,17 @@ from scorecheck.design.intervals import TOO_FEW_UNITS, two_sided_p, wald
 from scorecheck.design.unseen import with_unseen_rows
 from scorecheck.engine.planner import gather
 from scorecheck.engine.view import View, shared
-from scorecheck.measures.losses import Decomposition, decompose
+from scorecheck.measures.losses import decompose
 from scorecheck.measures.measure import Linearization, Measure, Subject
 from scorecheck.measures.odds import without_rounding
 from scorecheck.measures.probabilities import MeanLoss, not_probability
+from scorecheck.measures.shape import Decomposition
 from scorecheck.questions.calibration import significance
-from scorecheck.questions.calibration.edges import (
-    edges_expecting,
-    edges_of_cells,
-)
+from scorecheck.questions.calibration.edges import edges_expecting, edges_of_cells
 from scorecheck.questions.calibration.grid import Grid, log_odds_grid
 from scorecheck.questions.calibration.isotonic import Isotonic, fit_isotonic
 from scorecheck.questions.calibration.line import Coefficient, fit_intercept, fit_line, no_slope
-from scorecheck.questions.calibration.significance import HosmerLemeshow, Spiegelhalter
+from scorecheck.questions.calibration.shape import HosmerLemeshow, Spiegelhalter
 from scorecheck.questions.calibration.smooth import Spline, fit_spline
 from scorecheck.questions.calibration.survey import fine_sums
 from scorecheck.questions.calibration.values import few_values

@@ -1,13 +1,24 @@
 """The shape of a score's ``calibration``."""
 
-from typing import Literal, NotRequired, TypedDict
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal
 
-from scorecheck.core.shape import Estimate, Number
+from scorecheck.core.arrays import Floats
+from scorecheck.core.estimate import Estimate
+from scorecheck.core.plain import optional
+from scorecheck.core.result import Result
+from scorecheck.measures.shape import Decomposition, Distribution
 
 A_RULE = "it is only ever 0 or 1, so it is a rule and states no chances"
 
 
-class Stretch(TypedDict):
+@dataclass(frozen=True)
+class MiscalibratedRange(Result):
+    """A stretch whose probabilities are too low or too high."""
+
+    direction: Literal["too_low", "too_high"]
     low: float
     high: float
     one_value: bool
@@ -15,114 +26,138 @@ class Stretch(TypedDict):
     events: float
     expected: float
     ratio: Estimate
-    p_value: float | None
+    p_value: float
 
 
-class Gap(Stretch):
-    direction: Literal["too_low", "too_high"]
+@dataclass(frozen=True)
+class Band(Result):
+    """``rows``, ``events`` and the chance range are weighted; ``sampled_rows`` is not."""
 
-
-class Band(Stretch):
-    predicted: float | None
+    low: float
+    high: float
+    one_value: bool
+    rows: float
+    events: float
+    expected: float
+    predicted: float
     observed: Estimate
+    ratio: Estimate
     sampled_rows: int
-    verified_share: float | None
+    verified_share: float
     lower_bound: bool
-    chance_low: float | None
-    chance_high: float | None
-    adjusted_p_value: float | None
-    jeffreys_p_value: float | None
-    reason: str | None
+    chance_low: float = math.nan
+    chance_high: float = math.nan
+    p_value: float = math.nan
+    adjusted_p_value: float = math.nan
+    jeffreys_p_value: float = math.nan
+    reason: str | None = None  # why a p-value is missing
 
 
-class Shown(TypedDict):
-    total: float | None
-    everywhere: float | None
+@dataclass(frozen=True)
+class Shown(Result):
+    """The least tolerances that the data supports. NaN where it supports none."""
+
+    total: float = math.nan
+    everywhere: float = math.nan
 
 
-class Decomposition(TypedDict):
-    miscalibration: Number
-    discrimination: float
-    uncertainty: float
+@dataclass(frozen=True)
+class SmoothGap(Result):
+    """The mean, median and 90th percentile over rows of the distance to the smooth curve."""
+
+    smoother: str | None = None
+    ici: float = math.nan
+    e50: float = math.nan
+    e90: float = math.nan
+    reason: str | None = None
 
 
-class SmoothGap(TypedDict):
-    smoother: str | None
-    ici: float | None
-    e50: float | None
-    e90: float | None
-    reason: str | None
+@dataclass(frozen=True)
+class CalibrationError(Result):
+    """The row-weighted mean gap over the bands, and its mean for a calibrated model."""
 
-
-class CalibrationError(TypedDict):
     value: float
-    by_chance: float | None
+    by_chance: float
     bands: int
     binning: str
 
 
-class Significance(TypedDict):
-    p_value: float | None
+@dataclass(frozen=True)
+class Significance(Result):
+    p_value: float
     reason: str | None
 
 
-class Spiegelhalter(Significance):
-    z: Number
+@dataclass(frozen=True)
+class Spiegelhalter(Result):
+    z: float = math.nan
+    p_value: float = math.nan
+    reason: str | None = None
 
 
-class HosmerLemeshow(Significance):
-    statistic: Number
-    groups: int
-    p_value_fitted: float | None
-    exact_deciles: bool
+@dataclass(frozen=True)
+class HosmerLemeshow(Result):
+    """``p_value`` has as many degrees of freedom as groups, which is right for fresh rows.
+    ``p_value_fitted`` has two fewer, for the rows that a logistic model was fitted to."""
+
+    statistic: float = math.nan
+    groups: int = 0
+    p_value: float = math.nan
+    p_value_fitted: float = math.nan
+    exact_deciles: bool = True
+    reason: str | None = None
 
 
-class Reliability(TypedDict):
-    predicted: list[float]
-    observed: list[float]
+@dataclass(frozen=True)
+class Isotonic(Result):
+    """``chance_low`` and ``chance_high`` are a pointwise consistency band."""
+
+    predicted: Floats
+    observed: Floats
+    chance_low: Floats
+    chance_high: Floats
 
 
-class Isotonic(Reliability):
-    chance_low: list[float | None]
-    chance_high: list[float | None]
+@dataclass(frozen=True)
+class Smooth(Result):
+    predicted: Floats
+    observed: Floats
+    low: Floats
+    high: Floats
 
 
-class Smooth(Reliability):
-    low: list[float | None]
-    high: list[float | None]
-
-
-class Risks(TypedDict):
-    edges: list[float]
-    events: list[float]
-    nonevents: list[float]
-    logarithmic: bool
-
-
-class Curves(TypedDict):
+@dataclass(frozen=True)
+class Curves(Result):
     isotonic: Isotonic
     smooth: Smooth | None
-    risks: Risks
+    risks: Distribution
 
 
-class Calibration(TypedDict):
+@dataclass(frozen=True)
+class Calibration(Result, shown=("verdict", "observed_over_expected", "slope", "brier")):
+    """Whether the probabilities can be believed: the verdict, measures, bands and tests.
+
+    ``shown_within`` holds the smallest factors that the data supports, and ``gaps`` the ranges of
+    probability that are clearly off by more than ``tolerance``.
+    """
+
     verdict: Literal["calibrated", "miscalibrated", "cannot_tell"]
     verdict_reason: str | None
     tolerance: float
     tolerate: Literal["too-high", "too-low"] | None
     shown_within: Shown
-    gaps: list[Gap]
-    departures: list[Gap]
-    top_of_queue: Gap | None
+    gaps: Sequence[MiscalibratedRange]
+    departures: Sequence[MiscalibratedRange]
+    top_of_queue: MiscalibratedRange | None
     expected: float
     observed: float
     observed_over_expected: Estimate
     verified_share: float
     brier: Estimate
     scaled_brier: Estimate
+    log_loss: Estimate
     base_rate_brier: float
     decomposition: Decomposition
-    log_loss: Estimate
     base_rate_log_loss: float
     log_loss_decomposition: Decomposition
     certain_and_wrong: int
@@ -132,10 +167,10 @@ class Calibration(TypedDict):
     joint_intercept: Estimate
     left_out_of_fits: float
     smooth: SmoothGap
-    bands: list[Band]
+    bands: Sequence[Band]
     ece: CalibrationError
     spiegelhalter: Spiegelhalter
     hosmer_lemeshow: HosmerLemeshow
     jeffreys: Significance
+    curves: Curves | None = field(default=None, kw_only=True, metadata=optional())
     as_if_one_kept_in: float | None
-    curves: NotRequired[Curves]

@@ -16,6 +16,7 @@ from scorecheck.questions.calibration.edges import (
     quantile_cells,
     shares_around_ties,
 )
+from scorecheck.questions.calibration.shape import HosmerLemeshow
 from scorecheck.reduce.passes import Pass
 from scorecheck.reduce.rows import Rows
 from scorecheck.reduce.tally import Tally
@@ -23,13 +24,6 @@ from scorecheck.reduce.tally import Tally
 GROUPS = 10
 _ENOUGH_GROUPS = 4  # down to this many, tied deciles are merged as other software merges them
 LEAST_EXPECTED = 1.0  # in any group, for the chi-square distribution to hold (Cochran 1954)
-
-
-@dataclass(frozen=True)
-class Spiegelhalter:
-    z: float = math.nan
-    p_value: float = math.nan
-    reason: str | None = None
 
 
 @dataclass(frozen=True)
@@ -59,19 +53,6 @@ class SumSpiegelhalter(Pass[Floats]):
         total = weighed[rows.event].sum() - expected.sum()
         variance = np.einsum("i,i,i", expected, lean, 1 - probability)
         return np.array([total / rows.unit, variance / rows.unit])
-
-
-@dataclass(frozen=True)
-class HosmerLemeshow:
-    """``p_value`` has as many degrees of freedom as groups, which is right for fresh rows.
-    ``p_value_fitted`` has two fewer, for the rows that a logistic model was fitted to."""
-
-    statistic: float = math.nan
-    groups: int = 0
-    p_value: float = math.nan
-    p_value_fitted: float = math.nan
-    exact_deciles: bool = True
-    reason: str | None = None
 
 
 def decile_starts(tally: Tally) -> Ints:

@@ -1,6 +1,5 @@
 """A smooth reliability curve: logistic regression on a restricted cubic spline of the log-odds."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +9,7 @@ from scorecheck.measures.odds import expit
 from scorecheck.measures.quantiles import weighted_quantiles
 from scorecheck.questions.calibration.grid import Points
 from scorecheck.questions.calibration.regression import fit_logistic
+from scorecheck.questions.calibration.shape import SmoothGap
 
 # Harrell's quantiles, by the number of knots.
 _KNOTS = {5: (0.05, 0.275, 0.5, 0.725, 0.95), 4: (0.05, 0.35, 0.65, 0.95), 3: (0.1, 0.5, 0.9)}
@@ -84,17 +84,6 @@ def _rows_and_information(points: Points) -> Floats:
     information = points.sum_w * expit(-np.abs(points.log_odds))
     weights: Floats = points.sum_w / points.sum_w.sum() + information / (information.sum() or 1)
     return weights
-
-
-@dataclass(frozen=True)
-class SmoothGap:
-    """The mean, median and 90th percentile over rows of the distance to the smooth curve."""
-
-    smoother: str | None = None
-    ici: float = math.nan
-    e50: float = math.nan
-    e90: float = math.nan
-    reason: str | None = None
 
 
 def smooth_gap(points: Points, spline: Spline) -> SmoothGap:

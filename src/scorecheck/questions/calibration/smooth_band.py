@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -14,14 +13,12 @@ from scorecheck.engine.planner import gather
 from scorecheck.engine.view import View
 from scorecheck.measures.odds import expit, log_odds_of, logit
 from scorecheck.measures.quantiles import weighted_quantiles
+from scorecheck.measures.shape import Distribution
 from scorecheck.questions.calibration import fits
 from scorecheck.questions.calibration.grid import Grid
 from scorecheck.questions.calibration.line import OnFit
-from scorecheck.questions.calibration.smooth import (
-    Spline,
-    basis,
-    curve_log_odds,
-)
+from scorecheck.questions.calibration.shape import Smooth
+from scorecheck.questions.calibration.smooth import Spline, basis, curve_log_odds
 from scorecheck.reduce.rows import Rows
 
 _ANCHORS = 34  # points at which the design's widening is found; between them it is good to 1%
@@ -69,7 +66,7 @@ class _Gradient(Influence):
         return [each * residual for each in columns.T]
 
 
-async def smooth_curve(view: View, score: str) -> dict[str, Floats] | None:
+async def smooth_curve(view: View, score: str) -> Smooth | None:
     """Pointwise Wald limits on the log-odds scale, with the sandwich variance under a design."""
     spline, grid = await gather(fits.spline(view, score), fits.clipped_grid(view, score))
     if isinstance(spline, str):
@@ -85,8 +82,7 @@ async def smooth_curve(view: View, score: str) -> dict[str, Floats] | None:
         factors = await _factors(view, score, spline, levers[at], variance[at])
         half_width = np.interp(np.arange(len(along)), at, factors) * np.sqrt(variance)
     fitted = columns @ spline.coefficients
-    limits = {"low": expit(fitted - half_width), "high": expit(fitted + half_width)}
-    return {"predicted": expit(along), "observed": expit(fitted), **limits}
+    return Smooth(*map(expit, (along, fitted, fitted - half_width, fitted + half_width)))
 
 
 async def _factors(
@@ -110,7 +106,7 @@ async def _factors(
     return factors
 
 
-def risk_histogram(grid: Grid) -> dict[str, Any]:
+def risk_histogram(grid: Grid) -> Distribution:
     """Exact amounts. The outer bins also hold the few rows that lie far out."""
     points, total = grid.points, grid.points.sum_w.sum() + grid.certain.sum()
     logarithmic, edges = False, np.linspace(0, 1, _BINS + 1)
@@ -126,4 +122,4 @@ def risk_histogram(grid: Grid) -> dict[str, Any]:
     if not logarithmic:
         edges[0] *= not grid.certain[:, 0].any()
         edges[-1] = 1.0 if grid.certain[:, 1].any() else edges[-1]
-    return {"edges": edges, "events": events, "nonevents": nonevents, "logarithmic": logarithmic}
+    return Distribution(edges, events, nonevents, logarithmic)

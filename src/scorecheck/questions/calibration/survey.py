@@ -11,11 +11,7 @@ from scorecheck.measures.band_range import BandRange, BandsUnderDesign, under_de
 from scorecheck.measures.band_sums import Banding, BandSums, SumBands, edges_from_scores
 from scorecheck.measures.probabilities import banded
 from scorecheck.questions.calibration import verdict
-from scorecheck.questions.calibration.consistency import (
-    ReliabilityCurve,
-    reliability_curve,
-    thinned,
-)
+from scorecheck.questions.calibration.consistency import reliability_curve, thinned
 from scorecheck.questions.calibration.edges import (
     default_edges,
     edges_of_cells,
@@ -24,6 +20,7 @@ from scorecheck.questions.calibration.edges import (
     with_ties_apart,
 )
 from scorecheck.questions.calibration.quantiles import equal_count
+from scorecheck.questions.calibration.shape import Isotonic
 from scorecheck.questions.calibration.spans import Spans, choose_spans
 from scorecheck.questions.calibration.tolerance import Tolerance
 from scorecheck.questions.calibration.values import few_values, is_rule
@@ -106,7 +103,7 @@ async def _edges(view: View, score: str) -> tuple[float, ...]:
     return await equal_count(view.everyone, score, asked)
 
 
-async def reliability(view: View, score: str) -> ReliabilityCurve:
+async def reliability(view: View, score: str) -> Isotonic:
     found = await survey(view, score)
     drawn = thinned(found.fine)
     sum_w = drawn.sum_w.sum(axis=0)

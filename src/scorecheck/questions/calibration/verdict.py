@@ -7,11 +7,12 @@ outside it.
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
 
 from scorecheck.core.estimate import Estimate
 from scorecheck.measures.band_range import BandRange, BandsUnderDesign
+from scorecheck.questions.calibration.shape import MiscalibratedRange, Shown
 from scorecheck.questions.calibration.spans import WHOLE, Spans
 from scorecheck.questions.calibration.tolerance import Tolerance
 
@@ -26,35 +27,12 @@ _NO_BOUND = 1e6
 
 
 @dataclass(frozen=True)
-class MiscalibratedRange:
-    """A stretch whose probabilities are too low or too high."""
-
-    direction: Literal["too_low", "too_high"]
-    low: float
-    high: float
-    one_value: bool
-    rows: float
-    events: float
-    expected: float
-    ratio: Estimate
-    p_value: float
-
-
-@dataclass(frozen=True)
-class Shown:
-    """The least tolerances that the data supports. NaN where it supports none."""
-
-    total: float = math.nan
-    everywhere: float = math.nan
-
-
-@dataclass(frozen=True)
 class Judgment:
     """``gaps`` and ``departures`` hold the clearest in each direction, from the lowest up."""
 
     verdict: Verdict
     reason: str | None = None  # why one cannot tell
-    shown_within: Shown = Shown()
+    shown_within: Shown = field(default_factory=Shown)
     gaps: Sequence[
         MiscalibratedRange
     ] = ()  # beyond chance and the tolerance, allowing for the search

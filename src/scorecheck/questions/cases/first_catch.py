@@ -9,7 +9,6 @@ import numpy as np
 
 from scorecheck.core.arrays import Array, Bools, Floats
 from scorecheck.core.estimate import Estimate, undefined
-from scorecheck.core.result import Result
 from scorecheck.engine.derived import view_of_table
 from scorecheck.engine.planner import gather
 from scorecheck.engine.view import View
@@ -22,6 +21,7 @@ from scorecheck.questions.budgets.contents import budget_rule, contents
 from scorecheck.questions.budgets.queue import Queue
 from scorecheck.questions.budgets.removal import offenders_in
 from scorecheck.questions.budgets.rules import AlertRule, rules_of
+from scorecheck.questions.cases.shape import FirstCatch
 from scorecheck.questions.cases.waiting import caught_by_day
 from scorecheck.questions.thresholds.choice import choose
 from scorecheck.reduce.cuts import Cuts
@@ -32,30 +32,6 @@ from scorecheck.reduce.rows import Rows
 
 _NEVER = np.iinfo(np.int64).max
 _DAY = 86_400e6  # microseconds
-
-
-@dataclass(frozen=True)
-class FirstCatch(Result, shown=("threshold", "offenders", "caught", "median_days")):
-    """How soon the ``offenders``, the ids with an event, get an alert at or after their first.
-
-    ``median_days`` is among those caught. Of all the event rows, ``events_before`` came before
-    their offender's alert, including the ``events_uncaught`` of those who never had one. The value
-    figures are the same in amounts, or None without values. ``curve`` is the share caught by each
-    day after the first event, allowing for records that end first.
-    """
-
-    rule: str
-    threshold: float | None
-    offenders: int
-    caught: Estimate
-    median_days: float
-    events: float
-    events_before: float
-    events_uncaught: float
-    value: float | None
-    value_before: float | None
-    value_uncaught: float | None
-    curve: dict[str, Array]
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,13 +1,18 @@
 """The shape of a summary of several classes."""
 
-from typing import TypedDict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
-from scorecheck.core.shape import Estimate, Verdict
+from scorecheck.core.estimate import Estimate
+from scorecheck.core.result import Result
+from scorecheck.measures.shape import Verdict
+from scorecheck.options import Options
 from scorecheck.questions.data.shape import Join
-from scorecheck.questions.shape import Settings, StatedFinding, Summary
+from scorecheck.questions.shape import StatedFinding, Summary, settings
 
 
-class Shared(TypedDict):
+@dataclass(frozen=True)
+class Shared(Result):
     source: str
     label: str | None  # None where each class has a column of its own
     rows: int
@@ -18,56 +23,56 @@ class Shared(TypedDict):
     fingerprint: str
 
 
-class Macro(TypedDict):
+@dataclass(frozen=True)
+class Macro(Result):
     auc: Estimate
     average_precision: Estimate
 
 
-# A class of None is the rows of no class.
-Mistake = TypedDict(
-    "Mistake",
-    {"class": str | None, "taken_for": str, "rows": float, "flagged": float, "share": float},
-)
+@dataclass(frozen=True)
+class Mistake(Result):
+    class_name: str | None = field(metadata={"key": "class"})  # None for the rows of no class
+    taken_for: str
+    rows: float
+    flagged: float
+    share: float
 
 
-class Model(TypedDict):
+@dataclass(frozen=True)
+class Model(Result):
     columns: dict[str, str]
     macro: Macro
     rules: dict[str, str]  # of the threshold at which each class's mistakes were counted
-    mistakes: list[Mistake]
+    mistakes: Sequence[Mistake]
 
 
-# A class of None is the mean over the classes.
-Compared = TypedDict(
-    "Compared",
-    {
-        "class": str | None,
-        "score": str,
-        "baseline": str,
-        "measure": str,
-        "difference": Estimate,
-        "p_value": float | None,
-        "p_value_unadjusted": float | None,
-        "verdict": Verdict,
-        "reason": str | None,
-    },
-)
-
-_OfClass = TypedDict("_OfClass", {"class": str})
+@dataclass(frozen=True)
+class Compared(Result):
+    class_name: str | None = field(metadata={"key": "class"})  # None for the mean over the classes
+    score: str
+    baseline: str
+    measure: str
+    difference: Estimate
+    p_value: float
+    p_value_unadjusted: float
+    verdict: Verdict
+    reason: str | None
 
 
-class ClassFinding(StatedFinding, _OfClass):
-    pass
+@dataclass(frozen=True)
+class ClassFinding(StatedFinding):
+    class_name: str = field(metadata={"key": "class"})
 
 
-class ClassSummary(TypedDict):
+@dataclass(frozen=True)
+class ClassSummary(Result):
     schema: int
     version: str
     data: Shared
     macro: Macro
     models: dict[str, Model]
-    comparisons: list[Compared]
-    findings: list[ClassFinding]
-    within_chance: list[ClassFinding]
-    options: Settings
+    comparisons: Sequence[Compared]
+    findings: Sequence[ClassFinding]
+    within_chance: Sequence[ClassFinding]
+    options: Options = field(metadata={"write": settings})
     classes: dict[str, Summary]

@@ -12,7 +12,8 @@ from scorecheck.engine.view import View
 from scorecheck.measures.catalogue import CATALOGUE
 from scorecheck.measures.macro import Classes, macro, macro_paired
 from scorecheck.measures.measure import Measure
-from scorecheck.measures.verdict import Comparison, adjust
+from scorecheck.measures.shape import Comparison
+from scorecheck.measures.verdict import adjust
 from scorecheck.questions.classes import mistakes
 from scorecheck.questions.data.selection import describe_selected, events_of
 from scorecheck.questions.verification.selective import label_doubt
@@ -87,7 +88,7 @@ async def describe_data(whole: View) -> dict[str, Any]:
         "rows": totals.rows,
         "dropped": dataset.intake.counts["dropped"],
         "unnamed": {each.spelling: each.rows for each in sorted(unnamed, key=lambda e: -e.rows)},
-        "filtered": selected["filtered"],
-        "join": selected["join"],
+        "filtered": selected.filtered,
+        "join": selected.join,
         "fingerprint": f"{(dataset.stack or dataset).fingerprint:016x}",
     }

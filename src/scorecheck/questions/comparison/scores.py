@@ -13,11 +13,13 @@ from scorecheck.engine.view import View
 from scorecheck.measures.catalogue import AUC
 from scorecheck.measures.measure import Measure, Subject, within
 from scorecheck.measures.paired import as_identical, difference, identical, paired, tested
-from scorecheck.measures.verdict import Comparison, adjust
+from scorecheck.measures.shape import Comparison
+from scorecheck.measures.verdict import adjust
 from scorecheck.questions.budgets.contents import budget_rule
-from scorecheck.questions.budgets.gain import Contrast, QueueComparison, as_recorded, contrast
+from scorecheck.questions.budgets.gain import Contrast, as_recorded, contrast
+from scorecheck.questions.budgets.shape import QueueComparison
 from scorecheck.questions.verification import selective
-from scorecheck.questions.verification.selective import LabelCheck
+from scorecheck.questions.verification.shape import LabelCheck
 
 
 async def compare(view: View, measure: Measure, ours: Subject, theirs: Subject) -> Comparison:

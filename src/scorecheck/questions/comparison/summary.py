@@ -1,30 +1,29 @@
 """The ``comparisons`` key: each challenger against the first score."""
 
 import math
-from typing import Any
+from dataclasses import replace
 
 from scorecheck.engine.planner import gather, gather_all, given
 from scorecheck.engine.view import View
 from scorecheck.measures.catalogue import AUC, BRIER, CATALOGUE, LOG_LOSS
 from scorecheck.measures.measure import Measure, Subject, estimate
 from scorecheck.measures.probabilities import MeanLoss
-from scorecheck.measures.verdict import Comparison, adjust
+from scorecheck.measures.shape import Comparison
+from scorecheck.measures.verdict import adjust
 from scorecheck.questions.comparison.scores import adjust_queues, compare, compare_queues
 
 _COMPARED = (AUC, CATALOGUE["average_precision"], CATALOGUE["recall_at_fpr"], BRIER, LOG_LOSS)
 
 
-async def describe_overall(view: View, *, with_best: bool = True) -> dict[str, Any]:
+async def describe_overall(view: View, *, with_best: bool = True) -> list[Comparison]:
     by_measure, by_queue, rivals = await gather(
         _by_measure(view), _at_equal_workload(view), _against_best(view) if with_best else given({})
     )
     entries = [
-        vars(each) | {"against_best": rivals[each.score]}
-        if each.measure == AUC.key and each.score in rivals
-        else each
+        replace(each, against_best=rivals.get(each.score)) if each.measure == AUC.key else each
         for each in by_measure
     ]
-    return {"comparisons": entries + by_queue}
+    return entries + by_queue
 
 
 async def _against_best(view: View) -> dict[str, Comparison]:

@@ -14,8 +14,8 @@ from scorecheck.questions.budgets.gain import Contrast, contrast
 from scorecheck.questions.budgets.queue import Queue
 from scorecheck.questions.comparison.worklist import every_queue, is_disputed, worklist_rule
 from scorecheck.questions.verification.randomness import is_random
-from scorecheck.questions.verification.selective import LabelCheck, check_labels
-from scorecheck.questions.verification.shape import PROBABLY, WorklistPlan
+from scorecheck.questions.verification.selective import check_labels
+from scorecheck.questions.verification.shape import PROBABLY, LabelCheck, WorklistPlan
 from scorecheck.reduce.passes import Pass
 from scorecheck.reduce.rows import Rows
 

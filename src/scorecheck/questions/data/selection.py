@@ -35,14 +35,9 @@ def describe_selected(
             for name, rows in counts.unpaired_labels[column].items()
             if (column, label_of(name)) in events
         )
-        join = {
-            "matched": counts.matched,
-            "unmatched": counts.unmatched,
-            "unused": counts.unused,
-            "unpaired": counts.unpaired,
-            "unpaired_events": sum(lost) if columns else None,
-        }
-    return {"filtered": selected.filtered if selected else 0, "join": join, "others": others}
+        lost_events = sum(lost) if columns else None
+        join = Join(counts.matched, counts.unmatched, counts.unused, counts.unpaired, lost_events)
+    return Selection(selected.filtered if selected else 0, join, others)
 
 
 def _third_labels(dataset: Dataset) -> ThirdLabels | None:
@@ -51,8 +46,8 @@ def _third_labels(dataset: Dataset) -> ThirdLabels | None:
     others = [each for label, each in labels.items() if label not in kept]
     if len(others) < (2 if layout.nonevent is None else 1):
         return None
-    return {
-        "labels": sorted(each.spelling for each in others),
-        "rows": sum(each.rows for each in others),
-        "nonevent": None if layout.nonevent is None else labels[layout.nonevent].spelling,
-    }
+    return ThirdLabels(
+        labels=sorted(each.spelling for each in others),
+        rows=sum(each.rows for each in others),
+        nonevent=None if layout.nonevent is None else labels[layout.nonevent].spelling,
+    )

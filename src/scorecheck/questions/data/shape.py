@@ -1,25 +1,23 @@
 """The shape of ``data``."""
 
-from typing import TypedDict
+from collections.abc import Sequence
+from dataclasses import dataclass
 
+from scorecheck.core.result import Result
+from scorecheck.design.shape import Concentration
 from scorecheck.questions.horizons.shape import Horizon
 
 
-class Population(TypedDict):
+@dataclass(frozen=True)
+class Population(Result):
     rows: float
     events: float
     effective_events: float
     effective_nonevents: float
 
 
-class Clusters(TypedDict):
-    count: int
-    with_events: int
-    effective_with_events: float
-    largest_event_shares: list[float]
-
-
-class Rows(TypedDict):
+@dataclass(frozen=True)
+class Rows(Result):
     """Of the whole, a group, a period or one side of a split."""
 
     rows: int
@@ -28,12 +26,13 @@ class Rows(TypedDict):
     event_rate: float
     unverified_share: float
     population: Population | None
-    clusters: Clusters | None
+    clusters: Concentration | None
     horizon: Horizon | None
     undefined: str | None
 
 
-class Join(TypedDict):
+@dataclass(frozen=True)
+class Join(Result):
     matched: int
     unmatched: int
     unused: int
@@ -41,25 +40,29 @@ class Join(TypedDict):
     unpaired_events: int | None  # None unless the label is in the joined table
 
 
-class ThirdLabels(TypedDict):
-    labels: list[str]
+@dataclass(frozen=True)
+class ThirdLabels(Result):
+    labels: Sequence[str]
     rows: int
     nonevent: str | None  # None where all these labels are non-events
 
 
-class Selection(TypedDict):
+@dataclass(frozen=True)
+class Selection(Result):
     filtered: int
     join: Join | None
     others: ThirdLabels | None
 
 
-class Cases(TypedDict):
+@dataclass(frozen=True)
+class Cases(Result):
     column: str
     rows: int  # that they were made from
     period: str | None
 
 
-class Data(Rows, Selection):
+@dataclass(frozen=True)
+class _Input(Rows):
     cases: Cases | None
     source: str
     label: str
@@ -68,3 +71,8 @@ class Data(Rows, Selection):
     dropped_unlabeled: int
     zero_weight: int
     fingerprint: str
+
+
+@dataclass(frozen=True)
+class Data(Selection, _Input):
+    """The judged rows, and the input that they came from."""

@@ -13,7 +13,7 @@ from scorecheck.design.intervals import two_sided_p, welch_df
 from scorecheck.engine.planner import gather, given
 from scorecheck.engine.view import View
 from scorecheck.measures.paired import NO_GAP, difference, tested
-from scorecheck.measures.verdict import Verdict
+from scorecheck.measures.shape import Verdict
 from scorecheck.options.calibration import unwaived
 from scorecheck.questions.budgets.rules import rules_of
 from scorecheck.questions.data import summary as data
@@ -92,7 +92,7 @@ async def since(view: View, score: str, earlier: Earlier) -> Since:
     probability = not view.axis(score).not_probability
     asked = everything_asked(view.options, old.choice, probability=probability)
     joined = any(each.by_cluster for each in old.figures.values())
-    now, shares, described = await gather(
+    now, shares, rows = await gather(
         figures(view, score, asked if earlier.labeled else (), joined=joined),
         given(None) if isinstance(old.shares, str) else shares_like(view, score, old.shares),
         data.describe(view),
@@ -105,7 +105,8 @@ async def since(view: View, score: str, earlier: Earlier) -> Since:
         return Since(
             [], psi, FixedTest(reason=reason), Thresholds("cannot_tell", reason, []), False
         )
-    same = earlier.data["fingerprint"] == data.describe_input(view)["fingerprint"] or (
+    described = data.with_input(rows, view).to_dict()
+    same = earlier.data["fingerprint"] == described["fingerprint"] or (
         all(earlier.data[key] == described[key] for key in ("rows", "events"))
         and _all_alike(old, now, psi)
     )

@@ -16,7 +16,8 @@ from scorecheck.questions.catalogue import MEASURES
 from scorecheck.questions.data import summary as data
 from scorecheck.questions.earlier.shares import Shares, grade_shares, own_shares
 from scorecheck.questions.periods.checks import demands
-from scorecheck.questions.thresholds.choice import Choice, choose
+from scorecheck.questions.thresholds.choice import choose
+from scorecheck.questions.thresholds.shape import Choice
 
 OF_RANKING = ("auc", "gini", "average_precision", "recall_at_fpr")
 OF_PROBABILITIES = ("observed_over_expected", "slope", "brier", "log_loss")
@@ -104,7 +105,7 @@ async def _by_cluster(view: View, measure: Measure, subject: Subject) -> PoolSum
 
 async def from_rows(source: str, view: View, later_rows: float, *, labeled: bool) -> Earlier:
     """``later_rows`` is ``rows_per_budget`` of the sample that this one will be compared with."""
-    described = await data.describe(view) | data.describe_input(view)
+    described = data.with_input(await data.describe(view), view).to_dict()
     labeled = labeled and described["unverified_share"] < 1
     if not labeled:
         kept = ("source", "rows", "dropped", "zero_weight", "filtered", "join", "fingerprint")

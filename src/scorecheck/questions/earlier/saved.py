@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import Any
 
 from scorecheck.core.estimate import Estimate, rescaled, undefined
-from scorecheck.core.wording import numeric
 from scorecheck.design.intervals import critical_value
 from scorecheck.engine.view import View
 from scorecheck.errors import InputError, spell_option
@@ -22,7 +21,8 @@ from scorecheck.questions.earlier.sample import (
     sum_of_weights,
 )
 from scorecheck.questions.earlier.shares import Shares
-from scorecheck.questions.thresholds.choice import Choice, choose_rule
+from scorecheck.questions.thresholds.choice import choose_rule
+from scorecheck.questions.thresholds.shape import Choice, Rule
 
 Saved = Mapping[str, Any]
 
@@ -103,7 +103,7 @@ def _score(saved: Saved, data: Saved, differences: list[Unlike], view: View, row
     return Scored(choice, figures, barred.get("psi", shares), barred)
 
 
-def _choice(saved: Saved, rule: str, barred: str | None) -> Choice:
+def _choice(saved: Saved, rule: Rule, barred: str | None) -> Choice:
     for each in () if barred else saved["thresholds"]:
         if each["rule"] == rule:
             return Choice(rule, _threshold(each))
@@ -143,7 +143,10 @@ def _is_under(at: Saved, rule: AlertRule) -> bool:
 def _estimate(part: Saved, key: str) -> Estimate:
     if not (found := part.get(key)):
         return undefined(f"it was saved without its {key.replace('_', ' ')}")
-    value, low, high, se = (numeric(found[each]) for each in ("value", "low", "high", "se"))
+    value, low, high, se = (
+        math.nan if found[each] is None else float(found[each])
+        for each in ("value", "low", "high", "se")
+    )
     level, method, reason = (found[each] for each in ("level", "method", "reason"))
     return Estimate(value, low, high, se, level and float(level), method, reason)
 

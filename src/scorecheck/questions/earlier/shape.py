@@ -1,91 +1,110 @@
 """The shape of ``reference`` and ``previous``, and of a score's ``score_bands``."""
 
-from typing import NotRequired, TypedDict
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
-from scorecheck.core.shape import Estimate, Number, Verdict
+from scorecheck.core.arrays import Floats
+from scorecheck.core.estimate import Estimate
+from scorecheck.core.plain import optional
+from scorecheck.core.result import Result
+from scorecheck.measures.shape import Verdict
 from scorecheck.questions.periods.shape import Check, Held, Stability
 from scorecheck.questions.thresholds.shape import Rule
 
 
-class ScoreBands(TypedDict):
-    edges: list[Number]
-    ties: list[Number]
-    shares: list[float]
-    effective_rows: list[float]
-    grades: NotRequired[list[str]]
-    by_grade: NotRequired["ScoreBands | None"]
+@dataclass(frozen=True)
+class Bands(Result):
+    edges: Sequence[float]
+    ties: Sequence[float]
+    grades: Sequence[str] = field(default=(), kw_only=True, metadata=optional())
+    shares: Floats
+    effective_rows: Floats
 
 
-class Change(TypedDict):
+@dataclass(frozen=True)
+class ScoreBands(Bands):
+    by_grade: Bands | None
+
+
+@dataclass(frozen=True)
+class Change(Result):
+    """``difference`` is now minus before. ``verdict`` and ``p_value`` are for this measure alone;
+    ``worsened`` is a loss of the model's own, allowing for the measures and scores watched, as
+    ``worsened_p_value`` does."""
+
     score: str
     measure: str
     rule: Rule | None
-    threshold: Number
-    before: Number
-    now: Number
+    threshold: float | None
+    before: float
+    now: float
     difference: Estimate
-    p_value: float | None
+    p_value: float
     verdict: Verdict
-    margin: Number
+    margin: float
     worsened: bool
     worsened_p_value: float
     reason: str | None
 
 
-class Band(TypedDict):
-    low: Number
-    high: Number
+@dataclass(frozen=True)
+class Band(Result):
+    """``low`` and ``high`` are equal for one value, and None at an open end or for a grade."""
+
+    low: float | None
+    high: float | None
     before: float
     now: float
-    grade: str | None
+    grade: str | None = None
 
 
+@dataclass(frozen=True)
 class Moved(Stability):
-    bands: list[Band]
+    bands: Sequence[Band] = ()
 
 
-class FixedTest(TypedDict):
-    statistic: float | None
-    p_value: float | None
-    reason: str | None
+@dataclass(frozen=True)
+class FixedTest(Result):
+    """The ECB's test that the AUC has fallen, which takes the earlier one as known."""
+
+    statistic: float = math.nan
+    p_value: float = math.nan
+    reason: str | None = None
 
 
-class Thresholds(TypedDict):
+@dataclass(frozen=True)
+class Thresholds(Result):
     verdict: Held
     reason: str | None
-    checks: list[Check]
+    checks: Sequence[Check]
 
 
-class Unlike(TypedDict):
+@dataclass(frozen=True)
+class Unlike(Result):
     option: str
     before: object
     now: object
-    figures: list[str]
-    scores: list[str]
+    figures: Sequence[str]
+    scores: Sequence[str]
     reason: str
 
 
-class Sample(TypedDict):
-    """It holds the keys of ``data``. Without labels, those that need them are null."""
-
-    rows: int
-    events: int | None
-    event_rate: float | None
-    unverified_share: float | None
+@dataclass(frozen=True)
+class Turnover(Result):
+    new: Sequence[str]
+    resolved: Sequence[str]
 
 
-class Turnover(TypedDict):
-    new: list[str]
-    resolved: list[str]
-
-
-class Earlier(TypedDict):
+@dataclass(frozen=True)
+class Earlier(Result):
     source: str
-    data: Sample
-    changes: list[Change]
+    data: Mapping[str, Any]  # the JSON's ``data``, as some release saved it
+    changes: Sequence[Change]
     psi: dict[str, Moved]
     fixed_auc_test: dict[str, FixedTest]
     thresholds: dict[str, Thresholds]
-    same_rows: list[str]
-    unlike: list[Unlike]
-    findings: NotRequired[Turnover]
+    same_rows: Sequence[str]
+    unlike: Sequence[Unlike]
+    findings: Turnover | None = field(default=None, kw_only=True, metadata=optional())

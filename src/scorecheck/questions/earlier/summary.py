@@ -45,9 +45,9 @@ async def score_bands(view: View) -> dict[str, Any]:
     return await gather_by({each: of(each) for each in view.scores})
 
 
-def turnover(earlier: Earlier, findings: Iterable[Mapping[str, Any]]) -> Turnover:
+def turnover(earlier: Earlier, findings: Iterable[tuple[str, str | None]]) -> Turnover:
     """The codes that some score has gained, and lost."""
-    before, now = earlier.findings or [], [(each["code"], each["score"]) for each in findings]
+    before, now = earlier.findings or [], list(findings)
     new = [each[0] for each in now if each not in before]
     resolved = [each[0] for each in before if each not in now and each[0] not in _OF_COMPARISONS]
-    return {"new": list(dict.fromkeys(new)), "resolved": list(dict.fromkeys(resolved))}
+    return Turnover(list(dict.fromkeys(new)), list(dict.fromkeys(resolved)))

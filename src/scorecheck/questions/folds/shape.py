@@ -1,9 +1,13 @@
 """The shape of ``folds``."""
 
-from typing import TypedDict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from scorecheck.core.result import Result
 
 
-class FoldRow(TypedDict):
+@dataclass(frozen=True)
+class FoldRow(Result):
     fold: str
     repeat: str | None
     score: str
@@ -13,10 +17,11 @@ class FoldRow(TypedDict):
     average_precision: float | None
 
 
-class Folds(TypedDict):
+@dataclass(frozen=True)
+class Folds(Result):
     """``count`` is the most folds in a repeat. The first repeat of ``table`` is the one that all
     figures but ranking and comparisons describe."""
 
     count: int
     repeats: int
-    table: list[FoldRow]
+    table: Sequence[FoldRow]

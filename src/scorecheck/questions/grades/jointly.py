@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -18,17 +18,10 @@ from scorecheck.measures.band_range import BandRange
 from scorecheck.measures.odds import without_rounding
 from scorecheck.measures.strata import Strata
 from scorecheck.questions.calibration.significance import LEAST_EXPECTED
+from scorecheck.questions.grades.shape import ChiSquare
 from scorecheck.reduce.partitions import Segment
 
 _FOR_NEIGHBORS = 0.8  # of the allowed error; pairs further apart share the rest
-
-
-@dataclass(frozen=True)
-class ChiSquare:
-    statistic: float = math.nan
-    df: float = math.nan
-    p_value: float = math.nan
-    reason: str | None = None
 
 
 async def chi_square(

@@ -1,8 +1,12 @@
 """The shape of a score's ``grades``."""
 
-from typing import Literal, TypeAlias, TypedDict
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
 
-from scorecheck.core.shape import Estimate, Number
+from scorecheck.core.estimate import Estimate
+from scorecheck.core.result import Result
 
 Light: TypeAlias = Literal["green", "amber", "red"]
 
@@ -10,37 +14,45 @@ Light: TypeAlias = Literal["green", "amber", "red"]
 AMBER, RED = 0.05, 0.01
 
 
-class Grade(TypedDict):
+@dataclass(frozen=True)
+class Grade(Result):
+    """``grade`` is None for all rows together. Only ``adjusted_p_value``, on which ``fails``
+    rests, allows for the number of tests."""
+
     grade: str | None
     rows: float
     share_of_rows: float
-    value: float | None
-    events: float | None
-    expected: float | None
-    predicted: float | None
+    value: float
+    events: float
     observed: Estimate
-    jeffreys_p_value: float | None
-    binomial_p_value: float | None
-    vasicek_p_value: float | None
-    adjusted_p_value: float | None
-    light: Light | None
-    fails: bool
-    reason: str | None
+    expected: float = math.nan
+    predicted: float = math.nan
+    jeffreys_p_value: float = math.nan
+    binomial_p_value: float = math.nan
+    vasicek_p_value: float = math.nan
+    adjusted_p_value: float = math.nan
+    light: Light | None = None
+    fails: bool = False
+    reason: str | None = None  # why there are no tests
 
 
-class ChiSquare(TypedDict):
-    statistic: Number
-    df: float | None
-    p_value: float | None
-    reason: str | None
+@dataclass(frozen=True)
+class ChiSquare(Result):
+    statistic: float = math.nan
+    df: float = math.nan
+    p_value: float = math.nan
+    reason: str | None = None
 
 
-class Grades(TypedDict):
+@dataclass(frozen=True)
+class Grades(Result):
+    """``concentration_index`` is the ECB's form of the Herfindahl index, from 0 to 1."""
+
     column: str
-    table: list[Grade]
+    table: Sequence[Grade]
     total: Grade
     chi_square: ChiSquare
-    inversions: list[list[str]]
+    inversions: Sequence[list[str]]
     herfindahl: float
-    herfindahl_by_value: float | None
-    concentration_index: float | None
+    herfindahl_by_value: float
+    concentration_index: float

@@ -1,37 +1,17 @@
 """A score's ``grades``."""
 
 import math
-from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 from scorecheck.engine.planner import gather
 from scorecheck.engine.view import View, shared
 from scorecheck.measures.strata import shares_of
 from scorecheck.questions.calibration.shape import A_RULE
 from scorecheck.questions.calibration.values import is_rule
-from scorecheck.questions.grades.jointly import ChiSquare, chi_square, inversions
+from scorecheck.questions.grades.jointly import chi_square, inversions
 from scorecheck.questions.grades.scale import rating_scale
-from scorecheck.questions.grades.table import Grade, adjusted, counted, tested
-
-
-@dataclass(frozen=True)
-class Grades:
-    """``concentration_index`` is the ECB's form of the Herfindahl index, from 0 to 1."""
-
-    column: str | None
-    table: list[Grade]
-    total: Grade
-    chi_square: ChiSquare
-    inversions: list[list[str]]
-    herfindahl: float
-    herfindahl_by_value: float
-    concentration_index: float
-
-
-async def describe(view: View, score: str, *, drawn: bool) -> dict[str, Any]:
-    graded = view.dataset.layout.grade_of(score)
-    return {"grades": await back_test(view, score) if graded else None}
+from scorecheck.questions.grades.shape import ChiSquare, Grades
+from scorecheck.questions.grades.table import adjusted, counted, tested
 
 
 @shared
@@ -57,7 +37,7 @@ async def back_test(view: View, score: str) -> Grades:
     inverted = inversions(scale, ranges, (1 - view.level) / len(layout.grade_columns))
     herfindahl = sum(each.share_of_rows**2 for each in table)
     return Grades(
-        layout.grade_of(score),
+        str(layout.grade_of(score)),
         table,
         total,
         together,

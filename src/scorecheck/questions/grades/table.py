@@ -2,43 +2,21 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from scorecheck.core.error_rate import Share
-from scorecheck.core.estimate import Estimate, undefined
+from scorecheck.core.estimate import undefined
 from scorecheck.design.intervals import holm
 from scorecheck.design.proportions import ONE_CLUSTER
 from scorecheck.measures.band_range import UNREACHED, BandRange
 from scorecheck.questions.calibration.bands import jeffreys
 from scorecheck.questions.calibration.binomial import at_least
-from scorecheck.questions.grades.shape import AMBER, RED, Light
+from scorecheck.questions.grades.shape import AMBER, RED, Grade
 from scorecheck.questions.grades.tails import vasicek_p
 
 _EMPTY = "no row is in this grade"
-
-
-@dataclass(frozen=True)
-class Grade:
-    """``grade`` is None for all rows together. Only ``adjusted_p_value``, on which ``fails``
-    rests, allows for the number of tests."""
-
-    grade: str | None
-    rows: float
-    share_of_rows: float
-    value: float
-    events: float
-    observed: Estimate
-    expected: float = math.nan
-    predicted: float = math.nan
-    jeffreys_p_value: float = math.nan
-    binomial_p_value: float = math.nan
-    vasicek_p_value: float = math.nan
-    adjusted_p_value: float = math.nan
-    light: Light | None = None
-    fails: bool = False
-    reason: str | None = None  # why there are no tests
 
 
 def counted(

@@ -29,11 +29,10 @@ async def _of_column(view: View, column: str) -> dict[str, Any]:
 
 
 async def _of_group(whole: View, group: View) -> dict[str, Any]:
-    result, compared, flagged = await gather(
+    (rows, results), compared, flagged = await gather(
         scores.describe(group, drawn=False),
         comparisons.describe_overall(group, with_best=False),
         gather_by({each: describe_alerts(whole, group, each) for each in group.scores}),
     )
-    for score, each in result["scores"].items():
-        each["alerts"] = flagged[score]
-    return result | compared
+    own = {score: vars(each) | {"alerts": flagged[score]} for score, each in results.items()}
+    return {"data": rows, "scores": own, "comparisons": compared}

@@ -1,11 +1,15 @@
 """The shape of ``data.horizon``."""
 
-from typing import NotRequired, TypedDict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
-from scorecheck.core.shape import Estimate, Number
+from scorecheck.core.estimate import Estimate
+from scorecheck.core.plain import optional
+from scorecheck.core.result import Result
 
 
-class Unreached(TypedDict):
+@dataclass(frozen=True)
+class Unreached(Result):
     """A group or fold, or without a ``column`` a period, in which no row reaches the horizon."""
 
     column: str | None
@@ -14,16 +18,18 @@ class Unreached(TypedDict):
     events: int
 
 
-class Evenness(TypedDict):
+@dataclass(frozen=True)
+class Evenness(Result):
     """``ratio`` is what a row weighs on average from ``threshold`` on, over the same elsewhere."""
 
     score: str
-    threshold: Number
+    threshold: float
     ratio: float
     p_value: float
 
 
-class Horizon(TypedDict):
+@dataclass(frozen=True)
+class Horizon(Result):
     horizon: float
     censored: int
     competing: int
@@ -32,5 +38,5 @@ class Horizon(TypedDict):
     unmatched_share: float
     observed_risk: Estimate
     time_step: float | None
-    unreached: NotRequired[list[Unreached]]
-    evenness: NotRequired[list[Evenness]]
+    unreached: Sequence[Unreached] = field(default=(), kw_only=True, metadata=optional())
+    evenness: Sequence[Evenness] = field(default=(), kw_only=True, metadata=optional())

@@ -1,19 +1,19 @@
 """The ``data.horizon`` key: how the rows' follow-up ended, and the risk by the horizon."""
 
-from typing import Any
+from dataclasses import replace
 
 from scorecheck.engine.planner import gather, gather_all
 from scorecheck.engine.view import View
 from scorecheck.measures.catalogue import EVENT_RATE
 from scorecheck.measures.measure import Subject
 from scorecheck.questions.horizons.evenness import evenness
-from scorecheck.questions.horizons.shape import Unreached
+from scorecheck.questions.horizons.shape import Horizon, Unreached
 from scorecheck.reduce.censoring import CENSORED, COMPETED, HAD_EVENT
 from scorecheck.reduce.partitions import ByPeriod, Partition, by_columns
 
 
-async def describe(view: View) -> dict[str, Any] | None:
-    if view.options.horizon is None:
+async def describe(view: View) -> Horizon | None:
+    if (length := view.options.horizon_length) is None:
         return None
     pooled = view.options.censoring == "pooled"
     tested = view.scores if pooled and view.censored and not view.segment else []
@@ -23,17 +23,19 @@ async def describe(view: View) -> dict[str, Any] | None:
         EVENT_RATE.interval(view, Subject(view.scores[0])),
         gather(_unreached(view), gather_all(evenness(view, each) for each in tested)),
     )
-    return {
-        "horizon": view.options.horizon_length,
-        "censored": int(endings.rows[CENSORED]),
-        "competing": int(endings.rows[COMPETED]),
-        "reached": int(endings.rows[-1]),
-        "still_followed": 1 / curve.at_horizon,
-        "unmatched_share": curve.unmatched,
-        "observed_risk": risk,
-        "time_step": curve.step or None,
-        **({} if view.segment else {"unreached": unreached, "evenness": list(filter(None, even))}),
-    }
+    found = Horizon(
+        horizon=length,
+        censored=int(endings.rows[CENSORED]),
+        competing=int(endings.rows[COMPETED]),
+        reached=int(endings.rows[-1]),
+        still_followed=1 / curve.at_horizon,
+        unmatched_share=curve.unmatched,
+        observed_risk=risk,
+        time_step=curve.step or None,
+    )
+    if view.segment:
+        return found
+    return replace(found, unreached=unreached, evenness=list(filter(None, even)))
 
 
 async def _unreached(view: View) -> list[Unreached]:

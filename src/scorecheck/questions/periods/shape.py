@@ -1,8 +1,12 @@
 """The shapes of ``drift``, ``maturity`` and ``split``, and of what only a period has."""
 
-from typing import Literal, TypeAlias, TypedDict
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
 
-from scorecheck.core.shape import Estimate, Number
+from scorecheck.core.estimate import Estimate
+from scorecheck.core.result import Result
 from scorecheck.questions.data.shape import Rows
 from scorecheck.questions.recalibration.shape import Judgment
 from scorecheck.questions.thresholds.shape import Confusion, Rule
@@ -13,9 +17,10 @@ RATIO_THAT_MATTERS = 0.1  # a change in observed over expected, or in a slope
 Held: TypeAlias = Literal["held", "failed", "cannot_tell"]
 
 
-class Alerts(TypedDict):
+@dataclass(frozen=True)
+class Alerts(Result):
     rule: Rule
-    threshold: Number
+    threshold: float | None
     alerts: float
     caught: float
     precision: Estimate
@@ -23,81 +28,102 @@ class Alerts(TypedDict):
     verified_share: float | None
 
 
-class Stability(TypedDict):
-    value: float | None
-    chance: float | None
-    p_value: float | None
-    reason: str | None
+@dataclass(frozen=True)
+class Stability(Result):
+    """``chance`` is the value that PSI stays below, at the confidence level, if nothing moved."""
+
+    value: float = math.nan
+    chance: float = math.nan
+    p_value: float = math.nan
+    reason: str | None = None
 
 
-class _Search(TypedDict):
-    difference: Estimate
-    p_value: float | None
-    inside: Number
-    outside: Number
-    detectable: Number
-
-
-class Change(_Search):
+@dataclass(frozen=True)
+class Change(Result):
     verdict: Literal["fell", "rose"]
+    difference: Estimate
+    p_value: float
     first: str
     last: str
     lasting: bool
+    inside: float
+    outside: float
+    detectable: float
     steady: bool
 
 
-class NoChange(_Search):
+@dataclass(frozen=True)
+class NoChange(Result):
     verdict: Literal["no_change_found", "cannot_tell"]
-    first: str | None
-    last: str | None
-    lasting: bool | None
-    steady: bool | None
+    difference: Estimate
+    p_value: float = math.nan
+    first: str | None = None
+    last: str | None = None
+    lasting: bool | None = None
+    inside: float = math.nan
+    outside: float = math.nan
+    detectable: float = math.nan
+    steady: bool | None = None
 
 
-class Move(TypedDict):
+@dataclass(frozen=True)
+class Move(Result):
     verdict: Literal["moved", "no_change_found", "cannot_tell"]
-    beyond_chance: list[str]
+    beyond_chance: Sequence[str]
     largest: str | None
-    reference: list[str]
-    edges: list[Number]
-    ties: list[Number]
+    reference: Sequence[str]
+    edges: Sequence[float]
+    ties: Sequence[float]
 
 
-class ScoreDrift(TypedDict):
+@dataclass(frozen=True)
+class ScoreDrift(Result):
     auc: Change | NoChange
     observed_over_expected: Change | NoChange | None
     psi: Move
 
 
-class Drift(TypedDict):
+@dataclass(frozen=True)
+class Drift(Result):
     every: str
     unverified: bool
     event_rate: Change | NoChange
     scores: dict[str, ScoreDrift]
 
 
-class Maturity(TypedDict):
+@dataclass(frozen=True)
+class Maturity(Result):
     as_of: str
     method: Literal["delay", "counted", "estimated"]
     required: float
     history_too_short: bool
-    immature: list[str]
+    immature: Sequence[str]
     rows_left_out: int
     events_left_out: int
 
 
-class Side(TypedDict):
+@dataclass(frozen=True)
+class Side(Result):
+    """The rows on one side of the date. ``confusion`` and the costs are under the first rule."""
+
     auc: Estimate
     observed_over_expected: Estimate
-    confusion: Confusion | None
-    verified_share: float | None
-    cost: Estimate | None
-    cost_per_row: Estimate | None
+    confusion: Confusion | None = None
+    verified_share: float | None = None
+    cost: Estimate | None = None
+    cost_per_row: Estimate | None = None
 
 
-class Check(TypedDict):
+@dataclass(frozen=True)
+class Check(Result):
+    """One measure under one rule: against its ``limit``, or else against the earlier rows.
+
+    ``difference`` is after minus before, and ``worsened`` says that it is a loss beyond chance.
+    ``p_value`` is that of the loss, and of the missed limit too, allowing for all the checks.
+    """
+
     rule: Rule
-    threshold: Number
+    threshold: float | None
     measure: str
     limit: float | None
     before: Estimate
@@ -108,9 +134,10 @@ class Check(TypedDict):
     p_value: float
 
 
-class OutOfTime(TypedDict):
+@dataclass(frozen=True)
+class OutOfTime(Result):
     rule: Rule
-    threshold: Number
+    threshold: float | None
     threshold_reason: str | None
     before: Side
     after: Side
@@ -122,10 +149,11 @@ class OutOfTime(TypedDict):
     calibrator_reason: str | None
     recalibration: Judgment | None
     threshold_verdict: Held
-    checks: list[Check]
+    checks: Sequence[Check]
 
 
-class Split(TypedDict):
+@dataclass(frozen=True)
+class Split(Result):
     date: str
     before: Rows
     after: Rows

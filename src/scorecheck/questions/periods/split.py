@@ -20,9 +20,10 @@ from scorecheck.questions.periods.score_drift import compare_scores
 from scorecheck.questions.periods.stability import Stability
 from scorecheck.questions.recalibration import judging
 from scorecheck.questions.recalibration.cross_fit import fit
-from scorecheck.questions.recalibration.judging import Judgment
+from scorecheck.questions.recalibration.shape import Judgment
 from scorecheck.questions.thresholds.choice import choose
-from scorecheck.questions.thresholds.confusion import Confusion, confusion, cost_per_row, total_cost
+from scorecheck.questions.thresholds.confusion import confusion, cost_per_row, total_cost
+from scorecheck.questions.thresholds.shape import Confusion
 from scorecheck.questions.verification.selective import verified_share_at
 from scorecheck.reduce.partitions import ByMoment, ByPeriod, ListParts
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from scorecheck.core.plain import plain
+from scorecheck.core.plain import entries, plain
 from scorecheck.engine.planner import gather, gather_all, gather_by
 from scorecheck.engine.view import View
 from scorecheck.questions import scores
@@ -64,14 +64,13 @@ def _withhold_verdicts(described: Any) -> None:
 
 
 async def _describe_period(judged: View, period: View) -> dict[str, Any]:
-    result, rate, flagged = await gather(
+    (rows, results), rate, flagged = await gather(
         scores.describe(period, drawn=False),
         event_rate(period),
         gather_by({each: alerts(judged, period, each) for each in period.scores}),
     )
-    for score, each in result["scores"].items():
-        each["alerts"] = flagged[score]
-    described: dict[str, Any] = plain(result | {"event_rate": rate})
+    own = {score: entries(each) | {"alerts": flagged[score]} for score, each in results.items()}
+    described: dict[str, Any] = plain({"data": rows, "scores": own, "event_rate": rate})
     return described
 
 

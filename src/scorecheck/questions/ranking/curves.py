@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,6 +16,8 @@ from scorecheck.engine.view import View, shared
 from scorecheck.measures.counts import matrix_from
 from scorecheck.measures.curves import sweep
 from scorecheck.measures.partial import height_at, row_at
+from scorecheck.measures.shape import Distribution
+from scorecheck.questions.ranking.shape import Gain, RocBand
 from scorecheck.reduce.tally import Tally
 
 GAIN_SHARES = (0.001, 0.01, 0.05, 0.1, 0.2, 0.5)
@@ -88,7 +90,7 @@ def _recall_at(
 
 
 @shared
-async def roc_band(view: View, score: str) -> dict[str, Floats]:
+async def roc_band(view: View, score: str) -> RocBand:
     """Pointwise limits of the recall at a range of false positive rates."""
     tally, totals = await gather(design_of(view).counted(score), view.totals())
     curve = sweep(tally)
@@ -103,17 +105,7 @@ async def roc_band(view: View, score: str) -> dict[str, Floats]:
         ends = np.array([min(moved.low, rate - half_width), max(moved.high, rate + half_width)])
         recall = _recall_at(view, along, recalls, rate, ends, events)
         points.append((rate, recall.value, recall.low, recall.high))
-    names = ("false_positive_rate", "recall", "low", "high")
-    return dict(zip(names, np.clip([*points, (1, 1, 1, 1)], 0, 1).T, strict=True))
-
-
-@dataclass(frozen=True)
-class Gain:
-    """What the top share of the rows holds. A tie is shared out evenly."""
-
-    share: float
-    recall: Estimate
-    lift: Estimate
+    return RocBand(*np.clip([*points, (1, 1, 1, 1)], 0, 1).T)
 
 
 async def gains(view: View, score: str) -> list[Gain]:
@@ -133,16 +125,6 @@ async def gains(view: View, score: str) -> list[Gain]:
         estimate = _recall_at(view, along, recalls, share, ends, events)
         found.append(Gain(share, estimate, rescaled(estimate, 1 / share)))
     return found
-
-
-@dataclass(frozen=True)
-class Distribution:
-    """The mass of each class between edges. The outer bins hold all that lies beyond them."""
-
-    edges: Floats
-    events: Floats
-    nonevents: Floats
-    logarithmic: bool
 
 
 @shared

@@ -1,56 +1,56 @@
 """The shape of a score's ``ranking``."""
 
-from typing import NotRequired, TypedDict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
-from scorecheck.core.shape import Estimate, Number
-
-
-class Pairs(TypedDict):
-    correct: Number
-    tied: Number
-    wrong: Number
-
-
-class Distribution(TypedDict):
-    edges: list[float]
-    events: list[float]
-    nonevents: list[float]
-    logarithmic: bool
+from scorecheck.core.arrays import Floats
+from scorecheck.core.estimate import Estimate
+from scorecheck.core.plain import optional
+from scorecheck.core.result import Result
+from scorecheck.measures.shape import Distribution, Pairs
 
 
-class Gain(TypedDict):
+@dataclass(frozen=True)
+class Gain(Result):
+    """What the top share of the rows holds. A tie is shared out evenly."""
+
     share: float
     recall: Estimate
     lift: Estimate
 
 
-class RocBand(TypedDict):
-    false_positive_rate: list[float]
-    recall: list[float]
-    low: list[float | None]
-    high: list[float | None]
+@dataclass(frozen=True)
+class RocBand(Result):
+    false_positive_rate: Floats
+    recall: Floats
+    low: Floats
+    high: Floats
 
 
-class Curve(TypedDict):
-    threshold: list[Number]
-    short_threshold: list[Number]
-    tp: list[float]
-    fp: list[float]
+@dataclass(frozen=True)
+class Curve(Result):
+    threshold: Sequence[float | None]
+    short_threshold: Sequence[float | None]
+    tp: Sequence[float]
+    fp: Sequence[float]
 
 
-class Ranking(TypedDict):
+@dataclass(frozen=True)
+class Ranking(Result):
     auc: Estimate
     gini: Estimate
     average_precision: Estimate
-    ks: Estimate
-    max_fpr: float
     partial_auc: Estimate
     partial_auc_standardized: Estimate
     recall_at_fpr: Estimate
+    ks: Estimate
+    max_fpr: float
     pairs: Pairs | None
     rounding_bound: float | None
     distinct_scores: int | None
-    distribution: NotRequired[Distribution]
-    gain: NotRequired[list[Gain] | None]
-    roc_band: NotRequired[RocBand | None]
-    curve: NotRequired[Curve | None]
+    distribution: Distribution | None = field(
+        default=None, kw_only=True, metadata=optional("drawn")
+    )
+    gain: Sequence[Gain] | None = field(default=None, kw_only=True, metadata=optional("drawn"))
+    roc_band: RocBand | None = field(default=None, kw_only=True, metadata=optional("drawn"))
+    curve: Curve | None = field(default=None, kw_only=True, metadata=optional("drawn"))

@@ -9,45 +9,47 @@ from scorecheck.measures.auc import count_pairs
 from scorecheck.measures.catalogue import AUC, RANKING
 from scorecheck.measures.curves import sweep, thin
 from scorecheck.measures.measure import Subject, estimate
+from scorecheck.measures.shape import Pairs
 from scorecheck.questions.ranking import curves
+from scorecheck.questions.ranking.shape import Curve, Ranking
 
 CURVE_POINTS = 300
 
 
-async def describe(view: View, score: str, *, drawn: bool) -> dict[str, Any]:
-    both = not await view.absent_class()
-    rounded = both and view.options.round_digits
+async def describe(view: View, score: str, *, drawn: bool) -> Ranking:
+    both, subject = not await view.absent_class(), Subject(score)
     distinct = len((await view.totals()).extremes[score])
     plans: dict[str, Plan[Any]] = {
-        **{each.key: estimate(view, each, Subject(score)) for each in RANKING},
+        **{each.key: estimate(view, each, subject) for each in RANKING},
         "ks": curves.ks(view, score),
-        "max_fpr": given(view.options.max_fpr),
         "pairs": _pairs(view, score) if both else given(None),
-        "rounding_bound": AUC.slack(view, Subject(score)) if rounded else given(None),
-        "distinct_scores": given(distinct if distinct < 3 else None),
+        "rounding_bound": AUC.slack(view, subject)
+        if both and view.options.round_digits
+        else given(None),
     }
     if drawn:
         plans["distribution"] = curves.distribution(view, score)
         for key, plan in (("gain", curves.gains), ("roc_band", curves.roc_band), ("curve", _curve)):
             plans[key] = plan(view, score) if both else given(None)
-    return {"ranking": await gather_by(plans)}
+    few = distinct if distinct < 3 else None
+    return Ranking(**await gather_by(plans), max_fpr=view.options.max_fpr, distinct_scores=few)
 
 
-async def _pairs(view: View, score: str) -> Any:
+async def _pairs(view: View, score: str) -> Pairs:
     return count_pairs(await view.tally(score))
 
 
-async def _curve(view: View, score: str) -> dict[str, Any]:
+async def _curve(view: View, score: str) -> Curve:
     """Few enough points to draw, each exact for its threshold."""
     tally, axis = await design_of(view).counted(score), view.axis(score)
     curve = sweep(tally)
     rows = thin(curve, CURVE_POINTS)
-    return {
-        "threshold": [axis.shown(curve.thresholds[row - 1]) if row else None for row in rows],
-        "short_threshold": [
+    return Curve(
+        threshold=[axis.shown(curve.thresholds[row - 1]) if row else None for row in rows],
+        short_threshold=[
             axis.shortest(tally.lowest[-row], tally.below(len(tally) - row)) if row else None
             for row in rows
         ],
-        "tp": [tally.amount(each) for each in curve.tp[rows]],
-        "fp": [tally.amount(each) for each in curve.fp[rows]],
-    }
+        tp=[tally.amount(each) for each in curve.tp[rows]],
+        fp=[tally.amount(each) for each in curve.fp[rows]],
+    )

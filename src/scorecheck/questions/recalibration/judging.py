@@ -1,8 +1,7 @@
 """How probabilities fare before and after recalibration, on rows that the fit did not see."""
 
 import math
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import replace
 
 import numpy as np
 
@@ -20,10 +19,11 @@ from scorecheck.measures.band_sums import Banding, SumBands
 from scorecheck.measures.catalogue import BRIER, LOG_LOSS, OBSERVED_OVER_EXPECTED
 from scorecheck.measures.measure import Subject
 from scorecheck.measures.probabilities import MeanLoss
-from scorecheck.measures.verdict import Verdict
+from scorecheck.measures.shape import Verdict
 from scorecheck.questions.recalibration.amounts import Chance, Counted, Forecast, Loss, OnForecast
 from scorecheck.questions.recalibration.cross_fit import CrossFit, reading_of
 from scorecheck.questions.recalibration.maps import Curve, Map
+from scorecheck.questions.recalibration.shape import Fit, Judgment, Losses
 from scorecheck.reduce.axis import Axis
 
 _PROBABILITIES = Axis(np.dtype(np.float64), False, None, 0.0, 1.0)
@@ -31,33 +31,7 @@ _LOSSES = (BRIER, LOG_LOSS)
 _INFINITE = "a probability of exactly 0 or 1 was wrong, which makes log loss infinite"
 
 
-@dataclass(frozen=True)
-class Performance:
-    observed_over_expected: Estimate
-    brier: Estimate
-    log_loss: Estimate
-
-
-@dataclass(frozen=True)
-class Gain:
-    """Before minus after, on the same rows: above 0, recalibration helped."""
-
-    brier: Estimate
-    log_loss: Estimate
-
-
-@dataclass(frozen=True)
-class Judgment:
-    """``verdict`` is read from the interval of the gain that ``judged_by`` names."""
-
-    before: Performance
-    after: Performance
-    gain: Gain
-    verdict: Verdict
-    judged_by: Literal["log_loss", "brier"]
-
-
-def judgment(before: Performance, after: Performance, gain: Gain) -> Judgment:
+def judgment(before: Fit, after: Fit, gain: Losses) -> Judgment:
     """Judge by log loss, which sees more of rare events, unless a certainty made it infinite."""
     by_log_loss = math.isfinite(gain.log_loss.value)
     found = gain.log_loss if by_log_loss else gain.brier
@@ -83,7 +57,7 @@ async def judge_cross_fit(view: View, score: str, fitted: CrossFit) -> Judgment:
     as_given, reason = _as_given(view, score, fitted.whole), fitted.held_out
     before = await _before(view, as_given)
     return judgment(
-        before, Performance(*[undefined(reason)] * 3), Gain(undefined(reason), undefined(reason))
+        before, Fit(*[undefined(reason)] * 3), Losses(undefined(reason), undefined(reason))
     )
 
 
@@ -122,26 +96,24 @@ async def _judge(view: View, after: Forecast, whole: Forecast | None = None) -> 
     )
 
 
-async def _before(view: View, as_given: Forecast | str) -> Performance:
+async def _before(view: View, as_given: Forecast | str) -> Fit:
     if isinstance(as_given, str):
-        return Performance(*[undefined(as_given)] * 3)
+        return Fit(*[undefined(as_given)] * 3)
     measures = (OBSERVED_OVER_EXPECTED, *_LOSSES)
-    return Performance(
-        *await gather_all(e.interval(view, Subject(as_given.score)) for e in measures)
-    )
+    return Fit(*await gather_all(e.interval(view, Subject(as_given.score)) for e in measures))
 
 
-async def _after(view: View, forecast: Forecast) -> Performance:
+async def _after(view: View, forecast: Forecast) -> Fit:
     losses = (_mean_loss(view, forecast, each) for each in _LOSSES)
-    return Performance(*await gather_all([_observed_over_expected(view, forecast), *losses]))
+    return Fit(*await gather_all([_observed_over_expected(view, forecast), *losses]))
 
 
 async def _gain(
     view: View, before: Forecast | str, after: Forecast, whole: Forecast | None
-) -> Gain:
+) -> Losses:
     if isinstance(before, str):
-        return Gain(undefined(before), undefined(before))
-    return Gain(*await gather_all(_fall(view, before, after, whole, each) for each in _LOSSES))
+        return Losses(undefined(before), undefined(before))
+    return Losses(*await gather_all(_fall(view, before, after, whole, each) for each in _LOSSES))
 
 
 async def _observed_over_expected(view: View, forecast: Forecast) -> Estimate:

@@ -1,28 +1,37 @@
 """The shapes of a score's ``miscalibration_cost``, and of ``scorecheck recalibrate``'s result."""
 
-from typing import Literal, TypeAlias, TypedDict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
 
-from scorecheck.core.shape import Estimate, Verdict
+from scorecheck.core.estimate import Estimate
+from scorecheck.core.result import Result
+from scorecheck.measures.shape import Verdict
 
 Loss: TypeAlias = Literal["brier", "log_loss"]
 
 
-class Outcome(TypedDict):
+@dataclass(frozen=True)
+class Outcome(Result):
+    """What one way of applying the rule comes to, over all the rows."""
+
     alerts: float
     false_alarms: float
     missed: float
     cost: Estimate
 
 
-class LogisticLine(TypedDict):
+@dataclass(frozen=True)
+class LogisticLine(Result):
     method: Literal["logistic"]
     intercept: float
     slope: float
 
 
-class MiscalibrationCost(TypedDict):
+@dataclass(frozen=True)
+class MiscalibrationCost(Result):
     threshold: float
-    equivalent_threshold: float | None
+    equivalent_threshold: float
     as_given: Outcome
     recalibrated: Outcome
     saving: Estimate
@@ -31,16 +40,23 @@ class MiscalibrationCost(TypedDict):
     folds: int
 
 
-class Losses(TypedDict):
+@dataclass(frozen=True)
+class Losses(Result):
     brier: Estimate
     log_loss: Estimate
 
 
-class Fit(Losses):
+@dataclass(frozen=True)
+class Fit(Result):
     observed_over_expected: Estimate
+    brier: Estimate
+    log_loss: Estimate
 
 
-class Judgment(TypedDict):
+@dataclass(frozen=True)
+class Judgment(Result):
+    """``verdict`` is read from the interval of the gain that ``judged_by`` names."""
+
     before: Fit
     after: Fit
     gain: Losses
@@ -48,41 +64,33 @@ class Judgment(TypedDict):
     judged_by: Loss
 
 
-class Parameters(TypedDict, total=False):
-    """Each method has some of these."""
-
-    intercept: float
-    slope: float
-    a: float
-    b: float
-    scores: list[float]
-    probabilities: list[float]
-
-
-class Calibrator(TypedDict):
+@dataclass(frozen=True)
+class Calibrator(Result):
     method: Literal["odds-shift", "logistic", "beta", "isotonic"]
     scale: str
     lower_is_positive: bool
-    parameters: Parameters
+    parameters: Mapping[str, Any]  # as a calibrator's file holds them
     origin: dict[str, object]
 
 
-class _Repair(TypedDict):
+@dataclass(frozen=True)
+class Repair(Result):
+    """The fields from ``before`` to ``folds`` are None unless rows were given to judge it on."""
+
     schema: int
+    score: str | None
     calibrator: Calibrator
     judged_on: str | None
-    folds: int | None
-    notes: list[str]
+    before: Fit | None = None
+    after: Fit | None = None
+    gain: Losses | None = None
+    verdict: Verdict | None = None
+    judged_by: Loss | None = None
+    folds: int | None = None
+    notes: Sequence[str] = ()
 
-
-class JudgedRepair(_Repair, Judgment):
-    score: str
-
-
-class UnjudgedRepair(_Repair):
-    score: str | None
-    before: None
-    after: None
-    gain: None
-    verdict: None
-    judged_by: None
+    @property
+    def judgment(self) -> Judgment | None:
+        if self.before and self.after and self.gain and self.verdict and self.judged_by:
+            return Judgment(self.before, self.after, self.gain, self.verdict, self.judged_by)
+        return None

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -22,39 +21,9 @@ from scorecheck.questions.recalibration.amounts import Amount, Errors, FlaggedAf
 from scorecheck.questions.recalibration.cross_fit import cross_fit
 from scorecheck.questions.recalibration.judging import mean, variance_of_mean, verdict_on
 from scorecheck.questions.recalibration.maps import Curve
+from scorecheck.questions.recalibration.shape import LogisticLine, MiscalibrationCost, Outcome
 from scorecheck.questions.thresholds.confusion import total_cost
 from scorecheck.reduce.tally import EVENT, NONEVENT, Tally
-
-
-async def describe(view: View, score: str, *, drawn: bool) -> dict[str, Any]:
-    if not view.options.has_costs:
-        return {}
-    found = await miscalibration_cost(view, score)
-    if isinstance(found, str):
-        return {"miscalibration_cost": None, "miscalibration_cost_reason": found}
-    return {"miscalibration_cost": found, "miscalibration_cost_reason": None}
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """What one way of applying the rule comes to, over all the rows."""
-
-    alerts: float
-    false_alarms: float
-    missed: float
-    cost: Estimate
-
-
-@dataclass(frozen=True)
-class MiscalibrationCost:
-    threshold: float
-    equivalent_threshold: float
-    as_given: Outcome
-    recalibrated: Outcome
-    saving: Estimate
-    verdict: str
-    calibrator: dict[str, Any]
-    folds: int = FOLDS
 
 
 @dataclass(frozen=True)
@@ -106,9 +75,11 @@ async def miscalibration_cost(view: View, score: str) -> MiscalibrationCost | st
     )
     curve, cut = fitted.whole, prices.threshold
     assert isinstance(curve, Curve)
-    calibrator = {"method": curve.method, **curve.parameters}
+    calibrator = LogisticLine("logistic", curve.intercept, curve.a)
     equivalent, verdict = _equivalent_threshold(curve, cut), verdict_on(saving)
-    return MiscalibrationCost(cut, equivalent, as_given, recalibrated, saving, verdict, calibrator)
+    return MiscalibrationCost(
+        cut, equivalent, as_given, recalibrated, saving, verdict, calibrator, FOLDS
+    )
 
 
 def _prices(view: View) -> _Prices | str:

@@ -1,27 +1,35 @@
 """The shapes of slices, and of the search for them."""
 
-from typing import Literal, TypedDict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
 
-from scorecheck.core.shape import Estimate, Number
+from scorecheck.core.estimate import Estimate
+from scorecheck.core.result import Result
 from scorecheck.questions.thresholds.shape import Rule
 
 
-class Slice(TypedDict):
+@dataclass(frozen=True)
+class Slice(Result):
+    """``value`` is the ``measure`` in the slice, and ``rest`` in all other rows. ``relative_rate``
+    is its events over those of the same scores elsewhere. ``p_value`` allows for the search."""
+
     conditions: dict[str, str]
     score: str
     measure: Literal["recall", "false_positive_rate", "observed_over_expected", "relative_rate"]
     rule: Rule | None
-    threshold: Number
+    threshold: float | None
     rows: int
     events: int
     value: Estimate
-    rest: Number
+    rest: float
     cause: Literal["poor_ranking", "scores_too_low", "scores_too_high", "base_rate"]
-    relative_rate: Number
+    relative_rate: float
     p_value: float
 
 
-class Searched(TypedDict):
+@dataclass(frozen=True)
+class Searched(Result):
     """``left_out`` counts the rarest categories, which were not searched."""
 
     column: str
@@ -31,12 +39,13 @@ class Searched(TypedDict):
     left_out_of_pairs: int
 
 
-class Search(TypedDict):
+@dataclass(frozen=True)
+class Search(Result):
     """``explained`` has slices whose alerts differ with no fault of the model shown. ``reason``
     says why nothing could be searched."""
 
-    columns: list[Searched]
+    columns: Sequence[Searched]
     slices: int
-    explained: list[Slice]
+    explained: Sequence[Slice]
     complete: bool
     reason: str | None

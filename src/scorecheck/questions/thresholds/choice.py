@@ -15,37 +15,27 @@ from scorecheck.errors import InputError, spell_option
 from scorecheck.measures.counts import matrix_from
 from scorecheck.options import Options
 from scorecheck.questions.thresholds import confusion
-from scorecheck.questions.thresholds.confusion import Confusion, short_threshold_at, threshold_at
+from scorecheck.questions.thresholds.confusion import short_threshold_at, threshold_at
 from scorecheck.questions.thresholds.goal import ROUNDING, Goal, Outcomes, best_reachable, optima
-from scorecheck.questions.thresholds.guarantee import Guarantee, guarantee_for
-from scorecheck.questions.thresholds.precision import PrecisionGuarantee, proven_precision
+from scorecheck.questions.thresholds.guarantee import guarantee_for
+from scorecheck.questions.thresholds.precision import proven_precision
+from scorecheck.questions.thresholds.shape import (
+    Choice,
+    Confusion,
+    Guarantee,
+    PrecisionGuarantee,
+    Reachable,
+    Rule,
+    TieAtLimit,
+)
 from scorecheck.reduce.passes import Pass
 from scorecheck.reduce.rows import Rows
 from scorecheck.reduce.tally import EVENT, Tally
 
 MOST_TIES_LISTED = 100
-FEWEST_ALERTS = "the fewest alerts"
+
 # Distinct inner scores from the highest down, and the mass at each.
 Ranked: TypeAlias = tuple[Array, Floats]
-
-
-@dataclass(frozen=True)
-class Choice:
-    """``threshold`` is in the user's terms, and None flags nobody. Where no threshold could be
-    chosen it is NaN, and ``reason`` says why."""
-
-    rule: str  # "youden", "cost", "constraint" or "guarantee"
-    threshold: float | None = math.nan
-    reason: str | None = None
-    tied: tuple[float | None, ...] = ()  # all that do equally well, if there are several
-    tied_count: int = 0
-    tie_break: str = FEWEST_ALERTS
-    best_reachable: dict[str, str | float | None] | None = None
-    tie_at_limit: dict[str, float] | None = None
-    guarantee: Guarantee | None = None
-    precision_guarantee: PrecisionGuarantee | None = None
-    approximate: str | None = None  # why a better threshold may have been passed over
-    short_threshold: float | None = math.nan  # flags the same rows, with the fewest digits
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +66,7 @@ async def search(view: View, score: str) -> Search:
     return await _search(view, score, Goal.of(view.options), rule)
 
 
-def choose_rule(options: Options) -> str:
+def choose_rule(options: Options) -> Rule:
     goal = Goal.of(options)
     guaranteed = options.guarantee_recall or options.guarantee_precision
     if not (goal.costs or goal.limits or guaranteed):
@@ -99,7 +89,7 @@ async def confusion_of(view: View, found: Search) -> Confusion:
     return await confusion.at_threshold(view, tally.score, choice.threshold, choice.rule)
 
 
-async def _search(view: View, score: str, goal: Goal, rule: str) -> Search:
+async def _search(view: View, score: str, goal: Goal, rule: Rule) -> Search:
     tally = await design_of(view).counted(score)
     by_value = goal.costs and goal.costs.value_lost
     value = (await view.cell_sums(tally, "value"))[EVENT] if by_value else None
@@ -153,7 +143,7 @@ async def _fill_capacity(view: View, found: Search) -> Search:
         if len(scores) > 1:
             threshold, short = axis.shown(scores[-2]), axis.shortest(scores[-2], scores[-1])
         if room - sum_w[:-1].sum() >= 1:
-            tie = {"score": axis.shown(scores[-1]), "rows": tally.amount(sum_w[-1])}
+            tie = TieAtLimit(axis.shown(scores[-1]), tally.amount(sum_w[-1]))
     choice = replace(
         found.choice, threshold=threshold, short_threshold=short, tie_at_limit=tie, approximate=None
     )
@@ -237,7 +227,7 @@ def _unreachable(view: View, found: Search) -> Choice:
     return replace(
         found.choice,
         reason=f"no threshold reaches {wanted}{within}; {best}",
-        best_reachable={"measure": name, "value": reached, "threshold": threshold},
+        best_reachable=Reachable(name, reached, threshold),
     )
 
 

@@ -1,13 +1,12 @@
 """What happens at one threshold, and what that costs. Intervals take the threshold as fixed."""
 
 import math
-from dataclasses import dataclass, make_dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from scorecheck.core.estimate import Estimate, rescaled
-from scorecheck.core.result import Result
 from scorecheck.design import design_of
 from scorecheck.design.counts import FN, FP, TN, TP, Matrix, interval_of_counts
 from scorecheck.design.influence import Influence, SumByClass, TimesValue
@@ -19,37 +18,11 @@ from scorecheck.measures.catalogue import OF_COUNTS
 from scorecheck.measures.counts import matrix_at
 from scorecheck.measures.measure import Linearization, Measure, Subject, within
 from scorecheck.questions.thresholds.goal import Costs, costs_of
+from scorecheck.questions.thresholds.shape import Confusion, Rule
 from scorecheck.reduce.tally import EVENT, Tally
 
 
-@dataclass(frozen=True)
-class _Counted(Result, shown=("threshold", "tp", "fp", "fn", "tn", "recall", "precision")):
-    rule: str
-    threshold: float | None
-    tp: float
-    fp: float
-    tn: float
-    fn: float
-    accuracy: Estimate
-    accuracy_flagging_nobody: float
-
-
-_Measured: Any = make_dataclass(
-    "_Measured", [(each.key, Estimate) for each in OF_COUNTS], frozen=True
-)
-
-
-@dataclass(frozen=True)
-class Confusion(_Measured, _Counted):  # type: ignore[misc]
-    """The confusion matrix when rows with ``score >= threshold`` are flagged, with an estimate of
-    each measure of its counts.
-
-    ``threshold`` is None for flagging nobody. Under sampling weights the counts are of the
-    population. ``rule`` says where the threshold came from.
-    """
-
-
-async def confusion(view: View, matrix: Matrix, threshold: float | None, rule: str) -> Confusion:
+async def confusion(view: View, matrix: Matrix, threshold: float | None, rule: Rule) -> Confusion:
     found = await gather_all(each.of(view, matrix) for each in OF_COUNTS)
     tally, nonevents, events = matrix.tally, *matrix.weights.classes
     tp, fp, tn, fn = (tally.amount(matrix.parts[e].sum_w * tally.unit) for e in (TP, FP, TN, FN))
@@ -59,7 +32,7 @@ async def confusion(view: View, matrix: Matrix, threshold: float | None, rule: s
 
 
 async def at_threshold(
-    view: View, score: str, threshold: float | None, rule: str = "given"
+    view: View, score: str, threshold: float | None, rule: Rule = "given"
 ) -> Confusion:
     """At a threshold in the user's terms; None flags nobody."""
     return await confusion(view, await matrix_at(view, score, threshold), threshold, rule)

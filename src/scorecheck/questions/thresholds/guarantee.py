@@ -5,7 +5,6 @@ Beta(k, n - k + 1) variable, whatever the scores' distribution (Wilks's toleranc
 """
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -14,23 +13,11 @@ from scorecheck.design.counts import FN, TP
 from scorecheck.design.intervals import crossing
 from scorecheck.engine.view import View
 from scorecheck.measures.counts import matrix_from
+from scorecheck.questions.thresholds.shape import Guarantee
 from scorecheck.reduce.tally import EVENT, Tally
 
 # Fewer units with events cannot show how alike a unit's events are, so each counts as one.
 _LEAST_UNITS = 10
-
-
-@dataclass(frozen=True)
-class Guarantee:
-    """``required_recall`` is what these rows must show; NaN if even all events would not do.
-    ``exact`` is False where weights or clusters make ``effective_events`` an estimate."""
-
-    recall: float
-    level: float
-    effective_events: float
-    events_needed: int
-    required_recall: float
-    exact: bool
 
 
 def _required_recall(recall: float, level: float, events: float) -> float:

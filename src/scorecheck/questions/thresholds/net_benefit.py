@@ -2,17 +2,18 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
-from scorecheck.core.estimate import Estimate, undefined
+from scorecheck.core.estimate import undefined
 from scorecheck.core.wording import capital
 from scorecheck.design import design_of
 from scorecheck.engine.planner import gather_all
 from scorecheck.engine.view import View
 from scorecheck.errors import InputError
 from scorecheck.measures.counts import Formula, matrix_from
+from scorecheck.questions.thresholds.shape import NetBenefit
 from scorecheck.reduce.axis import to_probability
 from scorecheck.reduce.tally import Tally
 
@@ -21,22 +22,6 @@ _ROUND_PROBABILITIES = (
     *(0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99),
 )
 _MOST_STEPS = 50
-
-
-@dataclass(frozen=True)
-class NetBenefit:
-    """``threshold`` is in the score's terms, and ``probability`` is the chance that it stands for.
-
-    ``model`` and ``flag_all`` are in events per row; flagging nobody has 0. ``standardized`` is per
-    event. ``investigations_avoided`` is per row, against flagging everybody, net of events missed.
-    """
-
-    threshold: float
-    probability: float
-    model: Estimate
-    flag_all: float
-    standardized: Estimate
-    investigations_avoided: Estimate
 
 
 def odds(probability: float) -> float:

@@ -1,7 +1,7 @@
 """A chosen threshold's apparent performance, beside what to expect on new rows."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,38 +11,11 @@ from scorecheck.design.folds import Resampler
 from scorecheck.engine.view import View
 from scorecheck.questions.thresholds.choice import Search, confusion_of
 from scorecheck.questions.thresholds.goal import Goal, Outcomes, nearest_best
+from scorecheck.questions.thresholds.shape import Optimism, Performance
 from scorecheck.reduce.tally import EVENT
 
 FOLDS = 10
 _MOST_CELLS = 8192
-
-
-@dataclass(frozen=True)
-class Performance:
-    """Counts over all rows, and what follows from them. ``cost`` is NaN without costs."""
-
-    tp: float
-    fp: float
-    fn: float
-    recall: float
-    false_positive_rate: float
-    precision: float
-    youden: float
-    cost: float
-
-
-@dataclass(frozen=True)
-class Optimism:
-    """A threshold's performance on the rows that chose it, and as expected on new rows.
-
-    ``corrected`` is None where there is a ``reason``.
-    """
-
-    apparent: Performance
-    corrected: Performance | None = None
-    material: bool = False
-    method: str | None = None
-    reason: str | None = None
 
 
 def cells_to_keep(events: Floats, chosen: int) -> Ints:

@@ -7,7 +7,6 @@ chance that any threshold passes wrongly is then at most that risk.
 """
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -16,26 +15,12 @@ from scorecheck.design import design_of
 from scorecheck.design.counts import FP, TP
 from scorecheck.engine.planner import gather_all
 from scorecheck.engine.view import View
+from scorecheck.questions.thresholds.shape import PrecisionGuarantee
 from scorecheck.reduce.tally import EVENT, Tally
 
 _MOST_STARTS = 40
 # A start needs room for a precision this many times the floor, or it could hardly pass.
 _ROOM = 1.25
-
-
-@dataclass(frozen=True)
-class PrecisionGuarantee:
-    """``required_precision`` is the lowest on these rows of any threshold that passed; NaN if none
-    did. ``best_precision`` and ``best_alerts`` are those of the threshold with the best evidence.
-    ``exact`` is False where weights or clusters make the number of alerts an effective one."""
-
-    precision: float
-    level: float
-    alerts_needed: int
-    required_precision: float
-    best_precision: float
-    best_alerts: float
-    exact: bool
 
 
 async def proven_precision(view: View, tally: Tally) -> tuple[PrecisionGuarantee, Bools]:

@@ -1,26 +1,30 @@
 """The shapes of a score's ``thresholds``, ``choice`` and ``net_benefit``."""
 
-from typing import Literal, NotRequired, TypeAlias, TypedDict
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
 
-from scorecheck.core.shape import Estimate, Number
+from scorecheck.core.estimate import Estimate
+from scorecheck.core.plain import optional
+from scorecheck.core.result import Result
 
 Rule: TypeAlias = Literal["given", "youden", "cost", "constraint", "guarantee", "top"]
-Count: TypeAlias = Literal["tp", "fp", "tn", "fn"]
-Rate: TypeAlias = Literal[
-    "recall",
-    "precision",
-    "false_positive_rate",
-    "specificity",
-    "negative_predictive_value",
-    "accuracy",
-]
+
+FEWEST_ALERTS = "the fewest alerts"
 
 
-class Confusion(TypedDict):
-    """It holds each measure of the catalogue. Only those that are read by name are declared."""
+@dataclass(frozen=True)
+class Confusion(Result, shown=("threshold", "tp", "fp", "fn", "tn", "recall", "precision")):
+    """The confusion matrix when rows with ``score >= threshold`` are flagged, with an estimate of
+    each measure of its counts.
+
+    ``threshold`` is None for flagging nobody. Under sampling weights the counts are of the
+    population. ``rule`` says where the threshold came from.
+    """
 
     rule: Rule
-    threshold: Number
+    threshold: float | None
     tp: float
     fp: float
     tn: float
@@ -32,119 +36,178 @@ class Confusion(TypedDict):
     false_positive_rate: Estimate
     precision: Estimate
     negative_predictive_value: Estimate
+    alert_rate: Estimate
+    f1: Estimate
+    mcc: Estimate
+    balanced_accuracy: Estimate
+    positive_likelihood_ratio: Estimate
+    negative_likelihood_ratio: Estimate
 
 
+@dataclass(frozen=True)
 class AtThreshold(Confusion):
     cost: Estimate | None
-    short_threshold: NotRequired[Number]
-    tied: NotRequired[list[Number]]
-    per: NotRequired[str | None]
 
 
-class CostPoint(TypedDict):
-    threshold: Number
+@dataclass(frozen=True)
+class AtChoice(AtThreshold):
+    tied: Sequence[float | None]
+    short_threshold: float | None
+
+
+@dataclass(frozen=True)
+class AtBudget(AtThreshold):
+    per: str | None
+
+
+@dataclass(frozen=True)
+class CostPoint(Result):
+    threshold: float | None
     alerts: float
     cost: float
 
 
-class CountedCost(CostPoint):
-    short_threshold: Number
+@dataclass(frozen=True)
+class CountedCost(Result):
+    threshold: float | None
+    short_threshold: float | None
+    alerts: float
     tp: float
     fn: float
+    cost: float
 
 
-class CostAtRatio(CountedCost):
-    factor: float
-    ratio: float
+@dataclass(frozen=True)
+class _Ratio(Result):
+    factor: float  # of the stated cost of a miss
+    ratio: float  # a miss, in false alarms
 
 
-class NearBest(TypedDict):
+@dataclass(frozen=True)
+class CostAtRatio(CountedCost, _Ratio):
+    """The choice if a miss were priced otherwise, with its cost at the stated prices."""
+
+
+@dataclass(frozen=True)
+class NearBest(Result):
     within: float
     most_alerts: CountedCost
     fewest_alerts: CountedCost
 
 
-class Costs(TypedDict):
+@dataclass(frozen=True)
+class Costs(Result):
     least: float
     flag_nobody: float
     flag_everybody: float
     near_best: NearBest
     without_limits: CountedCost | None
-    by_ratio: NotRequired[list[CostAtRatio]]
-    curve: NotRequired[list[CostPoint]]
+    by_ratio: Sequence[CostAtRatio] = field(default=(), kw_only=True, metadata=optional())
+    curve: Sequence[CostPoint] = field(default=(), kw_only=True, metadata=optional())
 
 
-class Performance(TypedDict):
+@dataclass(frozen=True)
+class Performance(Result):
+    """Counts over all rows, and what follows from them. ``cost`` is NaN without costs."""
+
     tp: float
     fp: float
     fn: float
-    recall: float | None
-    false_positive_rate: float | None
-    precision: float | None
-    youden: float | None
-    cost: float | None
+    recall: float
+    false_positive_rate: float
+    precision: float
+    youden: float
+    cost: float
 
 
-class Optimism(TypedDict):
+@dataclass(frozen=True)
+class Optimism(Result):
+    """A threshold's performance on the rows that chose it, and as expected on new rows.
+
+    ``corrected`` is None where there is a ``reason``.
+    """
+
     apparent: Performance
-    corrected: Performance | None
-    material: bool
-    method: str | None
-    reason: str | None
+    corrected: Performance | None = None
+    material: bool = False
+    method: str | None = None
+    reason: str | None = None
 
 
-class Guarantee(TypedDict):
+@dataclass(frozen=True)
+class Guarantee(Result):
+    """``required_recall`` is what these rows must show; NaN if even all events would not do.
+    ``exact`` is False where weights or clusters make ``effective_events`` an estimate."""
+
     recall: float
     level: float
     effective_events: float
     events_needed: int
-    required_recall: Number
+    required_recall: float
     exact: bool
 
 
-class PrecisionGuarantee(TypedDict):
+@dataclass(frozen=True)
+class PrecisionGuarantee(Result):
+    """``required_precision`` is the lowest on these rows of any threshold that passed; NaN if none
+    did. ``best_precision`` and ``best_alerts`` are those of the threshold with the best evidence.
+    ``exact`` is False where weights or clusters make the number of alerts an effective one."""
+
     precision: float
     level: float
     alerts_needed: int
-    required_precision: Number
+    required_precision: float
     best_precision: float
     best_alerts: float
     exact: bool
 
 
-class Reachable(TypedDict):
+@dataclass(frozen=True)
+class Reachable(Result):
     measure: str
-    value: float | None
-    threshold: Number
+    value: float
+    threshold: float | None
 
 
-class TieAtLimit(TypedDict):
-    score: Number
+@dataclass(frozen=True)
+class TieAtLimit(Result):
+    score: float
     rows: float
 
 
-class Choice(TypedDict):
+@dataclass(frozen=True)
+class Choice(Result):
+    """``threshold`` is in the user's terms, and None flags nobody. Where no threshold could be
+    chosen it is NaN, and ``reason`` says why. The last three fields are set for the summary."""
+
     rule: Rule
-    threshold: Number
-    short_threshold: Number
-    reason: str | None
-    tied: list[Number]
-    tied_count: int
-    tie_break: str
-    best_reachable: Reachable | None
-    tie_at_limit: TieAtLimit | None
-    guarantee: Guarantee | None
-    precision_guarantee: PrecisionGuarantee | None
-    approximate: str | None
-    days: int | None
-    costs: Costs | None
-    optimism: Optimism | None
+    threshold: float | None = math.nan
+    reason: str | None = None
+    tied: tuple[float | None, ...] = ()  # all that do equally well, if there are several
+    tied_count: int = 0
+    tie_break: str = FEWEST_ALERTS
+    best_reachable: Reachable | None = None
+    tie_at_limit: TieAtLimit | None = None
+    guarantee: Guarantee | None = None
+    precision_guarantee: PrecisionGuarantee | None = None
+    approximate: str | None = None  # why a better threshold may have been passed over
+    short_threshold: float | None = math.nan  # flags the same rows, with the fewest digits
+    days: int | None = None
+    costs: Costs | None = None
+    optimism: Optimism | None = None
 
 
-class NetBenefit(TypedDict):
-    threshold: Number
-    probability: float | None
+@dataclass(frozen=True)
+class NetBenefit(Result):
+    """``threshold`` is in the score's terms, and ``probability`` is the chance that it stands for.
+
+    ``model`` and ``flag_all`` are in events per row; flagging nobody has 0. ``standardized`` is per
+    event. ``investigations_avoided`` is per row, against flagging everybody, net of events missed.
+    """
+
+    threshold: float
+    probability: float
     model: Estimate
-    flag_all: Number
+    flag_all: float
     standardized: Estimate
     investigations_avoided: Estimate

@@ -3,13 +3,11 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
 
 import numpy as np
 
 from scorecheck.core.arrays import Floats
 from scorecheck.core.estimate import Estimate, rescaled, undefined
-from scorecheck.core.result import Result
 from scorecheck.design import design_of
 from scorecheck.design.influence import Influence
 from scorecheck.design.intervals import critical_value, crossing, mover
@@ -20,7 +18,7 @@ from scorecheck.engine.view import View, shared
 from scorecheck.errors import InputError, spell_option
 from scorecheck.measures.odds import without_rounding
 from scorecheck.questions.budgets.contents import budget_rule, contents
-from scorecheck.questions.verification.shape import Assumption
+from scorecheck.questions.verification.shape import Assumption, Audit, ZoneAudit
 from scorecheck.reduce.partitions import ByZone
 from scorecheck.reduce.passes import Pass
 from scorecheck.reduce.rows import Rows
@@ -124,24 +122,6 @@ def true_recall(caught: Estimate, missed: Estimate) -> Estimate:
     return Estimate(value, low, high, level=missed.level, method=missed.method)
 
 
-@dataclass(frozen=True)
-class Audit(Result, shown=("rows", "confirmed", "missed", "true_recall")):
-    """What a random audit of unflagged rows says of the events that investigations missed.
-
-    The audit gave a label to ``rows`` rows, at the sampling rate ``rate``, and ``confirmed`` were
-    events; ``open`` more have no label yet. ``missed`` estimates all events among the unflagged
-    rows, the confirmed ones included, and ``true_recall`` is detected / (detected + missed).
-    """
-
-    rows: float
-    open: float
-    rate: float
-    confirmed: float
-    detected: float
-    missed: Estimate
-    true_recall: Estimate
-
-
 def assumptions(recorded: float, unverified: float) -> list[Assumption]:
     """Rates that would need more events than there are unverified rows are left out."""
     totals = {rate: recorded / rate for rate in DETECTION_RATES}
@@ -179,21 +159,6 @@ async def audit(view: View) -> Audit:
     return Audit(rows, still_open, sampling.rate, confirmed, detected, missed, recall)
 
 
-@dataclass(frozen=True)
-class Stratum:
-    """One zone's audit: ``hits`` among ``rows`` that were drawn from a ``pool``. ``upper_limit``
-    is the one-sided exact limit of the ``miss_rate``."""
-
-    status: Literal["sampled", "not_sampled", "verified"]
-    pool: float
-    rows: float
-    open: float
-    hits: float
-    missed: Estimate
-    miss_rate: float = math.nan
-    upper_limit: float = math.nan
-
-
 def by_zone(view: View, score: str) -> ByZone:
     return ByZone(score, tuple(view.options.zones), view.axis(score))
 
@@ -204,9 +169,9 @@ async def audited_zones(view: View) -> dict[str, View]:
 
 
 @shared
-async def strata(view: View) -> list[Stratum]:
+async def strata(view: View) -> list[ZoneAudit]:
     found = await gather_by({name: _stratum(e) for name, e in (await audited_zones(view)).items()})
-    empty = Stratum("verified", 0, 0, 0, 0, undefined("no row is in this zone"))
+    empty = ZoneAudit("verified", 0, 0, 0, 0, undefined("no row is in this zone"))
     return [found.get(name, empty) for name in by_zone(view, view.scores[0]).names]
 
 
@@ -218,24 +183,24 @@ async def is_stratified(view: View) -> bool:
     return sum(each.status != "verified" for each in await strata(view)) > 1
 
 
-async def _stratum(view: View) -> Stratum:
+async def _stratum(view: View) -> ZoneAudit:
     found, sampling, totals = await gather(audit(view), _sampling(view), view.totals())
     marked, amount = view.options.unlabeled == "negative", design_of(view).amount
     pool = amount(found.rows + totals.unverified) if marked else math.nan
     counts = pool, found.rows, found.open, found.confirmed
     if sampling is None:
         if pool == 0:
-            return Stratum("verified", *counts, undefined("every row is verified"))
-        return Stratum("not_sampled", *counts, undefined(_NOT_SAMPLED))
+            return ZoneAudit("verified", *counts, undefined("every row is verified"))
+        return ZoneAudit("not_sampled", *counts, undefined(_NOT_SAMPLED))
     rate = found.confirmed / found.rows
     rows = found.rows / (sampling.weight * sampling.heavier * sampling.design_effect)
     limit = exact_limits(rate, rows, 2 * view.level - 1)[1]
     if marked:  # a zone that was nearly all audited has little room left
         limit = min(limit, (found.confirmed + totals.unverified) / pool)
-    return Stratum("sampled", *counts, found.missed, rate, max(limit, rate))
+    return ZoneAudit("sampled", *counts, found.missed, rate, max(limit, rate))
 
 
-def _missed_in_all(zones: Sequence[Stratum]) -> Estimate:
+def _missed_in_all(zones: Sequence[ZoneAudit]) -> Estimate:
     if any(each.status == "not_sampled" for each in zones):
         return undefined(f"a zone with unverified rows was {_NOT_SAMPLED}")
     parts = [each.missed for each in zones if each.status == "sampled"]

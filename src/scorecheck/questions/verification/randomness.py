@@ -1,7 +1,7 @@
 """Whether an audit's scores could be those of a random sample of the rows that it stands for."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -36,7 +36,7 @@ async def departure(view: View) -> Departure | None:
         return None
     if await is_stratified(view):
         within = await gather_all(map(departure, (await audited_zones(view)).values()))
-        return next((each | {"within_zone": True} for each in within if each), None)
+        return next((replace(each, within_zone=True) for each in within if each), None)
     found = await gather_all(_of_score(view, each) for each in view.scores)
     p_value, worst = min(found, key=lambda each: each[0])
     return worst if p_value * len(found) < _RISK else None

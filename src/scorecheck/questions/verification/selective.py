@@ -1,20 +1,21 @@
 """Whether unverified labels could overturn a comparison."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from scorecheck.core.estimate import Estimate, undefined
 from scorecheck.core.wording import percent, plural
 from scorecheck.design.proportions import exact_limits
 from scorecheck.engine.planner import gather, gather_all
 from scorecheck.engine.view import View, shared
-from scorecheck.questions.budgets.catch import Budget, catch
+from scorecheck.questions.budgets.catch import catch
 from scorecheck.questions.budgets.contents import OwnAlerts, budget_rule, contents
 from scorecheck.questions.budgets.gain import contrast
 from scorecheck.questions.budgets.queue import DEPTH, QueueRule
+from scorecheck.questions.budgets.shape import Budget
 from scorecheck.questions.verification.audit import audited_sum_w
 from scorecheck.questions.verification.randomness import is_random
-from scorecheck.questions.verification.shape import Stop
+from scorecheck.questions.verification.shape import LabelCheck, Stop, TippingPoint
 
 # As shares of the alerts on which two queues disagree: a difference in verification that favors
 # one model, and an amount unverified that leaves any comparison open.
@@ -25,21 +26,6 @@ _MOST_ROWS = 1_000_000
 # Investigations followed a score if this share of its top rows is verified, and few others are.
 _FOLLOWED = 0.6
 _CLOSELY_FOLLOWED = 0.85
-
-
-@dataclass(frozen=True)
-class TippingPoint:
-    """``events`` more among the ``unverified`` alerts that only the ``trailing`` queue holds would
-    erase the gap. That is a hit rate of ``hit_rate``, which is above 1 if they are too few."""
-
-    leading: str
-    trailing: str
-    events: float
-    unverified: float
-    hit_rate: float
-    verified_hit_rate: Estimate  # in the leading queue
-    audited_hit_rate: Estimate | None  # among the trailing queue's own alerts
-    plausible: bool
 
 
 def tipping_point(
@@ -90,23 +76,6 @@ def unevenly_verified(first: OwnAlerts, second: OwnAlerts) -> bool:
 def widely_unverified(first: OwnAlerts, second: OwnAlerts) -> bool:
     most = max(first.unverified, second.unverified)
     return most > 0 and most >= _WIDELY_UNVERIFIED * first.sum_w
-
-
-@dataclass(frozen=True)
-class LabelCheck:
-    """Two scores' queues of ``top`` alerts, and what their unverified rows could hide.
-
-    ``selective`` says that the labels are in no state to judge the two by any measure.
-    """
-
-    score: str
-    baseline: str
-    top: float
-    per: str | None
-    verified_share: float
-    baseline_verified_share: float
-    selective: bool
-    tipping_point: TippingPoint
 
 
 async def has_unverified(view: View) -> bool:
@@ -192,13 +161,13 @@ async def stop(view: View, score: str) -> Stop | None:
     """Where investigations stopped, if they followed this score."""
     totals, investigated = await gather(view.totals(), _investigated(view))
     found = await _edge(view, score, investigated)
-    if found and found["verified_above"] < _FOLLOWED and view.options.audit is None:
+    if found and found.verified_above < _FOLLOWED and view.options.audit is None:
         # Spot checks that were not declared may be among the verified rows: try without them.
-        rate = found["verified_below"]
+        rate = found.verified_below
         without = (investigated - rate * totals.sum_w) / (1 - rate) if rate < 1 else 0
         found = await _edge(view, score, without)
-        found = found if found and found["verified_above"] >= _CLOSELY_FOLLOWED else None
-    if found and found["verified_above"] >= max(_FOLLOWED, 2 * found["verified_below"]):
+        found = found if found and found.verified_above >= _CLOSELY_FOLLOWED else None
+    if found and found.verified_above >= max(_FOLLOWED, 2 * found.verified_below):
         return found
     return None
 

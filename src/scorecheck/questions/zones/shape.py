@@ -1,30 +1,24 @@
 """The shape of a score's ``zones``."""
 
-from typing import Literal, TypedDict
+from dataclasses import dataclass
 
-from scorecheck.core.shape import Estimate
-
-
-class ZoneAudit(TypedDict):
-    status: Literal["sampled", "not_sampled", "verified"]
-    pool: float | None
-    rows: float
-    open: float
-    hits: float
-    miss_rate: float | None
-    upper_limit: float | None
-    missed: Estimate
+from scorecheck.core.estimate import Estimate
+from scorecheck.core.result import Result
+from scorecheck.questions.verification.shape import ZoneAudit
 
 
-class Zone(TypedDict):
+@dataclass(frozen=True)
+class Zone(Result):
+    """``low`` or ``high`` is None at an open end."""
+
     low: float | None
     high: float | None
     rows: float
-    events: float | None
+    events: float
     rate: Estimate
     share_of_rows: float
-    share_of_events: float | None
-    value: float | None
-    event_value: float | None
-    share_of_value: float | None
+    share_of_events: float
+    value: float
+    event_value: float
+    share_of_value: float
     audit: ZoneAudit | None

@@ -1,35 +1,12 @@
 """A score's ``zones``."""
 
-from dataclasses import dataclass
-from typing import Any
-
-from scorecheck.core.estimate import Estimate, undefined
+from scorecheck.core.estimate import undefined
 from scorecheck.design import design_of
 from scorecheck.engine.planner import gather, given
 from scorecheck.engine.view import View
 from scorecheck.measures.strata import Strata, shares_of
-from scorecheck.questions.verification.audit import Stratum, by_zone, strata
-
-
-@dataclass(frozen=True)
-class Zone:
-    """``low`` or ``high`` is None at an open end."""
-
-    low: float | None
-    high: float | None
-    rows: float
-    events: float
-    rate: Estimate
-    share_of_rows: float
-    share_of_events: float
-    value: float
-    event_value: float
-    share_of_value: float
-    audit: Stratum | None
-
-
-async def describe(view: View, score: str, *, drawn: bool) -> dict[str, Any]:
-    return {"zones": await in_zones(view, score) if view.options.zones else None}
+from scorecheck.questions.verification.audit import by_zone, strata
+from scorecheck.questions.zones.shape import Zone
 
 
 async def in_zones(view: View, score: str) -> list[Zone]:

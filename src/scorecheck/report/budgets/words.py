@@ -1,12 +1,14 @@
 """What the report says of alert budgets: its section and its findings."""
 
+import math
 from collections.abc import Iterator, Mapping
 
-from scorecheck.core.shape import Estimate, Number
-from scorecheck.core.wording import count, number, numeric, p_is, percent, plural, with_interval
-from scorecheck.questions.budgets.shape import Budget, Tie, Workload
-from scorecheck.questions.comparison.shape import Comparison
+from scorecheck.core.estimate import Estimate, with_interval
+from scorecheck.core.wording import count, number, p_is, percent, plural
+from scorecheck.measures.shape import Comparison
+from scorecheck.questions.budgets.shape import Budget, BudgetWithAlternatives, QueueComparison, Tie
 from scorecheck.questions.shape import Summary
+from scorecheck.questions.verification.shape import LabelCheck
 from scorecheck.report.comparison.words import despite_its_interval
 from scorecheck.report.document import Block, Chart, Paragraph, Section, Table
 from scorecheck.report.finding import Finding
@@ -17,12 +19,12 @@ _MATERIAL = 0.05
 
 
 def section(summary: Summary) -> Section | None:
-    budgets = {name: each["budget"] for name, each in summary["scores"].items() if each["budget"]}
+    budgets = {name: each.budget for name, each in summary.scores.items() if each.budget}
     if not budgets:
         return None
     first = next(iter(budgets.values()))
-    compared = [each for each in summary["comparisons"] if each["measure"] == "top"]
-    unverified = any(each["verified_share"] not in (None, 1) for each in budgets.values())
+    compared = [each for each in summary.comparisons if isinstance(each, QueueComparison)]
+    unverified = any(map(_unverified, budgets.values()))
     recorded = "recorded " if unverified else ""
     blocks: list[Block] = [
         _catch(budgets, first, recorded),
@@ -47,9 +49,9 @@ def question(budget: Budget) -> str:
 def rule_sentence(summary: Summary, score: str, budget: Budget) -> str:
     """The budget as a rule to apply."""
     end = "lowest" if runs_downward(summary, score) else "highest"
-    each = f" each {budget['per']}" if budget["per"] else ""
-    each += ", leaving out offenders already caught" * bool(budget["removed"])
-    rows = plural(budget["top"], "row")
+    each = f" each {budget.per}" if budget.per else ""
+    each += ", leaving out offenders already caught" * bool(budget.removed)
+    rows = plural(budget.top, "row")
     return f"Flag the {rows} where {score} is {end}{each}. That {_catches(summary, budget)}"
 
 
@@ -58,60 +60,64 @@ def _answer(summary: Summary, score: str, budget: Budget) -> str:
 
 
 def _catches(summary: Summary, budget: Budget) -> str:
-    caught = budget["caught"]
-    limits = "" if caught["low"] is None else f" ({_limits(caught)})"
+    caught = budget.caught
+    limits = "" if math.isnan(caught.low) else f" ({_limits(caught)})"
     noun, ending = "event", ""
-    if budget["verified_share"] not in (None, 1):
+    if _unverified(budget):
         noun, ending = (
             "recorded event",
-            f", of which {percent(budget['verified_share'])} are verified",
+            f", of which {percent(budget.verified_share)} are verified",
         )
-    elif budget["events"]:
-        ending = f", or {percent(budget['recall']['value'])} of the {event_noun(summary)}s"
-        ending += " of offenders not yet caught" * bool(budget["removed"])
-    if value := budget["value_caught"]:
+    elif budget.events:
+        ending = f", or {percent(budget.recall.value)} of the {event_noun(summary)}s"
+        ending += " of offenders not yet caught" * bool(budget.removed)
+    if value := budget.value_caught:
         ending += (
             f". Those caught hold {with_interval(value, number)} of the "
-            f"{number(budget['value_at_stake'])} in {summary['options']['value']} at stake"
+            f"{number(budget.value_at_stake)} in {summary.options.value} at stake"
         )
     return (
-        f"catches {plural(caught['value'], noun)}{limits} in "
-        f"{plural(budget['alerts'], 'alert')}{_span(budget)}{ending}."
+        f"catches {plural(caught.value, noun)}{limits} in "
+        f"{plural(budget.alerts, 'alert')}{_span(budget)}{ending}."
     )
+
+
+def _unverified(budget: Budget) -> bool:
+    return budget.verified_share is not None and budget.verified_share < 1
 
 
 def _span(budget: Budget) -> str:
     """Totals are of all periods together, though the budget is of each."""
-    return f" over {plural(budget['periods'], budget['per'])}" if budget["per"] else ""
+    return f" over {plural(budget.periods, budget.per)}" if budget.per else ""
 
 
 def _limits(estimate: Estimate) -> str:
-    if estimate["low"] is None:
+    if math.isnan(estimate.low):
         return "no interval"
-    return " to ".join(_rough(estimate["value"], estimate["low"], estimate["high"]))
+    return " to ".join(_rough(estimate.value, estimate.low, estimate.high))
 
 
-def _rough(value: Number, low: Number, high: Number) -> list[str]:
+def _rough(value: float, low: float, high: float) -> list[str]:
     """The limits on a count, for a sentence: rounded, unless that takes one past the count."""
-    ends = [numeric(each) for each in (low, high)]
+    ends = [low, high]
     rounded = [float(f"{each:.2g}") if abs(each) < 2 else round(each, 0) for each in ends]
-    if not rounded[0] <= numeric(value) <= rounded[1]:
+    if not rounded[0] <= value <= rounded[1]:
         return list(map(count, ends))
     return [f"{each:g}" if abs(each) < 2 else count(each) for each in rounded]
 
 
 def extra_events(estimate: Estimate) -> str:
     """A difference in events, with limits no finer than a reader needs."""
-    if estimate["low"] is None:
+    if math.isnan(estimate.low):
         return with_interval(estimate, extra)
-    ends = _rough(estimate["value"], estimate["low"], estimate["high"])
+    ends = _rough(estimate.value, estimate.low, estimate.high)
     low, high = ("+" * (each != "0" and each[0] != "-") + each for each in ends)
-    return f"{extra(estimate['value'])} ({low} to {high})"
+    return f"{extra(estimate.value)} ({low} to {high})"
 
 
-def extra(value: Number) -> str:
+def extra(value: float) -> str:
     """A difference in events or value, with its sign."""
-    return "+" * (numeric(value) > 0) + count(value)
+    return "+" * (value > 0) + count(value)
 
 
 def verdict_words(verdict: str) -> str:
@@ -119,22 +125,22 @@ def verdict_words(verdict: str) -> str:
 
 
 def comparison_sentence(compared: Comparison, span: str = "") -> str:
-    difference = compared["difference"]
-    withheld = compared["verdict"] == "cannot_tell" and compared["reason"]
-    hidden = withheld and difference["level"] is not None
-    sign = -1 if numeric(difference["value"]) < 0 else 1
-    size, limits = abs(numeric(difference["value"])), ""
-    if difference["level"] is not None:
-        low, high = sorted(sign * numeric(difference[each]) for each in ("low", "high"))
+    difference = compared.difference
+    withheld = compared.verdict == "cannot_tell" and compared.reason
+    hidden = withheld and difference.level is not None
+    sign = -1 if difference.value < 0 else 1
+    size, limits = abs(difference.value), ""
+    if difference.level is not None:
+        low, high = sorted([sign * difference.low, sign * difference.high])
         limits = f" ({' to '.join(_rough(size, low, high))})"
     noun = f"{'recorded ' if hidden else ''}event{'' if count(size) == '1' else 's'}"
     why = "unverified alerts could change that" if hidden else despite_its_interval(compared)
-    on_value = compared.get("value_verdict")
-    differs = on_value in ("better", "worse") and on_value != compared["verdict"]
+    on_value = compared.value_verdict if isinstance(compared, QueueComparison) else None
+    differs = on_value in ("better", "worse") and on_value != compared.verdict
     by_value = f" In the value caught it is {on_value}." * differs
     return (
-        f"{compared['score']} catches {count(size)} {'fewer' if sign < 0 else 'more'} {noun}"
-        f"{limits} than {compared['baseline']}{span}: {verdict_words(compared['verdict'])}"
+        f"{compared.score} catches {count(size)} {'fewer' if sign < 0 else 'more'} {noun}"
+        f"{limits} than {compared.baseline}{span}: {verdict_words(compared.verdict)}"
         f"{f', as {why}' if why else ''}.{by_value}"
     )
 
@@ -143,52 +149,52 @@ def _catch(budgets: Mapping[str, Budget], first: Budget, recorded: str) -> Table
     rows = [
         [
             name,
-            f"{count(each['caught']['value'])} ({_limits(each['caught'])})",
-            with_interval(each["precision"], percent),
-            with_interval(each["recall"], percent),
+            f"{count(each.caught.value)} ({_limits(each.caught)})",
+            with_interval(each.precision, percent),
+            with_interval(each.recall, percent),
         ]
         for name, each in budgets.items()
     ]
-    events = plural(first["events"], recorded + "event")
-    if first["removed"]:
+    events = plural(first.events, recorded + "event")
+    if first.removed:
         events = f"{recorded}events of offenders not yet caught"
     note = (
-        f"Precision is the share of the {plural(first['alerts'], 'alert')}{_span(first)} that are "
+        f"Precision is the share of the {plural(first.alerts, 'alert')}{_span(first)} that are "
         f"{recorded}events; recall is the share of the "
         f"{events} that they catch."
     )
-    if first["alerts"] < first["top"] * first["periods"] * (1 - 1e-9):
-        short = f"some {first['per']}s have" if first["per"] else "there are"
+    if first.alerts < first.top * first.periods * (1 - 1e-9):
+        short = f"some {first.per}s have" if first.per else "there are"
         note += f" The budget is not used up, since {short} fewer rows."
-    if removed := {name: found for name, each in budgets.items() if (found := each["removed"])}:
+    if removed := {name: found for name, each in budgets.items() if (found := each.removed)}:
         later = "; ".join(
             f"for {name} {plural(e['cases'], 'later case')} with {plural(e['events'], 'event')}"
             for name, e in removed.items()
         )
         note += f" An offender who is caught leaves the later queues, and these figures: {later}."
-    reasons = (each[key]["reason"] for each in budgets.values() for key in ("caught", "recall"))
+    reasons = (e.reason for each in budgets.values() for e in (each.caught, each.recall))
     if missing := "; ".join(dict.fromkeys(filter(None, reasons))):
         note += f" Some figures are missing: {missing}."
     header = ["Score", "Events caught", "Precision", "Recall"]
     return Table(
-        f"The top {workload(first)}" + f", in all{_span(first)}" * bool(first["per"]),
+        f"The top {workload(first)}" + f", in all{_span(first)}" * bool(first.per),
         header,
         rows,
         note,
     )
 
 
-def _value(budgets: Mapping[str, Budget], first: Budget) -> Iterator[Block]:
+def _value(budgets: Mapping[str, BudgetWithAlternatives], first: Budget) -> Iterator[Block]:
     rows = []
     for name, each in budgets.items():
-        if caught := each["value_caught"]:
+        if caught := each.value_caught:
             rows.append([name, "score", with_interval(caught, number)])
-        if by_loss := each["by_expected_loss"]:
-            rows.append([name, "expected loss", with_interval(by_loss["value_caught"], number)])
+        if by_loss := each.by_expected_loss:
+            rows.append([name, "expected loss", with_interval(by_loss.value_caught, number)])
     if not rows:
         return
-    note = f"The events hold {number(first['value_at_stake'])} in all."
-    if first["removed"]:
+    note = f"The events hold {number(first.value_at_stake)} in all."
+    if first.removed:
         note = "What an offender goes on to do after being caught is not counted."
     if len(rows) > len(budgets):
         note += " Expected loss is a row's probability times its value."
@@ -200,34 +206,34 @@ def _value(budgets: Mapping[str, Budget], first: Budget) -> Iterator[Block]:
         text_columns=2,
     )
     for name, each in budgets.items():
-        if by_loss := each["by_expected_loss"]:
-            because = f", since {by_loss['reason']}" if by_loss["reason"] else ""
+        if by_loss := each.by_expected_loss:
+            because = f", since {by_loss.reason}" if by_loss.reason else ""
             yield Paragraph(
                 f"Ranking {name} by expected loss changes the value caught by "
-                f"{with_interval(by_loss['extra_value'], extra)} and the events by "
-                f"{extra_events(by_loss['extra_events'])}. On value: "
-                f"{verdict_words(by_loss['verdict'])}{because}."
+                f"{with_interval(by_loss.extra_value, extra)} and the events by "
+                f"{extra_events(by_loss.extra_events)}. On value: "
+                f"{verdict_words(by_loss.verdict)}{because}."
             )
 
 
-def _equal_workload(compared: list[Comparison]) -> Iterator[Block]:
+def _equal_workload(compared: list[QueueComparison]) -> Iterator[Block]:
     if not compared:
         return
     rows = []
     for each in compared:
-        extras = [("events", extra_events(each["difference"]), each["verdict"])]
-        if each["value_difference"] and each["value_verdict"]:
-            value = with_interval(each["value_difference"], extra)
-            extras.append(("value", value, each["value_verdict"]))
+        extras = [("events", extra_events(each.difference), each.verdict)]
+        if each.value_difference and each.value_verdict:
+            value = with_interval(each.value_difference, extra)
+            extras.append(("value", value, each.value_verdict))
         rows += [
-            [each["score"], what, difference, verdict_words(verdict)]
+            [each.score, what, difference, verdict_words(verdict)]
             for what, difference, verdict in extras
         ]
-    baseline = compared[0]["baseline"]
+    baseline = compared[0].baseline
     note = " ".join(
-        f"{each['score']} shares {percent(each['overlap'])} of its alerts with {baseline}; for "
-        f"the events, {p_is(each['p_value'])}"
-        f"{', but ' + each['reason'] if each['reason'] else ''}."
+        f"{each.score} shares {percent(each.overlap)} of its alerts with {baseline}; for "
+        f"the events, {p_is(each.p_value)}"
+        f"{', but ' + each.reason if each.reason else ''}."
         for each in compared
     )
     if any(_value_withheld(each) for each in compared):
@@ -239,17 +245,17 @@ def _equal_workload(compared: list[Comparison]) -> Iterator[Block]:
     yield Table(f"Against {baseline} at equal workload", header, rows, note, text_columns=2)
 
 
-def _value_withheld(compared: Comparison) -> bool:
-    value = compared["value_difference"]
-    if not value or compared["value_verdict"] != "cannot_tell":
+def _value_withheld(compared: QueueComparison) -> bool:
+    value = compared.value_difference
+    if not value or compared.value_verdict != "cannot_tell":
         return False
-    return numeric(value["low"]) > 0 or numeric(value["high"]) < 0
+    return value.low > 0 or value.high < 0
 
 
 def findings(summary: Summary) -> Iterator[Finding]:
-    for score, found in summary["scores"].items():
-        if (budget := found["budget"]) and (tie := budget["tie"]):
-            matters = tie["best"] - tie["worst"] > _MATERIAL * tie["expected"]
+    for score, found in summary.scores.items():
+        if (budget := found.budget) and (tie := budget.tie):
+            matters = tie.best - tie.worst > _MATERIAL * tie.expected
             yield Finding(
                 "tie-at-cutoff",
                 "warning" if matters else "note",
@@ -257,33 +263,33 @@ def findings(summary: Summary) -> Iterator[Finding]:
                 _tie(summary, score, budget, tie),
                 f"The budget of {workload(budget)} ends inside a tie for {{}}. Break ties with a "
                 "finer score.",
-                f"a catch of {count(tie['worst'])} at worst and {count(tie['best'])} at best",
+                f"a catch of {count(tie.worst)} at worst and {count(tie.best)} at best",
             )
 
 
-def workload(budget: Workload) -> str:
+def workload(budget: Budget | LabelCheck) -> str:
     """Such as "200 alerts a month"."""
-    return plural(budget["top"], "alert") + (f" a {budget['per']}" if budget["per"] else "")
+    return plural(budget.top, "alert") + (f" a {budget.per}" if budget.per else "")
 
 
 def _tie(summary: Summary, score: str, budget: Budget, tie: Tie) -> str:
     where = ""
-    if budget["per"]:
-        where = f" in {tie['periods']:,} of {plural(budget['periods'], budget['per'])}"
+    if budget.per:
+        where = f" in {tie.periods:,} of {plural(budget.periods, budget.per)}"
     message = (
         f"For {score}, the budget of {workload(budget)} ends inside a tie{where}: "
-        f"{count(tie['rows'])} rows with one score compete for {plural(tie['places'], 'place')}. "
+        f"{count(tie.rows)} rows with one score compete for {plural(tie.places, 'place')}. "
     )
-    if tie["best"] == tie["worst"]:
-        message += f"In any order the catch is {plural(tie['best'], 'event')}."
+    if tie.best == tie.worst:
+        message += f"In any order the catch is {plural(tie.best, 'event')}."
     else:
         message += (
-            f"The expected catch is {plural(tie['expected'], 'event')}: {count(tie['worst'])} at "
-            f"worst and {count(tie['best'])} at best. Break ties with a finer score."
+            f"The expected catch is {plural(tie.expected, 'event')}: {count(tie.worst)} at "
+            f"worst and {count(tie.best)} at best. Break ties with a finer score."
         )
-    if budget["per"]:
+    if budget.per:
         return message
-    if budget["threshold"] is None:
+    if budget.threshold is None:
         return f"{message} No threshold that flags anyone keeps within the budget."
-    fullest = shortened(summary, score, budget["threshold"])
+    fullest = shortened(summary, score, budget.threshold)
     return f"{message} The threshold that flags most within the budget is {fullest}."

@@ -1,5 +1,6 @@
 """Reliability diagrams. Both axes are logarithmic where most probabilities are small."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,7 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 
-from scorecheck.core.wording import count, numeric
+from scorecheck.core.wording import count
 from scorecheck.questions.calibration.shape import Band, Calibration
 from scorecheck.questions.shape import Summary
 from scorecheck.report import style
@@ -23,7 +24,7 @@ def bands(ax: Axes, summary: Summary, scores: Sequence[str]) -> None:
     judged = _judged(summary, scores)
     floor = _frame(ax, judged)
     for score, calibration in judged.items():
-        held = [band for band in calibration["bands"] if band["rows"]]
+        held = [band for band in calibration.bands if band.rows]
         look = style.line(summary, score)
         for position, band in enumerate(held):
             _draw_band(ax, band, floor, look["color"], None if position else look["label"])
@@ -31,17 +32,17 @@ def bands(ax: Axes, summary: Summary, scores: Sequence[str]) -> None:
             _label_counts(ax, held, floor)
     if len(judged) > 1:
         style.legend(ax, loc="upper left")
-    if any(band["lower_bound"] for each in judged.values() for band in each["bands"]):
+    if any(band.lower_bound for each in judged.values() for band in each.bands):
         ax.set_ylabel("Observed event rate (▲ at least)")
 
 
 def _draw_band(ax: Axes, band: Band, floor: float, color: str, label: str | None) -> None:
-    value, low, high = (numeric(band["observed"][key]) for key in ("value", "low", "high"))
-    x, y = max(numeric(band["predicted"]), floor), max(value, floor)
-    if band["observed"]["low"] is not None:
-        top = y if band["lower_bound"] else max(high, floor)
+    value, low, high = band.observed.value, band.observed.low, band.observed.high
+    x, y = max(band.predicted, floor), max(value, floor)
+    if not math.isnan(band.observed.low):
+        top = y if band.lower_bound else max(high, floor)
         ax.vlines(x, max(low, floor), top, color=color, linewidth=1.2)
-    marker = "^" if band["lower_bound"] else "o"
+    marker = "^" if band.lower_bound else "o"
     face = "white" if value < floor else color
     ax.plot(x, y, marker, color=color, markerfacecolor=face, label=label, clip_on=False, zorder=3)
 
@@ -57,7 +58,7 @@ def _label_counts(ax: Axes, held: Sequence[Band], floor: float) -> None:
             continue
         last, above = across, up < 0.5
         ax.annotate(
-            f"{count(band['events'])} / {count(band['rows'])}",
+            f"{count(band.events)} / {count(band.rows)}",
             (x, y),
             xytext=(3.5, 7 if above else -7),
             textcoords="offset points",
@@ -74,10 +75,16 @@ def curves(ax: Axes, summary: Summary, scores: Sequence[str]) -> None:
     floor = _frame(ax, judged)
     for score, calibration in judged.items():
         look, alone = style.line(summary, score), len(judged) == 1
-        isotonic, color = calibration["curves"]["isotonic"], look["color"]
+        assert calibration.curves is not None
+        isotonic, color = calibration.curves.isotonic, look["color"]
         x, observed, low, high = (
-            np.maximum(style.floats(isotonic[key]), floor)
-            for key in ("predicted", "observed", "chance_low", "chance_high")
+            np.maximum(style.floats(each), floor)
+            for each in (
+                isotonic.predicted,
+                isotonic.observed,
+                isotonic.chance_low,
+                isotonic.chance_high,
+            )
         )
         shade: dict[str, Any] = {"color": color, "alpha": 0.15}
         shade["label"] = "If calibrated" if alone else None
@@ -88,37 +95,38 @@ def curves(ax: Axes, summary: Summary, scores: Sequence[str]) -> None:
         label = "Isotonic" if alone else look["label"]
         marker = "." if len(x) < 25 else None
         ax.plot(x, observed, color=color, marker=marker, label=label)
-        if smooth := calibration["curves"]["smooth"]:
+        if smooth := calibration.curves.smooth:
             ink, label = ("#333333", "Spline") if alone else (color, None)
-            ax.plot(smooth["predicted"], smooth["observed"], "--", color=ink, lw=1, label=label)
+            ax.plot(smooth.predicted, smooth.observed, "--", color=ink, lw=1, label=label)
     if judged:
         style.legend(ax, loc="upper left")
-    if any(each["verified_share"] < 1 for each in judged.values()):
+    if any(each.verified_share < 1 for each in judged.values()):
         ax.set_ylabel("Recorded event rate (a lower bound)")
 
 
 def smooth(ax: Axes, summary: Summary, scores: Sequence[str]) -> None:
     """One score's spline in its confidence band, under a histogram of its risks."""
     (score, calibration), *_ = _judged(summary, scores).items()
-    risks, curve = calibration["curves"]["risks"], calibration["curves"]["smooth"]
-    color, edges = style.line(summary, score)["color"], risks["edges"]
-    rates = style.floats([*edges, *(curve["observed"] if curve else ())])
+    assert calibration.curves is not None
+    risks, curve = calibration.curves.risks, calibration.curves.smooth
+    color, edges = style.line(summary, score)["color"], risks.edges
+    rates = style.floats([*edges, *(curve.observed if curve else ())])
     high = min(1.0, float(rates.max()) * 1.1)
-    low = max(float(rates.min()), edges[0] / 10) if risks["logarithmic"] else 0.0
-    _axes(ax, low, high, logarithmic=risks["logarithmic"])
+    low = max(float(rates.min()), edges[0] / 10) if risks.logarithmic else 0.0
+    _axes(ax, low, high, logarithmic=risks.logarithmic)
     if curve:
-        limits = style.floats(curve["low"]), style.floats(curve["high"])
-        ax.fill_between(curve["predicted"], *limits, color=color, alpha=0.2, linewidth=0)
-        ax.plot(curve["predicted"], curve["observed"], color=color)
+        limits = style.floats(curve.low), style.floats(curve.high)
+        ax.fill_between(curve.predicted, *limits, color=color, alpha=0.2, linewidth=0)
+        ax.plot(curve.predicted, curve.observed, color=color)
     else:
-        style.note(ax, style.text(f"No curve: {calibration['smooth']['reason']}"))
-    if calibration["verified_share"] < 1:
+        style.note(ax, style.text(f"No curve: {calibration.smooth.reason}"))
+    if calibration.verified_share < 1:
         ax.set_ylabel("Recorded event rate (a lower bound)")
     strip = ax.inset_axes((0, 1.03, 1, 0.2), xscale=ax.get_xscale(), xlim=(low, high))
     strip.set_axis_off()
     for sum_w, name, side, shade in (
-        (risks["events"], "Events", 1, color),
-        (risks["nonevents"], "Non-events", -1, "#999999"),
+        (risks.events, "Events", 1, color),
+        (risks.nonevents, "Non-events", -1, "#999999"),
     ):
         strip.stairs(side * style.floats(sum_w) / (max(sum_w) or 1), edges, fill=True, color=shade)
         place: dict[str, Any] = {"transform": strip.transAxes, "ha": "right", "va": "center"}
@@ -127,24 +135,23 @@ def smooth(ax: Axes, summary: Summary, scores: Sequence[str]) -> None:
 
 
 def _rates(band: Band) -> tuple[float, float]:
-    return numeric(band["predicted"]), numeric(band["observed"]["value"])
+    return band.predicted, band.observed.value
 
 
 def _judged(summary: Summary, scores: Sequence[str]) -> dict[str, Calibration]:
-    found = {score: summary["scores"][score]["calibration"] for score in scores}
+    found = {score: summary.scores[score].calibration for score in scores}
     return {score: each for score, each in found.items() if each}
 
 
 def _frame(ax: Axes, judged: dict[str, Calibration]) -> float:
     """Set the axes and the diagonal, and return the least rate that can be shown."""
-    held = [band for each in judged.values() for band in each["bands"] if band["rows"]]
+    held = [band for each in judged.values() for band in each.bands if band.rows]
     rates = [rate for band in held for rate in _rates(band)]
-    highs = [float(band["observed"]["high"] or 0) for band in held]
+    highs = [band.observed.high for band in held if band.observed.high > 0]
     highest = max(rates + highs, default=1) or 1
     positive = [rate for rate in rates if rate > 0]
     rare = any(
-        each["expected"] < _RARE * sum(band["rows"] for band in each["bands"])
-        for each in judged.values()
+        each.expected < _RARE * sum(band.rows for band in each.bands) for each in judged.values()
     )
     low, high = 0.0, min(1.0, highest * 1.1)
     if rare and positive:

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import Literal
 
-from scorecheck.core.wording import count, interval, number, numeric, plural
+from scorecheck.core.estimate import interval
+from scorecheck.core.wording import count, number, plural
 from scorecheck.errors import spell_option
-from scorecheck.questions.calibration.shape import Calibration, Gap
+from scorecheck.questions.calibration.shape import Calibration, MiscalibratedRange
 from scorecheck.questions.shape import Summary
 from scorecheck.report.finding import Finding
 
@@ -17,27 +18,27 @@ _OF_CASES = (
 
 
 def findings(summary: Summary) -> Iterator[Finding]:
-    for score, result in summary["scores"].items():
-        calibration = result["calibration"]
+    for score, result in summary.scores.items():
+        calibration = result.calibration
         if calibration is None:
             message = (
                 f"Calibration is left out, because {score} is not a probability: "
-                f"{result['not_probability']}. Ranking and thresholds are not affected."
+                f"{result.not_probability}. Ranking and thresholds are not affected."
             )
             yield Finding("not-probabilities", "note", score, message)
             continue
-        weighted = summary["options"]["weight"] or summary["options"]["prevalence"]
-        cases = summary["data"]["cases"]
-        merged = cases and cases["rows"] > summary["data"]["rows"]
-        odds = None if weighted or merged else calibration["as_if_one_kept_in"]
-        if calibration["verdict"] == "miscalibrated":
+        weighted = summary.options.weight or summary.options.prevalence
+        cases = summary.data.cases
+        merged = cases and cases.rows > summary.data.rows
+        odds = None if weighted or merged else calibration.as_if_one_kept_in
+        if calibration.verdict == "miscalibrated":
             message = _miscalibrated(calibration, looks_sampled=odds is not None)
-            if merged and any(each["direction"] == "too_low" for each in calibration["gaps"]):
+            if merged and any(each.direction == "too_low" for each in calibration.gaps):
                 message += _OF_CASES
             yield Finding("miscalibrated", "warning", score, message)
         if odds is not None:
             severity: Literal["note", "warning"] = (
-                "note" if calibration["tolerate"] == "too-low" else "warning"
+                "note" if calibration.tolerate == "too-low" else "warning"
             )
             yield Finding("looks-sampled", severity, score, _looks_sampled(calibration, odds))
 
@@ -46,28 +47,27 @@ def _miscalibrated(calibration: Calibration, *, looks_sampled: bool) -> str:
     # Recalibrating on a sample of the non-events would spoil probabilities that are right.
     advice = "Unless the rows were sampled, recalibrate" if looks_sampled else "Recalibrate"
     gaps = "; and ".join(
-        f"{described(gap)}: {_how_much(gap, calibration['tolerance'])}"
-        for gap in calibration["gaps"]
+        f"{described(gap)}: {_how_much(gap, calibration.tolerance)}" for gap in calibration.gaps
     )
     return (
         f"The probabilities are {gaps}. That is beyond chance and the tolerance, a factor of "
-        f"{calibration['tolerance']:g}. {advice} before using them as chances."
+        f"{calibration.tolerance:g}. {advice} before using them as chances."
     )
 
 
-def described(gap: Gap) -> str:
-    return f"{gap['direction'].replace('_', ' ')} {_where(gap)}"
+def described(gap: MiscalibratedRange) -> str:
+    return f"{gap.direction.replace('_', ' ')} {_where(gap)}"
 
 
-def _where(gap: Gap) -> str:
-    if (gap["low"], gap["high"]) == (0, 1):
+def _where(gap: MiscalibratedRange) -> str:
+    if (gap.low, gap.high) == (0, 1):
         return "overall"
-    if gap["one_value"]:
-        return f"at {edge(gap['expected'] / gap['rows'], 4)}"
-    if gap["low"] == 0:
-        return f"up to {edge(gap['high'])}"
-    low = edge(0 if gap["low"] <= _BESIDE_ZERO < gap["high"] / 100 else gap["low"])
-    return f"above {low}" + f" and up to {edge(gap['high'])}" * (gap["high"] < 1)
+    if gap.one_value:
+        return f"at {edge(gap.expected / gap.rows, 4)}"
+    if gap.low == 0:
+        return f"up to {edge(gap.high)}"
+    low = edge(0 if gap.low <= _BESIDE_ZERO < gap.high / 100 else gap.low)
+    return f"above {low}" + f" and up to {edge(gap.high)}" * (gap.high < 1)
 
 
 def edge(probability: float, digits: int = 6) -> str:
@@ -76,33 +76,31 @@ def edge(probability: float, digits: int = 6) -> str:
     return f"{value:.8f}".rstrip("0").rstrip(".") + "%" if value >= 1e-4 else f"{value:g}%"
 
 
-def counts(gap: Gap, tolerance: float) -> str:
+def counts(gap: MiscalibratedRange, tolerance: float) -> str:
     """Of the events, or of the non-events where it is they that are off by the larger factor."""
     if _of_events(gap, tolerance):
-        return f"{plural(gap['events'], 'event')} against {count(gap['expected'])} expected"
-    others, expected = (max(gap["rows"] - gap[key], 0) for key in ("events", "expected"))
+        return f"{plural(gap.events, 'event')} against {count(gap.expected)} expected"
+    others, expected = (max(gap.rows - each, 0) for each in (gap.events, gap.expected))
     return f"{plural(others, 'non-event')} against {count(expected)} expected"
 
 
-def _of_events(gap: Gap, tolerance: float) -> bool:
-    rate, predicted = gap["events"] / gap["rows"], gap["expected"] / gap["rows"]
+def _of_events(gap: MiscalibratedRange, tolerance: float) -> bool:
+    rate, predicted = gap.events / gap.rows, gap.expected / gap.rows
     if predicted > 0.75:  # the ratio of events is near 1 whatever happens
         return False
-    beyond = (
-        numeric(gap["ratio"]["low"]) > tolerance or numeric(gap["ratio"]["high"]) < 1 / tolerance
-    )
+    beyond = gap.ratio.low > tolerance or gap.ratio.high < 1 / tolerance
     return beyond or rate + predicted <= 1
 
 
-def _how_much(gap: Gap, tolerance: float) -> str:
-    if not (gap["expected"] and _of_events(gap, tolerance)):
+def _how_much(gap: MiscalibratedRange, tolerance: float) -> str:
+    if not (gap.expected and _of_events(gap, tolerance)):
         return counts(gap, tolerance)
-    ratio = f"{number(gap['ratio']['value'])} times as many ({interval(gap['ratio'])})"
+    ratio = f"{number(gap.ratio.value)} times as many ({interval(gap.ratio)})"
     return f"{counts(gap, tolerance)}, {ratio}"
 
 
 def _looks_sampled(calibration: Calibration, odds: float) -> str:
-    ratio = number(calibration["observed_over_expected"]["value"])
+    ratio = number(calibration.observed_over_expected.value)
     return (
         f"There are {ratio} times as many events as the probabilities expect, "
         f"as if only about 1 in {count(float(round(odds)))} non-events had been kept. If the "

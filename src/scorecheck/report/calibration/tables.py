@@ -1,30 +1,39 @@
 """The tables of the calibration section."""
 
 import math
-from collections.abc import Iterator
-from typing import Final
+from collections.abc import Iterator, Sequence
+from dataclasses import astuple
+from typing import TypeAlias
 
-from scorecheck.core.shape import Estimate, Number
-from scorecheck.core.wording import count, number, numeric, p_value, percent, with_interval
-from scorecheck.questions.calibration.shape import Band, Calibration, Significance
+from scorecheck.core.estimate import Estimate, with_interval
+from scorecheck.core.wording import count, number, p_value, percent
+from scorecheck.questions.calibration.shape import (
+    Band,
+    Calibration,
+    HosmerLemeshow,
+    Significance,
+    Spiegelhalter,
+)
 from scorecheck.report.calibration.findings import edge
 from scorecheck.report.document import Table
+
+_Test: TypeAlias = Spiegelhalter | HosmerLemeshow | Significance
 
 _WIDTH = 80
 _RATE_COLUMNS = ("Predicted", "Observed", "Ratio", "p")
 
 
 def measures(score: str, calibration: Calibration, *, censored: bool) -> Table:
-    ece, smooth = calibration["ece"], calibration["smooth"]
-    brier, log_loss = (number(calibration[k]) for k in ("base_rate_brier", "base_rate_log_loss"))
+    ece, smooth = calibration.ece, calibration.smooth
+    brier, log_loss = number(calibration.base_rate_brier), number(calibration.base_rate_log_loss)
     rows = [
-        ("Observed / expected", with_interval(calibration["observed_over_expected"]), "1 is ideal"),
-        ("Intercept", with_interval(calibration["intercept"]), "0 is ideal"),
-        ("Slope", with_interval(calibration["slope"]), "1 is ideal"),
-        ("Brier score", with_interval(calibration["brier"]), f"base rate: {brier}"),
-        ("Log loss", with_interval(calibration["log_loss"]), f"base rate: {log_loss}"),
-        ("Mean gap, bands (ECE)", percent(ece["value"]), f"by chance: {percent(ece['by_chance'])}"),
-        ("Mean gap, curve (ICI)", percent(smooth["ici"]), "0 is ideal"),
+        ("Observed / expected", with_interval(calibration.observed_over_expected), "1 is ideal"),
+        ("Intercept", with_interval(calibration.intercept), "0 is ideal"),
+        ("Slope", with_interval(calibration.slope), "1 is ideal"),
+        ("Brier score", with_interval(calibration.brier), f"base rate: {brier}"),
+        ("Log loss", with_interval(calibration.log_loss), f"base rate: {log_loss}"),
+        ("Mean gap, bands (ECE)", percent(ece.value), f"by chance: {percent(ece.by_chance)}"),
+        ("Mean gap, curve (ICI)", percent(smooth.ici), "0 is ideal"),
     ]
     header = ("Measure", "Value", "Compare")
     reading = _reading(calibration, censored)
@@ -33,18 +42,18 @@ def measures(score: str, calibration: Calibration, *, censored: bool) -> Table:
 
 def _reading(calibration: Calibration, censored: bool) -> str:
     sentences = []
-    intercept, slope = calibration["intercept"]["value"], calibration["slope"]
-    if intercept is not None and calibration["verified_share"] == 1:
-        factor = number(math.exp(min(float(intercept), 700)))
-        rest = " of the rows between 0 and 1" * bool(calibration["left_out_of_fits"])
+    intercept, slope = calibration.intercept.value, calibration.slope
+    if not math.isnan(intercept) and calibration.verified_share == 1:
+        factor = number(math.exp(min(intercept, 700)))
+        rest = " of the rows between 0 and 1" * bool(calibration.left_out_of_fits)
         rest += " where the outcome is known" * censored
         sentences.append(f"Multiplying the odds by {factor} would match the total{rest}.")
-    if slope["low"] is not None and calibration["verified_share"] == 1:
-        if numeric(slope["high"]) < 0:
+    if not math.isnan(slope.low) and calibration.verified_share == 1:
+        if slope.high < 0:
             sentences.append("The slope is negative: higher probabilities have fewer events.")
-        elif numeric(slope["high"]) < 1:
+        elif slope.high < 1:
             sentences.append("A slope below 1 means that the probabilities spread too widely.")
-        elif numeric(slope["low"]) > 1:
+        elif slope.low > 1:
             sentences.append("A slope above 1 means that the probabilities spread too little.")
     sentences.append(
         "Brier score and log loss are better when lower; the base rate gives every row the same "
@@ -54,8 +63,8 @@ def _reading(calibration: Calibration, censored: bool) -> str:
 
 
 def band_tables(score: str, calibration: Calibration, unverified: bool) -> Iterator[Table]:
-    bands = calibration["bands"]
-    labels = _labels(bands, calibration["ece"]["binning"] in ("default", "equal-count"))
+    bands = calibration.bands
+    labels = _labels(bands, calibration.ece.binning in ("default", "equal-count"))
     header, rows = _fitted(
         ["Band", "Rows", "Events", "Verified" if unverified else "By chance", *_RATE_COLUMNS],
         [_band_row(label, band, unverified) for label, band in zip(labels, bands, strict=True)],
@@ -73,13 +82,13 @@ def band_tables(score: str, calibration: Calibration, unverified: bool) -> Itera
 def _band_row(label: str, band: Band, unverified: bool) -> list[str]:
     return [
         label,
-        count(band["rows"]),
-        count(band["events"]),
-        _rate(band["verified_share"]) if unverified else _chance(band),
-        _rate(band["predicted"]),
-        _bound(band) + _rate(band["observed"]["value"]),
-        _bound(band) + _ratio(band["ratio"]["value"]),
-        _p(band["adjusted_p_value"]),
+        count(band.rows),
+        count(band.events),
+        _rate(band.verified_share) if unverified else _chance(band),
+        _rate(band.predicted),
+        _bound(band) + _rate(band.observed.value),
+        _bound(band) + _ratio(band.ratio.value),
+        _p(band.adjusted_p_value),
     ]
 
 
@@ -91,20 +100,20 @@ def _fitted(header: list[str], rows: list[list[str]]) -> tuple[list[str], list[l
     return header, rows
 
 
-def _band_details(score: str, labels: list[str], bands: list[Band]) -> Table:
+def _band_details(score: str, labels: list[str], bands: Sequence[Band]) -> Table:
     header = ("Band", "Expected", "By chance", "Observed", "Ratio", "p, unadjusted", "Jeffreys p")
     rows = [
         (
             label,
-            count(band["expected"]),
+            count(band.expected),
             _chance(band),
-            _bound(band) + with_interval(band["observed"], percent),
-            _bound(band) + with_interval(band["ratio"]),
-            _p(band["p_value"]),
-            _p(band["jeffreys_p_value"]),
+            _bound(band) + with_interval(band.observed, percent),
+            _bound(band) + with_interval(band.ratio),
+            _p(band.p_value),
+            _p(band.jeffreys_p_value),
         )
         for label, band in zip(labels, bands, strict=True)
-        if band["rows"]
+        if band.rows
     ]
     note = (
         "A band includes its upper edge. The binomial p-value is two-sided; Jeffreys' is small "
@@ -113,12 +122,12 @@ def _band_details(score: str, labels: list[str], bands: list[Band]) -> Table:
     return Table(f"Intervals and tests for each band: {score}", header, rows, note, detail=True)
 
 
-def _labels(bands: list[Band], by_value: bool) -> list[str]:
+def _labels(bands: Sequence[Band], by_value: bool) -> list[str]:
     """With as few digits as tell them apart. A band of one value may go by that value."""
     marks = [
-        ("at", numeric(band["predicted"]))
-        if band["predicted"] == 0 or (by_value and band["one_value"])
-        else ("to", band["high"])
+        ("at", band.predicted)
+        if band.predicted == 0 or (by_value and band.one_value)
+        else ("to", band.high)
         for band in bands
     ]
     for digits in range(3, 10):
@@ -128,88 +137,87 @@ def _labels(bands: list[Band], by_value: bool) -> list[str]:
     return labels
 
 
-def _beyond_chance(bands: list[Band]) -> str:
-    tested = [(p, band) for band in bands if (p := band["adjusted_p_value"]) is not None]
-    beyond = sum(p < 1 - numeric(band["observed"]["level"]) for p, band in tested)
+def _beyond_chance(bands: Sequence[Band]) -> str:
+    tested = [band for band in bands if not math.isnan(band.adjusted_p_value)]
+    beyond = sum(band.adjusted_p_value < 1 - (band.observed.level or 1) for band in tested)
     if not beyond:
         return "Every tested gap is within chance." if tested else ""
     return f"The gap is beyond chance in {beyond} of {len(tested)}."
 
 
 def _chance(band: Band) -> str:
-    if band["chance_low"] is None:
+    if math.isnan(band.chance_low):
         return "-"
-    return f"{count(band['chance_low'])}-{count(band['chance_high'])}"
+    return f"{count(band.chance_low)}-{count(band.chance_high)}"
 
 
 def _bound(band: Band) -> str:
-    return "≥" if band["lower_bound"] else ""
+    return "≥" if band.lower_bound else ""
 
 
-def _rate(value: Number) -> str:
-    return "-" if value is None else percent(value)
+def _rate(value: float) -> str:
+    return "-" if math.isnan(value) else percent(value)
 
 
-def _ratio(value: Number) -> str:
-    if value is None:
+def _ratio(value: float) -> str:
+    if math.isnan(value):
         return "-"
-    return f"{value:.2f}" if 0.1 <= float(value) < 1 else number(value)
+    return f"{value:.2f}" if 0.1 <= value < 1 else number(value)
 
 
-def _p(value: Number) -> str:
-    return "-" if value is None else p_value(value).replace(" ", "")
+def _p(value: float) -> str:
+    return "-" if math.isnan(value) else p_value(value).replace(" ", "")
 
 
 def parts(score: str, calibration: Calibration) -> Table:
-    names: Final = ("miscalibration", "discrimination", "uncertainty")
     rows = [
-        (name, number(loss["value"]), *(number(split[n]) for n in names))
+        (name, number(loss.value), *map(number, astuple(split)))
         for name, loss, split in (
-            ("Brier score", calibration["brier"], calibration["decomposition"]),
-            ("Log loss", calibration["log_loss"], calibration["log_loss_decomposition"]),
+            ("Brier score", calibration.brier, calibration.decomposition),
+            ("Log loss", calibration.log_loss, calibration.log_loss_decomposition),
         )
     ]
     note = (
         "Total = miscalibration - discrimination + uncertainty. Miscalibration is what the best "
         "rising repair would save on these very rows, so chance alone makes it positive."
     )
-    header = ("Loss", "Total", *map(str.capitalize, names))
+    header = ("Loss", "Total", "Miscalibration", "Discrimination", "Uncertainty")
     return Table(f"Where the loss comes from: {score}", header, rows, note, detail=True)
 
 
-def caveat(test: Significance) -> str:
+def caveat(test: _Test) -> str:
     """Why a test's p-value is missing or unreliable. The report does not show the second one."""
-    reasons = (test["reason"] or "").split("; ")
+    reasons = (test.reason or "").split("; ")
     return "; ".join(each for each in reasons if not each.startswith("p_value_fitted"))
 
 
-def named_tests(calibration: Calibration) -> dict[str, Significance]:
+def named_tests(calibration: Calibration) -> dict[str, _Test]:
     return {
-        "Spiegelhalter": calibration["spiegelhalter"],
-        "Hosmer-Lemeshow": calibration["hosmer_lemeshow"],
-        "Jeffreys": calibration["jeffreys"],
+        "Spiegelhalter": calibration.spiegelhalter,
+        "Hosmer-Lemeshow": calibration.hosmer_lemeshow,
+        "Jeffreys": calibration.jeffreys,
     }
 
 
 def tests(score: str, calibration: Calibration) -> Table:
-    z, groups = calibration["spiegelhalter"], calibration["hosmer_lemeshow"]
+    z, groups = calibration.spiegelhalter, calibration.hosmer_lemeshow
     statistics = (
-        f"z = {number(z['z'])}",
-        f"chi-square = {number(groups['statistic'])} on {groups['groups']} df",
+        f"z = {number(z.z)}",
+        f"chi-square = {number(groups.statistic)} on {groups.groups} df",
         "one-sided: are there too many events?",
     )
     found = named_tests(calibration).items()
     rows = [
-        (name, "-" if test["p_value"] is None else statistic, _p(test["p_value"]))
+        (name, "-" if math.isnan(test.p_value) else statistic, _p(test.p_value))
         for (name, test), statistic in zip(found, statistics, strict=True)
     ]
     notes = ["These test perfection, which a large sample always rejects and a small one rarely."]
     notes += [f"{name}: {caveat(test)}." for name, test in found if caveat(test)]
-    if smoother := calibration["smooth"]["smoother"]:
-        smooth, joint = calibration["smooth"], with_interval(calibration["joint_intercept"])
+    if smoother := calibration.smooth.smoother:
+        smooth, joint = calibration.smooth, with_interval(calibration.joint_intercept)
         notes.append(
-            f"Half of the rows are within {percent(smooth['e50'])} of the smooth curve (E50), and "
-            f"nine in ten within {percent(smooth['e90'])} (E90). Smoother: {smoother}. Fitted "
+            f"Half of the rows are within {percent(smooth.e50)} of the smooth curve (E50), and "
+            f"nine in ten within {percent(smooth.e90)} (E90). Smoother: {smoother}. Fitted "
             f"together with the slope, the intercept is {joint}."
         )
     header = ("Test", "Statistic", "p")
@@ -220,7 +228,7 @@ def tests(score: str, calibration: Calibration) -> Table:
 
 def observed_rate(rate: Estimate) -> str:
     """Blank without rows. Where most were never verified, an upper limit would mean nothing."""
-    if rate["value"] is None:
+    if math.isnan(rate.value):
         return ""
-    is_bound = rate["low"] is not None and rate["reason"]
-    return f"at least {percent(rate['value'])}" if is_bound else with_interval(rate, percent)
+    is_bound = not math.isnan(rate.low) and rate.reason
+    return f"at least {percent(rate.value)}" if is_bound else with_interval(rate, percent)

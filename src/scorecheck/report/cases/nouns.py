@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
-from scorecheck.questions.shape import Summary
+from scorecheck.questions.shape import Summary, settings
 from scorecheck.report.document import Block, Chart, Paragraph, Section
 
 Reword = Callable[[str], str]
@@ -15,7 +15,7 @@ _ROW = r"(?<![\w-])(?<!in a )([Rr])ow(s?)(?![\w-])"
 
 def rewording(summary: Summary) -> Reword:
     """Turns "row" into "case" if cases are judged, except within the user's own names."""
-    if not summary["data"]["cases"]:
+    if not summary.data.cases:
         return str
     kept = sorted({e for e in _users_words(summary) if re.search(_ROW, e)}, key=len, reverse=True)
     pattern = re.compile("|".join([*(rf"(?<!\w){re.escape(e)}(?!\w)" for e in kept), _ROW]))
@@ -25,13 +25,13 @@ def rewording(summary: Summary) -> Reword:
 
 
 def _users_words(summary: Summary) -> Iterator[str]:
-    data = summary["data"]
-    yield from (*summary["scores"], data["label"], data["positive"], data["source"])
-    for column, groups in summary["groups"].items():
+    data = summary.data
+    yield from (*summary.scores, data.label, data.positive, data.source)
+    for column, groups in summary.groups.items():
         yield from (column, *groups)
-    for given in summary["options"].values():
+    for given in settings(summary.options).values():
         yield from (
-            e for e in (given if isinstance(given, list) else [given]) if isinstance(e, str)
+            e for e in (given if isinstance(given, list | tuple) else [given]) if isinstance(e, str)
         )
 
 

@@ -5,10 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from scorecheck.core.wording import numeric
-from scorecheck.questions.classes.shape import ClassSummary
 from scorecheck.report import style
-from scorecheck.report.classes.overview import as_one
+from scorecheck.report.classes.overview import Frame
 from scorecheck.report.classes.words import NO_CLASS, advised, confused, results, thresholds
 
 _MOST_LISTED, _MOST_CROSSED = 20, 10
@@ -20,33 +18,34 @@ def _labels(names: Sequence[str]) -> list[str]:
     return [style.text(short[each], _LETTERS) for each in names]
 
 
-def forest(ax: Any, summary: ClassSummary, scores: Sequence[str]) -> None:
-    names, frame = list(results(summary, advised(summary)))[:_MOST_LISTED], as_one(summary)
+def forest(ax: Any, frame: Frame, scores: Sequence[str]) -> None:
+    summary = frame.classes
+    names = list(results(summary, advised(summary)))[:_MOST_LISTED]
     for position, model in enumerate(scores):
         line, found = style.line(frame, model), results(summary, model)
-        value, low, high = style.with_limits([found[each]["ranking"]["auc"] for each in names])
+        value, low, high = style.with_limits([found[each].ranking.auc for each in names])
         heights = np.arange(len(names)) + 0.75 * (position - (len(scores) - 1) / 2) / len(scores)
         ax.hlines(heights, low, high, color=line["color"])
         ax.plot(value, heights, style.marker(frame, model), ms=5, **line | {"linestyle": ""})
-        mean = numeric(summary["models"][model]["macro"]["auc"]["value"])
+        mean = summary.models[model].macro.auc.value
         ax.axvline(mean, **style.GUIDE | {"color": line["color"]})
     ax.set_yticks(range(len(names)), _labels(names))
     ax.set(ylim=(len(names) - 0.5, -0.5), xlabel="AUC")
-    if len(names) < len(summary["classes"]):
-        style.note(ax, f"The weakest {len(names)} of {len(summary['classes']):,} classes")
+    if len(names) < len(summary.classes):
+        style.note(ax, f"The weakest {len(names)} of {len(summary.classes):,} classes")
     if len(scores) > 1:
         style.legend(ax, below=True)
 
 
-def mistakes(ax: Any, summary: ClassSummary, scores: Sequence[str]) -> None:
-    (model,) = scores
-    at, found = thresholds(summary, model), summary["models"][model]["mistakes"]
-    paired = (e for pair in confused(summary, model) for e in (pair["class"], pair["taken_for"]))
+def mistakes(ax: Any, frame: Frame, scores: Sequence[str]) -> None:
+    (model,), summary = scores, frame.classes
+    at, found = thresholds(summary, model), summary.models[model].mistakes
+    paired = (e for pair in confused(summary, model) for e in (pair.class_name, pair.taken_for))
     chosen = [each for each in dict.fromkeys([*paired, *at]) if each in at][:_MOST_CROSSED]
     names = chosen if len(chosen) < len(at) else list(at)  # pairs side by side, or weakest first
-    shares = {(each["class"], each["taken_for"]): each["share"] for each in found}
-    shares |= {(each, each): numeric(at[each]["recall"]["value"]) for each in names}
-    down = [*names, *([None] if any(each["class"] is None for each in found) else [])]
+    shares = {(each.class_name, each.taken_for): each.share for each in found}
+    shares |= {(each, each): at[each].recall.value for each in names}
+    down = [*names, *([None] if any(each.class_name is None for each in found) else [])]
     grid = np.array([[shares.get((row, column), 0.0) for column in names] for row in down])
     edges = (np.arange(size + 1) - 0.5 for size in (len(names), len(down)))
     ax.pcolormesh(*edges, grid, cmap="Blues", vmin=0, vmax=1)
@@ -59,5 +58,5 @@ def mistakes(ax: Any, summary: ClassSummary, scores: Sequence[str]) -> None:
     )
     ax.set_yticks(range(len(down)), _labels([each or f"({NO_CLASS})" for each in down]))
     ax.set(ylim=(len(down) - 0.5, -0.5), xlabel="Flagged as (% of the rows)", ylabel="Rows of")
-    if len(names) < len(summary["classes"]):
-        style.note(ax, f"The {len(names)} most mistaken of {len(summary['classes']):,} classes")
+    if len(names) < len(summary.classes):
+        style.note(ax, f"The {len(names)} most mistaken of {len(summary.classes):,} classes")

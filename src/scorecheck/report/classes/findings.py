@@ -1,7 +1,6 @@
 """The classes' findings, after allowing for how many classes could have raised one."""
 
 from collections.abc import Mapping
-from typing import cast
 
 from scorecheck.core.wording import some
 from scorecheck.questions.classes.shape import ClassFinding, ClassSummary
@@ -20,7 +19,7 @@ _IN_FULL = 2
 
 
 def rests_on_a_test(summary: Summary) -> bool:
-    return any(each["code"] not in _FACTS for each in summary["findings"])
+    return any(each.code not in _FACTS for each in summary.findings)
 
 
 def sifted(
@@ -29,29 +28,29 @@ def sifted(
     """Those that stand, and those within chance. ``strict`` is at Bonferroni's level."""
     found: dict[bool, list[ClassFinding]] = {True: [], False: []}
     for name, summary in classes.items():
-        again = {_kind(each): each for each in strict.get(name, summary)["findings"]}
-        for each in summary["findings"]:
-            same = each if each["code"] in _FACTS else again.get(_kind(each))
-            kept = same if same and same["severity"] != each["severity"] else each
-            found[bool(same)].append(cast(ClassFinding, {"class": name, **kept}))
-    return sorted(found[True], key=lambda e: -SEVERITIES.index(e["severity"])), found[False]
+        again = {_kind(each): each for each in strict.get(name, summary).findings}
+        for each in summary.findings:
+            same = each if each.code in _FACTS else again.get(_kind(each))
+            kept = same if same and same.severity != each.severity else each
+            found[bool(same)].append(ClassFinding(**vars(kept), class_name=name))
+    return sorted(found[True], key=lambda e: -SEVERITIES.index(e.severity)), found[False]
 
 
 def _kind(finding: StatedFinding) -> tuple[str, str | None]:
-    return finding["code"], finding["score"]
+    return finding.code, finding.score
 
 
 def worries(summary: ClassSummary) -> list[tuple[str, str]]:
     """For readers. What many classes share is said for the first, and the others are named."""
     alike: dict[tuple[bool, str, str], list[ClassFinding]] = {}
-    for each in summary["findings"]:
-        alike.setdefault((each["waived"], each["severity"], each["code"]), []).append(each)
+    for each in summary.findings:
+        alike.setdefault((each.waived, each.severity, each.code), []).append(each)
     said = []
     for (waived, severity, code), same in sorted(alike.items(), key=lambda each: each[0][0]):
         first = [each for each in same if _whose(summary, each) == _whose(summary, same[0])]
         shown = same if len(same) <= _IN_FULL else first
         words = " ".join(
-            f"Class {_whose(summary, each)}: {each['message']}" for each in shown[:_IN_FULL]
+            f"Class {_whose(summary, each)}: {each.message}" for each in shown[:_IN_FULL]
         )
         if shown[_IN_FULL:]:
             words += f" The JSON has {len(shown) - _IN_FULL:,} more like it for this class."
@@ -60,13 +59,13 @@ def worries(summary: ClassSummary) -> list[tuple[str, str]]:
             named = some(list(dict.fromkeys(others)))
             words += f" The same finding, {code}, is raised for {named}."
         said.append((severity, f"Waived ({code}): " * waived + words))
-    if chance := summary["within_chance"]:
-        listed = some(list(dict.fromkeys(f"{each['code']} in {each['class']}" for each in chance)))
-        words = f"Among {len(summary['classes']):,} classes, chance could explain"
+    if chance := summary.within_chance:
+        listed = some(list(dict.fromkeys(f"{each.code} in {each.class_name}" for each in chance)))
+        words = f"Among {len(summary.classes):,} classes, chance could explain"
         said.append(("note", f"{words} what would be a finding in one alone: {listed}."))
     return said
 
 
 def _whose(summary: ClassSummary, finding: ClassFinding) -> str:
-    several = len(summary["models"]) > 1 and finding["score"]
-    return finding["class"] + (f" ({finding['score']})" if several else "")
+    several = len(summary.models) > 1 and finding.score
+    return finding.class_name + (f" ({finding.score})" if several else "")

@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import cast
 
 from rich.console import Console
 
 from scorecheck.questions.classes.shape import ClassSummary
-from scorecheck.questions.shape import Summary
 from scorecheck.report.classes import overview
 from scorecheck.report.classes.words import sections
 from scorecheck.report.document import Table
@@ -21,33 +19,34 @@ def page(summary: ClassSummary, *, command: str | None, note: str | None) -> str
     from scorecheck.report.page_flags import Flags
     from scorecheck.report.page_methods import methods
 
-    frame, columns = overview.as_one(summary), [e["columns"] for e in summary["models"].values()]
-    flags = Flags([*summary["classes"], *(name for each in columns for name in each.values())])
+    frame, columns = overview.as_one(summary), [e.columns for e in summary.models.values()]
+    flags = Flags([*summary.classes, *(name for each in columns for name in each.values())])
     worries = [(severity, flags.removed(words)) for severity, words in overview.worries(summary)]
     worded = list(map(flags.removed_from, sections(summary)))
     scores = {
         own[name]: result
-        for name, each in summary["classes"].items()
-        for own, result in zip(columns, each["scores"].values(), strict=True)
+        for name, each in summary.classes.items()
+        for own, result in zip(columns, each.scores.values(), strict=True)
     }
-    record = {
-        "scores": scores,
-        "data": {**frame["data"], "label": summary["data"]["label"] or "Each column"}
-        | ({"positive": "each class in turn"} if summary["data"]["label"] else {}),
-        "comparisons": [
-            *summary["comparisons"],
-            {f"macro_{k}": e for k, e in summary["macro"].items()},
-        ],
-    }
-    worded.append(methods(cast(Summary, {**frame, **record}), command, list(flags.advice)))
-    return assembled(frame, worded, overview=overview, note=note, worries=worries)
+    data = replace(frame.data, label=summary.data.label or "Each column")
+    if summary.data.label:
+        data = replace(data, positive="each class in turn")
+    compared = [*summary.comparisons, {f"macro_{k}": e for k, e in vars(summary.macro).items()}]
+    worded.append(
+        methods(replace(frame, scores=scores, data=data), command, list(flags.advice), compared)
+    )
+    return assembled(frame, worded, **_heading(summary), note=note, worries=worries)
 
 
 def notebook(summary: ClassSummary) -> str:
     from scorecheck.report.page import as_fragment
 
     frame, worries = overview.as_one(summary), overview.worries(summary)
-    return as_fragment(frame, sections(summary), overview=overview, lines=[], worries=worries)
+    return as_fragment(frame, sections(summary), **_heading(summary), lines=[], worries=worries)
+
+
+def _heading(summary: ClassSummary) -> dict[str, str]:
+    return {"title": overview.title(summary), "scope": overview.scope(summary)}
 
 
 def print_report(

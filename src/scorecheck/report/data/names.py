@@ -11,11 +11,9 @@ from scorecheck.report.finding import Finding
 
 def similar_names(summary: Summary) -> Iterator[Finding]:
     """A difference in letter case is a warning. 1.1 beside 1.10 is more often meant."""
-    names = {
-        column: list(own) for column, own in summary["groups"].items() if CROSSED not in column
-    }
-    for grades in filter(None, (each["grades"] for each in summary["scores"].values())):
-        names[grades["column"]] = [each["grade"] or "" for each in grades["table"]]
+    names = {column: list(own) for column, own in summary.groups.items() if CROSSED not in column}
+    for grades in filter(None, (each.grades for each in summary.scores.values())):
+        names[grades.column] = [each.grade or "" for each in grades.table]
     for column, held in names.items():
         if not (found := lookalikes(held)):
             continue

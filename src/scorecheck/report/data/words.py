@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from scorecheck.core.wording import count, percent, plural
+from scorecheck.options import Options
 from scorecheck.questions.data.shape import Data
-from scorecheck.questions.shape import Settings, Summary
+from scorecheck.questions.shape import Summary
 from scorecheck.report.cases.nouns import rewording
 from scorecheck.report.data.names import similar_names
 from scorecheck.report.data.selection import selection_sentences
@@ -17,85 +18,85 @@ FEW, VERY_FEW = 30, 10
 
 
 def section(summary: Summary) -> Section:
-    data, options = summary["data"], summary["options"]
+    data, options = summary.data, summary.options
     sentences = [_rows(summary), *horizons.sentences(summary), *_population(data, options)]
     sentences.append(_independence(data, options))
     reword = rewording(summary)
     sentences = [*_cases(summary), *map(reword, sentences)]
     sentences += selection_sentences(data, options)
-    if data["dropped"]:
-        sentences.append(f"{plural(data['dropped'], 'row')} with a missing value left out.")
-    if data["zero_weight"]:
-        sentences.append(f"{plural(data['zero_weight'], 'row')} with a weight of 0 left out.")
+    if data.dropped:
+        sentences.append(f"{plural(data.dropped, 'row')} with a missing value left out.")
+    if data.zero_weight:
+        sentences.append(f"{plural(data.zero_weight, 'row')} with a weight of 0 left out.")
     sentences.append(reword(flagging_rule(summary)))
-    if options["ignore"]:
-        sentences.append(f"Findings waived for gates: {', '.join(options['ignore'])}.")
+    if options.ignore:
+        sentences.append(f"Findings waived for gates: {', '.join(options.ignore)}.")
     return Section("Data", [Paragraph(" ".join(sentences))])
 
 
 def _cases(summary: Summary) -> Iterator[str]:
-    if not (cases := summary["data"]["cases"]):
+    if not (cases := summary.data.cases):
         return
-    period = f" in one {cases['period']}" if cases["period"] else ""
-    value = ", and its value is that of its event rows" * bool(summary["options"]["value"])
+    period = f" in one {cases.period}" if cases.period else ""
+    value = ", and its value is that of its event rows" * bool(summary.options.value)
     yield (
-        f"The {plural(cases['rows'], 'row')} are judged as cases, each one {cases['column']}"
+        f"The {plural(cases.rows, 'row')} are judged as cases, each one {cases.column}"
         f"{period}. A case is an event if any of its rows is. Its score is its most "
         f"alarming one{value}."
     )
-    if any(each["calibration"] for each in summary["scores"].values()):
+    if any(each.calibration for each in summary.scores.values()):
         yield "Calibration takes that score for the chance that the case is an event."
 
 
 def _rows(summary: Summary) -> str:
-    data, options = summary["data"], summary["options"]
-    counted = f", counted by {options['count']}" if options["count"] else ""
-    rate = "" if data["population"] else f", {percent(data['event_rate'])} of the rows"
+    data, options = summary.data, summary.options
+    counted = f", counted by {options.count}" if options.count else ""
+    rate = "" if data.population else f", {percent(data.event_rate)} of the rows"
     rate = horizons.by_horizon(summary) or rate
     return (
-        f"{plural(data['rows'], 'row')}{counted} hold {plural(data['events'], 'event')} "
-        f"({data['label']} = {data['positive']}){rate}."
+        f"{plural(data.rows, 'row')}{counted} hold {plural(data.events, 'event')} "
+        f"({data.label} = {data.positive}){rate}."
     )
 
 
-def _population(data: Data, options: Settings) -> list[str]:
-    if not (population := data["population"]):
+def _population(data: Data, options: Options) -> list[str]:
+    if not (population := data.population):
         return []
-    ways = [f"weighted by {options['weight']}"] if options["weight"] else []
-    if options["prevalence"]:
+    ways = [f"weighted by {options.weight}"] if options.weight else []
+    if options.prevalence:
         ways.append("reweighted to the stated prevalence")
     return [
-        f"When {' and '.join(ways)}, they stand for {count(population['rows'])} rows with "
-        f"{plural(population['events'], 'event')} ({percent(data['event_rate'])}), and every "
+        f"When {' and '.join(ways)}, they stand for {count(population.rows)} rows with "
+        f"{plural(population.events, 'event')} ({percent(data.event_rate)}), and every "
         "figure describes that population."
     ]
 
 
-def _independence(data: Data, options: Settings) -> str:
-    if not (clusters := data["clusters"]):
+def _independence(data: Data, options: Options) -> str:
+    if not (clusters := data.clusters):
         return "Rows are assumed to be independent."
     return (
-        f"Intervals allow for {plural(clusters['count'], 'cluster')} of {options['cluster']}, "
-        f"{count(clusters['with_events'])} of them with events."
+        f"Intervals allow for {plural(clusters.count, 'cluster')} of {options.cluster}, "
+        f"{count(clusters.with_events)} of them with events."
     )
 
 
 def findings(summary: Summary) -> Iterator[Finding]:
-    data = summary["data"]
-    if data["undefined"]:
-        message = f"Ranking cannot be judged, because {data['undefined']}."
+    data = summary.data
+    if data.undefined:
+        message = f"Ranking cannot be judged, because {data.undefined}."
         yield Finding("few-events", "critical", None, message)
     else:
         yield from _few(data)
         yield from _clustered(data)
-    if data["dropped"]:
+    if data.dropped:
         yield _dropped(data)
     yield from similar_names(summary)
 
 
 def _few(data: Data) -> Iterator[Finding]:
-    counts, sum_w = (data["events"], data["rows"] - data["events"]), data["population"]
-    worths = (sum_w["effective_events"], sum_w["effective_nonevents"]) if sum_w else counts
+    counts, sum_w = (data.events, data.rows - data.events), data.population
+    worths = (sum_w.effective_events, sum_w.effective_nonevents) if sum_w else counts
     for noun, rows, worth in zip(("event", "non-event"), counts, worths, strict=True):
         if round(worth) >= FEW:
             continue
@@ -112,18 +113,18 @@ def _few(data: Data) -> Iterator[Finding]:
 
 
 def _clustered(data: Data) -> Iterator[Finding]:
-    clusters = data["clusters"]
+    clusters = data.clusters
     if not clusters:
         return
-    worth, shares = clusters["effective_with_events"], clusters["largest_event_shares"]
+    worth, shares = clusters.effective_with_events, clusters.largest_event_shares
     concentrated = worth < FEW or sum(shares) >= 0.25
-    unclustered = data["population"]["effective_events"] if data["population"] else data["events"]
+    unclustered = data.population.effective_events if data.population else data.events
     if concentrated and worth < unclustered / 1.5:
         largest = "One cluster supplies" if len(shares) == 1 else f"{len(shares)} clusters supply"
         message = (
             f"{largest} {percent(min(sum(shares), 1))} of the events. The "
-            f"{plural(data['events'], 'event')} come from "
-            f"{plural(clusters['with_events'], 'cluster')} and count as about {round(worth):,} "
+            f"{plural(data.events, 'event')} come from "
+            f"{plural(clusters.with_events, 'cluster')} and count as about {round(worth):,} "
             "independent cases. The intervals allow for the differences seen among these clusters, "
             "but a cluster unlike any of them could fare differently."
         )
@@ -133,9 +134,9 @@ def _clustered(data: Data) -> Iterator[Finding]:
 
 
 def _dropped(data: Data) -> Finding:
-    share = data["dropped"] / (data["dropped"] + (data["cases"] or data)["rows"])
+    share = data.dropped / (data.dropped + (data.cases or data).rows)
     message = (
-        f"Left out for a missing value: {plural(data['dropped'], 'row')} ({percent(share)}), with "
-        f"{count(data['dropped_events'])} known to be events. The results describe the other rows."
+        f"Left out for a missing value: {plural(data.dropped, 'row')} ({percent(share)}), with "
+        f"{count(data.dropped_events)} known to be events. The results describe the other rows."
     )
     return Finding("dropped-rows", "warning" if share > 0.05 else "note", None, message)

@@ -3,17 +3,8 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from scorecheck.core.wording import (
-    Writer,
-    apart,
-    decimal,
-    listing,
-    number,
-    numeric,
-    percent,
-    signed,
-    with_interval,
-)
+from scorecheck.core.estimate import with_interval
+from scorecheck.core.wording import Writer, apart, decimal, listing, number, percent, signed
 from scorecheck.questions.earlier.shape import Change, Earlier
 from scorecheck.questions.shape import Summary
 from scorecheck.report.finding import Finding
@@ -36,13 +27,13 @@ _RECORDED = " These are recorded labels: a change in what was investigated would
 
 def samples(summary: Summary) -> list[tuple[str, Earlier]]:
     """Each with the words that the report calls it by."""
-    named = ("the reference", summary["reference"]), ("the previous result", summary["previous"])
+    named = ("the reference", summary.reference), ("the previous result", summary.previous)
     return [(name, each) for name, each in named if each]
 
 
 def title(summary: Summary, measure: str) -> str:
     words = _MEASURES[measure][0] if measure in _MEASURES else measure.replace("_", " ")
-    return words.format(fpr=summary["options"]["max_fpr"] * 100)
+    return words.format(fpr=summary.options.max_fpr * 100)
 
 
 def writer(measure: str) -> Writer:
@@ -50,34 +41,35 @@ def writer(measure: str) -> Writer:
 
 
 def gap(change: Change) -> str:
-    if change["measure"] in AS_SHARES and 0 < (before := numeric(change["before"])) < math.inf:
-        return with_interval(change["difference"], lambda x: checks.in_points(numeric(x) / before))
-    in_percent = writer(change["measure"]) is percent
-    return with_interval(change["difference"], checks.in_points if in_percent else signed)
+    if change.measure in AS_SHARES and 0 < (before := change.before) < math.inf:
+        return with_interval(change.difference, lambda x: checks.in_points(x / before))
+    in_percent = writer(change.measure) is percent
+    return with_interval(change.difference, checks.in_points if in_percent else signed)
 
 
 def movement(summary: Summary, change: Change) -> str:
-    before, now = apart(change["before"], change["now"], writer(change["measure"]))
-    name = title(summary, change["measure"])
+    before, now = apart(change.before, change.now, writer(change.measure))
+    name = title(summary, change.measure)
     return f"{name} went from {before} to {now}, a change of {gap(change)}"
 
 
 def unverified(summary: Summary, earlier: Earlier) -> bool:
-    return bool(summary["data"]["unverified_share"] or earlier["data"]["unverified_share"])
+    return bool(summary.data.unverified_share or earlier.data["unverified_share"])
 
 
 def findings(summary: Summary) -> Iterator[Finding]:
     for name, earlier in samples(summary):
         yield from _not_comparable(name, earlier)
         remark = _RECORDED * unverified(summary, earlier)
-        for score in summary["scores"]:
-            if lost := [e for e in earlier["changes"] if e["score"] == score and e["worsened"]]:
+        for score in summary.scores:
+            if lost := [e for e in earlier.changes if e.score == score and e.worsened]:
                 yield _worse(summary, name, lost, remark)
-            if failed := checks.failed(earlier["thresholds"][score]["checks"]):
+            if failed := checks.failed(earlier.thresholds[score].checks):
                 grave, message = checks.failure(summary, score, failed, f"since {name}")
-                rates = numeric(earlier["data"]["event_rate"]), summary["data"]["event_rate"]
+                before = earlier.data["event_rate"]
+                rates = math.nan if before is None else before, summary.data.event_rate
                 message += checks.event_rates(failed, *rates) + remark
-                least = min(each["p_value"] for each in failed)
+                least = min(each.p_value for each in failed)
                 yield Finding(
                     "threshold-failed",
                     "warning" if grave else "note",
@@ -85,7 +77,7 @@ def findings(summary: Summary) -> Iterator[Finding]:
                     message,
                     p_value=least,
                 )
-        if same := earlier["same_rows"]:
+        if same := earlier.same_rows:
             yield Finding(
                 "same-rows",
                 "note",
@@ -96,9 +88,9 @@ def findings(summary: Summary) -> Iterator[Finding]:
 
 
 def _worse(summary: Summary, name: str, lost: Sequence[Change], remark: str) -> Finding:
-    score = lost[0]["score"]
-    matters = any(abs(numeric(e["difference"]["value"])) >= numeric(e["margin"]) for e in lost)
-    ranking = [e for e in lost if e["measure"] not in ("observed_over_expected", "slope")]
+    score = lost[0].score
+    matters = any(abs(e.difference.value) >= e.margin for e in lost)
+    ranking = [e for e in lost if e.measure not in ("observed_over_expected", "slope")]
     # The measures of ranking tell one story, so the first stands for them.
     said = "; ".join(movement(summary, e) for e in lost if e not in ranking[1:])
     advice = (
@@ -107,20 +99,20 @@ def _worse(summary: Summary, name: str, lost: Sequence[Change], remark: str) -> 
         else "Recalibrating may restore the probabilities."
     )
     message = f"{score} is worse than in {name}: {said}.{remark}" + f" {advice}" * matters
-    least = min(each["worsened_p_value"] for each in lost)
+    least = min(each.worsened_p_value for each in lost)
     return Finding(
         "worse-than-before", "warning" if matters else "note", score, message, p_value=least
     )
 
 
 def _not_comparable(name: str, earlier: Earlier) -> Iterator[Finding]:
-    if barring := [each for each in earlier["unlike"] if each["figures"]]:
-        whole = any("auc" in each["figures"] for each in barring)
+    if barring := [each for each in earlier.unlike if each.figures]:
+        whole = any("auc" in each.figures for each in barring)
         yield Finding(
             "not-comparable",
             "warning" if whole else "note",
             None,
             f"{'Little or nothing' if whole else 'Not every figure'} can be compared with {name}, "
-            f"since {'; '.join(each['reason'] for each in barring)}. Use the same options, or give "
+            f"since {'; '.join(each.reason for each in barring)}. Use the same options, or give "
             "the earlier rows as --reference.",
         )

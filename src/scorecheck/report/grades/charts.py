@@ -17,11 +17,11 @@ _FAILS = "#B42318"
 
 def rates(ax: Axes, summary: Summary, scores: Sequence[str]) -> None:
     """A rate of zero sits on the lower edge of the logarithmic axis."""
-    grades = summary["scores"][scores[0]]["grades"]
+    grades = summary.scores[scores[0]].grades
     assert grades is not None
-    table, color = grades["table"], style.line(summary, scores[0])["color"]
-    value, low, high = style.with_limits([each["observed"] for each in table])
-    predicted, places = style.floats(each["predicted"] for each in table), np.arange(len(table))
+    table, color = grades.table, style.line(summary, scores[0])["color"]
+    value, low, high = style.with_limits([each.observed for each in table])
+    predicted, places = style.floats(each.predicted for each in table), np.arange(len(table))
     shown = np.concatenate([value, predicted, high])
     positive = shown[shown > 0] if (shown > 0).any() else np.ones(1)
     top = min(positive.max() * 1.5, 1.0)
@@ -31,7 +31,7 @@ def rates(ax: Axes, summary: Summary, scores: Sequence[str]) -> None:
         level = np.maximum(predicted, floor)
         ax.hlines(level, places - 0.35, places + 0.35, style.INK, label="Predicted", clip_on=False)
     ax.vlines(places, np.maximum(low, floor), np.maximum(high, floor), color, linewidth=1.2)
-    fails, seen = np.array([each["fails"] for each in table]), value >= floor
+    fails, seen = np.array([each.fails for each in table]), value >= floor
     for chosen, marker, ink, face, label in (
         (seen & ~fails, "o", color, color, "Observed"),
         (value < floor, "o", color, "white", None),
@@ -40,7 +40,7 @@ def rates(ax: Axes, summary: Summary, scores: Sequence[str]) -> None:
         if chosen.any():
             at = places[chosen], np.maximum(value[chosen], floor)
             ax.plot(*at, marker, color=ink, mfc=face, label=label, clip_on=False, zorder=3)
-    _name_grades(ax, [str(each["grade"]) for each in table], grades["column"])
+    _name_grades(ax, [str(each.grade) for each in table], grades.column)
     ax.set_ylabel("Event rate")
     label_rates(ax.yaxis, floor, top)
     style.legend(ax, loc="upper left")

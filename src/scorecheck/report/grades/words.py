@@ -1,8 +1,8 @@
 """What the report says of rating grades: its section."""
 
+import math
 from collections.abc import Iterator
 
-from scorecheck.core.shape import Number
 from scorecheck.core.wording import count, decimal, number, p_is, p_value, percent, plural
 from scorecheck.questions.grades.shape import AMBER, RED, Grades
 from scorecheck.questions.shape import Summary
@@ -16,7 +16,7 @@ _URGENT = "those with the smallest p-values, or else the first"
 
 
 def section(summary: Summary) -> Section | None:
-    graded = {name: found for name, each in summary["scores"].items() if (found := each["grades"])}
+    graded = {name: found for name, each in summary.scores.items() if (found := each.grades)}
     if not graded:
         return None
     blocks = [block for name, each in graded.items() for block in _blocks(summary, name, each)]
@@ -25,37 +25,37 @@ def section(summary: Summary) -> Section | None:
 
 
 def _answer(grades: Grades) -> str:
-    tested = [each for each in grades["table"] if each["light"]]
-    held = [each for each in grades["table"] if each["rows"]]
+    tested = [each for each in grades.table if each.light]
+    held = [each for each in grades.table if each.rows]
     order = "No two grades are in the wrong order beyond chance."
-    if grades["inversions"]:
+    if grades.inversions:
         order = f"Beyond chance, grades are in the wrong order: {out_of_order(grades)}."
     if not tested:
-        why = "the score is not a probability" if held[0]["expected"] is None else held[0]["reason"]
+        why = "the score is not a probability" if math.isnan(held[0].expected) else held[0].reason
         return f"no rate was tested against a prediction, because {why}. {order}"
     said = f"none of {plural(len(tested), 'grade')} has clearly more events than predicted"
     if failed := failing(grades):
         said = f"no, the predicted rate is too low in {with_events(failed)}"
-    lights = [each["light"] for each in tested]
+    lights = [each.light for each in tested]
     alone = " and ".join(f"{lights.count(e)} {e}" for e in ("red", "amber") if e in lights)
     if alone:
         said += f". Each tested alone, they show {alone}"
-    for each in dict.fromkeys(each["reason"] for each in held if not each["light"]):
-        untested = [str(e["grade"]) for e in held if e["reason"] == each]
+    for each in dict.fromkeys(each.reason for each in held if not each.light):
+        untested = [str(e.grade) for e in held if e.reason == each]
         which = f"Grade {untested[0]} is" if len(untested) == 1 else f"{len(untested)} grades are"
         said += f". {which} not tested: {each}"
     return f"{said}. {order}"
 
 
 def _blocks(summary: Summary, score: str, grades: Grades) -> Iterator[Block]:
-    predicts = grades["total"]["predicted"] is not None
+    predicts = not math.isnan(grades.total.predicted)
     yield Chart(
         "grades.rates",
         f"Event rate by grade: {score}",
         "Each grade's observed rate with its interval, on a logarithmic axis. A hollow point at "
         "the bottom has no events." + " A bar is the predicted rate." * predicts,
         [score],
-        wide=len(grades["table"]) > 12,
+        wide=len(grades.table) > 12,
     )
     yield _rates(summary, score, grades)
     if predicts:
@@ -64,41 +64,41 @@ def _blocks(summary: Summary, score: str, grades: Grades) -> Iterator[Block]:
 
 
 def _table(title: str, grades: Grades, columns: dict[str, list[str]], note: str) -> Table:
-    names = [*(str(each["grade"]) for each in grades["table"]), "All grades"]
-    p_values = [each["adjusted_p_value"] for each in grades["table"]]
-    urgency = [*(2 if each is None else each for each in p_values), -1]
+    names = [*(str(each.grade) for each in grades.table), "All grades"]
+    p_values = [each.adjusted_p_value for each in grades.table]
+    urgency = [*(2 if math.isnan(each) else each for each in p_values), -1]
     rows = list(zip(names, *columns.values(), strict=True))
     table = Table(title, ["Grade", *columns], rows, note, urgency=urgency, urgent=_URGENT)
     return table.cut(_MOST_SHOWN)
 
 
 def _rates(summary: Summary, score: str, grades: Grades) -> Table:
-    every, columns, note = [*grades["table"], grades["total"]], {}, "The safest grade is first."
+    every, columns, note = [*grades.table, grades.total], {}, "The safest grade is first."
     if ratings(summary, score):
         columns["Score"] = [*(str(place) for place in range(1, len(every))), ""]
         note += " Thresholds and charts give a grade by its score."
-    columns["Rows"] = [count(each["rows"]) for each in every]
-    if grades["total"]["value"] is not None:
-        columns["Exposure"] = [count(each["value"]) for each in every]
-    columns["Events"] = [count(each["events"]) for each in every]
-    if grades["total"]["predicted"] is not None:
-        columns["Predicted"] = [percent(e["predicted"]) if e["rows"] else "" for e in every]
-    columns["Observed"] = [observed_rate(each["observed"]) for each in every]
-    return _table(f"Grades of {grades['column']}: {score}", grades, columns, note)
+    columns["Rows"] = [count(each.rows) for each in every]
+    if not math.isnan(grades.total.value):
+        columns["Exposure"] = [count(each.value) for each in every]
+    columns["Events"] = [count(each.events) for each in every]
+    if not math.isnan(grades.total.predicted):
+        columns["Predicted"] = [percent(e.predicted) if e.rows else "" for e in every]
+    columns["Observed"] = [observed_rate(each.observed) for each in every]
+    return _table(f"Grades of {grades.column}: {score}", grades, columns, note)
 
 
 def _tests(summary: Summary, score: str, grades: Grades) -> Table:
-    every, rho = [*grades["table"], grades["total"]], summary["options"]["default_correlation"]
+    every, rho = [*grades.table, grades.total], summary.options.default_correlation
     columns = {
-        "Jeffreys p": [_p(each["jeffreys_p_value"]) for each in every],
-        "Binomial p": [_p(each["binomial_p_value"]) for each in every],
+        "Jeffreys p": [_p(each.jeffreys_p_value) for each in every],
+        "Binomial p": [_p(each.binomial_p_value) for each in every],
     }
     light, exact = "Jeffreys'", "the binomial"
     if rho is not None:
-        columns["Vasicek p"] = [_p(each["vasicek_p_value"]) for each in every]
+        columns["Vasicek p"] = [_p(each.vasicek_p_value) for each in every]
         light, exact = f"Vasicek's (correlation {rho:g})", "that"
-    columns["Light"] = [each["light"] or "" for each in every]
-    columns["Adjusted p"] = [_p(each["adjusted_p_value"]) for each in every]
+    columns["Light"] = [each.light or "" for each in every]
+    columns["Adjusted p"] = [_p(each.adjusted_p_value) for each in every]
     note = (
         "A small p-value means that the predicted rate is too low. The light is amber below "
         f"{AMBER:.0%} and red below {RED:.0%} in {light} test, so chance alone colors some grades. "
@@ -107,29 +107,27 @@ def _tests(summary: Summary, score: str, grades: Grades) -> Table:
     return _table(f"Tests by grade: {score}", grades, columns, note)
 
 
-def _p(value: Number) -> str:
-    return "" if value is None else p_value(value)
+def _p(value: float) -> str:
+    return "" if math.isnan(value) else p_value(value)
 
 
 def _in_all(summary: Summary, grades: Grades) -> Iterator[str]:
-    test = grades["chi_square"]
-    if test["statistic"] is not None:
-        caveats = [test["reason"]] if test["reason"] else []
-        caveats += ["it takes defaults as uncorrelated"] * bool(
-            summary["options"]["default_correlation"]
-        )
+    test = grades.chi_square
+    if not math.isnan(test.statistic):
+        caveats = [test.reason] if test.reason else []
+        caveats += ["it takes defaults as uncorrelated"] * bool(summary.options.default_correlation)
         yield (
             f"Chi-square over the grades, for errors in either direction: "
-            f"{number(test['statistic'])} on {count(test['df'])} degrees of freedom, "
-            f"{p_is(test['p_value'])}" + f" ({'; '.join(caveats)})" * bool(caveats) + "."
+            f"{number(test.statistic)} on {count(test.df)} degrees of freedom, "
+            f"{p_is(test.p_value)}" + f" ({'; '.join(caveats)})" * bool(caveats) + "."
         )
-    elif grades["total"]["predicted"] is not None:
-        yield f"There is no chi-square: {test['reason']}."
-    largest = max(grades["table"], key=lambda each: each["share_of_rows"])
-    by_value = grades["herfindahl_by_value"]
+    elif not math.isnan(grades.total.predicted):
+        yield f"There is no chi-square: {test.reason}."
+    largest = max(grades.table, key=lambda each: each.share_of_rows)
+    by_value = grades.herfindahl_by_value
     yield (
-        f"The largest grade, {largest['grade']}, holds {percent(largest['share_of_rows'])} of the "
-        f"rows. Herfindahl's index is {decimal(grades['herfindahl'])} by rows"
-        + f" and {decimal(by_value)} by exposure" * (by_value is not None)
-        + f"; equal grades would give {decimal(1 / len(grades['table']))}."
+        f"The largest grade, {largest.grade}, holds {percent(largest.share_of_rows)} of the "
+        f"rows. Herfindahl's index is {decimal(grades.herfindahl)} by rows"
+        + f" and {decimal(by_value)} by exposure" * (not math.isnan(by_value))
+        + f"; equal grades would give {decimal(1 / len(grades.table))}."
     )

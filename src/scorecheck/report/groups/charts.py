@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from scorecheck.core.shape import Estimate
+from scorecheck.core.estimate import Estimate
 from scorecheck.core.wording import plural
-from scorecheck.questions.shape import Group, Score, Summary
+from scorecheck.questions.shape import Group, GroupScore, Score, Summary
 from scorecheck.report import style
 from scorecheck.report.groups import standing
 from scorecheck.report.groups.standing import Best, Key
@@ -21,18 +21,18 @@ def forest(ax: Any, summary: Summary, scores: Sequence[str]) -> None:
     """Of the measure in which the groups differ, or else of the AUC."""
     key, position = leading_measure(summary)
 
-    def of_group(score: Any) -> Any:
+    def of_group(score: GroupScore) -> Estimate | None:
         if key not in standing.RATES:
             return overall(score)
-        return score["alerts"][position][key] if position < len(score["alerts"]) else None
+        return standing.rate(score.alerts[position], key) if position < len(score.alerts) else None
 
-    def overall(score: Score) -> Any:
-        return {**(score["calibration"] or {}), **score["ranking"]}.get(key)
+    def overall(score: Score) -> Estimate | None:
+        return getattr(score.ranking, key, None) or getattr(score.calibration, key, None)
 
     groups = standing.every_group(summary).items()
     found = {
-        score: {None: overall(summary["scores"][score])}
-        | {name: of_group(each["scores"][score]) for name, each in groups}
+        score: {None: overall(summary.scores[score])}
+        | {name: of_group(each.scores[score]) for name, each in groups}
         for score in scores
     }
     title, best = standing.TITLES[key]
@@ -90,7 +90,7 @@ def _worst_first(
         known = {name: each for name, each in estimates.items() if name and each}
         for name, urgent in standing.urgency(known, best, differing).items():
             place[name] = min(place[name], urgent)
-            worst[name] = np.fmax(worst[name], standing.badness(known[name]["value"], best))
+            worst[name] = np.fmax(worst[name], standing.badness(known[name].value, best))
     drawn = sorted(groups, key=place.__getitem__)[:_MOST_DRAWN]
     return sorted(
         drawn, key=lambda e: (standing.too_small(groups[e]) and e not in differing, -worst[e])
@@ -98,4 +98,4 @@ def _worst_first(
 
 
 def _events(group: Group) -> str:
-    return plural(group["data"]["events"], "event") + ", too small" * standing.too_small(group)
+    return plural(group.data.events, "event") + ", too small" * standing.too_small(group)

@@ -4,8 +4,8 @@ import math
 from collections.abc import Mapping
 from typing import Literal, TypeAlias
 
-from scorecheck.core.shape import Estimate, Number
-from scorecheck.core.wording import numeric, plural
+from scorecheck.core.estimate import Estimate
+from scorecheck.core.wording import plural
 from scorecheck.questions.groups.shape import Gap, GroupAlerts
 from scorecheck.questions.shape import Group, Summary
 from scorecheck.questions.slices.shape import Slice
@@ -30,54 +30,59 @@ TITLES: dict[str, tuple[str, Best]] = RATES | {
 
 
 def every_group(summary: Summary) -> dict[Key, Group]:
-    columns = summary["groups"].items()
+    columns = summary.groups.items()
     return {(column, name): each for column, groups in columns for name, each in groups.items()}
 
 
+def rate(alerts: GroupAlerts, key: str) -> Estimate:
+    """One of ``RATES``."""
+    found: Estimate = getattr(alerts, key)
+    return found
+
+
 def too_small(group: Group) -> bool:
-    data = group["data"]
-    return min(data["events"], data["rows"] - data["events"]) < FEWEST
+    data = group.data
+    return min(data.events, data.rows - data.events) < FEWEST
 
 
 def rule_words(summary: Summary, score: str, at: Gap | GroupAlerts | Slice) -> str:
     """Such as "at the threshold 0.4"."""
-    if at["rule"] == "top":
-        top, per = summary["options"]["top"], summary["options"]["per"]
+    if at.rule == "top":
+        top, per = summary.options.top, summary.options.per
         return f"within {plural(top, 'alert')}" + (f" a {per}" if per else "") + " for all rows"
-    if at["threshold"] is None:
+    if at.threshold is None:
         return "flagging nobody"
-    whose = "Youden's" if at["rule"] == "youden" else "the"
-    return f"at {whose} threshold {shortened(summary, score, at['threshold'])}"
+    whose = "Youden's" if at.rule == "youden" else "the"
+    return f"at {whose} threshold {shortened(summary, score, at.threshold)}"
 
 
 def found_gaps(summary: Summary, score: str) -> list[Gap]:
-    found = [each for each in summary["gaps"] if each["found"] and each["score"] == score]
+    found = [each for each in summary.gaps if each.found and each.score == score]
     return sorted(found, key=standing_of)
 
 
 def standing_of(gap: Gap) -> tuple[bool, int, float]:
     """Sorts the unexplained first, then by measure, and in each first the widest that the interval
     vouches for."""
-    least = max(numeric(gap["difference"]["low"]), -numeric(gap["difference"]["high"]))
-    return gap["explained"], list(RATES).index(gap["measure"]), -least
+    least = max(gap.difference.low, -gap.difference.high)
+    return gap.explained, list(RATES).index(gap.measure), -least
 
 
 def marked(summary: Summary, score: str, measure: str) -> set[Key]:
     """The groups that differ in a measure by more than chance."""
-    found = [(e["column"], e["group"], str(e["measure"])) for e in found_gaps(summary, score)]
+    found = [(e.column, e.group, str(e.measure)) for e in found_gaps(summary, score)]
     found += [
-        (each["column"], each["group"], each["measure"])
-        for each in summary["group_differences"]
-        if each["score"] == score
+        (each.column, each.group, each.measure)
+        for each in summary.group_differences
+        if each.score == score
     ]
     return {(column, group) for column, group, key in found if key == measure}
 
 
-def badness(value: Number, best: Best) -> float:
-    x = numeric(value)
+def badness(value: float, best: Best) -> float:
     if isinstance(best, str):
-        return -x if best == "highest" else x
-    return abs(x - best) if best == 0 else abs(math.log(max(x, 1e-300) / best))
+        return -value if best == "highest" else value
+    return abs(value - best) if best == 0 else abs(math.log(max(value, 1e-300) / best))
 
 
 def urgency(found: Mapping[Key, Estimate], best: Best, first: set[Key]) -> dict[Key, float]:
@@ -85,13 +90,13 @@ def urgency(found: Mapping[Key, Estimate], best: Best, first: set[Key]) -> dict[
     those whose whole interval is bad take turns with the worst values."""
 
     def at_best(each: Estimate) -> float:
-        low, high = numeric(each["low"]), numeric(each["high"])
+        low, high = each.low, each.high
         inside = not isinstance(best, str) and low <= best <= high
         return 0.0 if inside else min(badness(low, best), badness(high, best))
 
     place = dict.fromkeys(found, float(len(found)))
     for sizes in (
-        {key: badness(each["value"], best) for key, each in found.items()},
+        {key: badness(each.value, best) for key, each in found.items()},
         {key: at_best(each) for key, each in found.items()},
     ):
         known = sorted((-size, key) for key, size in sizes.items() if not math.isnan(size))

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
-from scorecheck.core.shape import Estimate, Number
-from scorecheck.core.wording import count, decimal, number, numeric, percent, with_interval
-from scorecheck.questions.groups.shape import Gap
+from scorecheck.core.estimate import Estimate, with_interval
+from scorecheck.core.wording import count, decimal, number, percent
+from scorecheck.questions.groups.shape import Gap, GroupAlerts
 from scorecheck.questions.shape import Summary
 from scorecheck.report.document import Table
 from scorecheck.report.groups import standing
@@ -18,42 +18,42 @@ _FOUND = "* Beyond chance, allowing for the number of tests, with a ratio outsid
 
 def of_column(summary: Summary, column: str, score: str) -> Iterator[Table]:
     yield _quality(summary, column, score)
-    groups = summary["groups"][column]
-    for position, at in enumerate(next(iter(groups.values()))["scores"][score]["alerts"]):
-        alerts = {name: each["scores"][score]["alerts"][position] for name, each in groups.items()}
+    groups = summary.groups[column]
+    for position, at in enumerate(next(iter(groups.values())).scores[score].alerts):
+        alerts = {name: each.scores[score].alerts[position] for name, each in groups.items()}
         gaps = {
-            (each["group"], str(each["measure"])): each
-            for each in summary["gaps"]
-            if (each["column"], each["score"]) == (column, score)
-            and (each["rule"], each["threshold"]) == (at["rule"], at["threshold"])
+            (each.group, str(each.measure)): each
+            for each in summary.gaps
+            if (each.column, each.score) == (column, score)
+            and (each.rule, each.threshold) == (at.rule, at.threshold)
         }
         title = f"{score} by {column}, {standing.rule_words(summary, score, at)}"
         yield from _under_a_rule(title, column, alerts, gaps)
 
 
 def _quality(summary: Summary, column: str, score: str) -> Table:
-    groups = summary["groups"][column]
-    is_probability = summary["scores"][score]["calibration"] is not None
+    groups = summary.groups[column]
+    is_probability = summary.scores[score].calibration is not None
     keys = ("auc", "observed_over_expected")
     aucs, ratios = (
         {each for each in standing.marked(summary, score, key) if each[0] == column} for key in keys
     )
     rows = []
     for name, group in groups.items():
-        data, result = group["data"], group["scores"][score]
-        auc = with_interval(result["ranking"]["auc"], decimal)
-        if data["undefined"]:
-            auc = "no non-events" if data["events"] else "no events"
+        data, result = group.data, group.scores[score]
+        auc = with_interval(result.ranking.auc, decimal)
+        if data.undefined:
+            auc = "no non-events" if data.events else "no events"
         row = [name + " (too small)" * standing.too_small(group)]
-        row += [count(data["rows"]), count(data["events"]), "* " * ((column, name) in aucs) + auc]
-        if result["calibration"]:
-            ratio = with_interval(result["calibration"]["observed_over_expected"])
+        row += [count(data.rows), count(data.events), "* " * ((column, name) in aucs) + auc]
+        if result.calibration:
+            ratio = with_interval(result.calibration.observed_over_expected)
             row.append("* " * ((column, name) in ratios) + ratio)
         rows.append(row)
     notes = ["* Differs from the other groups by more than chance."] if aucs | ratios else []
     if any(map(standing.too_small, groups.values())):
         notes.append(f"Too small to judge: fewer than {FEWEST} events or non-events.")
-    found = {(column, n): each["scores"][score]["ranking"]["auc"] for n, each in groups.items()}
+    found = {(column, n): each.scores[score].ranking.auc for n, each in groups.items()}
     return Table(
         f"{score} by {column}",
         [column, "Rows", "Events", "AUC", *["Observed / expected"] * is_probability],
@@ -65,10 +65,10 @@ def _quality(summary: Summary, column: str, score: str) -> Table:
 
 
 def _under_a_rule(
-    title: str, column: str, alerts: Mapping[str, Any], gaps: Mapping[tuple[str, str], Gap]
+    title: str, column: str, alerts: Mapping[str, GroupAlerts], gaps: Mapping[tuple[str, str], Gap]
 ) -> Iterator[Table]:
-    found = {(column, each["group"]) for each in gaps.values() if each["found"]}
-    recalls = {(column, name): each["recall"] for name, each in alerts.items()}
+    found = {(column, each.group) for each in gaps.values() if each.found}
+    recalls = {(column, name): each.recall for name, each in alerts.items()}
     place = standing.urgency(recalls, "highest", found)
 
     def table(title: str, header: Sequence[str], rows: list[list[str]], **more: Any) -> Table:
@@ -77,58 +77,58 @@ def _under_a_rule(
         whole = Table(title, [column, *header], rows, urgency=urgency, urgent=urgent, **more)
         return whole.cut(_MOST_SHOWN)
 
-    def cells(part: Callable[[Gap], Estimate], write: Callable[[Number], str]) -> list[list[str]]:
+    def cells(part: Callable[[Gap], Estimate], write: Callable[[float], str]) -> list[list[str]]:
         rows = {name: [gaps[name, key] for key in _SHOWN_RATES] for name, _ in gaps}
         return [
-            [name, *("* " * each["found"] + with_interval(part(each), write) for each in row)]
+            [name, *("* " * each.found + with_interval(part(each), write) for each in row)]
             for name, row in rows.items()
         ]
 
     rates = [key for key in _SHOWN_RATES if key != "pass_rate"]
     rows = [
-        [name, count(at["alerts"]), *(with_interval(at[key], percent) for key in rates)]
+        [name, count(at.alerts), *(with_interval(standing.rate(at, key), percent) for key in rates)]
         for name, at in alerts.items()
     ]
     yield table(title, ["Alerts", *(RATES[key][0] for key in rates)], rows)
     if not gaps:
         return
-    baseline, header = next(iter(gaps.values()))["baseline"], [RATES[k][0] for k in _SHOWN_RATES]
+    baseline, header = next(iter(gaps.values())).baseline, [RATES[k][0] for k in _SHOWN_RATES]
     note = "The pass rate is the share not flagged, and its ratio is the adverse impact ratio."
     yield table(
         f"{title}: ratios to '{baseline}'",
         header,
-        cells(lambda each: each["ratio"], number),
+        cells(lambda each: each.ratio, number),
         note=f"{note} {_FOUND}" if found else note,
     )
     yield table(
         f"{title}: percentage points above '{baseline}'",
         header,
-        cells(lambda each: each["difference"], _points),
+        cells(lambda each: each.difference, _points),
         note=_FOUND if found else "",
         detail=True,
     )
 
 
-def _points(share: Number) -> str:
-    points = 100 * numeric(share)
+def _points(share: float) -> str:
+    points = 100 * share
     return f"{points:+.1f}" if abs(points) >= 1 else f"{points:+.2g}" if points else "0"
 
 
 def pooled(summary: Summary) -> Table:
     rows = []
-    for each in summary["pooled"]:
-        write = decimal if each["measure"] == "auc" else number
-        counted = f"{each['groups']:,}"
-        if each["groups"] < (every := len(summary["groups"][each["column"]])):
+    for each in summary.pooled:
+        write = decimal if each.measure == "auc" else number
+        counted = f"{each.groups:,}"
+        if each.groups < (every := len(summary.groups[each.column])):
             counted += f" of {every:,}"
         rows.append(
             [
-                f"{each['score']} by {each['column']}",
-                standing.TITLES[each["measure"]][0],
+                f"{each.score} by {each.column}",
+                standing.TITLES[each.measure][0],
                 counted,
-                with_interval(each["mean"], write),
-                f"{each['spread']:.2f}",
-                f"{write(each['new_group']['low'])} to {write(each['new_group']['high'])}",
+                with_interval(each.mean, write),
+                f"{each.spread:.2f}",
+                f"{write(each.new_group.low)} to {write(each.new_group.high)}",
             ]
         )
     note = (

@@ -1,8 +1,10 @@
 """What the report says of groups: the answer first, one forest plot, and then the tables."""
 
+import math
 from collections.abc import Iterator
 
-from scorecheck.core.wording import decimal, listing, numeric, percent, plural, with_interval
+from scorecheck.core.estimate import with_interval
+from scorecheck.core.wording import decimal, listing, percent, plural
 from scorecheck.questions.shape import Summary
 from scorecheck.report.document import Block, Chart, Paragraph, Section
 from scorecheck.report.groups import standing, tables
@@ -14,15 +16,15 @@ _TRADE_OFF = (
 
 
 def section(summary: Summary) -> Section | None:
-    if not summary["groups"]:
+    if not summary.groups:
         return None
-    scores = list(summary["scores"])
+    scores = list(summary.scores)
     blocks: list[Block] = [_chart(summary)]
-    for column in summary["groups"]:
+    for column in summary.groups:
         blocks += [each for score in scores for each in tables.of_column(summary, column, score)]
-    if summary["gaps"]:
+    if summary.gaps:
         blocks.append(Paragraph(_TRADE_OFF))
-    if summary["pooled"]:
+    if summary.pooled:
         blocks.append(tables.pooled(summary))
     answers = [f"{score}: {' '.join(_answer(summary, score))}" for score in scores]
     return Section("Groups", blocks, "Does it work alike in every group?", answers)
@@ -30,27 +32,27 @@ def section(summary: Summary) -> Section | None:
 
 def leading_measure(summary: Summary) -> tuple[str, int]:
     """The one that shows best how the groups differ, with its rule's place among the alerts."""
-    gaps = [each for score in summary["scores"] for each in standing.found_gaps(summary, score)]
-    differing = [each["measure"] for each in summary["group_differences"]]
-    gap = min(gaps, key=lambda each: list(standing.RATES).index(each["measure"]), default=None)
+    gaps = [each for score in summary.scores for each in standing.found_gaps(summary, score)]
+    differing = [each.measure for each in summary.group_differences]
+    gap = min(gaps, key=lambda each: list(standing.RATES).index(each.measure), default=None)
     # Alert rates and precision follow the event rate, so they say less of the model.
-    if gap is None or (differing and gap["measure"] not in ("recall", "false_positive_rate")):
+    if gap is None or (differing and gap.measure not in ("recall", "false_positive_rate")):
         return min(differing, default="auc"), 0
-    alerts = summary["groups"][gap["column"]][gap["group"]]["scores"][gap["score"]]["alerts"]
-    rules = [(each["rule"], each["threshold"]) for each in alerts]
-    return gap["measure"], rules.index((gap["rule"], gap["threshold"]))
+    alerts = summary.groups[gap.column][gap.group].scores[gap.score].alerts
+    rules = [(each.rule, each.threshold) for each in alerts]
+    return gap.measure, rules.index((gap.rule, gap.threshold))
 
 
 def _chart(summary: Summary) -> Chart:
     key, position = leading_measure(summary)
-    title, scores = standing.TITLES[key][0], list(summary["scores"])
+    title, scores = standing.TITLES[key][0], list(summary.scores)
     caption = "Each group's value with its interval, the worst first."
     if key in standing.RATES:
         group = next(iter(standing.every_group(summary).values()))
         rules = [
             f"{score} {standing.rule_words(summary, score, at)}"
             for score in scores
-            for at in group["scores"][score]["alerts"][position : position + 1]
+            for at in group.scores[score].alerts[position : position + 1]
         ]
         caption += f" All are judged alike: {'; '.join(rules)}."
     else:
@@ -61,14 +63,14 @@ def _chart(summary: Summary) -> Chart:
 def _how_they_differ(summary: Summary, score: str, differing: int, among: str) -> str:
     said = f"{differing:,} of {among} {'differs' if differing == 1 else 'differ'}"
     if any(
-        (each["score"], each["severity"]) == (score, "warning")
-        for each in summary["findings"]
-        if each["code"] in ("group-differs", "group-gap")
+        (each.score, each.severity) == (score, "warning")
+        for each in summary.findings
+        if each.code in ("group-differs", "group-gap")
     ):
         return f"no, {said} beyond chance."
     gaps = standing.found_gaps(summary, score)
-    unlike = any(each["score"] == score for each in summary["group_differences"])
-    if unlike or not all(each["explained"] for each in gaps):
+    unlike = any(each.score == score for each in summary.group_differences)
+    if unlike or not all(each.explained for each in gaps):
         return f"possibly not. {said}, but among all the searches that could be chance."
     return f"no fault is shown. {said} in alerts, which a difference in risk can explain."
 
@@ -78,10 +80,10 @@ def _answer(summary: Summary, score: str) -> Iterator[str]:
     among = plural(len(groups), "group")
     differing = set().union(*(standing.marked(summary, score, key) for key in standing.TITLES))
     small = [key for key, each in groups.items() if standing.too_small(each)]
-    aucs = {key: each["scores"][score]["ranking"]["auc"] for key, each in groups.items()}
+    aucs = {key: each.scores[score].ranking.auc for key, each in groups.items()}
     if differing:
         yield _how_they_differ(summary, score, len(differing), among)
-    elif all(len(each) < 2 for each in summary["groups"].values()):
+    elif all(len(each) < 2 for each in summary.groups.values()):
         yield "cannot tell, as all rows are in one group."
         return
     elif len(small) == len(groups):
@@ -92,17 +94,17 @@ def _answer(summary: Summary, score: str) -> Iterator[str]:
     if gaps := standing.found_gaps(summary, score):
         gap = gaps[0]
         yield (
-            f"{standing.RATES[gap['measure']][0]} is {percent(gap['group_rate'])} for "
-            f"{gap['column']} '{gap['group']}' against {percent(gap['baseline_rate'])} for "
-            f"'{gap['baseline']}', {standing.rule_words(summary, score, gap)}."
+            f"{standing.RATES[gap.measure][0]} is {percent(gap.group_rate)} for "
+            f"{gap.column} '{gap.group}' against {percent(gap.baseline_rate)} for "
+            f"'{gap.baseline}', {standing.rule_words(summary, score, gap)}."
         )
-    if known := [key for key in groups if key not in small and aucs[key]["value"] is not None]:
-        column, name = lowest = min(known, key=lambda each: numeric(aucs[each]["value"]))
+    if known := [key for key in groups if key not in small and not math.isnan(aucs[key].value)]:
+        column, name = lowest = min(known, key=lambda each: aucs[each].value)
         yield f"The lowest AUC is {with_interval(aucs[lowest], decimal)}, for {column} '{name}'."
     if expected := [
-        f"{decimal(new['low'])} to {decimal(new['high'])} by {each['column']}"
-        for each in summary["pooled"]
-        if (each["score"], each["measure"]) == (score, "auc") and (new := each["new_group"])
+        f"{decimal(new.low)} to {decimal(new.high)} by {each.column}"
+        for each in summary.pooled
+        if (each.score, each.measure) == (score, "auc") and (new := each.new_group)
     ]:
         yield f"In a new group like these, expect an AUC of {listing(expected)}."
     if small:

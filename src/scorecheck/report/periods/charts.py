@@ -6,8 +6,7 @@ from typing import Any, Literal
 import numpy as np
 
 from scorecheck.core.arrays import Floats
-from scorecheck.core.shape import Estimate
-from scorecheck.core.wording import numeric
+from scorecheck.core.estimate import Estimate
 from scorecheck.questions.periods.shape import Change, NoChange
 from scorecheck.questions.shape import Period, PeriodScore, Summary
 from scorecheck.report import style
@@ -24,7 +23,7 @@ _Pick = Callable[[Period, PeriodScore], tuple[Estimate | None, float]]
 
 def auc(ax: Any, summary: Summary, scores: Sequence[str]) -> None:
     def pick(period: Period, result: PeriodScore) -> tuple[Estimate, float]:
-        return result["ranking"]["auc"], _events(period)
+        return result.ranking.auc, _events(period)
 
     _each_score(ax, summary, scores, pick, "auc")
     _finish(ax, summary, "AUC")
@@ -32,8 +31,8 @@ def auc(ax: Any, summary: Summary, scores: Sequence[str]) -> None:
 
 def observed_over_expected(ax: Any, summary: Summary, scores: Sequence[str]) -> None:
     def pick(_: Period, result: PeriodScore) -> tuple[Estimate | None, float]:
-        found = result["calibration"]
-        return (found["observed_over_expected"], found["expected"]) if found else (None, 0)
+        found = result.calibration
+        return (found.observed_over_expected, found.expected) if found else (None, 0)
 
     _each_score(ax, summary, scores, pick, "observed_over_expected")
     ax.axhline(1, **style.GUIDE)
@@ -46,8 +45,8 @@ def observed_over_expected(ax: Any, summary: Summary, scores: Sequence[str]) -> 
 
 def precision(ax: Any, summary: Summary, scores: Sequence[str]) -> None:
     def pick(_: Period, result: PeriodScore) -> tuple[Estimate | None, float]:
-        found = result["alerts"]
-        return (found[0]["precision"], found[0]["alerts"]) if found else (None, 0)
+        found = result.alerts
+        return (found[0].precision, found[0].alerts) if found else (None, 0)
 
     _each_score(ax, summary, scores, pick)
     _finish_rate(ax, summary, "Alerts that are events")
@@ -55,26 +54,26 @@ def precision(ax: Any, summary: Summary, scores: Sequence[str]) -> None:
 
 def recall(ax: Any, summary: Summary, scores: Sequence[str]) -> None:
     def pick(period: Period, result: PeriodScore) -> tuple[Estimate | None, float]:
-        return result["alerts"][0]["recall"] if result["alerts"] else None, _events(period)
+        return result.alerts[0].recall if result.alerts else None, _events(period)
 
     _each_score(ax, summary, scores, pick)
     _finish_rate(ax, summary, "Events caught")
 
 
 def event_rate(ax: Any, summary: Summary, scores: Sequence[str]) -> None:
-    rates = [(each["event_rate"], _rows(each)) for each in summary["periods"].values()]
+    rates = [(each.event_rate, _rows(each)) for each in summary.periods.values()]
     _estimates(ax, _timeline(summary), rates, 0, {"color": style.INK})
-    if summary["drift"]:
-        _mark_change(ax, summary, summary["drift"]["event_rate"], style.INK)
+    if summary.drift:
+        _mark_change(ax, summary, summary.drift.event_rate, style.INK)
     _finish_rate(ax, summary, "Event rate")
 
 
 def psi(ax: Any, summary: Summary, scores: Sequence[str]) -> None:
     time = _timeline(summary)
     for score in scores:
-        found = [each["scores"][score]["psi"] for each in summary["periods"].values()]
+        found = [each.scores[score].psi for each in summary.periods.values()]
         look = style.line(summary, score)
-        value, chance = (style.floats(each[key] for each in found) for key in ("value", "chance"))
+        value, chance = style.floats(e.value for e in found), style.floats(e.chance for e in found)
         guide = style.GUIDE | {"color": look["color"]}
         if len(found) <= _MOST_BARS:
             ax.plot(time.broken(time.middles), time.broken(value), marker="o", ms=4, **look)
@@ -88,15 +87,15 @@ def psi(ax: Any, summary: Summary, scores: Sequence[str]) -> None:
 
 
 def _timeline(summary: Summary) -> Timeline:
-    return Timeline.of(list(summary["periods"]))
+    return Timeline.of(list(summary.periods))
 
 
 def _rows(period: Period) -> float:
-    return (period["data"]["population"] or period["data"])["rows"]
+    return (period.data.population or period.data).rows
 
 
 def _events(period: Period) -> float:
-    return (period["data"]["population"] or period["data"])["events"]
+    return (period.data.population or period.data).events
 
 
 def _each_score(
@@ -108,11 +107,12 @@ def _each_score(
 ) -> None:
     time = _timeline(summary)
     for position, score in enumerate(scores):
-        found = [pick(each, each["scores"][score]) for each in summary["periods"].values()]
+        found = [pick(each, each.scores[score]) for each in summary.periods.values()]
         look = style.line(summary, score)
         _estimates(ax, time, found, 0.5 * ((position + 0.5) / len(scores) - 0.5), look)
-        if measure and summary["drift"]:
-            _mark_change(ax, summary, summary["drift"]["scores"][score][measure], look["color"])
+        if measure and summary.drift:
+            change = getattr(summary.drift.scores[score], measure)
+            _mark_change(ax, summary, change, look["color"])
 
 
 def _estimates(
@@ -153,17 +153,17 @@ def _mark_change(ax: Any, summary: Summary, change: Change | NoChange | None, co
         return
     time = _timeline(summary)
     start, end = (
-        time.starts[time.names.index(change["first"])],
-        time.ends[time.names.index(change["last"])],
+        time.starts[time.names.index(change.first)],
+        time.ends[time.names.index(change.last)],
     )
 
     def once(label: str) -> str | None:
         return None if label in ax.get_legend_handles_labels()[1] else label
 
-    outside, inside = numeric(change["outside"]), numeric(change["inside"])
+    outside, inside = change.outside, change.inside
     look = {"color": color, "linewidth": 3.5, "alpha": 0.45, "zorder": 2.5}
-    if change["steady"]:
-        ends = [time.middles[time.names.index(each)] for each in (change["first"], change["last"])]
+    if change.steady:
+        ends = [time.middles[time.names.index(each)] for each in (change.first, change.last)]
         ax.plot(ends, [outside, inside], label=once("trend found"), **look)
         return
     ax.axvspan(start, end, color="#FBF0CF", lw=0, zorder=0, label=once("change found"))
@@ -181,7 +181,7 @@ def _finish_rate(ax: Any, summary: Summary, measure: str) -> None:
 
 def _finish(ax: Any, summary: Summary, measure: str) -> None:
     time = _timeline(summary)
-    immature = [i for i, each in enumerate(summary["periods"].values()) if not each["mature"]]
+    immature = [i for i, each in enumerate(summary.periods.values()) if not each.mature]
     hatched = {"facecolor": "none", "edgecolor": "#BBBBBB", "hatch": "///"}
     _shade(ax, [(time.starts[i], time.ends[i]) for i in immature], "labels incomplete", hatched)
     gaps = [(time.ends[i - 1], time.starts[i]) for i in time.gaps]
@@ -189,8 +189,8 @@ def _finish(ax: Any, summary: Summary, measure: str) -> None:
     _shade(ax, visible, "no rows", {"facecolor": "#EEEEEE"})
     time.label(ax)
     ax.set_ylabel(measure)
-    if len(time.names) > _MOST_BARS and summary["drift"]:
-        style.note(ax, f"A dot for each {summary['drift']['every']}; lines join their averages")
+    if len(time.names) > _MOST_BARS and summary.drift:
+        style.note(ax, f"A dot for each {summary.drift.every}; lines join their averages")
     style.legend(ax, below=True)
 
 

@@ -1,20 +1,12 @@
 """What the report says of whether a threshold, limit or budget held on later rows."""
 
+import math
 from collections.abc import Sequence
 from itertools import groupby
 
 from scorecheck.core import wording
-from scorecheck.core.shape import Number
-from scorecheck.core.wording import (
-    Writer,
-    apart,
-    capital,
-    interval,
-    number,
-    numeric,
-    percent,
-    with_interval,
-)
+from scorecheck.core.estimate import interval, with_interval
+from scorecheck.core.wording import Writer, apart, capital, number, percent
 from scorecheck.questions.periods.shape import Check
 from scorecheck.questions.shape import Summary
 from scorecheck.report.document import Table
@@ -32,11 +24,11 @@ _LOOSELY_SET = (
 )
 
 
-def named(summary: Summary, rule: str, threshold: Number) -> str:
-    options = summary["options"]
+def named(summary: Summary, rule: str, threshold: float | None) -> str:
+    options = summary.options
     if rule == "top":
-        per = f" a {options['per']}" if options["per"] else ""
-        return f"the budget of {wording.plural(options['top'], 'alert')}{per}"
+        per = f" a {options.per}" if options.per else ""
+        return f"the budget of {wording.plural(options.top, 'alert')}{per}"
     if rule == "given":
         return f"the threshold {wording.threshold(threshold)}"
     return f"the threshold chosen {CHOSEN[rule]}"
@@ -44,7 +36,7 @@ def named(summary: Summary, rule: str, threshold: Number) -> str:
 
 def failed(found: Sequence[Check]) -> list[Check]:
     """Youden's threshold is nobody's demand, so it cannot let anybody down."""
-    return [each for each in found if each["verdict"] == "failed" and each["rule"] != "youden"]
+    return [each for each in found if each.verdict == "failed" and each.rule != "youden"]
 
 
 def failure(summary: Summary, score: str, found: Sequence[Check], since: str) -> tuple[bool, str]:
@@ -53,13 +45,13 @@ def failure(summary: Summary, score: str, found: Sequence[Check], since: str) ->
         f"For {score}, {named(summary, *rule)} failed {since}: {_clauses(summary, own)}."
         for rule, own in _by_rule(found)
     )
-    changed = any(each["worsened"] for each in found)
+    changed = any(each.worsened for each in found)
     return changed, said + ("" if changed else _LOOSELY_SET)
 
 
 def event_rates(found: Sequence[Check], before: float, after: float) -> str:
     """Cost and precision follow the event rate, which may be all that moved."""
-    measures = {each["measure"] for each in found}
+    measures = {each.measure for each in found}
     more = after > 1.1 * before and measures & {"cost_per_row", "alert_rate"}
     if more or (after < before / 1.1 and "precision" in measures):
         return f" The event rate went from {percent(before)} to {percent(after)}."
@@ -73,9 +65,9 @@ def answer(summary: Summary, found: Sequence[Check], unverified: bool) -> str:
     verdict = next(
         each
         for each in ("failed", "cannot_tell", "held")
-        if any(check["verdict"] == each for check in found)
+        if any(check.verdict == each for check in found)
     )
-    rule, own = _by_rule([each for each in found if each["verdict"] == verdict])[0]
+    rule, own = _by_rule([each for each in found if each.verdict == verdict])[0]
     name = named(summary, *rule)
     start = f"{capital(name)} {verdict}"
     if verdict == "cannot_tell":
@@ -83,8 +75,8 @@ def answer(summary: Summary, found: Sequence[Check], unverified: bool) -> str:
     return f"{start}: {_clauses(summary, own)}{', on the recorded labels' * unverified}."
 
 
-def _by_rule(found: Sequence[Check]) -> list[tuple[tuple[str, Number], list[Check]]]:
-    rules = groupby(found, lambda each: (each["rule"], each["threshold"]))
+def _by_rule(found: Sequence[Check]) -> list[tuple[tuple[str, float | None], list[Check]]]:
+    rules = groupby(found, lambda each: (each.rule, each.threshold))
     return [(rule, list(own)) for rule, own in rules]
 
 
@@ -93,15 +85,15 @@ def _clauses(summary: Summary, found: Sequence[Check]) -> str:
 
 
 def _clause(summary: Summary, check: Check) -> str:
-    name, after, write = check["measure"].replace("_", " "), check["after"], _writer(check)
-    if after["value"] is None:
-        return f"{name} is undefined, as {after['reason']}"
-    mark = check["before"]["value"] if check["limit"] is None else check["limit"]
-    value, other = apart(after["value"], mark, write)
+    name, after, write = check.measure.replace("_", " "), check.after, _writer(check)
+    if math.isnan(after.value):
+        return f"{name} is undefined, as {after.reason}"
+    mark = check.before.value if check.limit is None else check.limit
+    value, other = apart(after.value, mark, write)
     said = f"{name} is {value} ({interval(after, write)})"
-    if check["limit"] is not None:
+    if check.limit is not None:
         return f"{said}, where the limit is {other}"
-    if mark is None:
+    if math.isnan(mark):
         return f"{said}, and was undefined before"
     return f"{said}, against {other} before" + " at the same share of rows" * _shared(
         summary, check
@@ -109,19 +101,19 @@ def _clause(summary: Summary, check: Check) -> str:
 
 
 def _shared(summary: Summary, check: Check) -> bool:
-    return check["rule"] == "top" and not summary["options"]["per"]
+    return check.rule == "top" and not summary.options.per
 
 
 def _writer(check: Check) -> Writer:
-    return number if check["measure"] == "cost_per_row" else percent
+    return number if check.measure == "cost_per_row" else percent
 
 
-def in_points(value: Number) -> str:
+def in_points(value: float) -> str:
     """A difference between shares, with its sign."""
-    return "+" * (numeric(value) > 0) + "-" * (numeric(value) < 0) + percent(abs(numeric(value)))
+    return "+" * (value > 0) + "-" * (value < 0) + percent(abs(value))
 
 
-def suffix(rule: str, threshold: Number) -> str:
+def suffix(rule: str, threshold: float | None) -> str:
     """Tells a measure under this rule from the same under another."""
     return {"top": ", budget", "given": f" at {wording.threshold(threshold)}"}.get(rule, ", chosen")
 
@@ -129,22 +121,18 @@ def suffix(rule: str, threshold: Number) -> str:
 def table(summary: Summary, score: str, found: Sequence[Check]) -> Table:
     rules, rows = _by_rule(found), []
     for each in found:
-        write, name = _writer(each), each["measure"].replace("_", " ").capitalize()
-        if each["limit"] is not None:
-            name += (
-                f" at {'least' if each['measure'] in _FLOORS else 'most'} {write(each['limit'])}"
-            )
+        write, name = _writer(each), each.measure.replace("_", " ").capitalize()
+        if each.limit is not None:
+            name += f" at {'least' if each.measure in _FLOORS else 'most'} {write(each.limit)}"
         if len(rules) > 1:
-            name += suffix(each["rule"], each["threshold"])
+            name += suffix(each.rule, each.threshold)
         rows.append(
             [
                 name,
-                write(each["before"]["value"]),
-                with_interval(each["after"], write),
-                with_interval(
-                    each["difference"], in_points if write is percent else wording.signed
-                ),
-                each["verdict"].replace("_", " "),
+                write(each.before.value),
+                with_interval(each.after, write),
+                with_interval(each.difference, in_points if write is percent else wording.signed),
+                each.verdict.replace("_", " "),
             ]
         )
     note = (
@@ -153,7 +141,7 @@ def table(summary: Summary, score: str, found: Sequence[Check]) -> Table:
     )
     if any(_shared(summary, each) for each in found):
         note += " Before, the budget is the same share of the rows as it is after."
-    if any(each["measure"] == "alert_rate" for each in found):
+    if any(each.measure == "alert_rate" for each in found):
         note += " The limit on alerts is taken as a share of the earlier rows."
     what = named(summary, *rules[0][0]) if len(rules) == 1 else "the thresholds"
     header = ["Check", "Before", "After", "Change", "Verdict"]

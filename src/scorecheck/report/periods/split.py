@@ -1,10 +1,11 @@
 """What the report says of the out-of-time test."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 
 from scorecheck.core import wording
-from scorecheck.core.shape import Estimate, Number
-from scorecheck.core.wording import decimal, number, percent, with_interval
+from scorecheck.core.estimate import Estimate, with_interval
+from scorecheck.core.wording import decimal, number, percent
 from scorecheck.questions.periods.shape import OutOfTime, Split
 from scorecheck.questions.shape import Summary
 from scorecheck.report.document import Block, Paragraph, Table
@@ -22,97 +23,97 @@ _UNVERIFIED = (
 
 
 def answers(summary: Summary, split: Split) -> list[str]:
-    return [_answer(summary, split, score) for score in split["scores"]]
+    return [_answer(summary, split, score) for score in split.scores]
 
 
 def _answer(summary: Summary, split: Split, score: str) -> str:
-    result, start = split["scores"][score], f"{score}, from {split['date']} on:"
-    area = result["after"]["auc"]
+    result, start = split.scores[score], f"{score}, from {split.date} on:"
+    area = result.after.auc
     said = f"AUC {with_interval(area, decimal)}."
-    if area["value"] is None:
-        said = f"cannot tell how it ranks, as {area['reason']}."
-    if result["threshold_reason"] and result["rule"] != "youden":
+    if math.isnan(area.value):
+        said = f"cannot tell how it ranks, as {area.reason}."
+    if result.threshold_reason and result.rule != "youden":
         said += " No threshold could be chosen on the earlier rows."
-    return f"{start} {said} {checks.answer(summary, result['checks'], split['unverified'])}".strip()
+    return f"{start} {said} {checks.answer(summary, result.checks, split.unverified)}".strip()
 
 
 def blocks(summary: Summary, split: Split) -> Iterator[Block]:
-    for score, result in split["scores"].items():
+    for score, result in split.scores.items():
         yield _table(summary, split, score, result)
-        if result["checks"]:
-            yield checks.table(summary, score, result["checks"])
-        calibrator = _UNVERIFIED if split["unverified"] else _calibrator(result)
+        if result.checks:
+            yield checks.table(summary, score, result.checks)
+        calibrator = _UNVERIFIED if split.unverified else _calibrator(result)
         yield Paragraph(f"{_ranking(result)} {calibrator} {_scores(result)}".strip())
 
 
 def _table(summary: Summary, split: Split, score: str, result: OutOfTime) -> Table:
-    sides, unverified = (result["before"], result["after"]), split["unverified"]
+    sides, unverified = (result.before, result.after), split.unverified
 
-    def row(name: str, found: Iterable[Estimate], write: Callable[[Number], str]) -> list[str]:
+    def row(name: str, found: Iterable[Estimate], write: Callable[[float], str]) -> list[str]:
         return [name, *(with_interval(each, write) for each in found)]
 
     rows = [
-        [name.capitalize(), *(wording.count(split[side][name]) for side in ("before", "after"))]
-        for name in ("rows", "events")
+        ["Rows", wording.count(split.before.rows), wording.count(split.after.rows)],
+        ["Events", wording.count(split.before.events), wording.count(split.after.events)],
     ]
-    rows.append(row("AUC", (each["auc"] for each in sides), decimal))
-    ratios = [each["observed_over_expected"] for each in sides]
-    if any(each["value"] is not None for each in ratios):
+    rows.append(row("AUC", (each.auc for each in sides), decimal))
+    ratios = [each.observed_over_expected for each in sides]
+    if any(not math.isnan(each.value) for each in ratios):
         rows.append(row("Observed / expected", ratios, number))
-    if (judged := result["recalibration"]) and not unverified:
-        ratio = with_interval(judged["after"]["observed_over_expected"])
+    if (judged := result.recalibration) and not unverified:
+        ratio = with_interval(judged.after.observed_over_expected)
         rows.append(["The same, recalibrated", "", ratio])
-    note = f"No threshold could be chosen: {result['threshold_reason']}."
-    if flagged := [each["confusion"] for each in sides if each["confusion"]]:
+    note = f"No threshold could be chosen: {result.threshold_reason}."
+    if flagged := [each.confusion for each in sides if each.confusion]:
         rows += [
-            ["Alerts", *(wording.count(at["tp"] + at["fp"]) for at in flagged)],
-            row("Precision", (at["precision"] for at in flagged), percent),
-            row("Recall", (at["recall"] for at in flagged), percent),
-            row("False positive rate", (at["false_positive_rate"] for at in flagged), percent),
+            ["Alerts", *(wording.count(at.tp + at.fp) for at in flagged)],
+            row("Precision", (at.precision for at in flagged), percent),
+            row("Recall", (at.recall for at in flagged), percent),
+            row("False positive rate", (at.false_positive_rate for at in flagged), percent),
         ]
-        if costs := [each["cost_per_row"] for each in sides if each["cost_per_row"]]:
+        if costs := [each.cost_per_row for each in sides if each.cost_per_row]:
             rows.append(row("Cost per row", costs, number))
         if unverified:
-            rows.append(["Alerts verified", *(percent(each["verified_share"]) for each in sides)])
+            rows.append(["Alerts verified", *(percent(each.verified_share) for each in sides)])
         note = _rule(summary, result)
-    header = ["", f"Before {split['date']}", "From then on"]
+    header = ["", f"Before {split.date}", "From then on"]
     return Table(f"{score} out of time", header, rows, note)
 
 
 def _rule(summary: Summary, result: OutOfTime) -> str:
-    if result["rule"] in ("given", "top"):
-        return f"Each side is at {checks.named(summary, result['rule'], result['threshold'])}."
+    if result.rule in ("given", "top"):
+        return f"Each side is at {checks.named(summary, result.rule, result.threshold)}."
     return (
-        f"The threshold ({wording.threshold(result['threshold'])}) was chosen on the earlier "
-        f"rows {checks.CHOSEN[result['rule']]}, so only the later figures are a fair test."
+        f"The threshold ({wording.threshold(result.threshold)}) was chosen on the earlier "
+        f"rows {checks.CHOSEN[result.rule]}, so only the later figures are a fair test."
     )
 
 
 def _ranking(result: OutOfTime) -> str:
-    change = result["auc_difference"]
-    if change["value"] is None:
+    change = result.auc_difference
+    if math.isnan(change.value):
         return ""
     return f"The AUC changed by {with_interval(change, wording.signed)}."
 
 
 def _calibrator(result: OutOfTime) -> str:
-    judged = result["recalibration"]
+    judged = result.recalibration
     if judged is None:
-        return f"No calibrator could be fitted to the earlier rows: {result['calibrator_reason']}."
+        return f"No calibrator could be fitted to the earlier rows: {result.calibrator_reason}."
     start = "A logistic calibrator fitted to the earlier rows"
-    gain = judged["gain"][judged["judged_by"]]
-    if gain["value"] is None:
-        return f"{start} gives a later Brier score of {with_interval(judged['after']['brier'])}."
-    measure = "log loss" if judged["judged_by"] == "log_loss" else "Brier score"
+    gain = judged.gain.log_loss if judged.judged_by == "log_loss" else judged.gain.brier
+    if math.isnan(gain.value):
+        return f"{start} gives a later Brier score of {with_interval(judged.after.brier)}."
+    measure = "log loss" if judged.judged_by == "log_loss" else "Brier score"
     return (
-        f"{start} {_RECALIBRATION[judged['verdict']]}: the gain in {measure} is "
+        f"{start} {_RECALIBRATION[judged.verdict]}: the gain in {measure} is "
         f"{with_interval(gain, wording.signed)}."
     )
 
 
 def _scores(result: OutOfTime) -> str:
-    psi = result["psi"]
-    if psi["chance"] is None:
+    psi = result.psi
+    if math.isnan(psi.chance):
         return ""
-    value, chance = wording.apart(psi["value"], psi["chance"], number)
+    value, chance = wording.apart(psi.value, psi.chance, number)
     return f"The scores' PSI is {value}, where chance gives up to {chance}."

@@ -1,11 +1,12 @@
 """What the report says of periods."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from scorecheck.core import wording
-from scorecheck.core.shape import Number
-from scorecheck.core.wording import apart, decimal, number, numeric, percent, with_interval
+from scorecheck.core.estimate import with_interval
+from scorecheck.core.wording import apart, decimal, number, percent
 from scorecheck.questions.periods.shape import PSI_THAT_MATTERS, Alerts, Change, Drift, NoChange
 from scorecheck.questions.shape import PeriodScore, Summary
 from scorecheck.report.document import Block, Chart, Paragraph, Section, Table
@@ -42,48 +43,48 @@ _COMPLETENESS = {
 def section(summary: Summary) -> Section | None:
     answers: list[str] = []
     blocks: list[Block] = []
-    if drift := summary["drift"]:
-        answers += [_answer(drift, score) for score in summary["scores"]]
+    if drift := summary.drift:
+        answers += [_answer(drift, score) for score in summary.scores]
         blocks += _blocks(summary, drift)
-    if split := summary["split"]:
+    if split := summary.split:
         answers += out_of_time.answers(summary, split)
         blocks += out_of_time.blocks(summary, split)
     return Section("Over time", blocks, "Does it hold over time?", answers) if blocks else None
 
 
 def _answer(drift: Drift, score: str) -> str:
-    changes = drift["scores"][score]
-    ranking, ratio = changes["auc"], changes["observed_over_expected"]
+    changes = drift.scores[score]
+    ranking, ratio = changes.auc, changes.observed_over_expected
     if changed(ranking):
         said = (
-            f"AUC {ranking['verdict']} to {decimal(ranking['inside'])} {when(ranking)}, a change "
-            f"of {with_interval(ranking['difference'], wording.signed)}"
+            f"AUC {ranking.verdict} to {decimal(ranking.inside)} {when(ranking)}, a change "
+            f"of {with_interval(ranking.difference, wording.signed)}"
         )
-    elif ranking["verdict"] == "cannot_tell":
-        said = f"cannot tell, as {ranking['difference']['reason']}"
-    elif drift["unverified"]:
+    elif ranking.verdict == "cannot_tell":
+        said = f"cannot tell, as {ranking.difference.reason}"
+    elif drift.unverified:
         said = "no change in AUC on the recorded labels, but unverified rows could hide one"
-    elif not numeric(ranking["detectable"]) <= numeric(ranking["outside"]) - 0.5:
+    elif not ranking.detectable <= ranking.outside - 0.5:
         said = "no change in AUC found, but this data could hide even a large fall"
     else:
         said = (
-            f"no change in AUC found; a lasting fall under about {ranking['detectable']:.2g} "
+            f"no change in AUC found; a lasting fall under about {ranking.detectable:.2g} "
             "could go unseen"
         )
     if changed(ratio):
-        said += f"; observed over expected {ratio['verdict']} {when(ratio)}"
+        said += f"; observed over expected {ratio.verdict} {when(ratio)}"
     return f"{score}: {said}."
 
 
 def _blocks(summary: Summary, drift: Drift) -> Iterator[Block]:
     yield Paragraph(_event_rate(drift))
-    yield from (Paragraph(_score_drift(summary, drift, score)) for score in summary["scores"])
+    yield from (Paragraph(_score_drift(summary, drift, score)) for score in summary.scores)
     yield from _charts(summary, drift)
-    long = len(summary["periods"]) > _MOST_ROWS_IN_A_TERMINAL
-    yield _keeping(summary, _periods_table(summary, drift, detail=long), [drift["event_rate"]])
-    for score in summary["scores"]:
-        found = drift["scores"][score]
-        changes = [found["auc"], found["observed_over_expected"]]
+    long = len(summary.periods) > _MOST_ROWS_IN_A_TERMINAL
+    yield _keeping(summary, _periods_table(summary, drift, detail=long), [drift.event_rate])
+    for score in summary.scores:
+        found = drift.scores[score]
+        changes = [found.auc, found.observed_over_expected]
         for table in (
             _score_table(summary, drift, score, detail=long),
             *_alert_tables(summary, drift, score, detail=long),
@@ -92,18 +93,18 @@ def _blocks(summary: Summary, drift: Drift) -> Iterator[Block]:
     if long:
         yield Paragraph(
             f"The JSON (--json) and the CSV tables (--tables) hold the figures for each of the "
-            f"{len(summary['periods']):,} periods."
+            f"{len(summary.periods):,} periods."
         )
 
 
 def _keeping(summary: Summary, table: Table, changes: Sequence[Change | NoChange | None]) -> Table:
     """If it must be cut, the newest periods stay, and those around the ends of a change."""
-    names = list(summary["periods"])
+    names = list(summary.periods)
     turns = [
         turn
         for each in changes
         if changed(each)
-        for turn in (names.index(each["first"]) - 0.5, names.index(each["last"]) + 0.5)
+        for turn in (names.index(each.first) - 0.5, names.index(each.last) + 0.5)
     ]
     urgency = [min(abs(i - turn) for turn in (len(names), *turns)) for i in range(len(names))]
     urgent = "the newest" + ", and those where a change starts or ends" * bool(turns)
@@ -111,47 +112,46 @@ def _keeping(summary: Summary, table: Table, changes: Sequence[Change | NoChange
 
 
 def _event_rate(drift: Drift) -> str:
-    change = drift["event_rate"]
-    if change["verdict"] == "cannot_tell":
-        return f"Event rate: cannot tell, as {change['difference']['reason']}."
+    change = drift.event_rate
+    if change.verdict == "cannot_tell":
+        return f"Event rate: cannot tell, as {change.difference.reason}."
     if not changed(change):
         return "Event rate: no change beyond chance."
     return f"Event rate: it {rate_moved(change)}. That moves precision, but not AUC."
 
 
 def _score_drift(summary: Summary, drift: Drift, score: str) -> str:
-    found = drift["scores"][score]["psi"]
+    found = drift.scores[score].psi
     start = f"Scores of {score}:"
-    if found["largest"] is None:
-        last = list(summary["periods"].values())[-1]["scores"][score]["psi"]
-        reason = last["reason"] if len(summary["periods"]) > 1 else "there is only one period"
+    if found.largest is None:
+        last = list(summary.periods.values())[-1].scores[score].psi
+        reason = last.reason if len(summary.periods) > 1 else "there is only one period"
         return f"{start} cannot tell whether they moved, as {reason}."
-    psi = summary["periods"][found["largest"]]["scores"][score]["psi"]
-    if not found["beyond_chance"]:
+    psi = summary.periods[found.largest].scores[score].psi
+    if not found.beyond_chance:
         allowing = ", allowing for the number of comparisons" * any(
-            numeric(each["psi"]["value"]) > numeric(each["psi"]["chance"])
-            for each in _results(summary, score)
+            each.psi.value > each.psi.chance for each in _results(summary, score)
         )
-        return f"{start} no move from {listed(found['reference'])} beyond chance{allowing}."
-    value, chance = apart(psi["value"], psi["chance"], number)
-    if found["verdict"] != "moved":
+        return f"{start} no move from {listed(found.reference)} beyond chance{allowing}."
+    value, chance = apart(psi.value, psi.chance, number)
+    if found.verdict != "moved":
         return (
-            f"{start} no move that matters. PSI reached {value} in {found['largest']}, which is "
+            f"{start} no move that matters. PSI reached {value} in {found.largest}, which is "
             f"beyond chance, but a move counts from {PSI_THAT_MATTERS:g}."
         )
     return (
         f"{start} they moved in {listed(list(moves(summary, drift, score)))}. PSI reached "
         f"{value}, where chance gives up to {chance}. That alone is no loss of ranking."
         + _DROPPED
-        * bool(summary["data"]["dropped_unlabeled"])
+        * bool(summary.data.dropped_unlabeled)
     )
 
 
 def _charts(summary: Summary, drift: Drift) -> Iterator[Chart]:
-    scores, every = list(summary["scores"]), drift["every"]
-    calibrated = [each for each in scores if summary["scores"][each]["calibration"]]
-    alerting = [each for each in scores if _results(summary, each)[0]["alerts"]]
-    first = _results(summary, alerting[0])[0]["alerts"][0] if alerting else None
+    scores, every = list(summary.scores), drift.every
+    calibrated = [each for each in scores if summary.scores[each].calibration]
+    alerting = [each for each in scores if _results(summary, each)[0].alerts]
+    first = _results(summary, alerting[0])[0].alerts[0] if alerting else None
     rule = _rule_in_words(summary, drift, first, alerting[0]) if first else ""
     for drawing, title, caption, drawn in (
         ("auc", "AUC", "A fall is a loss of ranking. Only a marked one is beyond chance.", scores),
@@ -166,58 +166,58 @@ def _charts(summary: Summary, drift: Drift) -> Iterator[Chart]:
 
 
 def _results(summary: Summary, score: str) -> list[PeriodScore]:
-    return [each["scores"][score] for each in summary["periods"].values()]
+    return [each.scores[score] for each in summary.periods.values()]
 
 
 def _names(summary: Summary) -> list[str]:
-    return [name + "*" * (not each["mature"]) for name, each in summary["periods"].items()]
+    return [name + "*" * (not each.mature) for name, each in summary.periods.items()]
 
 
 def _any_unverified(summary: Summary) -> bool:
-    return any(each["data"]["unverified_share"] for each in summary["periods"].values())
+    return any(each.data.unverified_share for each in summary.periods.values())
 
 
 def _periods_table(summary: Summary, drift: Drift, *, detail: bool) -> Table:
-    maturity, header = summary["maturity"], ["Period", "Rows", "Events", "Event rate"]
+    maturity, header = summary.maturity, ["Period", "Rows", "Events", "Event rate"]
     rows = [
         [
             name,
-            wording.count(each["data"]["rows"]),
-            wording.count(each["data"]["events"]),
-            with_interval(each["event_rate"], percent),
+            wording.count(each.data.rows),
+            wording.count(each.data.events),
+            with_interval(each.event_rate, percent),
             *([percent(least_completeness(each))] if maturity else []),
         ]
-        for name, each in zip(_names(summary), summary["periods"].values(), strict=True)
+        for name, each in zip(_names(summary), summary.periods.values(), strict=True)
     ]
-    zone = summary["options"].get("time_zone") or "UTC"
+    zone = summary.options.time_zone or "UTC"
     note = f"Times with a zone count in {zone}, and others as written."
-    if summary["data"]["population"]:
+    if summary.data.population:
         note = f"Rows and events count the sample; the rate is weighted. {note}"
     if maturity:
         header.append("Labels in")
-        note += f" Labels in, as of {maturity['as_of']}: {_COMPLETENESS[maturity['method']]}."
-        unknown = next(iter(summary["periods"].values()))["event_completeness"] is None
-        note += _FEW_CLOSED_EVENTS * (unknown and maturity["method"] != "delay")
-        note += _STARRED * bool(maturity["immature"])
-    title = f"Events by {drift['every']}"
+        note += f" Labels in, as of {maturity.as_of}: {_COMPLETENESS[maturity.method]}."
+        unknown = math.isnan(next(iter(summary.periods.values())).event_completeness)
+        note += _FEW_CLOSED_EVENTS * (unknown and maturity.method != "delay")
+        note += _STARRED * bool(maturity.immature)
+    title = f"Events by {drift.every}"
     return Table(title, header, rows, note, detail=detail)
 
 
 def _score_table(summary: Summary, drift: Drift, score: str, *, detail: bool) -> Table:
-    calibrated = bool(summary["scores"][score]["calibration"])
-    reference = drift["scores"][score]["psi"]["reference"]
-    level = summary["options"]["confidence_level"]
+    calibrated = bool(summary.scores[score].calibration)
+    reference = drift.scores[score].psi.reference
+    level = summary.options.confidence_level
     rows = []
     for name, result in zip(_names(summary), _results(summary, score), strict=True):
-        psi, row = result["psi"], [name, with_interval(result["ranking"]["auc"], decimal)]
-        if result["calibration"]:
-            row.append(with_interval(result["calibration"]["observed_over_expected"]))
+        psi, row = result.psi, [name, with_interval(result.ranking.auc, decimal)]
+        if result.calibration:
+            row.append(with_interval(result.calibration.observed_over_expected))
         if name.rstrip("*") in reference:
             rows.append([*row, "reference", ""])
         else:
-            rows.append([*row, _psi(psi["value"]), _psi(psi["chance"])])
+            rows.append([*row, _psi(psi.value), _psi(psi.chance)])
     return Table(
-        f"{score} by {drift['every']}",
+        f"{score} by {drift.every}",
         ["Period", "AUC", *["Observed / expected"] * calibrated, "PSI", "Chance"],
         rows,
         f"PSI is how far the scores lie from those of {listed(reference)}. If nothing moved, it "
@@ -228,28 +228,28 @@ def _score_table(summary: Summary, drift: Drift, score: str, *, detail: bool) ->
     )
 
 
-def _psi(value: Number) -> str:
-    return "-" if value is None else f"{float(value):.4f}"
+def _psi(value: float) -> str:
+    return "-" if math.isnan(value) else f"{value:.4f}"
 
 
 def _alert_tables(summary: Summary, drift: Drift, score: str, *, detail: bool) -> Iterator[Table]:
     results = _results(summary, score)
-    for position, first in enumerate(results[0]["alerts"]):
+    for position, first in enumerate(results[0].alerts):
         verified = _any_unverified(summary)
         rows = [
             [
                 name,
-                wording.count(each["alerts"]),
-                with_interval(each["precision"], percent),
-                with_interval(each["recall"], percent),
-                *[percent(each["verified_share"])] * verified,
+                wording.count(each.alerts),
+                with_interval(each.precision, percent),
+                with_interval(each.recall, percent),
+                *[percent(each.verified_share)] * verified,
             ]
             for name, result in zip(_names(summary), results, strict=True)
-            for each in [result["alerts"][position]]
+            for each in [result.alerts[position]]
         ]
         header = ["Period", "Alerts", "Precision", "Recall", *["Verified"] * verified]
         # A threshold that nobody asked for need not lengthen the terminal's report.
-        unasked = first["rule"] == "youden"
+        unasked = first.rule == "youden"
         title, note = _alert_rule(summary, drift, first, score)
         note = (note + _RECORDED_ONLY * verified).strip()
         yield Table(
@@ -258,28 +258,28 @@ def _alert_tables(summary: Summary, drift: Drift, score: str, *, detail: bool) -
 
 
 def _rule_in_words(summary: Summary, drift: Drift, alerts: Alerts, score: str) -> str:
-    if alerts["rule"] == "top":
+    if alerts.rule == "top":
         return _alert_rule(summary, drift, alerts, score)[0]
-    if alerts["rule"] == "given":
-        return f"the threshold {wording.threshold(alerts['threshold'])}"
-    return f"a fixed threshold, chosen {CHOSEN[alerts['rule']]}"
+    if alerts.rule == "given":
+        return f"the threshold {wording.threshold(alerts.threshold)}"
+    return f"a fixed threshold, chosen {CHOSEN[alerts.rule]}"
 
 
 def _alert_rule(summary: Summary, drift: Drift, alerts: Alerts, score: str) -> tuple[str, str]:
-    every, options = drift["every"], summary["options"]
-    if alerts["rule"] == "top":
-        top, per = f"{options['top']:,}", options["per"]
+    every, options = drift.every, summary.options
+    if alerts.rule == "top":
+        top, per = f"{options.top:,}", options.per
         note = "" if per in (every, "day") else f"Each {every} gets this budget afresh."
         if per is None:
             note += f" Elsewhere in the report it is {top} in all; --per changes that."
         elif _LENGTHS.index(per) > _LENGTHS.index(every):
             note += f" Elsewhere in the report it is {top} a {per}."
         return f"the top {top} of each {min(per or every, every, key=_LENGTHS.index)}", note
-    written = shortened(summary, score, alerts["threshold"])
-    if not all(each["mature"] for each in summary["periods"].values()):
-        written = wording.threshold(alerts["threshold"])  # fewer digits suit only the judged rows
+    written = shortened(summary, score, alerts.threshold)
+    if not all(each.mature for each in summary.periods.values()):
+        written = wording.threshold(alerts.threshold)  # fewer digits suit only the judged rows
     title = f"alerts at threshold {written}"
-    if alerts["rule"] == "given":
+    if alerts.rule == "given":
         return title, ""
-    chosen = CHOSEN[alerts["rule"]]
+    chosen = CHOSEN[alerts.rule]
     return title, f"Chosen on all judged rows {chosen}, then held fixed."

@@ -1,7 +1,7 @@
 """Charts of ranking."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
@@ -13,8 +13,8 @@ from scorecheck.report import style
 def _curves(summary: Summary, scores: Sequence[str]) -> Iterator[tuple[str, Floats, Floats]]:
     """Each score's true and false positives, if it has a curve."""
     for score in scores:
-        if curve := summary["scores"][score]["ranking"]["curve"]:
-            yield score, style.floats(curve["tp"]), style.floats(curve["fp"])
+        if curve := summary.scores[score].ranking.curve:
+            yield score, style.floats(curve.tp), style.floats(curve.fp)
 
 
 def _plain(score: float, _position: object) -> str:
@@ -33,9 +33,9 @@ def roc(ax: Any, summary: Summary, scores: Sequence[str], *, log: bool = False) 
     chance = np.geomspace(least, 1, 60) if log else np.array([0.0, 1.0])
     ax.plot(chance, chance, **style.GUIDE, label="chance")
     for score, tp, fp in _curves(summary, scores):
-        line, band = style.line(summary, score), summary["scores"][score]["ranking"]["roc_band"]
+        line, band = style.line(summary, score), summary.scores[score].ranking.roc_band
         if band:
-            along, limits = band["false_positive_rate"], (band["low"], band["high"])
+            along, limits = band.false_positive_rate, (band.low, band.high)
             ax.fill_between(along, *map(style.floats, limits), color=line["color"], **style.BAND)
         # Under censoring the rate can step back, so each recall is drawn at its least rate.
         rates, recalls = np.minimum.accumulate(fp[::-1])[::-1] / fp[-1], tp / tp[-1]
@@ -55,7 +55,7 @@ def roc_log(ax: Any, summary: Summary, scores: Sequence[str]) -> None:
 
 
 def precision_recall(ax: Any, summary: Summary, scores: Sequence[str]) -> None:
-    ax.axhline(summary["data"]["event_rate"], **style.GUIDE, label="chance")
+    ax.axhline(summary.data.event_rate, **style.GUIDE, label="chance")
     for score, tp, fp in _curves(summary, scores):
         precision = tp[1:] / (tp[1:] + fp[1:])
         steps = style.line(summary, score) | {"drawstyle": "steps-pre"}
@@ -72,21 +72,22 @@ def gain(ax: Any, summary: Summary, scores: Sequence[str]) -> None:
 
 
 def distribution(ax: Any, summary: Summary, scores: Sequence[str]) -> None:
-    found = summary["scores"][scores[0]]["ranking"]["distribution"]
-    looks: dict[Literal["events", "nonevents"], dict[str, object]] = {
+    found = summary.scores[scores[0]].ranking.distribution
+    assert found is not None
+    looks: dict[str, dict[str, object]] = {
         "nonevents": {"label": "non-events", "color": "#999999", "fill": True, "alpha": 0.5},
         "events": {"label": "events", "color": style.line(summary, scores[0])["color"], "lw": 1.8},
     }
     for key, look in looks.items():
-        sum_w = style.floats(found[key])
+        sum_w = style.floats(found.events if key == "events" else found.nonevents)
         if sum_w.any():
-            ax.stairs(sum_w / sum_w.sum(), found["edges"], **look)
+            ax.stairs(sum_w / sum_w.sum(), found.edges, **look)
     ax.set(
-        xscale="log" if found["logarithmic"] else "linear",
+        xscale="log" if found.logarithmic else "linear",
         xlabel=style.line(summary, scores[0])["label"],
         ylabel="Share of the outcome's rows",
     )
-    if found["logarithmic"]:
+    if found.logarithmic:
         ax.xaxis.set_major_formatter(_plain)
     ax.set_ylim(0, ax.get_ylim()[1] * 1.2)  # room for the legend
     style.in_percent(ax.yaxis, digits=3)

@@ -2,9 +2,10 @@
 
 import math
 
-from scorecheck.core.wording import count, interval, number, percent, plural, with_interval
+from scorecheck.core.estimate import interval, with_interval
+from scorecheck.core.wording import count, number, percent, plural
 from scorecheck.questions.recalibration import shape
-from scorecheck.questions.recalibration.shape import JudgedRepair, MiscalibrationCost
+from scorecheck.questions.recalibration.shape import MiscalibrationCost
 from scorecheck.questions.shape import Summary
 from scorecheck.report.document import Block, Chart, Paragraph, Section, Table
 
@@ -13,16 +14,15 @@ _LOSSES = {"brier": "the Brier score", "log_loss": "log loss"}
 
 
 def section(summary: Summary) -> Section | None:
-    scores = summary["scores"]
-    asked = {name: each for name, each in scores.items() if "miscalibration_cost" in each}
-    costs = {name: found for name, each in asked.items() if (found := each["miscalibration_cost"])}
-    if not asked:
-        return None
+    scores = summary.scores
+    costs = {name: found for name, each in scores.items() if (found := each.miscalibration_cost)}
     blocks: list[Block] = [
-        Paragraph(f"{name}: not worked out, because {each['miscalibration_cost_reason']}.")
-        for name, each in asked.items()
-        if name not in costs
+        Paragraph(f"{name}: not worked out, because {each.miscalibration_cost_reason}.")
+        for name, each in scores.items()
+        if each.miscalibration_cost_reason
     ]
+    if not (costs or blocks):
+        return None
     if costs:
         blocks = [*_explained(costs), *blocks]
     return Section(
@@ -34,16 +34,16 @@ def section(summary: Summary) -> Section | None:
 
 
 def _answer(name: str, found: MiscalibrationCost) -> str:
-    saving, cost = found["saving"], number(found["as_given"]["cost"]["value"])
-    if found["verdict"] == "better":
+    saving, cost = found.saving, number(found.as_given.cost.value)
+    if found.verdict == "better":
         return f"{name}: yes, {with_interval(saving)} of a cost of {cost}."
-    verdict = "no" if found["verdict"] == "worse" else "cannot tell"
+    verdict = "no" if found.verdict == "worse" else "cannot tell"
     return f"{name}: {verdict}; the saving is {with_interval(saving)} on a cost of {cost}."
 
 
 def _explained(costs: dict[str, MiscalibrationCost]) -> list[Block]:
     first = next(iter(costs.values()))
-    threshold = percent(first["threshold"])
+    threshold = percent(first.threshold)
     blocks: list[Block] = [
         Paragraph(
             f"At these costs an alert pays when the chance of an event is {threshold} or more. "
@@ -54,8 +54,8 @@ def _explained(costs: dict[str, MiscalibrationCost]) -> list[Block]:
     return [
         *blocks,
         Paragraph(
-            f"Each row was recalibrated by a logistic fit to the other {first['folds'] - 1} of "
-            f"{first['folds']} folds, so the saving is not flattered by the fit. Costs are totals "
+            f"Each row was recalibrated by a logistic fit to the other {first.folds - 1} of "
+            f"{first.folds} folds, so the saving is not flattered by the fit. Costs are totals "
             "over these rows. The recalibrate command saves a calibrator."
         ),
         Chart(
@@ -70,37 +70,39 @@ def _explained(costs: dict[str, MiscalibrationCost]) -> list[Block]:
 
 
 def _table(name: str, found: MiscalibrationCost) -> Table:
-    sides = {"as given": found["as_given"], "recalibrated": found["recalibrated"]}
-    cells = [(k, count(v["alerts"]), count(v["missed"]), v["cost"]) for k, v in sides.items()]
-    cells.append(("saving", "", "", found["saving"]))
-    rows = [[*words, number(cost["value"]), interval(cost)] for *words, cost in cells]
-    equivalent = found["equivalent_threshold"]
+    sides = {"as given": found.as_given, "recalibrated": found.recalibrated}
+    cells = [(k, count(v.alerts), count(v.missed), v.cost) for k, v in sides.items()]
+    cells.append(("saving", "", "", found.saving))
+    rows = [[*words, number(cost.value), interval(cost)] for *words, cost in cells]
+    equivalent = found.equivalent_threshold
     return Table(
-        f"{name}: flag from {percent(found['threshold'])}",
+        f"{name}: flag from {percent(found.threshold)}",
         ["Probabilities", "Alerts", "Missed", "Cost", "Interval"],
         rows,
         note="The recalibrated probability does not rise with the score."
-        if equivalent is None
+        if math.isnan(equivalent)
         else f"Recalibrated, the rule flags from about {percent(equivalent)} as given.",
     )
 
 
-def sections(result: JudgedRepair | shape.UnjudgedRepair) -> list[Section]:
-    calibrator = result["calibrator"]
+def sections(result: shape.Repair) -> list[Section]:
+    calibrator = result.calibrator
     repair = Section(
         "Notes",
-        [Paragraph(each) for each in result["notes"]],
+        [Paragraph(each) for each in result.notes],
         question="What does the calibrator do?",
-        answers=[f"{_effect(calibrator)} {_origin(calibrator['origin'])}".rstrip()],
+        answers=[f"{_effect(calibrator)} {_origin(calibrator.origin)}".rstrip()],
     )
-    if result["after"] is None:
+    if not (judged := result.judgment):
         return [repair]
-    gain = Section("Before and after", _numbers(result), "Does it help?", [_verdict(result)])
+    gain = Section(
+        "Before and after", _numbers(result, judged), "Does it help?", [_verdict(judged)]
+    )
     return [gain, repair]
 
 
 def _effect(calibrator: shape.Calibrator) -> str:
-    method, found = calibrator["method"], calibrator["parameters"]
+    method, found = calibrator.method, calibrator.parameters
     if method == "isotonic":
         levels = sorted(set(found["probabilities"]))
         return (
@@ -113,8 +115,8 @@ def _effect(calibrator: shape.Calibrator) -> str:
     if method == "beta":
         terms = f"{_term(found['a'])} ln(p) {_term(-found['b'])} ln(1 - p)"
         return f"Beta: new log-odds = {number(found['intercept'])} {terms}."
-    taken = "log-odds" if calibrator["scale"] != "raw" else "score"
-    slope = -found["slope"] if calibrator["lower_is_positive"] else found["slope"]
+    taken = "log-odds" if calibrator.scale != "raw" else "score"
+    slope = -found["slope"] if calibrator.lower_is_positive else found["slope"]
     kept = " The ranking stays as it is." if found["slope"] > 0 else ""
     return f"Logistic: new log-odds = {number(found['intercept'])} {_term(slope)} * {taken}.{kept}"
 
@@ -130,42 +132,42 @@ def _origin(origin: dict[str, object]) -> str:
     return f"It was fitted to {plural(rows, 'row')} with {plural(events, 'event')}."
 
 
-def _verdict(result: JudgedRepair) -> str:
-    gain = result["gain"][result["judged_by"]]
-    if gain["value"] is None:
-        return f"Not measured, because {gain['reason']}."
-    word = {"better": "Yes", "worse": "No, it makes things worse"}.get(result["verdict"])
-    found = f"the gain in {_LOSSES[result['judged_by']]} is {with_interval(gain)}"
+def _verdict(result: shape.Judgment) -> str:
+    gain = result.gain.log_loss if result.judged_by == "log_loss" else result.gain.brier
+    if math.isnan(gain.value):
+        return f"Not measured, because {gain.reason}."
+    word = {"better": "Yes", "worse": "No, it makes things worse"}.get(result.verdict)
+    found = f"the gain in {_LOSSES[result.judged_by]} is {with_interval(gain)}"
     caveat = ""
-    if result["after"]["log_loss"]["value"] == "inf":
+    if math.isinf(result.after.log_loss.value):
         caveat = " Log loss is infinite: a probability of exactly 0 or 1 was wrong."
     return f"{word or 'Cannot tell'}: on rows that it was not fitted to, {found}.{caveat}"
 
 
-def _numbers(result: JudgedRepair) -> list[Block]:
-    before, after, gain = result["before"], result["after"], result["gain"]
+def _numbers(result: shape.Repair, judged: shape.Judgment) -> list[Block]:
+    before, after, gain = judged.before, judged.after, judged.gain
     measures = {
-        "Observed / expected": [each["observed_over_expected"] for each in (before, after)],
-        "Brier score": [each["brier"] for each in (before, after, gain)],
-        "Log loss": [each["log_loss"] for each in (before, after, gain)],
+        "Observed / expected": [each.observed_over_expected for each in (before, after)],
+        "Brier score": [before.brier, after.brier, gain.brier],
+        "Log loss": [before.log_loss, after.log_loss, gain.log_loss],
     }
     rows = [
-        [name, side, number(each["value"]), interval(each)]
+        [name, side, number(each.value), interval(each)]
         for name, estimates in measures.items()
         for side, each in zip(("before", "after", "gain"), estimates, strict=False)
-        if each["value"] is not None
+        if not math.isnan(each.value)
     ]
     for row, above in reversed(list(zip(rows[1:], rows, strict=False))):
         row[0] *= row[0] != above[0]
-    folds = result["folds"]
+    folds = result.folds
     how = (
         f"Each row was recalibrated by a fit to the other {folds - 1} of {folds} folds."
         if folds
-        else f"Measured on {result['judged_on']}."
+        else f"Measured on {result.judged_on}."
     )
     note = (
         f"{how} Observed / expected should be 1. The two losses measure how far the probabilities "
         "lie from the outcomes; the gain is before minus after."
     )
     header = ["Measure", "", "Value", "Interval"]
-    return [Table(result["score"], header, rows, note, text_columns=2)] if rows else []
+    return [Table(result.score or "", header, rows, note, text_columns=2)] if rows else []

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from scorecheck.core.wording import count, listing, number, numeric, percent, plural, with_interval
+from scorecheck.core.estimate import with_interval
+from scorecheck.core.wording import count, listing, number, percent, plural
 from scorecheck.questions.shape import Summary
 from scorecheck.questions.slices.shape import Search, Slice
 from scorecheck.report.document import Block, Paragraph, Section, Table
@@ -38,103 +39,103 @@ _EXPLAINED = (
 
 
 def section(summary: Summary) -> Section | None:
-    if not (search := summary["slice_search"]):
+    if not (search := summary.slice_search):
         return None
     blocks: list[Block] = []
-    for score in summary["scores"]:
+    for score in summary.scores:
         for title, found, note in (
-            (f"Weak slices of {score}", summary["slices"], _FAULTS),
+            (f"Weak slices of {score}", summary.slices, _FAULTS),
             (
                 f"Where alerts of {score} differ, with no fault shown",
-                search["explained"],
+                search.explained,
                 _EXPLAINED,
             ),
         ):
             if own := _of(found, score):
                 blocks.append(_table(summary, title, own, note))
-    answers = [f"{score}: {_answer(summary, search, score)}" for score in summary["scores"]]
-    blocks += [] if search["reason"] else [Paragraph(" ".join(_searched(summary, search)))]
+    answers = [f"{score}: {_answer(summary, search, score)}" for score in summary.scores]
+    blocks += [] if search.reason else [Paragraph(" ".join(_searched(summary, search)))]
     return Section("Slices", blocks, "Are there rows on which it fails?", answers)
 
 
 def findings(summary: Summary) -> Iterator[Finding]:
-    for score in summary["scores"]:
-        if own := _of(summary["slices"], score):
+    for score in summary.scores:
+        if own := _of(summary.slices, score):
             first, others = own[0], [_where(each) for each in own[1:]]
             if len(others) > _MOST_NAMED:
                 others[_MOST_NAMED:] = [f"in {len(others) - _MOST_NAMED} more slices"]
-            recorded = " on recorded labels" * bool(summary["data"]["unverified_share"])
+            recorded = " on recorded labels" * bool(summary.data.unverified_share)
             message = (
-                f"{score} {_fault(summary, first)} {_where(first)} ({plural(first['rows'], 'row')}"
-                f", {plural(first['events'], 'event')}): {_figures(summary, first)}. That is "
+                f"{score} {_fault(summary, first)} {_where(first)} ({plural(first.rows, 'row')}"
+                f", {plural(first.events, 'event')}): {_figures(summary, first)}. That is "
                 f"beyond chance{recorded}, allowing for the search."
             )
             also = f" It also fails {'; '.join(others)}." * bool(others)
-            least = min(numeric(each["p_value"]) for each in own)
+            least = min(each.p_value for each in own)
             yield Finding("weak-slice", "warning", score, message + also, p_value=least)
 
 
 def _of(slices: Sequence[Slice], score: str) -> list[Slice]:
-    return [each for each in slices if each["score"] == score]
+    return [each for each in slices if each.score == score]
 
 
 def _fault(summary: Summary, found: Slice) -> str:
-    causes = _CAUSES_DOWNWARD if runs_downward(summary, found["score"]) else _CAUSES
-    return causes.get(found["cause"], "none shown")
+    causes = _CAUSES_DOWNWARD if runs_downward(summary, found.score) else _CAUSES
+    return causes.get(found.cause, "none shown")
 
 
 def _where(found: Slice) -> str:
-    return "where " + " and ".join(f"{name} is {e}" for name, e in found["conditions"].items())
+    return "where " + " and ".join(f"{name} is {e}" for name, e in found.conditions.items())
 
 
 def _figures(summary: Summary, found: Slice) -> str:
-    write = percent if found["rule"] else number
-    value = with_interval(found["value"], write)
+    write = percent if found.rule else number
+    value = with_interval(found.value, write)
     relative = "events are {} times as frequent as at the same scores elsewhere"
-    if found["measure"] == "relative_rate":
+    if found.measure == "relative_rate":
         return relative.format(value)
-    said = f"{_MEASURES[found['measure']]} is {value} against {write(found['rest'])} elsewhere"
-    if found["rule"]:
-        said += f", {rule_words(summary, found['score'], found)}"
-        if found["cause"].startswith("scores"):
-            said += f", and {relative.format(number(found['relative_rate']))}"
+    said = f"{_MEASURES[found.measure]} is {value} against {write(found.rest)} elsewhere"
+    if found.rule:
+        said += f", {rule_words(summary, found.score, found)}"
+        if found.cause.startswith("scores"):
+            said += f", and {relative.format(number(found.relative_rate))}"
     return said
 
 
 def _answer(summary: Summary, search: Search, score: str) -> str:
-    if search["reason"]:
-        return f"cannot tell, as {search['reason']}."
-    if own := _of(summary["slices"], score):
+    if search.reason:
+        return f"cannot tell, as {search.reason}."
+    if own := _of(summary.slices, score):
         which = f"in {len(own)} slices. Most clearly, it" if own[1:] else "it"
         fault = f"{_fault(summary, own[0])} {_where(own[0])}"
         return f"yes, {which} {fault}: {_figures(summary, own[0])}."
     # The first screen has one score's answer beside the findings of all.
-    whose = f" of {score}" * bool(summary["slices"])
+    whose = f" of {score}" * bool(summary.slices)
     said = (
         f"no weak slice{whose} was found beyond chance in "
-        f"{plural(len(search['columns']), 'column')}, "
-        f"with {plural(summary['data']['events'], 'event')} to go on."
+        f"{plural(len(search.columns), 'column')}, "
+        f"with {plural(summary.data.events, 'event')} to go on."
     )
-    for each in _of(search["explained"], score)[:1]:
+    for each in _of(search.explained, score)[:1]:
         said += f" Alerts differ {_where(each)}, with no fault shown: {_figures(summary, each)}."
     return said
 
 
 def _table(summary: Summary, title: str, slices: Sequence[Slice], note: str) -> Table:
-    rules = [rule_words(summary, each["score"], each) for each in slices if each["rule"]]
+    rules = [rule_words(summary, each.score, each) for each in slices if each.rule]
     rows = []
     for each in slices:
-        write, measure = percent if each["rule"] else number, _MEASURES[each["measure"]]
+        write, measure = percent if each.rule else number, _MEASURES[each.measure]
         rows.append(
             [
                 _where(each).removeprefix("where "),
                 _fault(summary, each),
-                count(each["rows"]),
-                count(each["events"]),
-                number(each["relative_rate"]),
-                measure + " *" * (each["rule"] == "youden" and len(set(rules)) > 1),
-                with_interval(each["value"], write),
-                write(each["rest"]),
+                count(each.rows),
+                count(each.events),
+                number(each.relative_rate),
+                measure + " *" * (each.rule == "youden" and len(set(rules)) > 1),
+                with_interval(each.value, write),
+                write(each.rest),
             ]
         )
     marked = [e + " (*)" * ("Youden" in e and len(set(rules)) > 1) for e in sorted(set(rules))]
@@ -144,22 +145,22 @@ def _table(summary: Summary, title: str, slices: Sequence[Slice], note: str) -> 
 
 
 def _searched(summary: Summary, search: Search) -> Iterator[str]:
-    columns, kinds = search["columns"], {"numbers": "ranges of", "dates": "ranges of days in"}
+    columns, kinds = search.columns, {"numbers": "ranges of", "dates": "ranges of days in"}
     named = [
         f"{kinds.get(kind, 'categories of')} {listing(names)}"
         for kind in ("categories", *kinds)
-        if (names := [each["column"] for each in columns if each["kind"] == kind])
+        if (names := [each.column for each in columns if each.kind == kind])
     ]
     pairs = ", alone and in pairs" * (len(columns) > 1)
-    yield f"The search tried {plural(search['slices'], 'slice')}{pairs}: {'; '.join(named)}."
+    yield f"The search tried {plural(search.slices, 'slice')}{pairs}: {'; '.join(named)}."
     for each in columns:
-        left = {"alone": each["left_out"], "in pairs": each["left_out_of_pairs"] * bool(pairs)}
-        tried = [f"the {each['levels'] - n:,} most frequent {how}" for how, n in left.items() if n]
+        left = {"alone": each.left_out, "in pairs": each.left_out_of_pairs * bool(pairs)}
+        tried = [f"the {each.levels - n:,} most frequent {how}" for how, n in left.items() if n]
         if tried:
-            whose = f"Of the {each['levels']:,} values of {each['column']}"
+            whose = f"Of the {each.levels:,} values of {each.column}"
             yield f"{whose}, it tried only {listing(tried)}."
-    if not search["complete"]:
+    if not search.complete:
         yield "It stopped at ten weak slices of a score, and there are more."
     yield "A fault that holds only a few dozen events can go unseen."
-    if summary["options"]["cluster"]:
+    if summary.options.cluster:
         yield "So can one that lies within a few clusters."

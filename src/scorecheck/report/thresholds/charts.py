@@ -20,17 +20,17 @@ def cost(ax: Any, summary: Summary, scores: Sequence[str]) -> None:
         _say(ax, "No threshold could be chosen.")
         return
     for score, costs in priced.items():
-        look, near = style.line(summary, score), costs["near_best"]
-        alerts = style.floats(each["alerts"] for each in costs["curve"])
-        ax.plot(alerts, style.floats(each["cost"] for each in costs["curve"]), **look)
-        ends = near["fewest_alerts"]["alerts"], near["most_alerts"]["alerts"]
+        look, near = style.line(summary, score), costs.near_best
+        alerts = style.floats(each.alerts for each in costs.curve)
+        ax.plot(alerts, style.floats(each.cost for each in costs.curve), **look)
+        ends = near.fewest_alerts.alerts, near.most_alerts.alerts
         ax.axvspan(*ends, color=look["color"], alpha=0.12, linewidth=0)
-        threshold = summary["scores"][score]["choice"]["threshold"]
-        chosen = next(each for each in costs["curve"] if each["threshold"] == threshold)
-        ax.plot(chosen["alerts"], chosen["cost"], "o", color=look["color"], clip_on=False)
-    nobody, everybody = costs["flag_nobody"], costs["flag_everybody"]
+        threshold = summary.scores[score].choice.threshold
+        chosen = next(each for each in costs.curve if each.threshold == threshold)
+        ax.plot(chosen.alerts, chosen.cost, "o", color=look["color"], clip_on=False)
+    nobody, everybody = costs.flag_nobody, costs.flag_everybody
     # The dearer plain policy can cost so much that the minimum would be lost from sight.
-    worst_choice = max(each["least"] for each in priced.values())
+    worst_choice = max(each.least for each in priced.values())
     top = max(min(max(nobody, everybody) * 1.08, min(nobody, everybody) * 2), worst_choice * 1.2)
     for name, level, look in (
         ("nobody", nobody, style.GUIDE),
@@ -46,40 +46,40 @@ def cost(ax: Any, summary: Summary, scores: Sequence[str]) -> None:
 
 
 def cost_ratio(ax: Any, summary: Summary, scores: Sequence[str]) -> None:
-    priced = {k: v["by_ratio"] for k, v in _costs(summary, scores).items() if v["by_ratio"]}
+    priced = {k: v.by_ratio for k, v in _costs(summary, scores).items() if v.by_ratio}
     ax.set(xlabel="Cost of a miss, in false alarms", ylabel="Alerts at the best threshold")
     if not priced:
         _say(ax, "This needs a threshold, and two costs above 0.")
         return
     for score, rows in priced.items():
         look = style.line(summary, score)
-        ax.plot([row["ratio"] for row in rows], [row["alerts"] for row in rows], marker=".", **look)
-        stated = next(row for row in rows if row["factor"] == 1)
-        ax.plot(stated["ratio"], stated["alerts"], "o", markersize=8, color=look["color"])
+        ax.plot([row.ratio for row in rows], [row.alerts for row in rows], marker=".", **look)
+        stated = next(row for row in rows if row.factor == 1)
+        ax.plot(stated.ratio, stated.alerts, "o", markersize=8, color=look["color"])
     ax.set_xscale("log")
     ax.xaxis.set_major_formatter(_short)
-    _count_axis(ax, "y", style.floats(row["alerts"] for rows in priced.values() for row in rows))
+    _count_axis(ax, "y", style.floats(row.alerts for rows in priced.values() for row in rows))
     ax.set_ylim(bottom=0)
     style.legend(ax, loc="best")
 
 
 def net_benefit(ax: Any, summary: Summary, scores: Sequence[str]) -> None:
-    rate = summary["data"]["event_rate"]
+    rate = summary.data.event_rate
     per = 1000 if rate >= 0.001 else 100_000
     ax.set(xlabel="Threshold probability", ylabel=f"Net benefit per {per:,} rows")
-    asked = summary["options"]["decision_range"]
+    asked = summary.options.decision_range
     logarithmic = rate < 0.1 and not asked
     shown: list[Floats] = []
     for score in scores:
         points = [
             each
-            for each in summary["scores"][score]["net_benefit"]
-            if each["probability"] or (each["probability"] == 0 and not logarithmic)
+            for each in summary.scores[score].net_benefit
+            if each.probability > 0 or (each.probability == 0 and not logarithmic)
         ]
         if points:
             look = style.line(summary, score)
-            value, low, high = style.with_limits([each["model"] for each in points])
-            shown.append(style.floats(each["probability"] for each in points))
+            value, low, high = style.with_limits([each.model for each in points])
+            shown.append(style.floats(each.probability for each in points))
             ax.plot(shown[-1], value * per, **look)
             ax.fill_between(shown[-1], low * per, high * per, color=look["color"], **style.BAND)
     if not shown:
@@ -101,7 +101,7 @@ def net_benefit(ax: Any, summary: Summary, scores: Sequence[str]) -> None:
 
 
 def _costs(summary: Summary, scores: Sequence[str]) -> dict[str, Costs]:
-    return {s: costs for s in scores if (costs := summary["scores"][s]["choice"]["costs"])}
+    return {s: costs for s in scores if (costs := summary.scores[s].choice.costs)}
 
 
 def _count_axis(ax: Any, which: str, counts: Floats) -> None:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from scorecheck.core import wording
-from scorecheck.core.shape import Number
-from scorecheck.core.wording import count, percent, plural, read_as_more, with_interval
+from scorecheck.core.estimate import with_interval
+from scorecheck.core.wording import count, percent, plural, read_as_more
 from scorecheck.questions.shape import Summary
 from scorecheck.questions.thresholds.shape import Choice, Costs, CountedCost, Rule
 from scorecheck.report.document import Block, Chart, Paragraph, Section, Table
@@ -21,12 +21,12 @@ _RECORDED_ONLY = (
 
 
 def section(summary: Summary) -> Section | None:
-    if summary["data"]["undefined"]:
+    if summary.data.undefined:
         return None
     choices = _choices(summary)
-    rule = next(iter(choices.values()))["rule"]
+    rule = next(iter(choices.values())).rule
     blocks: list[Block] = [Paragraph(_goal(summary, rule))]
-    if summary["data"]["unverified_share"]:
+    if summary.data.unverified_share:
         blocks.append(Paragraph(_RECORDED_ONLY))
     for score, choice in choices.items():
         blocks += _about(score, choice)
@@ -38,29 +38,29 @@ def section(summary: Summary) -> Section | None:
 
 
 def _choices(summary: Summary) -> dict[str, Choice]:
-    return {score: each["choice"] for score, each in summary["scores"].items()}
+    return {score: each.choice for score, each in summary.scores.items()}
 
 
 def _answer(summary: Summary, score: str) -> str:
-    choice = summary["scores"][score]["choice"]
-    if choice["reason"]:
-        return f"{score}: {choice['reason']}."
-    at = chosen(summary["scores"][score])
-    cost = f", at a cost of {count(choice['costs']['least'])}" if choice["costs"] else ""
-    if at["threshold"] is None:
-        recorded = " on the recorded labels" if summary["data"]["unverified_share"] else ""
+    choice = summary.scores[score].choice
+    if choice.reason:
+        return f"{score}: {choice.reason}."
+    at = chosen(summary.scores[score])
+    cost = f", at a cost of {count(choice.costs.least)}" if choice.costs else ""
+    if at.threshold is None:
+        recorded = " on the recorded labels" if summary.data.unverified_share else ""
         return f"{score}: flag nobody{cost}{recorded}."
     return (
-        f"{flagged_from(summary, score, at['threshold'], 'At')}, {score} catches "
-        f"{count(at['tp'])} of {plural(at['tp'] + at['fn'], event_noun(summary))} in "
-        f"{plural(at['tp'] + at['fp'], 'alert')}{cost}: "
-        f"recall {with_interval(at['recall'], percent)}, "
-        f"precision {with_interval(at['precision'], percent)}."
+        f"{flagged_from(summary, score, at.threshold, 'At')}, {score} catches "
+        f"{count(at.tp)} of {plural(at.tp + at.fn, event_noun(summary))} in "
+        f"{plural(at.tp + at.fp, 'alert')}{cost}: "
+        f"recall {with_interval(at.recall, percent)}, "
+        f"precision {with_interval(at.precision, percent)}."
     )
 
 
 def _goal(summary: Summary, rule: Rule) -> str:
-    options, rate = summary["options"], summary["data"]["event_rate"]
+    options, rate = summary.options, summary.data.event_rate
     if rule == "youden":
         miss = _ratio((1 - rate) / rate)
         return (
@@ -70,8 +70,8 @@ def _goal(summary: Summary, rule: Rule) -> str:
             "--recall-at-least."
         )
     goal = f"The aim is {aim(options, rule)}."
-    if rule == "cost" and options["value"] and options["cost_fn"] and options["loss_rate"] is None:
-        goal += f" To count a miss's {options['value']} too, give --loss-rate."
+    if rule == "cost" and options.value and options.cost_fn and options.loss_rate is None:
+        goal += f" To count a miss's {options.value} too, give --loss-rate."
     return goal
 
 
@@ -82,94 +82,94 @@ def _ratio(value: float) -> str:
 def _about(score: str, choice: Choice) -> Iterator[Block]:
     if remarks := " ".join(_remarks(choice)):
         yield Paragraph(f"{score}: {remarks}")
-    if choice["costs"] and choice["costs"]["by_ratio"]:
+    if choice.costs and choice.costs.by_ratio:
         yield Table(
             f"If a miss cost more or less: {score}",
             ["Miss / false alarm", "Threshold", "Alerts", "Caught", "Stated cost"],
             [
                 [
-                    _ratio(row["ratio"]) + " (stated)" * (row["factor"] == 1),
+                    _ratio(row.ratio) + " (stated)" * (row.factor == 1),
                     short(row),
-                    *(count(row[key]) for key in ("alerts", "tp", "cost")),
+                    *map(count, (row.alerts, row.tp, row.cost)),
                 ]
-                for row in choice["costs"]["by_ratio"]
-                if row["factor"] in _SHOWN_FACTORS
+                for row in choice.costs.by_ratio
+                if row.factor in _SHOWN_FACTORS
             ],
             "The best threshold at each ratio, and what it would cost at the prices you stated.",
         )
 
 
 def _remarks(choice: Choice) -> Iterator[str]:
-    if choice["reason"]:
-        yield f"{choice['reason']}."
+    if choice.reason:
+        yield f"{choice.reason}."
         return
-    if costs := choice["costs"]:
+    if costs := choice.costs:
         yield from _cost_remarks(costs)
-    if promise := choice["guarantee"]:
-        events = plural(promise["effective_events"], "event")
-        basis = events if promise["exact"] else f"rows worth about {events}, if independent"
+    if promise := choice.guarantee:
+        events = plural(promise.effective_events, "event")
+        basis = events if promise.exact else f"rows worth about {events}, if independent"
         yield (
             f"With {basis}, the guarantee takes a recall here of at least "
-            f"{percent(promise['required_recall'])}."
+            f"{percent(promise.required_recall)}."
         )
-    if shown := choice["precision_guarantee"]:
+    if shown := choice.precision_guarantee:
         yield (
             f"The guarantee takes a precision here of at least "
-            f"{percent(shown['required_precision'])}, among enough alerts to rule out chance"
-            f"{'' if shown['exact'] else ' once weights and clusters are allowed for'}."
+            f"{percent(shown.required_precision)}, among enough alerts to rule out chance"
+            f"{'' if shown.exact else ' once weights and clusters are allowed for'}."
         )
-    if choice["tied"]:
-        others = [each for each in choice["tied"] if each != choice["threshold"]][:_TIES_SHOWN]
+    if choice.tied:
+        others = [each for each in choice.tied if each != choice.threshold][:_TIES_SHOWN]
         listed = ", ".join(map(_named, others))
-        more = choice["tied_count"] - 1 - len(others)
+        more = choice.tied_count - 1 - len(others)
         yield (
-            f"{_named(choice['threshold']).capitalize()} ties with {listed}"
-            f"{f' and {more:,} more' if more else ''}; it is taken for {choice['tie_break']}."
+            f"{_named(choice.threshold).capitalize()} ties with {listed}"
+            f"{f' and {more:,} more' if more else ''}; it is taken for {choice.tie_break}."
         )
-    if choice["approximate"]:
-        yield f"The counts are exact, but {choice['approximate']}."
+    if choice.approximate:
+        yield f"The counts are exact, but {choice.approximate}."
 
 
-def _named(threshold: Number) -> str:
+def _named(threshold: float | None) -> str:
     return "flagging nobody" if threshold is None else wording.threshold(threshold)
 
 
 def _at(point: CountedCost) -> str:
-    return "flagging nobody" if point["threshold"] is None else f"threshold {short(point)}"
+    return "flagging nobody" if point.threshold is None else f"threshold {short(point)}"
 
 
 def _cost_remarks(costs: Costs) -> Iterator[str]:
-    free, least = costs["without_limits"], count(costs["least"])
+    free, least = costs.without_limits, count(costs.least)
     yield (
         f"The least cost{' within the limits' * bool(free)} is {least}, against "
-        f"{count(costs['flag_nobody'])} for flagging nobody and {count(costs['flag_everybody'])} "
+        f"{count(costs.flag_nobody)} for flagging nobody and {count(costs.flag_everybody)} "
         "for flagging everybody."
     )
-    near = costs["near_best"]
-    few, many = near["fewest_alerts"], near["most_alerts"]
-    if read_as_more(many["alerts"], few["alerts"], count):
+    near = costs.near_best
+    few, many = near.fewest_alerts, near.most_alerts
+    if read_as_more(many.alerts, few.alerts, count):
         yield (
-            f"Anything from {plural(few['alerts'], 'alert')} ({_at(few)}) to "
-            f"{count(many['alerts'])} ({_at(many)}) costs at most "
-            f"{near['within']:.0%} more."
+            f"Anything from {plural(few.alerts, 'alert')} ({_at(few)}) to "
+            f"{count(many.alerts)} ({_at(many)}) costs at most "
+            f"{near.within:.0%} more."
         )
-    if free and read_as_more(costs["least"], free["cost"], count):
+    if free and read_as_more(costs.least, free.cost, count):
         yield (
-            f"Without the limits it would be {count(free['cost'])}, with "
-            f"{plural(free['alerts'], 'alert')}."
+            f"Without the limits it would be {count(free.cost)}, with "
+            f"{plural(free.alerts, 'alert')}."
         )
 
 
 def _optimism(choices: dict[str, Choice]) -> Iterator[Block]:
     rows, method = [], None
-    found = {score: each["optimism"] for score, each in choices.items() if each["optimism"]}
-    priced = any(each["costs"] for each in choices.values())
+    found = {score: each.optimism for score, each in choices.items() if each.optimism}
+    priced = any(each.costs for each in choices.values())
     for score, optimism in found.items():
-        if corrected := optimism["corrected"]:
-            method, apparent = optimism["method"], optimism["apparent"]
+        if corrected := optimism.corrected:
+            method, apparent = optimism.method, optimism.apparent
             for name, label, each in ((score, "these rows", apparent), ("", "new rows", corrected)):
-                rates = (percent(each[k]) for k in ("recall", "precision", "false_positive_rate"))
-                last = count(each["cost"]) if priced else wording.decimal(each["youden"])
+                rates = map(percent, (each.recall, each.precision, each.false_positive_rate))
+                last = count(each.cost) if priced else wording.decimal(each.youden)
                 rows.append([name, label, *rates, last])
     if method:
         header = ["Score", "On", "Recall", "Precision", "False pos. rate"]
@@ -181,12 +181,12 @@ def _optimism(choices: dict[str, Choice]) -> Iterator[Block]:
             f"without each fold and judged on that fold ({method.split(',')[0]}).",
             text_columns=2,
         )
-    for reason in dict.fromkeys(each["reason"] for each in found.values() if each["reason"]):
+    for reason in dict.fromkeys(each.reason for each in found.values() if each.reason):
         yield Paragraph(f"There is no correction for tuning: {reason}.")
 
 
 def _charts(choices: dict[str, Choice]) -> Iterator[Chart]:
-    priced = {score: each["costs"] for score, each in choices.items() if each["costs"]}
+    priced = {score: each.costs for score, each in choices.items() if each.costs}
     if priced:
         yield Chart(
             "decisions.cost",
@@ -194,7 +194,7 @@ def _charts(choices: dict[str, Choice]) -> Iterator[Chart]:
             "The dot is the chosen threshold. In the shaded range the cost is at most 5% higher.",
             list(priced),
         )
-    if moving := [score for score in priced if priced[score]["by_ratio"]]:
+    if moving := [score for score in priced if priced[score].by_ratio]:
         yield Chart(
             "decisions.cost_ratio",
             "The choice at other costs",

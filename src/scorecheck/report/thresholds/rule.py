@@ -1,22 +1,22 @@
 """A rule for flagging rows in words: its threshold, and the aim and prices behind it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from scorecheck.core import wording
-from scorecheck.core.shape import Number
-from scorecheck.core.wording import numeric, plural
-from scorecheck.questions.shape import Score, Settings, Summary
-from scorecheck.questions.thresholds.shape import AtThreshold, CountedCost, Rule
+from scorecheck.core.wording import plural
+from scorecheck.options import Options
+from scorecheck.questions.shape import Score, Summary
+from scorecheck.questions.thresholds.shape import AtChoice, AtThreshold, CountedCost, Rule
 
 
 def runs_downward(summary: Summary, score: str) -> bool:
     """Whether a lower score means an event."""
-    return summary["options"]["lower_is_positive"] or score in summary["options"]["reverse"]
+    return summary.options.lower_is_positive or score in summary.options.reverse
 
 
 def flagging_rule(summary: Summary) -> str:
-    downward = [score for score in summary["scores"] if runs_downward(summary, score)]
-    if len(downward) == len(summary["scores"]):
+    downward = [score for score in summary.scores if runs_downward(summary, score)]
+    if len(downward) == len(summary.scores):
         return "A row is flagged when its score is at most the threshold."
     others = f", or for {' and '.join(downward)} at most the threshold" if downward else ""
     return f"A row is flagged when its score is at least the threshold{others}."
@@ -24,44 +24,50 @@ def flagging_rule(summary: Summary) -> str:
 
 def short(at: AtThreshold | CountedCost) -> str:
     """A given threshold as it was typed, and a chosen one with the fewest digits."""
-    return wording.threshold(at.get("short_threshold", at["threshold"]))
+    return wording.threshold(
+        at.short_threshold if isinstance(at, AtChoice | CountedCost) else at.threshold
+    )
 
 
-def shortened(summary: Summary, score: str, threshold: Number) -> str:
+def shortened(summary: Summary, score: str, threshold: float | None) -> str:
     """``short`` for a threshold that another part of the summary repeats."""
-    same = (at for at in summary["scores"][score]["thresholds"] if at["threshold"] == threshold)
+    same = (at for at in summary.scores[score].thresholds if at.threshold == threshold)
     return next(map(short, same), wording.threshold(threshold))
 
 
-def flagged_from(summary: Summary, score: str, threshold: Number, at: str = "at") -> str:
+def flagged_from(summary: Summary, score: str, threshold: float | None, at: str = "at") -> str:
     """Such as "at or above 0.4"."""
     side = "below" if runs_downward(summary, score) else "above"
     said, order = f"{at} or {side} {shortened(summary, score, threshold)}", ratings(summary, score)
-    flagged = [grade for place, grade in enumerate(order, 1) if place >= numeric(threshold)]
+    flagged = [
+        grade
+        for place, grade in enumerate(order, 1)
+        if threshold is not None and place >= threshold
+    ]
     return f"{said} (grade {flagged[0]})" if flagged else said
 
 
-def ratings(summary: Summary, score: str) -> list[str]:
+def ratings(summary: Summary, score: str) -> Sequence[str]:
     """The grades that a score's numbers stand for, if it was given as grades."""
-    grades = summary["scores"][score]["grades"]
-    return summary["options"]["grade_order"] if grades and grades["column"] == score else []
+    grades = summary.scores[score].grades
+    return summary.options.grade_order if grades and grades.column == score else []
 
 
 def chosen(result: Score) -> AtThreshold:
-    return next(at for at in result["thresholds"] if at["rule"] == result["choice"]["rule"])
+    return next(at for at in result.thresholds if at.rule == result.choice.rule)
 
 
 def event_noun(summary: Summary) -> str:
     """Unverified rows could hold more events than those counted."""
-    return "recorded event" if summary["data"]["unverified_share"] else "event"
+    return "recorded event" if summary.data.unverified_share else "event"
 
 
-def seeks_fewest_alerts(options: Settings) -> bool:
+def seeks_fewest_alerts(options: Options) -> bool:
     """Without costs, a floor on recall leaves only the alerts to choose by."""
-    return bool(options["recall_at_least"] or options["guarantee_recall"])
+    return bool(options.recall_at_least or options.guarantee_recall)
 
 
-def aim(options: Settings, rule: Rule) -> str:
+def aim(options: Options, rule: Rule) -> str:
     """Such as "the fewest alerts, with recall at least 90%"."""
     if rule == "cost":
         sought = f"the least total cost, where {prices(options)}"
@@ -73,16 +79,16 @@ def aim(options: Settings, rule: Rule) -> str:
     return f"{sought}, with {stated}" if stated else sought
 
 
-def prices(options: Settings) -> str:
+def prices(options: Options) -> str:
     said = []
-    if options["cost_per_alert"] is not None:
-        said.append(f"an investigation costs {price(options['cost_per_alert'])}")
-    if options["cost_fp"] is not None:
-        said.append(f"a false alarm costs {price(options['cost_fp'])}")
-    parts = [] if options["cost_fn"] is None else [price(options["cost_fn"])]
-    if options["loss_rate"] is not None or not parts:
-        share = 1 if options["loss_rate"] is None else options["loss_rate"]
-        parts.append(f"{share * 100:g}% of its {options['value']}")
+    if options.cost_per_alert is not None:
+        said.append(f"an investigation costs {price(options.cost_per_alert)}")
+    if options.cost_fp is not None:
+        said.append(f"a false alarm costs {price(options.cost_fp)}")
+    parts = [] if options.cost_fn is None else [price(options.cost_fn)]
+    if options.loss_rate is not None or not parts:
+        share = 1 if options.loss_rate is None else options.loss_rate
+        parts.append(f"{share * 100:g}% of its {options.value}")
     return " and ".join([*said, f"a miss costs {' plus '.join(parts)}"])
 
 
@@ -90,16 +96,16 @@ def price(value: float) -> str:
     return f"{value:,.15g}"
 
 
-def limits(options: Settings) -> Iterator[str]:
-    level = f"{options['confidence_level'] * 100:g}%"
+def limits(options: Options) -> Iterator[str]:
+    level = f"{options.confidence_level * 100:g}%"
     for share, words in (
-        (options["recall_at_least"], "recall at least {}"),
-        (options["precision_at_least"], "precision at least {}"),
-        (options["fpr_at_most"], "a false positive rate of at most {}"),
-        (options["guarantee_recall"], "recall on new rows at least {} at {} confidence"),
-        (options["guarantee_precision"], "precision on new rows at least {} at {} confidence"),
+        (options.recall_at_least, "recall at least {}"),
+        (options.precision_at_least, "precision at least {}"),
+        (options.fpr_at_most, "a false positive rate of at most {}"),
+        (options.guarantee_recall, "recall on new rows at least {} at {} confidence"),
+        (options.guarantee_precision, "precision on new rows at least {} at {} confidence"),
     ):
         if share is not None:
             yield words.format(f"{share * 100:g}%", level)
-    if options["alerts_at_most"] is not None:
-        yield f"at most {plural(options['alerts_at_most'], 'alert')}"
+    if options.alerts_at_most is not None:
+        yield f"at most {plural(options.alerts_at_most, 'alert')}"

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from scorecheck.core.wording import count, percent, plural, with_interval
+from scorecheck.core.estimate import with_interval
+from scorecheck.core.wording import count, percent, plural
 from scorecheck.questions.shape import Score, Summary
-from scorecheck.questions.thresholds.shape import AtThreshold, Count, Rate
+from scorecheck.questions.thresholds.shape import AtBudget, AtThreshold
 from scorecheck.report.document import Paragraph, Section, Table
 from scorecheck.report.thresholds.rule import event_noun, flagged_from, short
 
@@ -19,13 +20,13 @@ _RULES = {
     "guarantee": "Guaranteed",
     "top": "Alert budget",
 }
-_COUNTS: dict[Count, str] = {
+_COUNTS: dict[str, str] = {
     "tp": "Events caught (TP)",
     "fn": "Events missed (FN)",
     "fp": "False alarms (FP)",
     "tn": "Rightly passed (TN)",
 }
-_RATES: dict[Rate, str] = {
+_RATES: dict[str, str] = {
     "recall": "Recall",
     "precision": "Precision",
     "false_positive_rate": "False positive rate",
@@ -36,8 +37,8 @@ _RATES: dict[Rate, str] = {
 
 
 def section(summary: Summary) -> Section | None:
-    scores = summary["scores"].items()
-    blocks = [_table(score, each["thresholds"]) for score, each in scores if each["thresholds"]]
+    scores = summary.scores.items()
+    blocks = [_table(score, each.thresholds) for score, each in scores if each.thresholds]
     answers = [_answer(summary, score, at) for score, each in scores for at in _telling(each)]
     if not blocks:
         return None
@@ -48,58 +49,58 @@ def section(summary: Summary) -> Section | None:
 def _telling(result: Score) -> list[AtThreshold]:
     """The thresholds for the first screen: given ones that differ in what they flag."""
     rule = "given"
-    if result["choice"]["rule"] == "youden" and all(
-        at["rule"] == "youden" for at in result["thresholds"]
-    ):
+    if result.choice.rule == "youden" and all(at.rule == "youden" for at in result.thresholds):
         rule = "youden"
     distinct: dict[object, AtThreshold] = {}
-    for at in result["thresholds"]:
-        if at["rule"] == rule:
-            distinct.setdefault((at["tp"], at["fp"]), at)
-    return sorted(distinct.values(), key=lambda at: not at["tp"])[:_MOST_ANSWERS]
+    for at in result.thresholds:
+        if at.rule == rule:
+            distinct.setdefault((at.tp, at.fp), at)
+    return sorted(distinct.values(), key=lambda at: not at.tp)[:_MOST_ANSWERS]
 
 
 def _answer(summary: Summary, score: str, at: AtThreshold) -> str:
-    start = f"{flagged_from(summary, score, at['threshold'], 'At')}, {score}"
-    if at["rule"] == "youden":
-        if at["threshold"] is None:
+    start = f"{flagged_from(summary, score, at.threshold, 'At')}, {score}"
+    if at.rule == "youden":
+        if at.threshold is None:
             return f"No threshold of {score} does better than chance."
-        start = f"At Youden's threshold, {flagged_from(summary, score, at['threshold'])}, {score}"
-    events = plural(at["tp"] + at["fn"], event_noun(summary))
-    if not at["tp"] + at["fp"]:
+        start = f"At Youden's threshold, {flagged_from(summary, score, at.threshold)}, {score}"
+    events = plural(at.tp + at.fn, event_noun(summary))
+    if not at.tp + at.fp:
         return f"{start} flags nobody, and misses {events}."
-    wasted = "false or unverified alert" if summary["data"]["unverified_share"] else "false alarm"
+    wasted = "false or unverified alert" if summary.data.unverified_share else "false alarm"
     return (
-        f"{start} catches {count(at['tp'])} of {events} with {plural(at['fp'], wasted)}: "
-        f"recall {with_interval(at['recall'], percent)}, "
-        f"precision {with_interval(at['precision'], percent)}."
+        f"{start} catches {count(at.tp)} of {events} with {plural(at.fp, wasted)}: "
+        f"recall {with_interval(at.recall, percent)}, "
+        f"precision {with_interval(at.precision, percent)}."
     )
 
 
 def _table(score: str, entries: Sequence[AtThreshold]) -> Table:
     rows = [["Threshold", *map(_threshold, entries)]]
-    rows += [[label, *(count(at[key]) for at in entries)] for key, label in _COUNTS.items()]
     rows += [
-        [label, *(with_interval(at[key], percent) for at in entries)]
+        [label, *(count(getattr(at, key)) for at in entries)] for key, label in _COUNTS.items()
+    ]
+    rows += [
+        [label, *(with_interval(getattr(at, key), percent) for at in entries)]
         for key, label in _RATES.items()
     ]
-    nobody = (percent(at["accuracy_flagging_nobody"]) for at in entries)
+    nobody = (percent(at.accuracy_flagging_nobody) for at in entries)
     rows.append(["Accuracy, flag nobody", *nobody])
-    if any(at["cost"] for at in entries):
-        costs = (with_interval(at["cost"], count) if at["cost"] else "" for at in entries)
+    if any(at.cost for at in entries):
+        costs = (with_interval(at.cost, count) if at.cost else "" for at in entries)
         rows.append(["Total cost", *costs])
-    header = ["", *(_RULES[at["rule"]] for at in entries)]
+    header = ["", *(_RULES[at.rule] for at in entries)]
     return Table(f"At each threshold: {score}", header, rows, _reasons(entries))
 
 
 def _threshold(at: AtThreshold) -> str:
-    return f"each {at['per']}'s own" if at.get("per") else short(at)
+    return f"each {at.per}'s own" if isinstance(at, AtBudget) and at.per else short(at)
 
 
 def _reasons(entries: Sequence[AtThreshold]) -> str:
     affected: dict[str, dict[str, None]] = {}
     for key, label in _RATES.items():
-        for reason in filter(None, (at[key]["reason"] for at in entries)):
+        for reason in filter(None, (getattr(at, key).reason for at in entries)):
             affected.setdefault(reason, {})[label.lower()] = None
     return " ".join(
         f"{', '.join(labels).capitalize()}: {reason}." for reason, labels in affected.items()
@@ -107,13 +108,11 @@ def _reasons(entries: Sequence[AtThreshold]) -> str:
 
 
 def _explanation(summary: Summary) -> str:
-    level = summary["options"]["confidence_level"]
-    methods = (
-        at["accuracy"]["method"] for each in summary["scores"].values() for at in each["thresholds"]
-    )
+    level = summary.options.confidence_level
+    methods = (at.accuracy.method for each in summary.scores.values() for at in each.thresholds)
     method = next((f" ({each})" for each in methods if each), "")
-    population = " Counts are of the weighted population." if summary["data"]["population"] else ""
-    if summary["data"]["unverified_share"]:
+    population = " Counts are of the weighted population." if summary.data.population else ""
+    if summary.data.unverified_share:
         population += " Unverified rows count as non-events, so true recall may be far lower."
     return (
         "Recall is the share of events flagged, and precision the share of alerts that are events. "

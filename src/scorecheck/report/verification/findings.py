@@ -1,9 +1,10 @@
 """Findings about labels that nobody verified."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from scorecheck.core.wording import count, numeric, percent, plural, threshold, with_interval
+from scorecheck.core.estimate import with_interval
+from scorecheck.core.wording import count, percent, plural, threshold
 from scorecheck.questions.shape import Summary
 from scorecheck.questions.thresholds.shape import AtThreshold
 from scorecheck.questions.verification import shape
@@ -21,57 +22,57 @@ _EVIDENT = 0.2
 
 
 def findings(summary: Summary) -> Iterator[Finding]:
-    if not (verification := summary["verification"]):
+    if not (verification := summary.verification):
         return
-    if departure := verification["audit_not_random"]:
+    if departure := verification.audit_not_random:
         yield Finding("audit-not-random", "warning", None, _not_random(departure))
-    for check in verification["checks"]:
-        apart = abs(check["verified_share"] - check["baseline_verified_share"])
-        evident = apart >= _EVIDENT and check["top"] == summary["options"]["top"]
-        if check["selective"] or evident or _withheld(summary, check["score"]):
-            yield _selective(check, verification["worklist"])
-    for score, found in summary["scores"].items():
-        if found["verification"] and (stop := found["verification"]["stopped_at"]):
-            yield from _rediscovered(score, stop, _tuned(summary, found["thresholds"]))
+    for check in verification.checks:
+        apart = abs(check.verified_share - check.baseline_verified_share)
+        evident = apart >= _EVIDENT and check.top == summary.options.top
+        if check.selective or evident or _withheld(summary, check.score):
+            yield _selective(check, verification.worklist)
+    for score, found in summary.scores.items():
+        if found.verification and (stop := found.verification.stopped_at):
+            yield from _rediscovered(score, stop, _tuned(summary, found.thresholds))
 
 
 def _withheld(summary: Summary, score: str) -> bool:
     """Whether unverified alerts set aside a difference that is beyond chance."""
     return any(
-        each["measure"] == "top"
-        and each["score"] == score
-        and each["reason"]
-        and numeric(each["p_value"]) < 1 - numeric(each["difference"]["level"])
-        for each in summary["comparisons"]
+        each.measure == "top"
+        and each.score == score
+        and each.reason
+        and each.p_value < 1 - (each.difference.level or 1)
+        for each in summary.comparisons
     )
 
 
 def _not_random(found: shape.Departure) -> str:
-    where = f"{'at or ' * found['inclusive']}{found['side']} {threshold(found['threshold'])}"
+    where = f"{'at or ' * found.inclusive}{found.side} {threshold(found.threshold)}"
     return (
-        f"The audit{' of a zone' * found['within_zone']} is no random sample: "
-        f"{found['score']} is {where} in "
-        f"{percent(found['audited_share'])} of its rows, but in {percent(found['pool_share'])} of "
+        f"The audit{' of a zone' * found.within_zone} is no random sample: "
+        f"{found.score} is {where} in "
+        f"{percent(found.audited_share)} of its rows, but in {percent(found.pool_share)} of "
         "the rows that it stands for. So the missed events and the true recall that it gives may "
         "be far off. Mark only the rows that were drawn at random, each with the same chance."
         + " If it was drawn zone by zone, give --zones."
-        * (not found["within_zone"])
+        * (not found.within_zone)
     )
 
 
 def _selective(check: LabelCheck, plan: shape.WorklistPlan | None) -> Finding:
     advice = "Other measures are still biased toward the model whose alerts were verified."
-    if grave := check["tipping_point"]["plausible"]:
+    if grave := check.tipping_point.plausible:
         advice = worklist_advice(plan) if plan else "To settle it, investigate a sample of them."
-    top, theirs = f"Of the top {workload(check)}", percent(check["baseline_verified_share"])
-    ours, baseline = percent(check["verified_share"]), check["baseline"]
+    top, theirs = f"Of the top {workload(check)}", percent(check.baseline_verified_share)
+    ours, baseline = percent(check.verified_share), check.baseline
     could = "could overturn" if grave else "can hardly overturn"
     return Finding(
         "selective-labels",
         "critical" if grave else "warning",
-        check["score"],
-        f"{top}, {ours} are verified for {check['score']} and {theirs} for {baseline}. "
-        f"{tipping_sentence(check['tipping_point'])} {advice}",
+        check.score,
+        f"{top}, {ours} are verified for {check.score} and {theirs} for {baseline}. "
+        f"{tipping_sentence(check.tipping_point)} {advice}",
         f"{top}, {theirs} are verified for {baseline}, and events among unverified alerts {could} "
         f"its comparison with {{}}. {advice}",
         f"{ours} verified",
@@ -79,58 +80,60 @@ def _selective(check: LabelCheck, plan: shape.WorklistPlan | None) -> Finding:
 
 
 def tipping_sentence(point: shape.TippingPoint) -> str:
-    leading, trailing, hit_rate = point["leading"], point["trailing"], numeric(point["hit_rate"])
-    hidden = f"{plural(point['unverified'], 'unverified alert')} that only {trailing} raises"
-    if point["events"] == 0:
+    leading, trailing, hit_rate = point.leading, point.trailing, point.hit_rate
+    hidden = f"{plural(point.unverified, 'unverified alert')} that only {trailing} raises"
+    if point.events == 0:
         return f"They tie on recorded events, so any among the {hidden} would put it ahead."
-    ahead = f"On recorded labels {leading} leads by {plural(point['events'], 'event')}"
-    if not point["unverified"]:
+    ahead = f"On recorded labels {leading} leads by {plural(point.events, 'event')}"
+    if not point.unverified:
         return f"{ahead}, and every alert that only {trailing} raises is verified."
     by_chance = "; but chance may have widened the gap, and then fewer would do"
     if hit_rate > 1:
-        return f"{ahead}, more than the {hidden} could hold{by_chance * point['plausible']}."
-    verified = point["verified_hit_rate"]
-    too_high = hit_rate > numeric(verified["high"])
-    seen = percent(verified["value"])
-    if hit_rate > numeric(verified["value"]):  # then the upper limit decides
+        return f"{ahead}, more than the {hidden} could hold{by_chance * point.plausible}."
+    verified = point.verified_hit_rate
+    too_high = hit_rate > verified.high
+    seen = percent(verified.value)
+    if hit_rate > verified.value:  # then the upper limit decides
         seen = with_interval(verified, percent)
     beside = f"beside {seen} in {leading}'s verified alerts"
-    if verified["value"] is None:
+    if math.isnan(verified.value):
         beside = f"for all that is known, as none of {leading}'s alerts is verified"
-    if (audited := point["audited_hit_rate"]) and numeric(audited["high"]) < hit_rate:
-        too_high, beside = True, f"beside at most {percent(audited['high'])} by the audit"
+    if (audited := point.audited_hit_rate) and audited.high < hit_rate:
+        too_high, beside = True, f"beside at most {percent(audited.high)} by the audit"
     return (
-        f"{ahead}; {count(math.ceil(point['events'] - 1e-9))} among the {hidden} would erase "
-        f"that. This hit rate of {percent(point['hit_rate'])} is "
-        f"{'not ' * (too_high or not point['plausible'])}plausible {beside}"
-        f"{by_chance * (too_high and point['plausible'])}."
+        f"{ahead}; {count(math.ceil(point.events - 1e-9))} among the {hidden} would erase "
+        f"that. This hit rate of {percent(point.hit_rate)} is "
+        f"{'not ' * (too_high or not point.plausible)}plausible {beside}"
+        f"{by_chance * (too_high and point.plausible)}."
     )
 
 
-def _tuned(summary: Summary, thresholds: list[AtThreshold]) -> list[AtThreshold]:
+def _tuned(summary: Summary, thresholds: Sequence[AtThreshold]) -> Sequence[AtThreshold]:
     """The thresholds that the events decided. A limit on alerts alone is no such tuning, and
     Youden's counts only where the report leads with it, for want of any other."""
-    if all(each["rule"] == "youden" for each in thresholds):
+    if all(each.rule == "youden" for each in thresholds):
         return thresholds
-    rules, options = {"cost", "guarantee"}, summary["options"]
-    if options["recall_at_least"] or options["precision_at_least"]:
+    rules, options = {"cost", "guarantee"}, summary.options
+    if options.recall_at_least or options.precision_at_least:
         rules.add("constraint")
-    return [each for each in thresholds if each["rule"] in rules]
+    return [each for each in thresholds if each.rule in rules]
 
 
-def _rediscovered(score: str, stop: shape.Stop, thresholds: list[AtThreshold]) -> Iterator[Finding]:
+def _rediscovered(
+    score: str, stop: shape.Stop, thresholds: Sequence[AtThreshold]
+) -> Iterator[Finding]:
     near = [
-        f"{rule_name(each['rule'])} ({short(each)})"
+        f"{rule_name(each.rule)} ({short(each)})"
         for each in thresholds
-        if _NEAR[0] <= (each["tp"] + each["fp"]) / stop["alerts"] <= _NEAR[1]
+        if _NEAR[0] <= (each.tp + each.fp) / stop.alerts <= _NEAR[1]
     ]
     if near:
         message = (
             f"The threshold of {score} tuned by {' and by '.join(near)} only rediscovers where "
-            f"investigations stopped, near {threshold(stop['threshold'])}: "
-            f"{percent(stop['verified_above'])} of the rows flagged there are verified, and "
-            f"{percent(stop['verified_below'])} of the rest. The labels cannot show what more "
+            f"investigations stopped, near {threshold(stop.threshold)}: "
+            f"{percent(stop.verified_above)} of the rows flagged there are verified, and "
+            f"{percent(stop.verified_below)} of the rest. The labels cannot show what more "
             "alerts would catch; investigate a random sample beyond it."
         )
-        asked = thresholds[0]["rule"] != "youden"
+        asked = thresholds[0].rule != "youden"
         yield Finding("threshold-follows-labels", "warning" if asked else "note", score, message)

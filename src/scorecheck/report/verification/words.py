@@ -1,9 +1,11 @@
 """What the report says of labels that nobody verified: its section."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 
-from scorecheck.core.wording import count, numeric, p_value, percent, plural, with_interval
-from scorecheck.questions.comparison.shape import Comparison
+from scorecheck.core.estimate import with_interval
+from scorecheck.core.wording import count, p_value, percent, plural
+from scorecheck.measures.shape import Comparison
 from scorecheck.questions.shape import Summary
 from scorecheck.questions.verification import shape
 from scorecheck.questions.verification.shape import LabelCheck, Verification
@@ -13,15 +15,15 @@ from scorecheck.report.thresholds.rule import shortened
 
 
 def section(summary: Summary) -> Section | None:
-    found = summary["verification"]
+    found = summary.verification
     if not found:
         return None
     blocks = [
         *_queues(summary),
-        *_tipping_points(found["checks"]),
-        *_worklist(found["worklist"]),
+        *_tipping_points(found.checks),
+        *_worklist(found.worklist),
         *_audit(summary, found),
-        *_assumptions(found["assumptions"]),
+        *_assumptions(found.assumptions),
     ]
     return Section("Unverified labels", blocks, "What could the labels miss?", _answers(found))
 
@@ -38,36 +40,35 @@ def worklist_section(comparisons: list[Comparison], *, complete: bool) -> Sectio
             "difference that complete labels would give. Only more data narrows the interval."
         )
     rows = [
-        [each["score"], extra_events(each["difference"]), p_value(each["p_value"])]
-        for each in comparisons
+        [each.score, extra_events(each.difference), p_value(each.p_value)] for each in comparisons
     ]
-    title = f"Against {comparisons[0]['baseline']} at equal workload"
+    title = f"Against {comparisons[0].baseline} at equal workload"
     table = Table(title, ["Score", "Extra events", "p"], rows, note)
     answers = [comparison_sentence(each) for each in comparisons]
     return Section("Worklist", [table], "Which score catches more?", answers)
 
 
 def _answers(found: Verification) -> list[str]:
-    answers, audit = [], found["audit"]
-    if found["unverified"]:
+    answers, audit = [], found.audit
+    if found.unverified:
         answers.append(
-            f"{percent(found['verified_share'])} of the rows are verified; the other "
-            f"{count(found['unverified'])} count as non-events, but may hide events."
+            f"{percent(found.verified_share)} of the rows are verified; the other "
+            f"{count(found.unverified)} count as non-events, but may hide events."
         )
-    if audit and found["audit_not_random"]:
+    if audit and found.audit_not_random:
         answers.append(
-            f"The audit confirmed {plural(audit['confirmed'], 'missed event')}, but it is no "
+            f"The audit confirmed {plural(audit.confirmed, 'missed event')}, but it is no "
             "random sample, so it cannot tell how many were missed in all."
         )
-    elif audit and audit["rows"] and audit["missed"]["value"] is None:
+    elif audit and audit.rows and math.isnan(audit.missed.value):
         answers.append(
-            f"The audit confirmed {plural(audit['confirmed'], 'missed event')}, but cannot tell "
-            f"how many were missed in all: {audit['missed']['reason']}."
+            f"The audit confirmed {plural(audit.confirmed, 'missed event')}, but cannot tell "
+            f"how many were missed in all: {audit.missed.reason}."
         )
-    elif audit and audit["rows"]:
+    elif audit and audit.rows:
         answers.append(
-            f"By the audit, investigations missed {with_interval(audit['missed'], count)} events: "
-            f"a true recall of {with_interval(audit['true_recall'], percent)}."
+            f"By the audit, investigations missed {with_interval(audit.missed, count)} events: "
+            f"a true recall of {with_interval(audit.true_recall, percent)}."
         )
     else:
         answers.append("Without a labeled random audit, the missed events cannot be estimated.")
@@ -76,38 +77,38 @@ def _answers(found: Verification) -> list[str]:
 
 def _queues(summary: Summary) -> Iterator[Block]:
     rows = []
-    for name, found in summary["scores"].items():
-        if (budget := found["budget"]) and budget["verified_share"] is not None:
-            rows.append([name, f"top {workload(budget)}", percent(budget["verified_share"])])
+    for name, found in summary.scores.items():
+        if (budget := found.budget) and budget.verified_share is not None and budget.alerts:
+            rows.append([name, f"top {workload(budget)}", percent(budget.verified_share)])
         rows += [
             [
                 name,
-                f"{rule_name(each['rule'])}: {shortened(summary, name, each['threshold'])}",
-                percent(each["verified_share"]),
+                f"{rule_name(each.rule)}: {shortened(summary, name, each.threshold)}",
+                percent(each.verified_share),
             ]
-            for each in (found["verification"]["thresholds"] if found["verification"] else ())
-            if each["verified_share"] is not None
+            for each in (found.verification.thresholds if found.verification else ())
+            if each.verified_share is not None
         ]
     if rows:
         note = "The precision of a queue that is not fully verified is a lower bound."
         yield Table("Verified alerts", ["Score", "Queue", "Verified"], rows, note, text_columns=2)
 
 
-def _tipping_points(checks: list[LabelCheck]) -> Iterator[Block]:
-    open_checks = [each for each in checks if each["tipping_point"]["unverified"]]
+def _tipping_points(checks: Sequence[LabelCheck]) -> Iterator[Block]:
+    open_checks = [each for each in checks if each.tipping_point.unverified]
     if not open_checks:
         return
     rows = [
         [
-            point["leading"],
-            point["trailing"],
-            count(point["events"]),
-            count(point["unverified"]),
-            percent(point["hit_rate"]) if numeric(point["hit_rate"]) <= 1 else "over 100%",
-            percent(point["verified_hit_rate"]["value"]),
-            "yes" if point["plausible"] else "no",
+            point.leading,
+            point.trailing,
+            count(point.events),
+            count(point.unverified),
+            percent(point.hit_rate) if point.hit_rate <= 1 else "over 100%",
+            percent(point.verified_hit_rate.value),
+            "yes" if point.plausible else "no",
         ]
-        for point in (each["tipping_point"] for each in open_checks)
+        for point in (each.tipping_point for each in open_checks)
     ]
     header = ["Ahead", "Behind", "Needed", "Among", "Hit rate", "Leader's", "Plausible"]
     queues = " or ".join(dict.fromkeys(map(workload, open_checks)))
@@ -121,55 +122,53 @@ def _tipping_points(checks: list[LabelCheck]) -> Iterator[Block]:
 
 def _worklist(plan: shape.WorklistPlan | None) -> Iterator[Block]:
     if plan:
-        chance = min(max(plan["chance"], 0.01), 0.99)
+        chance = min(max(plan.chance, 0.01), 0.99)
         yield Paragraph(
             f"{worklist_advice(plan)} If any plausible hit rate among them is as likely as "
             f"another, the chance of a verdict is about {chance:.0%}. The "
             f"worklist command draws them, given this report's options and "
-            f"--budget {plan['size']}."
+            f"--budget {plan.size}."
         )
 
 
 def _audit(summary: Summary, verification: Verification) -> Iterator[Block]:
-    if (audit := verification["audit"]) is None:
+    if (audit := verification.audit) is None:
         return
-    if not audit["rows"]:
+    if not audit.rows:
         yield Paragraph("No audited row has a label, so the audit shows nothing yet.")
         return
     rows = [
-        ["Events found by investigations", count(audit["detected"])],
-        ["Events confirmed by the audit", count(audit["confirmed"])],
-        ["Events missed, with those confirmed", with_interval(audit["missed"], count)],
-        ["True recall of the investigations", with_interval(audit["true_recall"], percent)],
+        ["Events found by investigations", count(audit.detected)],
+        ["Events confirmed by the audit", count(audit.confirmed)],
+        ["Events missed, with those confirmed", with_interval(audit.missed, count)],
+        ["True recall of the investigations", with_interval(audit.true_recall, percent)],
     ]
     rows += [
         [f"True recall of {name} within the budget", with_interval(recall, percent)]
-        for name, found in summary["scores"].items()
-        if found["verification"] and (recall := found["verification"]["true_recall"])
+        for name, found in summary.scores.items()
+        if found.verification and (recall := found.verification.true_recall)
     ]
     note = (
-        f"The audit labeled {plural(audit['rows'], 'unflagged row')}, a sampling rate of "
-        f"{percent(audit['rate'])}."
+        f"The audit labeled {plural(audit.rows, 'unflagged row')}, a sampling rate of "
+        f"{percent(audit.rate)}."
     )
-    note += f" Limits: {audit['missed']['method']}." * bool(audit["missed"]["method"])
-    recalls = [
-        e["verification"]["true_recall"] for e in summary["scores"].values() if e["verification"]
-    ]
-    reasons = dict.fromkeys(e["reason"] for e in (audit["missed"], *recalls) if e and e["reason"])
+    note += f" Limits: {audit.missed.method}." * bool(audit.missed.method)
+    recalls = [e.verification.true_recall for e in summary.scores.values() if e.verification]
+    reasons = dict.fromkeys(e.reason for e in (audit.missed, *recalls) if e and e.reason)
     note += "".join(f" Undefined because {each}." for each in reasons)
-    if audit["open"]:
-        note += f" {count(audit['open'])} more are open, and are taken to be like the others."
-    title = "If the audit had been random" if verification["audit_not_random"] else "Random audit"
+    if audit.open:
+        note += f" {count(audit.open)} more are open, and are taken to be like the others."
+    title = "If the audit had been random" if verification.audit_not_random else "Random audit"
     yield Table(title, ["Measure", "Estimate"], rows, note)
 
 
-def _assumptions(assumptions: list[shape.Assumption]) -> Iterator[Block]:
+def _assumptions(assumptions: Sequence[shape.Assumption]) -> Iterator[Block]:
     rows = [
         [
-            f"{each['detection_rate']:.0%}",
-            count(each["events"]),
-            count(each["missed"]),
-            percent(each["unverified_hit_rate"]),
+            f"{each.detection_rate:.0%}",
+            count(each.events),
+            count(each.missed),
+            percent(each.unverified_hit_rate),
         ]
         for each in assumptions
     ]
@@ -187,10 +186,10 @@ def rule_name(rule: str) -> str:
 
 
 def worklist_advice(plan: shape.WorklistPlan) -> str:
-    alerts = f"{plural(plan['disputed'], 'unverified alert')} on which the scores disagree"
-    if plan["size"] < plan["disputed"]:
-        return f"Investigating a random {plan['size']:,} of the {alerts} would probably settle it."
+    alerts = f"{plural(plan.disputed, 'unverified alert')} on which the scores disagree"
+    if plan.size < plan.disputed:
+        return f"Investigating a random {plan.size:,} of the {alerts} would probably settle it."
     advice = f"Investigate the {alerts}: that tells as much as complete labels would"
-    if plan["chance"] < shape.PROBABLY:
+    if plan.chance < shape.PROBABLY:
         return f"{advice}, though even they may leave it open."
     return f"{advice}, and would probably settle it."
