@@ -55,8 +55,9 @@ class _Term(NamedTuple):
     event_units: int  # the independent units that hold its events
 
     def influence(self, mean: float) -> Influence:
-        """Each class's own mean costs it a degree of freedom, which adds up over many small ones.
-        One event shows no variation, so it is measured from the mean of the classes."""
+        """The influence times √(m / (m - 1)), for the m units that hold events: the degree of
+        freedom that each class loses adds up over many small ones. One event shows no variation, so
+        it is centered on the mean of the classes."""
         if self.event_units < 2:
             return self.linearized.about(mean)
         return self.linearized.influence * math.sqrt(self.event_units / (self.event_units - 1))

@@ -108,7 +108,8 @@ async def _of_models(view: View, measure: Measure, ours: Subject, theirs: Subjec
 def _unseen_gap(
     first: Linearization, second: Linearization, sizes: tuple[float, float], level: float
 ) -> float:
-    """Two scores that treat these rows alike may still differ on some that the sample lacks."""
+    """The least half-width of a difference. Two scores that agree on these rows may differ on an
+    unsampled share of each class, which the rule of three bounds."""
     classes = zip(first.at_stake, second.at_stake, sizes, strict=True)
     return math.hypot(*(max(a, b) * unseen_share(size, level) for a, b, size in classes))
 
@@ -152,7 +153,7 @@ async def _of_learners(view: View, measure: Measure, ours: Subject, theirs: Subj
 
 
 def wider(of_folds: Intervals, of_rows: Intervals) -> Intervals:
-    """Of two symmetric intervals. Too few folds give none."""
+    """The wider of two symmetric intervals. With too few folds there is none."""
 
     def at(level: float) -> Estimate:
         folds, rows = of_folds(level), of_rows(level)
@@ -164,7 +165,7 @@ def wider(of_folds: Intervals, of_rows: Intervals) -> Intervals:
 async def _term(
     view: View, measure: Measure, subject: Subject, joint: Variance, df: float
 ) -> Intervals:
-    """One side's interval, as a difference needs it."""
+    """One score's interval, adjusted to be a term of MOVER."""
     found, totals = await gather(measure.intervals(view, subject, joint), view.totals())
     crowded = crowding(totals.events, joint)
 
@@ -193,7 +194,7 @@ class _CountUnequal(Pass[int]):
 
 
 async def identical(view: View, score: str, baseline: str) -> bool:
-    """It takes a reading, so ask only where their measures are equal."""
+    """Whether two scores are equal in every row. It takes a reading, so ask only on a tie."""
     return not await view.run(_CountUnequal((score, baseline)))
 
 
@@ -219,8 +220,8 @@ def difference(
     level: float | None = None,
     df: float = math.inf,
 ) -> Estimate:
-    """First minus second, from their intervals and the variance of their difference. The limits
-    are at least ``least`` away. ``df`` is for the classical interval."""
+    """MOVER limits for first minus second, with the correlation that the ``variance`` of the
+    difference implies. Each half-width is at least ``least``. ``df`` is for a Wald interval."""
     gap, level = first.value - second.value, level or view.level
     if (name := measure.classical(view)) and not math.isnan(variance):
         return wald(gap, variance, level, df=df, bounds=_span(measure), method=name)

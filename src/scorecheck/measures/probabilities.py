@@ -51,6 +51,8 @@ class _RatioInfluence(Influence):
 
 
 class ObservedOverExpected(Measure):
+    """O / E = Σwy / Σwp, with influence (y - p O/E) / Σwp."""
+
     async def linearize(self, view: View, subject: Subject) -> Linearization | str:
         if reason := not_probability(view, score := subject.score):
             return reason
@@ -77,7 +79,7 @@ class MeanLoss(Measure):
         return SumLosses(score, self.key, view.options.clip if self.key == "log_loss" else None)
 
     async def sums(self, view: View, score: str) -> tuple[LossSums, float]:
-        """With the mean."""
+        """The sums of the losses, and their mean."""
         sums, totals = await gather(view.run(self.summing(view, score)), view.totals())
         return sums, sums.mean(totals.sum_w)
 
@@ -110,8 +112,9 @@ class MeanLoss(Measure):
         return Estimate(mean, reason=wrong + place)
 
     async def around(self, view: View, mean: float, found: Variance) -> Estimate:
-        """A sample may hold none of the costly errors, so the upper limit allows for half a row of
-        the rarer class that was given about 1 / rows."""
+        """A gamma interval for a mean loss. A sample may hold none of the costly errors, so the
+        upper limit allows for half a row of the rarer class whose probability was about 1 /
+        rows."""
         if found.sandwich <= (1e-13 * mean) ** 2 or mean <= 0:
             return Estimate(mean, se=math.sqrt(found.sandwich), reason=NO_VARIATION)
         share, displaced = (await design_of(view).weights()).one_rare_row()

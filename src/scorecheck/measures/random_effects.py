@@ -8,15 +8,15 @@ import numpy as np
 from scorecheck.core.arrays import Floats
 from scorecheck.design.intervals import critical_value, crossing
 
-# With few estimates the spread often comes out as 0, so a prediction takes its square as at least
-# this many of its standard errors there. Set by the study "groups".
+# With few estimates the between-group variance τ² often comes out as 0, so a prediction takes it
+# as at least this many of its standard errors at 0. Set by the study "groups".
 _LEAST_ERRORS = 1.5
 
 
 class RandomEffects(NamedTuple):
     mean: float
     se: float
-    spread: float  # the standard deviation of the true values
+    spread: float  # τ, the standard deviation of the true values
     half_width: float  # of the interval for the mean
     new_half_width: float  # of the interval for a new true value
 

@@ -47,6 +47,7 @@ class RankingMeasure(Measure):
         return await view.tally(score)
 
     def at_stake(self, value: float) -> float:
+        """How far the value could move if all events were scored otherwise."""
         return 1.0
 
     def telling(self, tally: Tally, nonevents: float, max_fpr: float) -> float:
@@ -81,10 +82,8 @@ class RankingMeasure(Measure):
     async def intervals(
         self, view: View, subject: Subject, joint: Variance | None = None
     ) -> Intervals:
-        found, scale = (
-            await self._unscaled(view, subject.score, joint),
-            self.scale(view.options.max_fpr),
-        )
+        found = await self._unscaled(view, subject.score, joint)
+        scale = self.scale(view.options.max_fpr)
         return found if scale == (1, 0) else lambda level: rescaled(found(level), *scale)
 
     async def _unscaled(self, view: View, score: str, joint: Variance | None) -> Intervals:
@@ -102,10 +101,8 @@ class RankingMeasure(Measure):
         sizes = await self.sizes(view, score, [variance, joint or variance])
         # A difference in which no cluster has influence says nothing of the degrees of freedom.
         df = (joint if joint and joint.active else variance).df
-        se, method = (
-            math.sqrt(two_sample),
-            "pseudo-event, within folds" if by_folds(view) else "pseudo-event",
-        )
+        se = math.sqrt(two_sample)
+        method = "pseudo-event, within folds" if by_folds(view) else "pseudo-event"
         crowded = 0.0 if joint else crowding((await view.totals()).events, variance)
 
         def at(level: float) -> Estimate:
@@ -138,10 +135,8 @@ class RankingMeasure(Measure):
         fewest = min(events, sum_w / unseen) if unseen else events
         telling = sum(self.telling(each, share, view.options.max_fpr) for each in tallies)
         heavy = self.unseen_hit(tallies, await design.weights())
-        return (telling, float(fewest)), (
-            nonevents,
-            min(events, sum_w / heavy) if heavy else events,
-        )
+        upper = nonevents, min(events, sum_w / heavy) if heavy else events
+        return (telling, float(fewest)), upper
 
 
 class PartialArea(RankingMeasure):
