@@ -133,8 +133,6 @@ class Outputs:
         inputs: Sequence[Path] = (),
     ) -> None:
         """``inputs`` are those that the evaluation does not know of."""
-        from scorecheck.questions.classes.shape import ClassSummary
-        from scorecheck.report.classes import layouts
         from scorecheck.report.tables import summary_tables
         from scorecheck.report.terminal import print_report, print_screen
 
@@ -164,8 +162,5 @@ class Outputs:
             brief = self.brief or (not self.full and sys.stdout.isatty())
             more = ["--full prints every table", "--html FILE writes a page"][: 2 - bool(self.html)]
             written += [f"More: {', and '.join(more)}."] if brief else []
-            summary = evaluation._summary
-            if isinstance(summary, ClassSummary):
-                layouts.print_report(summary, brief=bool(brief), note=note, closing=written)
-            else:
-                (print_screen if brief else print_report)(summary, note=note, closing=written)
+            show = print_screen if brief else print_report
+            show(evaluation._summary, note=note, closing=written)

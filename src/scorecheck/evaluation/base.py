@@ -4,15 +4,15 @@ import math
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal
 
 from scorecheck.core.arrays import Array
 from scorecheck.core.estimate import Estimate
 from scorecheck.design import design_of
-from scorecheck.engine.planner import Plan
 from scorecheck.engine.view import View
 from scorecheck.errors import InputError, suggest
 from scorecheck.evaluation.earlier import Reference
+from scorecheck.evaluation.reporting import Reporting
 from scorecheck.measures.measure import Subject, estimate
 from scorecheck.options.checks import check_range
 from scorecheck.questions.catalogue import MEASURES
@@ -26,40 +26,37 @@ if TYPE_CHECKING:
 
     from scorecheck.questions.shape import Summary
 
-T = TypeVar("T")
 # The endings of an estimate's columns in a frame, and the field that each holds.
 LIMITS = {"": "value", "_low": "low", "_high": "high"}
 
 
-class Questions:
+class Questions(Reporting):
     def __init__(
         self,
         view: View,
         inputs: Sequence[Path] = (),
-        alias: str | None = None,
         earlier: Mapping[str, Reference | Earlier] | None = None,
         flags: Mapping[str, Any] | None = None,
     ) -> None:
-        self._flags = flags  # of the command that repeats it, if one can
+        self._flags = flags
         self._opened = earlier or {}
         references = (each for each in self._opened.values() if isinstance(each, Reference))
-        # The files that were read, which no output may replace.
-        self._inputs: list[Path] = [*inputs, *(path for each in references for path in each.inputs)]
-        self._alias = alias  # another name for the only score
+        self._inputs = [*inputs, *(path for each in references for path in each.inputs)]
         self._whole = view
         self._view = self._answer(judged_rows(view))
 
-    def _answer(self, plan: Plan[T]) -> T:
-        return self._whole.dataset.planner.answer(plan)
-
     def _score(self, score: str | None) -> str:
         """The score that a method's ``score`` argument means."""
-        names, score = self._view.scores, None if score == self._alias else score
+        names = self._view.scores
         if score is None and len(names) > 1:
             raise InputError(f"There are several scores; pass score= as one of {names}.")
         if score is not None and score not in names:
             raise InputError(f"There is no score {score!r}. {suggest(str(score), names)}")
         return names[0] if score is None else score
+
+    def _scores(self, score: str | None) -> Sequence[str]:
+        """The one named, or else all."""
+        return self._view.scores if score is None else [self._score(score)]
 
     def _two_scores(self, score: str, baseline: str) -> tuple[str, str]:
         if self._score(score) == self._score(baseline):
@@ -101,12 +98,11 @@ class Questions:
         opened = self._opened.items()
         return {kind: e.measured() if isinstance(e, Reference) else e for kind, e in opened}
 
-    def _draw(self, drawing: str, score: str | None, ax: "Axes | None") -> "Axes":
+    def _draw(self, drawing: str, score: str | None, ax: "Axes | None", **given: Any) -> "Axes":
         """Draw a chart of the report for one score, or for all."""
         from scorecheck.report.figures import draw
 
-        scores = self._view.scores if score is None else [self._score(score)]
-        return draw(drawing, self._summary, scores, ax)
+        return draw(drawing, self._summary, self._scores(score), ax, **given)
 
 
 def check_threshold(threshold: float | None) -> None:

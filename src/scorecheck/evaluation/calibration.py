@@ -9,8 +9,9 @@ from scorecheck.core.result import Result
 from scorecheck.design.folds import FOLDS
 from scorecheck.engine.planner import Plan, gather
 from scorecheck.errors import InputError
-from scorecheck.evaluation.base import Questions, T, frame
+from scorecheck.evaluation.base import Questions, frame
 from scorecheck.evaluation.calibrator import Calibrator
+from scorecheck.evaluation.reporting import T
 from scorecheck.options.checks import check_choice
 from scorecheck.questions.calibration import fits
 from scorecheck.questions.calibration.bands import band_table

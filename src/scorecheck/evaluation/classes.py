@@ -1,37 +1,34 @@
 """``evaluate_classes`` and the evaluations that it returns."""
 
-import os
 import warnings
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any
 
-from scorecheck.core.estimate import Estimate
+from scorecheck.core.estimate import Estimate, undefined
 from scorecheck.core.values import name_of
 from scorecheck.core.wording import some
 from scorecheck.engine.classes import ClassDataset
 from scorecheck.engine.dataset import Dataset
-from scorecheck.engine.planner import Plan, gather_all
+from scorecheck.engine.planner import gather_all
 from scorecheck.engine.view import View
 from scorecheck.errors import InputError, suggest
 from scorecheck.evaluation import Evaluation
 from scorecheck.evaluation.arguments import Arguments, with_every_option
 from scorecheck.evaluation.class_arguments import check_labels, class_flags, lay_out
 from scorecheck.evaluation.earlier import measured_together, open_for_classes
+from scorecheck.evaluation.reporting import Reporting
 from scorecheck.measures.catalogue import CATALOGUE
 from scorecheck.measures.macro import Classes, macro
 from scorecheck.measures.ranking import RankingMeasure
 from scorecheck.measures.shape import Comparison
 from scorecheck.options import make_options
-from scorecheck.options.command import flags_of, report_command
+from scorecheck.options.command import flags_of
 from scorecheck.questions.classes.summary import compare
 from scorecheck.questions.periods.maturity import judged_rows
-from scorecheck.report.finding import Finding
 from scorecheck.sources import fetched, files_of, open_source
-from scorecheck.summary.gates import require
-from scorecheck.system.output import saved_text
 
 if TYPE_CHECKING:
     import polars as pl
@@ -39,10 +36,8 @@ if TYPE_CHECKING:
     from scorecheck.evaluation.measures import Named
     from scorecheck.questions.classes.shape import ClassSummary
 
-T = TypeVar("T")
 
-
-class ClassEvaluations(Mapping[str, Evaluation]):
+class ClassEvaluations(Reporting, Mapping[str, Evaluation]):
     """Each class's evaluation against the rest, by its name, and what can be said of them all.
 
     Make one with :func:`evaluate_classes`. The methods for the report are as in ``Evaluation``.
@@ -59,9 +54,7 @@ class ClassEvaluations(Mapping[str, Evaluation]):
         judged = self._answer(gather_all(map(judged_rows, views.values())))
         self._classes = Classes(whole, dict(zip(views, judged, strict=True)), models)
         earlier = open_for_classes(whole, views, judged)
-        self._each = {
-            own.name: Evaluation(e, inputs, None, earlier[own]) for own, e in views.items()
-        }
+        self._each = {own.name: Evaluation(e, inputs, earlier[own]) for own, e in views.items()}
         self._inputs = next(iter(self._each.values()))._inputs
 
     def __getitem__(self, name: object) -> Evaluation:
@@ -83,9 +76,7 @@ class ClassEvaluations(Mapping[str, Evaluation]):
         """
         model, first = self._model(model), next(iter(self._each.values()))
         if measure in ("ks", "net_benefit"):
-            raise InputError(
-                f"{measure!r} has no mean with an interval. Ask each class for its own."
-            )
+            return undefined(f"{measure} has no mean with an interval; ask each class for its own")
         score = first._view.scores[self._classes.models.index(model)]
         chosen, (subject,) = first._asked(measure, [score], threshold)
         return self._answer(macro(self._classes, chosen, model, subject.threshold))
@@ -118,73 +109,8 @@ class ClassEvaluations(Mapping[str, Evaluation]):
         unlisted = (f"In class {name!r}: {said}" for name, (_, said) in found.items() if said)
         return pl.concat(frames, how="vertical_relaxed"), " ".join(unlisted)
 
-    @property
-    def findings(self) -> list[Finding]:
-        """Those that stand after allowing for the number of classes, the gravest first."""
-        return [Finding(**vars(each)) for each in self._summary.findings]
-
-    def require(self, *conditions: str) -> None:
-        """Raise ``GateFailed`` unless all hold, such as ``"macro.auc.low >= 0.7"``,
-        ``"classes.spam.recall >= 0.5"`` or, of every class, ``"auc.low >= 0.6"``."""
-        require(self.to_dict(), conditions)
-
-    def to_dict(self) -> dict[str, Any]:
-        """The whole report as strict JSON values."""
-        return self._summary.to_dict()
-
-    def to_metrics(self) -> dict[str, float]:
-        """The averages, and each class's figures under ``classes.NAME``, for a tracker."""
-        from scorecheck.summary.tracking import flat_class_metrics
-
-        return flat_class_metrics(self.to_dict())
-
-    def to_html(
-        self,
-        path: str | os.PathLike[str] | None = None,
-        *,
-        command: str | None = None,
-        note: str | None = None,
-    ) -> str:
-        """One offline page for all classes, which is also written to ``path`` if given."""
-        from scorecheck.report.classes.layouts import page
-
-        def make() -> str:
-            recorded = command or report_command(self._flags, self.to_dict())
-            return page(self._summary, command=recorded, note=note)
-
-        return saved_text(make, path, self._inputs)
-
-    def save_figures(
-        self, folder: str | os.PathLike[str], format: Literal["png", "svg", "pdf"] = "png"
-    ) -> list[Path]:
-        """Save the page's charts in ``folder``, and return the paths."""
-        from scorecheck.report.classes import overview, words
-        from scorecheck.report.figures import save_figures
-
-        frame, worded = overview.as_one(self._summary), words.sections(self._summary, detail=False)
-        return save_figures(frame, Path(folder), format, self._inputs, worded)
-
-    def save_tables(self, folder: str | os.PathLike[str]) -> list[Path]:
-        """Save each table as CSV in ``folder``, with a column of classes, and return the paths."""
-        from scorecheck.report.tables import save_tables
-
-        return save_tables(self.to_dict(), Path(folder), self._inputs)
-
     def __repr__(self) -> str:
         return f"<Evaluations of {len(self):,} classes: {some(list(map(repr, self)))}>"
-
-    def __str__(self) -> str:
-        from scorecheck.report.classes.layouts import overview_text
-
-        return overview_text(self._summary)
-
-    def _repr_html_(self) -> str:
-        from scorecheck.report.classes.layouts import notebook
-
-        return notebook(self._summary)
-
-    def _answer(self, plan: Plan[T]) -> T:
-        return self._whole.dataset.planner.answer(plan)
 
     def _model(self, model: str | None) -> str:
         names = self._classes.models

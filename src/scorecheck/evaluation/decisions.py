@@ -192,19 +192,19 @@ class DecisionQuestions(Questions):
     def plot_cost(self, score: str | None = None, ax: "Axes | None" = None) -> "Axes":
         """Total cost against alerts, beside flagging nobody and everybody. Needs costs."""
         self._need_costs()
-        return self._draw("decisions.cost", score, ax)
+        return self._draw("thresholds.cost", score, ax)
 
     def plot_cost_ratio(self, score: str | None = None, ax: "Axes | None" = None) -> "Axes":
         """How the least-cost threshold moves with the cost of a miss. Needs costs."""
         self._need_costs()
-        return self._draw("decisions.cost_ratio", score, ax)
+        return self._draw("thresholds.cost_ratio", score, ax)
 
     def plot_net_benefit(self, score: str | None = None, ax: "Axes | None" = None) -> "Axes":
         """The decision curve with its intervals, beside flagging everybody and nobody."""
         names = self._view.scores if score is None else [self._score(score)]
         if all(self._view.axis(each).not_probability for each in names):
             self.net_benefit(score=names[0])  # refuses, with the reason
-        return self._draw("decisions.net_benefit", score, ax)
+        return self._draw("thresholds.net_benefit", score, ax)
 
     def at_budget(
         self,

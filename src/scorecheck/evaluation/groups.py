@@ -16,7 +16,7 @@ from scorecheck.evaluation.base import LIMITS, Questions, frame, with_limits
 from scorecheck.measures.counts import OfCounts
 from scorecheck.measures.measure import Measure, Subject, estimate
 from scorecheck.options.checks import check_whole
-from scorecheck.questions.catalogue import MEASURES
+from scorecheck.questions.catalogue import MEASURES, key_of
 from scorecheck.questions.errors.worst import SHOWN, worst
 from scorecheck.questions.groups.alerts import RATES, matrix_under
 from scorecheck.questions.groups.equal_risk import judged_gaps
@@ -42,7 +42,7 @@ class GroupQuestions(Questions):
         if column not in columns and (column is not None or len(columns) > 1):
             raise InputError(f"Name one of the by columns. {suggest(column or '', columns)}")
         parts = self._answer(groups_of(self._whole, column or columns[0]))
-        return ByName({n: type(self)(e, self._inputs, self._alias) for n, e in parts.items()})
+        return ByName({n: type(self)(e, self._inputs) for n, e in parts.items()})
 
     def gaps(self, score: str | None = None) -> "pl.DataFrame":
         """Each group against its column's baseline, at the thresholds of all rows together.
@@ -155,7 +155,7 @@ class GroupQuestions(Questions):
         if options.id is None:
             raise InputError(f"A list of errors needs {spell_option('id')}, to name the rows.")
         check_whole("rows", rows, 1)
-        scores = view.scores if score is None else [self._score(score)]
+        scores = self._scores(score)
         found = self._answer(gather_by({each: worst(view, each, rows) for each in scores}))
         listed = [
             (name, kind, rank, each)
@@ -202,12 +202,8 @@ class GroupQuestions(Questions):
 
         A measure of alerts is at the threshold, or within the queue, of all rows together.
         """
-        from scorecheck.report.figures import draw
-
-        if measure not in _DRAWN:
-            raise InputError(f"Groups have no measure {measure!r}. {suggest(str(measure), _DRAWN)}")
-        view, chosen = self._view, _DRAWN[measure]
-        scores = view.scores if score is None else [self._score(score)]
+        measure = key_of(measure, _DRAWN)
+        view, chosen, scores = self._view, _DRAWN[measure], self._scores(score)
         parts: dict[tuple[str, str] | None, View] = {None: view}
         for column in self._groupings():
             parts |= {(column, n): e for n, e in self._answer(groups_of(view, column)).items()}
@@ -216,16 +212,8 @@ class GroupQuestions(Questions):
             for name in scores
         }
         found = self._answer(gather_by(plans))
-        return draw(
-            "groups.forest_of",
-            self._summary,
-            scores,
-            ax,
-            found=found,
-            key=measure,
-            title=chosen.title,
-            best=chosen.best,
-        )
+        given = {"found": found, "key": measure, "title": chosen.title, "best": chosen.best}
+        return self._draw("groups.forest_of", score, ax, **given)
 
     def _groupings(self) -> list[str]:
         if not self._view.options.by:

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from scorecheck.core.estimate import Estimate
 from scorecheck.engine.planner import gather_all
-from scorecheck.errors import InputError, suggest
+from scorecheck.errors import InputError
 from scorecheck.evaluation.base import Questions, check_threshold, frame
 from scorecheck.measures.counts import of_user
 from scorecheck.measures.measure import Measure, Subject, estimate
 from scorecheck.measures.ranking import Area, PartialArea, RecallAtRate
 from scorecheck.measures.shape import Comparison
-from scorecheck.questions.catalogue import MEASURES
+from scorecheck.questions.catalogue import MEASURES, key_of
 from scorecheck.questions.comparison.overlap import first_rows, line_up, share_rows
 from scorecheck.questions.comparison.scores import compare, compare_samples, sample
 from scorecheck.questions.thresholds import net_benefit
@@ -105,12 +105,10 @@ class MeasureQuestions(Questions):
     def _asked(
         self, measure: Named, scores: Sequence[str | None], threshold: Any
     ) -> tuple[Measure, list[Subject]]:
-        names, keys = [self._score(each) for each in scores], [*MEASURES, "net_benefit"]
-        if not callable(measure) and measure not in keys:
-            raise InputError(f"There is no measure {measure!r}. {suggest(str(measure), keys)}")
+        names = [self._score(each) for each in scores]
+        found = of_user(measure) if callable(measure) else MEASURES.get(key_of(measure))
         if measure == "cost":
             self._need_costs()
-        found = of_user(measure) if callable(measure) else MEASURES.get(measure)
         if found and not found.needs_threshold:
             if threshold is not None:
                 raise InputError(f"threshold= does not apply to {measure!r}, which uses none.")

@@ -10,7 +10,7 @@ from typing import Any, Self
 import numpy as np
 
 from scorecheck.core.arrays import Array
-from scorecheck.errors import InputError, suggest
+from scorecheck.errors import InputError
 from scorecheck.evaluation import evaluate
 from scorecheck.evaluation.base import check_threshold
 from scorecheck.evaluation.measures import Named
@@ -19,9 +19,9 @@ from scorecheck.measures.catalogue import OF_COUNTS, RANKING
 from scorecheck.measures.ranking import PartialArea, RecallAtRate
 from scorecheck.options import make_options
 from scorecheck.questions.calibration.fits import COEFFICIENTS
-from scorecheck.questions.catalogue import MEASURES
+from scorecheck.questions.catalogue import KEYS, MEASURES, key_of
 
-_KEYS = [key for key in (*MEASURES, "net_benefit") if key != "event_rate"]
+_KEYS = [key for key in KEYS if key != "event_rate"]
 _RANKED = {"ks", *(each.key for each in RANKING)}
 _COUNTED = {"cost", "net_benefit", *(each.key for each in OF_COUNTS)}
 _ON_LOG_ODDS = {"log_loss", *(each.key for each in COEFFICIENTS)}
@@ -52,8 +52,7 @@ def scorer(
     >>> scorer("recall_at_fpr", max_fpr=0.01)
     scorer('recall_at_fpr', max_fpr=0.01)
     """
-    if not callable(measure) and measure not in _KEYS:
-        raise InputError(f"There is no measure {measure!r}. {suggest(str(measure), _KEYS)}")
+    measure = measure if callable(measure) else key_of(measure, _KEYS)
     key = measure if isinstance(measure, str) else None
     served = {
         "threshold": (threshold, key is None or key in _COUNTED),

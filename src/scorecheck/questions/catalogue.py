@@ -1,7 +1,10 @@
 """Every measure that has a key: the shared catalogue, and those that belong to one question."""
 
+from collections.abc import Collection
+
 from scorecheck.core.estimate import Estimate
 from scorecheck.engine.view import View
+from scorecheck.errors import InputError, suggest
 from scorecheck.measures.catalogue import CATALOGUE, EVENT_RATE
 from scorecheck.measures.measure import Measure, Subject
 from scorecheck.questions.calibration.fits import COEFFICIENTS
@@ -19,3 +22,13 @@ class _LargestGap(Measure):
 
 _OWN = (_LargestGap("ks", "KS"), *COEFFICIENTS, COST, EVENT_RATE)
 MEASURES = CATALOGUE | {each.key: each for each in _OWN}
+KEYS = (*MEASURES, "net_benefit")  # net benefit is made for one threshold, which sets its prices
+_BY_METHOD = {f"calibration_{each.key}": each.key for each in COEFFICIENTS}
+
+
+def key_of(name: str, among: Collection[str] = KEYS) -> str:
+    """A measure's key in the JSON, from that key or from the name of its method."""
+    names = {key: key for key in among} | {n: key for n, key in _BY_METHOD.items() if key in among}
+    if not isinstance(name, str) or name not in names:
+        raise InputError(f"There is no measure {name!r} here. {suggest(str(name), names)}")
+    return names[name]

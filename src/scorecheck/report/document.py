@@ -32,6 +32,7 @@ class Table:
     detail: bool = False
     urgency: Sequence[float] = ()
     urgent: str = "the first"
+    as_prose: str = ""  # if given, a terminal prints these words and then the cells, as a paragraph
 
     def cut(self, most: int) -> "Table":
         """At most so many rows, with a mark at each gap and a note that says what was kept."""

@@ -15,13 +15,14 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from scorecheck.errors import InputError
+from scorecheck.questions.classes.shape import ClassSummary
 from scorecheck.questions.shape import Summary
 from scorecheck.report import style
 from scorecheck.report.cases.nouns import rewording
-from scorecheck.report.document import Chart, Section
+from scorecheck.report.contents import contents
+from scorecheck.report.document import Chart
 from scorecheck.report.folders import file_names, folder_to_write, make_folder
 from scorecheck.report.overview import on_recorded_labels
-from scorecheck.report.sections import all_sections
 from scorecheck.system.forks import ProcessLock
 from scorecheck.system.output import whole_file
 
@@ -84,34 +85,29 @@ def picture(
 
 
 def save_figures(
-    summary: Summary,
-    folder: Path,
-    format: str,
-    inputs: Iterable[Path],
-    sections: Sequence[Section] = (),
+    summary: Summary | ClassSummary, folder: Path, format: str, inputs: Iterable[Path]
 ) -> list[Path]:
     """Write each chart of the report to a file of its own."""
     if format not in FORMATS:
         raise InputError(f"Figures are saved as 'png', 'svg' or 'pdf', not {format!r}.")
-    folder, sections = folder_to_write(folder), sections or all_sections(summary)
-    charts = [b for each in sections for b in each.blocks if isinstance(b, Chart)]
+    folder, report = folder_to_write(folder), contents(summary)
+    charts = [b for each in report.sections for b in each.blocks if isinstance(b, Chart)]
     stems = [
-        [each.drawing, *(each.scores if len(each.scores) < len(summary.scores) else ())]
+        [each.drawing, *(each.scores if len(each.scores) < len(report.summary.scores) else ())]
         for each in charts
     ]
     paths = [folder / f"{name}.{format}" for name in file_names(stems)]
     make_folder(folder, paths, inputs)
     for chart, path in zip(charts, paths, strict=True):
         with whole_file(path, inputs) as draft:
-            draft.write_bytes(picture(chart, summary, format, titled=True))
+            draft.write_bytes(picture(chart, report.summary, format, titled=True))
     return paths
 
 
 def _draw_on(
     ax: Axes, drawing: str, summary: Summary, scores: Sequence[str], **given: object
 ) -> Axes:
-    topic, name = drawing.split(".")
-    question = "thresholds" if topic == "decisions" else topic  # saved figures keep their names
+    question, name = drawing.split(".")
     with np.errstate(over="ignore"):  # Matplotlib sums coordinates to look for NaN
         getattr(import_module(f"scorecheck.report.{question}.charts"), name)(
             ax, summary, scores, **given

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from scorecheck.core.wording import listing, percent, plural
 from scorecheck.questions.data.shape import Data
 from scorecheck.questions.shape import Summary
-from scorecheck.report import findings
 from scorecheck.report.data.selection import losses, one_line
 from scorecheck.report.horizons import words as horizons
 
@@ -67,7 +66,3 @@ def on_recorded_labels(summary: Summary) -> bool:
     """Whether any figure counts unverified rows as non-events."""
     parts = (summary.data, *(each.data for each in summary.periods.values()))
     return any(each.unverified_share for each in parts)
-
-
-def worries(summary: Summary) -> list[tuple[str, str]]:
-    return findings.worries(summary)

@@ -14,16 +14,16 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from scorecheck.options.command import Command
+from scorecheck.questions.classes.shape import ClassSummary
 from scorecheck.questions.shape import Summary
 from scorecheck.report import overview
-from scorecheck.report.advice import advise
+from scorecheck.report.contents import Contents, contents
 from scorecheck.report.document import Block, Chart, Section, Table
 from scorecheck.report.explorer import explorer
 from scorecheck.report.glance import glances
 from scorecheck.report.page_flags import Flags
 from scorecheck.report.page_methods import methods
 from scorecheck.report.page_svg import Pictures
-from scorecheck.report.sections import all_sections
 from scorecheck.report.terms import Terms
 from scorecheck.report.text import printable
 
@@ -36,59 +36,47 @@ _NARROWEST_WORDS = 14  # letters to which a long name wraps
 _INTERVAL = re.compile(r"(\([^\s()]+ to [^\s()]+\)|\(no interval\))")
 
 
-def page(summary: Summary, *, command: str | None = None, note: str | None = None) -> str:
+def page(
+    summary: Summary | ClassSummary, *, command: str | None = None, note: str | None = None
+) -> str:
     """The whole report. It makes no request, and reads well without its script."""
-    worded = all_sections(summary)
-    advice, flags = advise(summary, worded), Flags(_names(summary))
-    lines = [replace(each, text=flags.removed(each.text)) for each in advice.lines]
-    worries = [(severity, flags.removed(words)) for severity, words in overview.worries(summary)]
-    sections = list(map(flags.removed_from, worded))
-    sections.append(methods(summary, command, list(flags.advice), summary.comparisons))
-    return assembled(
-        summary,
-        sections,
-        note=note,
-        worries=worries,
-        advice=list(zip(lines, glances(summary, advice), strict=False)),
-        further=lines[len(lines) - len(advice.further) :],
-        explorer=explorer(summary, advice.score),
-    )
-
-
-def assembled(summary: Summary, sections: Sequence[Section], **opening: Any) -> str:
-    """Without ``advice`` the page opens with its first section, and the findings follow that."""
+    report = contents(summary)
+    flags, advice = Flags(report.names), report.advice
+    lines = [replace(e, text=flags.removed(e.text)) for e in (advice.lines if advice else ())]
+    worries = [(severity, flags.removed(words)) for severity, words in report.worries]
+    sections = list(map(flags.removed_from, report.sections))
+    sections.append(methods(report.record, command, list(flags.advice), report.compared))
     pictures, script = Pictures(), _asset("folds.js") + _asset("explorer.js")
     charts = [block for each in sections for block in each.blocks if isinstance(block, Chart)]
-    drawn = {id(chart): _inline(chart, summary, pictures) for chart in charts}
+    drawn = {id(chart): _inline(chart, report.summary, pictures) for chart in charts}
     parts: dict[str, Any] = {
-        "advice": [],
-        "explorer": None,
+        "note": note,
+        "worries": worries,
+        "advice": advice and list(zip(lines, glances(report.summary, advice), strict=False)),
+        "further": advice and lines[len(lines) - len(advice.further) :],
+        "explorer": advice and explorer(report.summary, advice.score),
         "places": {s.question: f"section-{i}" for i, s in enumerate(sections, 1) if s.blocks},
         "picture": lambda chart: drawn[id(chart)],
         "explorer_follows": _explorer_place(sections).title,
         "css": Markup(_asset("page.css") + pictures.css),
         "script": Markup(script),
         "script_hash": b64encode(sha256(script.encode()).digest()).decode(),
-    } | opening
+    }
     for most_rows in _MOST_ROWS:
-        html = _render("page.html", summary, _fitted(sections, most_rows), terms=Terms(), **parts)
+        html = _render("page.html", report, _fitted(sections, most_rows), terms=Terms(), **parts)
         if len(html.encode()) < _PAGE_BYTES:
             break
     return html
 
 
-def notebook(summary: Summary) -> str:
+def notebook(summary: Summary | ClassSummary) -> str:
     """The answers, with the tables folded away. It takes the notebook's fonts and colors."""
-    sections = all_sections(summary)
-    lines, worries = advise(summary, sections).lines, overview.worries(summary)
-    return as_fragment(summary, sections, lines=lines, worries=worries)
-
-
-def as_fragment(summary: Summary, sections: Sequence[Section], **opening: Any) -> str:
-    sections = _fitted(sections, _MOST_ROWS[-1])
+    report = contents(summary)
+    sections = _fitted(report.sections, _MOST_ROWS[-1])
     leading = (next((b for b in s.blocks if isinstance(b, Chart)), None) for s in sections)
-    charts = [(each, _as_address(each, summary)) for each in islice(filter(None, leading), 2)]
-    return _render("notebook.html", summary, sections, charts=charts, **opening)
+    charts = [(e, _as_address(e, report.summary)) for e in islice(filter(None, leading), 2)]
+    lines = report.advice.lines if report.advice else []
+    return _render("notebook.html", report, sections, charts=charts, lines=lines)
 
 
 def _as_address(chart: Chart, summary: Summary) -> str:
@@ -97,11 +85,6 @@ def _as_address(chart: Chart, summary: Summary) -> str:
 
     png = picture(replace(chart, wide=False), summary, "png")
     return f"data:image/png;base64,{b64encode(png).decode()}"
-
-
-def _names(summary: Summary) -> list[str]:
-    groups = (name for column, each in summary.groups.items() for name in (column, *each))
-    return [*summary.scores, summary.data.label, summary.data.positive, *groups]
 
 
 def _fitted(sections: Sequence[Section], most_rows: int) -> list[Section]:
@@ -135,10 +118,9 @@ def _panels(table: Table) -> Iterator[Table]:
         yield replace(table, title=title, header=header, rows=rows, note=note)
 
 
-def _render(template: str, summary: Summary, sections: Sequence[Section], **more: Any) -> str:
-    parts = {"overview": overview, "summary": summary, "sections": sections}
-    heading = {"title": overview.title(summary), "scope": overview.scope(summary)}
-    return _environment().get_template(template).render(parts | heading | more)
+def _render(template: str, report: Contents, sections: Sequence[Section], **more: Any) -> str:
+    parts = vars(report) | {"overview": overview, "sections": sections}
+    return _environment().get_template(template).render(parts | more)
 
 
 def _inline(chart: Chart, summary: Summary, pictures: Pictures) -> Markup:

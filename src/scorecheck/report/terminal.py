@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from io import StringIO
 
@@ -10,36 +10,37 @@ from rich.console import Console
 from rich.text import Text
 
 from scorecheck.core.wording import plural
+from scorecheck.questions.classes.shape import ClassSummary
 from scorecheck.questions.shape import Summary
 from scorecheck.report import overview
-from scorecheck.report.advice import Line, advise
-from scorecheck.report.document import Paragraph, Section, Table
-from scorecheck.report.sections import all_sections
+from scorecheck.report.contents import Contents, contents
+from scorecheck.report.document import Block, Paragraph, Section, Table
 from scorecheck.report.terminal_tables import lay_out
 from scorecheck.report.text import printable
 
 WIDTH = 80
 SCREEN_WIDTH, SCREEN_LINES = 100, 40
+_LEADING_ROWS = (15, 10, 6, 4)  # the next is tried where the screen is too long
 _SENTENCE_END = re.compile(r"(?<=.{30}\.) ")  # "Cannot tell." needs the sentence after it
 _SEVERITY_STYLES = {"critical": "bold red", "warning": "bold yellow", "note": "cyan"}
 
 
 def print_report(
-    summary: Summary,
+    summary: Summary | ClassSummary,
     console: Console | None = None,
     *,
     note: str | None = None,
     closing: Sequence[str] = (),
 ) -> None:
     """The advice, findings and plain answers first, and then each section's numbers."""
-    writer, sections = Writer(console), all_sections(summary)
-    writer.overview(summary, sections, note)
-    writer.details(sections)
+    writer, report = Writer(console), contents(summary)
+    writer.overview(report, note)
+    writer.details(report.sections, report.leading)
     writer.close(closing)
 
 
 def print_screen(
-    summary: Summary,
+    summary: Summary | ClassSummary,
     console: Console | None = None,
     *,
     note: str | None = None,
@@ -47,17 +48,9 @@ def print_screen(
 ) -> None:
     """One screen: the advice, the findings, and a line for each other question that was asked."""
     console = console or Console()
-    advice, worries = advise(summary), overview.worries(summary)
-    for further, shown in _shortenings(advice.further, worries):
+    for report, shown in _shortenings(contents(summary)):
         writer = Writer(console, SCREEN_WIDTH, held=True)
-        writer.opening(summary, note)
-        for line in (advice.model, advice.probabilities, advice.rule):
-            writer.heading(line.question)
-            writer.prose(f"{line.text} {line.hint}".strip(), lead=Text("  "))
-        writer.worries(worries, shown)
-        writer.gap(when=bool(further))
-        for line in further:
-            writer.prose(line.text, title=line.question)
+        writer.screen(report, note, shown)
         writer.close(closing)
         if len(writer.held) <= SCREEN_LINES:
             break
@@ -65,14 +58,22 @@ def print_screen(
         console.print(text, soft_wrap=True)
 
 
-def _shortenings(
-    further: Sequence[Line], worries: Sequence[tuple[str, str]]
-) -> Iterator[tuple[Sequence[Line], int]]:
-    """Ever shorter screens: notes go first, then all but first sentences, then later warnings."""
-    grave = sum(severity != "note" for severity, _ in worries)
-    yield from ((further, shown) for shown in range(len(worries), grave - 1, -1))
-    further = [replace(each, text=_SENTENCE_END.split(each.text)[0]) for each in further]
-    yield from ((further, shown) for shown in range(grave, min(grave, 2) - 1, -1))
+def _shortenings(report: Contents) -> Iterator[tuple[Contents, int]]:
+    """Ever shorter screens, each with the number of findings that it shows. Notes go first, then
+    the leading table's later rows or all but first sentences, then later warnings."""
+    grave = sum(severity != "note" for severity, _ in report.worries)
+    if advice := report.advice:
+        yield from ((report, shown) for shown in range(len(report.worries), grave - 1, -1))
+        further = [replace(each, text=_SENTENCE_END.split(each.text)[0]) for each in advice.further]
+        shorter = [replace(report, advice=replace(advice, further=further))]
+    else:
+        shorter = [_with_rows(report, most) for most in _LEADING_ROWS]
+    yield from ((each, grave) for each in shorter)
+    yield from ((shorter[-1], shown) for shown in range(grave - 1, 1, -1))
+
+
+def _with_rows(report: Contents, most: int) -> Contents:
+    return replace(report, leading=report.leading and replace(report.leading, note="").cut(most))
 
 
 def print_sections(sections: Sequence[Section], console: Console | None = None) -> None:
@@ -82,16 +83,18 @@ def print_sections(sections: Sequence[Section], console: Console | None = None) 
     writer.details(sections)
 
 
-def overview_text(summary: Summary) -> str:
+def overview_text(summary: Summary | ClassSummary) -> str:
     """The findings and answers as plain text."""
-    return as_text(lambda writer: writer.overview(summary, all_sections(summary)))
-
-
-def as_text(write: Callable[["Writer"], None]) -> str:
     page = StringIO()
     console = Console(file=page, width=WIDTH, color_system=None, force_jupyter=False)
-    write(Writer(console))
+    Writer(console).overview(_with_rows(contents(summary), _LEADING_ROWS[0]))
     return page.getvalue().rstrip()
+
+
+def _for_terminal(block: Block) -> Block:
+    if isinstance(block, Table) and block.as_prose:
+        return Paragraph(" ".join([block.as_prose, *map(" ".join, block.rows)]))
+    return block
 
 
 class Writer:
@@ -103,21 +106,34 @@ class Writer:
         self._started, self._holds = False, held
         self.held: list[Text] = []
 
-    def overview(
-        self, summary: Summary, sections: Sequence[Section], note: str | None = None
-    ) -> None:
-        self.opening(summary, note)
-        if (advice := advise(summary, sections)).at:
+    def overview(self, report: Contents, note: str | None = None) -> None:
+        self.opening(report, note)
+        if report.advice and report.advice.at:
             self.heading("What is advised?")
-            self.prose(advice.rule.text, lead=Text("  "))
-        worries = overview.worries(summary)
-        self.worries(worries, len(worries))
-        self.answers(sections)
+            self.prose(report.advice.rule.text, lead=Text("  "))
+        self.worries(report.worries, len(report.worries))
+        self.answers(report.sections if report.advice else ())
 
-    def opening(self, summary: Summary, note: str | None) -> None:
+    def screen(self, report: Contents, note: str | None, shown: int) -> None:
+        self.opening(report, note)
+        advice = report.advice
+        for line in (advice.model, advice.probabilities, advice.rule) if advice else ():
+            self.heading(line.question)
+            self.prose(f"{line.text} {line.hint}".strip(), lead=Text("  "))
+        self.worries(report.worries, shown)
+        further = advice.further if advice else ()
+        self.gap(when=bool(further))
+        for line in further:
+            self.prose(line.text, title=line.question)
+
+    def opening(self, report: Contents, note: str | None) -> None:
         self.prose(note or "", "dim")
-        self.prose(overview.title(summary), "bold")
-        self.prose(overview.scope(summary))
+        self.prose(report.title, "bold")
+        self.prose(report.scope)
+        if report.leading:
+            self.gap(when=True)
+            self.table(report.leading)
+            self.answers(report.sections)
 
     def worries(self, worries: Sequence[tuple[str, str]], shown: int) -> None:
         self.heading(overview.WORRIES)
@@ -144,13 +160,10 @@ class Writer:
             for answer in section.answers:
                 self.prose(answer, lead=Text("  - " if len(section.answers) > 1 else "  "))
 
-    def details(self, sections: Iterable[Section]) -> None:
+    def details(self, sections: Iterable[Section], printed: Table | None = None) -> None:
         for section in sections:
-            blocks = [
-                each
-                for each in section.blocks
-                if isinstance(each, Paragraph | Table) and not each.detail
-            ]
+            shown = (_for_terminal(each) for each in section.blocks if each is not printed)
+            blocks = [e for e in shown if isinstance(e, Paragraph | Table) and not e.detail]
             if blocks:
                 self.heading(section.title)
                 rule = "-" if self._console.options.ascii_only else "─"

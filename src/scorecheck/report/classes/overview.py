@@ -5,10 +5,8 @@ from dataclasses import dataclass, replace
 from scorecheck.core.wording import plural
 from scorecheck.questions.classes.shape import ClassSummary
 from scorecheck.questions.shape import Summary
-from scorecheck.report.classes.findings import worries
 from scorecheck.report.data.selection import losses, one_line
-
-__all__ = ["Frame", "as_one", "scope", "title", "worries"]
+from scorecheck.report.overview import lost_from_reference
 
 
 def title(summary: ClassSummary) -> str:
@@ -17,18 +15,19 @@ def title(summary: ClassSummary) -> str:
 
 
 def scope(summary: ClassSummary) -> str:
-    data, options = summary.data, summary.options
+    data, options, first = summary.data, summary.options, next(iter(summary.classes.values()))
     where = f" where {one_line(sql)}" if (sql := options.where) else ""
     dropped = {
         "with a missing value": data.dropped,
         "in no class": sum(data.unnamed.values()) if options.others == "drop" else 0,
-        "with a weight of 0": next(iter(summary.classes.values())).data.zero_weight,
+        "with a weight of 0": first.data.zero_weight,
     }
     judged = plural(data.rows, "case" if options.case else "row")
     return " ".join(
         [
             f"{judged} from {data.source}{where}.",
             *losses(data.filtered, data.join, dropped, options),
+            *lost_from_reference(first),
             "Each class is judged against the rest.",
             f"Ranges are {options.confidence_level * 100:g}% confidence intervals.",
         ]
@@ -46,7 +45,8 @@ def as_one(summary: ClassSummary) -> Frame:
     data = replace(
         first.data,
         source=shared.source,
-        label=shared.label or "",
+        label=shared.label or "Each column",
+        positive="each class in turn" if shared.label else first.data.positive,
         rows=shared.rows,
         dropped=shared.dropped,
         filtered=shared.filtered,

@@ -25,10 +25,8 @@ _RULES = {"youden": "Youden's", "given": "given"}
 _TITLES = {"auc": "AUC", "average_precision": "average precision"}
 
 
-def sections(summary: ClassSummary, *, detail: bool = True, folded: bool = True) -> list[Section]:
-    """``detail`` adds each class's own answers: ``folded`` for a page, or else as prose."""
-    each = _each(summary, folded) if detail else None
-    parts = (_classes(summary), _compared(summary), _mistakes(summary), each)
+def sections(summary: ClassSummary) -> list[Section]:
+    parts = (_classes(summary), _compared(summary), _mistakes(summary), _each(summary))
     found, frame = list(filter(None, parts)), as_one(summary)
     if on_recorded_labels(frame):
         found = list(map(as_recorded, found))
@@ -247,7 +245,7 @@ def _mistakes(summary: ClassSummary) -> Section:
     return Section("Mistakes", blocks, question, [answer])
 
 
-def _each(summary: ClassSummary, folded: bool) -> Section:
+def _each(summary: ClassSummary) -> Section:
     """What the first screen of each class's own report says."""
     names = list(results(summary, advised(summary)))
     shown = f"These are the {_MOST_IN_DETAIL} weakest, and the JSON has all. " * (
@@ -259,13 +257,9 @@ def _each(summary: ClassSummary, folded: bool) -> Section:
     blocks: list[Block] = [Paragraph(said)]
     for name in names[:_MOST_IN_DETAIL]:
         lines = [e for e in advise(summary.classes[name]).lines if not e.hint]
-        if folded:
-            rows = [[each.question, each.text] for each in lines]
-            blocks.append(Table(name, ["", ""], rows, text_columns=2, detail=True))
-        else:
-            blocks.append(
-                Paragraph(" ".join([f"Class {name}.", *(f"{e.question} {e.text}" for e in lines)]))
-            )
+        rows = [[each.question, each.text] for each in lines]
+        lead = f"Class {name}."
+        blocks.append(Table(name, ["", ""], rows, text_columns=2, detail=True, as_prose=lead))
     return Section("Class by class", blocks)
 
 

@@ -189,14 +189,14 @@ def _charts(choices: dict[str, Choice]) -> Iterator[Chart]:
     priced = {score: each.costs for score, each in choices.items() if each.costs}
     if priced:
         yield Chart(
-            "decisions.cost",
+            "thresholds.cost",
             "Total cost",
             "The dot is the chosen threshold. In the shaded range the cost is at most 5% higher.",
             list(priced),
         )
     if moving := [score for score in priced if priced[score].by_ratio]:
         yield Chart(
-            "decisions.cost_ratio",
+            "thresholds.cost_ratio",
             "The choice at other costs",
             "The alerts at the best threshold if a miss cost more or less. The large dot is the "
             "stated ratio.",

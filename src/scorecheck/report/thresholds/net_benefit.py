@@ -35,7 +35,7 @@ def blocks(summary: Summary) -> Iterator[Block]:
     if asked := [(s, point) for s in drawn for point in curves[s] if point.threshold in given]:
         yield _table(summary, "Net benefit at the given thresholds", asked, detail=False)
     yield Chart(
-        "decisions.net_benefit",
+        "thresholds.net_benefit",
         "Decision curve",
         "A score is worth acting on where its line is above both flagging everybody and flagging "
         "nobody. The bands are intervals at each threshold.",

@@ -1,0 +1,120 @@
+"""The methods for the whole report, which are the same for one event and for several classes."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
+
+from scorecheck.engine.planner import Plan
+from scorecheck.engine.view import View
+from scorecheck.options.command import report_command
+from scorecheck.report.finding import Finding
+from scorecheck.summary.gates import require
+from scorecheck.system.output import saved_text
+
+if TYPE_CHECKING:
+    from scorecheck.questions.classes.shape import ClassSummary
+    from scorecheck.questions.shape import Summary
+
+T = TypeVar("T")
+
+
+class Reporting(ABC):
+    _whole: View
+    _inputs: list[Path]  # the files that were read, which no output may replace
+    _flags: Mapping[str, Any] | None  # of the command that repeats it, if one can
+
+    @property
+    @abstractmethod
+    def _summary(self) -> "Summary | ClassSummary": ...
+
+    def _answer(self, plan: Plan[T]) -> T:
+        return self._whole.dataset.planner.answer(plan)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The whole report as strict JSON values."""
+        return self._summary.to_dict()
+
+    def to_metrics(self) -> dict[str, float]:
+        """The figures under flat, stable names, for MLflow or another tracker.
+
+        What is undefined or infinite is left out.
+
+        >>> from scorecheck import evaluate
+        >>> metrics = evaluate([1, 0, 1, 0], [0.9, 0.6, 0.4, 0.1], threshold=0.5).to_metrics()
+        >>> metrics["score.auc"], metrics["score.given.recall"], "score.auc.low" in metrics
+        (0.75, 0.5, True)
+        """
+        from scorecheck.summary.tracking import flat_class_metrics, flat_metrics
+
+        whole = self.to_dict()
+        return (flat_class_metrics if "classes" in whole else flat_metrics)(whole)
+
+    @property
+    def findings(self) -> list[Finding]:
+        """What should worry a reviewer, the gravest first."""
+        return [Finding(**vars(each)) for each in self._summary.findings]
+
+    def require(self, *conditions: str) -> None:
+        """Raise ``GateFailed``, which names each failure, unless all the conditions hold.
+
+        >>> from scorecheck import evaluate
+        >>> evaluate([1, 0, 1, 0], [0.9, 0.6, 0.4, 0.1]).require("auc >= 0.8")
+        Traceback (most recent call last):
+        scorecheck.errors.GateFailed: auc >= 0.8: auc of score is 0.75
+        """
+        require(self.to_dict(), conditions)
+
+    def to_html(
+        self,
+        path: str | os.PathLike[str] | None = None,
+        *,
+        command: str | None = None,
+        note: str | None = None,
+    ) -> str:
+        """The whole report as one offline page, which is also written to ``path`` if given.
+
+        ``command`` is recorded among the methods, in place of the one that repeats a run on files.
+        ``note`` is a line under the title.
+
+        >>> from scorecheck import evaluate
+        >>> evaluate([1, 0, 1, 0], [0.9, 0.6, 0.4, 0.1]).to_html()[:15]
+        '<!DOCTYPE html>'
+        """
+        from scorecheck.report.page import page
+
+        def make() -> str:
+            recorded = command or report_command(self._flags, self.to_dict())
+            return page(self._summary, command=recorded, note=note)
+
+        return saved_text(make, path, self._inputs)
+
+    def save_figures(
+        self, folder: str | os.PathLike[str], format: Literal["png", "svg", "pdf"] = "png"
+    ) -> list[Path]:
+        """Save each chart of the report in ``folder``, made if need be, and return the paths."""
+        from scorecheck.report.figures import save_figures
+
+        return save_figures(self._summary, Path(folder), format, self._inputs)
+
+    def save_tables(self, folder: str | os.PathLike[str]) -> list[Path]:
+        """Save each table as CSV in ``folder``, made if need be, and return the paths.
+
+        Numbers are at full precision, and columns are named for the JSON's keys. Text that a
+        spreadsheet would run as a formula gets an apostrophe before it.
+        """
+        from scorecheck.report.tables import save_tables
+
+        return save_tables(self.to_dict(), Path(folder), self._inputs)
+
+    def __str__(self) -> str:
+        """The findings and plain answers."""
+        from scorecheck.report.terminal import overview_text
+
+        return overview_text(self._summary)
+
+    def _repr_html_(self) -> str:
+        from scorecheck.report.page import notebook
+
+        return notebook(self._summary)

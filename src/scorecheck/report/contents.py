@@ -1,0 +1,68 @@
+"""All that a report says, for a terminal, a page or a folder of charts to lay out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from scorecheck.questions.classes.shape import ClassSummary
+from scorecheck.questions.shape import Summary
+from scorecheck.report import findings, overview
+from scorecheck.report.advice import Advice, advise
+from scorecheck.report.classes import findings as class_findings
+from scorecheck.report.classes import overview as class_overview
+from scorecheck.report.classes import words as classes
+from scorecheck.report.document import Section, Table
+from scorecheck.report.sections import all_sections
+
+
+@dataclass(frozen=True)
+class Contents:
+    """A report opens with its ``advice`` or, having none, with its ``leading`` table."""
+
+    summary: Summary  # that the charts are drawn from
+    title: str
+    scope: str
+    worries: Sequence[tuple[str, str]]
+    sections: Sequence[Section]
+    names: Sequence[str]  # the user's own, which stay as they are even if they look like flags
+    record: Summary  # that the methods describe,
+    compared: Sequence[object]  # with the results outside its scores that have intervals
+    advice: Advice | None = None
+    leading: Table | None = None
+
+
+def contents(summary: Summary | ClassSummary) -> Contents:
+    if isinstance(summary, ClassSummary):
+        return _of_classes(summary)
+    sections, data = all_sections(summary), summary.data
+    groups = (name for column, each in summary.groups.items() for name in (column, *each))
+    return Contents(
+        summary,
+        overview.title(summary),
+        overview.scope(summary),
+        findings.worries(summary),
+        sections,
+        names=[*summary.scores, data.label, data.positive, *groups],
+        record=summary,
+        compared=summary.comparisons,
+        advice=advise(summary, sections),
+    )
+
+
+def _of_classes(summary: ClassSummary) -> Contents:
+    frame, sections = class_overview.as_one(summary), classes.sections(summary)
+    by_column = {
+        model.columns[name]: result
+        for name, each in summary.classes.items()
+        for model, result in zip(summary.models.values(), each.scores.values(), strict=True)
+    }
+    return Contents(
+        frame,
+        class_overview.title(summary),
+        class_overview.scope(summary),
+        class_findings.worries(summary),
+        sections,
+        names=[*summary.classes, *by_column],
+        record=replace(frame, scores=by_column),
+        compared=[*summary.comparisons, {f"macro_{k}": e for k, e in vars(summary.macro).items()}],
+        leading=next(each for each in sections[0].blocks if isinstance(each, Table)),
+    )
