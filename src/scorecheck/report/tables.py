@@ -3,10 +3,12 @@
 import csv
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
+from scorecheck.core import long_table
+from scorecheck.core.long_table import Step, figures, keys_in
 from scorecheck.report.folders import file_names, folder_to_write, make_folder
 from scorecheck.system.output import whole_file
 
@@ -17,9 +19,10 @@ Row: TypeAlias = dict[str, object]
 
 # How a formula starts. A spreadsheet shows a cell that starts with an apostrophe as text.
 _FORMULA = "^(\\s*[-=+@\uff1d\uff0b\uff0d\uff20]|[\t\r\n])"
-_ESTIMATE = {"value", "low", "high", "se"}
 # What a report on classes holds once for them all, adjusted for their number.
 _SHARED = ("options", "schema", "version", "findings", "comparisons")
+# The keys that lead to a whole result, whose names become these columns.
+_PARTS = ("classes", "groups", "periods", "scores", "models")
 _PLACE = ("class", "by", "group", "period", "score")
 
 
@@ -38,7 +41,7 @@ def spreadsheet_safe(frame: "pl.DataFrame") -> "pl.DataFrame":
     return pl.DataFrame(columns)
 
 
-def save_tables(summary: Mapping[str, object], folder: Path, inputs: Iterable[Path]) -> list[Path]:
+def save_tables(summary: object, folder: Path, inputs: Iterable[Path]) -> list[Path]:
     """Write each table of the summary to a file of its own."""
     folder, tables = folder_to_write(folder), summary_tables(summary)
     paths = table_paths(tables, folder)
@@ -53,53 +56,46 @@ def table_paths(names: Iterable[str], folder: Path) -> list[Path]:
     return [folder / f"{name}.csv" for name in file_names([each] for each in names)]
 
 
-def summary_tables(summary: Mapping[str, object]) -> dict[str, list[Row]]:
+def summary_tables(summary: object) -> dict[str, list[Row]]:
     """Each list of objects is a table, and single results gather in ``measures``.
 
     Curves are left out, because the summary holds them thinned for drawing.
     """
-    tables: dict[str, list[Row]] = defaultdict(list)
-
-    def visit(node: object, path: tuple[str, ...], place: Row) -> None:
-        name = ".".join(path)
-        if isinstance(node, list):
-            if node and all(isinstance(each, Mapping) for each in node):
-                tables[name] += [place | _flat(each) for each in node]
-        elif not isinstance(node, Mapping):
-            tables["measures"].append(place | {"measure": name, "value": node})
-        elif node.keys() >= _ESTIMATE:
-            tables["measures"].append(place | {"measure": name} | _flat(node))
-        elif path == ("classes",):
-            for own, each in node.items():
-                visit({key: e for key, e in each.items() if key not in _SHARED}, (), {"class": own})
-        elif path in (("scores",), ("models",)):
-            for score, each in node.items():
-                visit(each, (), place | {"score": score})
-        elif path == ("periods",) and place.keys() <= {"class"}:
-            for period, each in node.items():
-                visit(each, (), place | {"period": period})
-        elif path == ("groups",) and place.keys() <= {"class"}:
-            for by, groups in node.items():
-                for group, each in groups.items():
-                    visit(each, (), place | {"by": by, "group": group})
-        else:
-            for key, each in node.items():
-                visit(each, (*path, key), place)
-
-    # The average at the top is the first model's, which ``models`` gives with its name.
-    visit({key: each for key, each in summary.items() if key not in ("options", "macro")}, (), {})
-    return dict(tables)
+    tables: dict[str, dict[long_table.Path, Row]] = defaultdict(dict)
+    for path, fields in (each for each in figures(summary, _is_tabled) if each.fields):
+        place, own = _placed(path)
+        at = next((at for at, step in enumerate(own) if step.kind == "row"), None)
+        if at is None:
+            tables["measures"][path] = {**place, "measure": _dotted(own), **fields}
+            continue
+        row = tables[_dotted(own[:at])].setdefault(path[: len(path) - len(own) + at + 1], place)
+        for key, each in fields.items():
+            column = ".".join((*keys_in(own[at:]), key)).removesuffix(".value")
+            row[column] = each
+    return {name: list(rows.values()) for name, rows in tables.items()}
 
 
-def _flat(entry: Mapping[str, object], prefix: str = "") -> Row:
-    """Nested objects as columns: ``recall``, ``recall.low`` and so on."""
-    row: Row = {}
-    for key, each in entry.items():
-        if isinstance(each, Mapping):
-            row |= _flat(each, f"{prefix}{key}.")
-        elif not isinstance(each, list):
-            row[prefix[:-1] if prefix and key == "value" else prefix + key] = each
-    return row
+def _is_tabled(path: long_table.Path) -> bool:
+    step = path[-1]
+    if step.kind == "key":
+        is_shared = len(path) == 3 and path[0].name == "classes" and step.name in _SHARED
+        return not is_shared and path != (Step("options"),)
+    return step.kind != "item" and sum(each.kind == "row" for each in path) < 2
+
+
+def _placed(path: long_table.Path) -> tuple[Row, long_table.Path]:
+    """The columns that say whose result it is, and the path within that result."""
+    place: Row = {}
+    for at, (name, kind) in enumerate(path):
+        if kind == "key" and (name not in _PARTS or at == len(path) - 1):
+            return place, path[at:]
+        if kind != "key":
+            place["by" if kind == "column" else kind] = name
+    return place, ()
+
+
+def _dotted(path: long_table.Path) -> str:
+    return ".".join(each.name for each in path)
 
 
 def _write(path: Path, rows: list[Row]) -> None:

@@ -1,0 +1,126 @@
+"""Every figure of a result as one long table. Gates, trackers and CSV files are filters on it."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import is_dataclass
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from scorecheck.core.plain import entries, plain
+
+# The objects that are keyed by the user's names, by the end of their path, and what those name.
+_KEYED_BY = {
+    ("classes",): "class",
+    ("groups",): "column",
+    ("groups", "*"): "group",
+    ("periods",): "period",
+    ("scores",): "score",
+    ("models",): "score",
+} | {
+    (sample, key): "score"
+    for sample in ("reference", "previous")
+    for key in ("psi", "fixed_auc_test", "thresholds")
+}
+# A row of a list is named by those of these fields that it has, or else by its number.
+_NAMES = ("column", "group", "repeat", "fold", "grade", "score", "rule", "threshold", "measure")
+_ROWS_NAMED_BY = {
+    "comparisons": ("class", *_NAMES),
+    "checks": (*_NAMES, "baseline", "top"),
+    "gain": ("share",),
+    "by_ratio": ("factor",),
+    "mistakes": ("class", "taken_for"),
+    "slices": ("score", "number"),
+    "explained": ("score", "number"),
+    "findings": ("number",),
+    "within_chance": ("number",),
+}
+_ESTIMATE = {"value", "low", "high", "se"}
+
+
+class Step(NamedTuple):
+    """A step on the way to a figure: a "key" of the JSON, the position from 1 of a "row" of a
+    table or an "item" of a list, or a name, whose ``kind`` is such as "score", "group" or "rule".
+    """
+
+    name: str
+    kind: str = "key"
+
+
+Path: TypeAlias = tuple[Step, ...]
+
+
+class Figure(NamedTuple):
+    """``fields`` holds strict JSON values: ``value``, and for an estimate ``low``, ``high``,
+    ``reason`` and the rest. An empty list or object is a figure with no fields."""
+
+    path: Path
+    fields: Mapping[str, Any]
+
+    @property
+    def is_estimate(self) -> bool:
+        return len(self.fields) > 1
+
+
+def names_in(path: Path) -> dict[str, str]:
+    """Whose figure it is, such as ``{"column": "desk", "group": "rates", "score": "new"}``."""
+    return {kind: name for name, kind in path if kind not in ("key", "row", "item")}
+
+
+def keys_in(path: Path) -> tuple[str, ...]:
+    """What figure it is, such as ``("groups", "scores", "ranking", "auc")``."""
+    return tuple(name for name, kind in path if kind == "key")
+
+
+def figures(
+    result: object,
+    keep: Callable[[Path], object] = bool,
+    complete: Callable[[Path, Mapping[str, Any]], Mapping[str, Any]] = lambda _, held: held,
+) -> Iterator[Figure]:
+    """The figures of a typed result, or of its JSON, in the JSON's order.
+
+    ``keep`` is asked at each step, and nothing beyond a step that it refuses is looked at.
+    ``complete`` may add to each object before it is read.
+    """
+
+    def visit(node: Any, path: Path) -> Iterator[Figure]:
+        node = _opened(node)
+        if not isinstance(node, Mapping | list):
+            yield Figure(path, {"value": plain(node)})
+        elif not node:
+            yield Figure(path, {})
+        elif isinstance(node, list):
+            for number, each in enumerate(map(_opened, node), 1):
+                steps = _steps_to(each, number, path[-1].name)
+                if all(keep(path + steps[:end]) for end in range(1, len(steps) + 1)):
+                    yield from visit(each, path + steps)
+        elif (kind := _kind_of_keys(path)) == "key" and node.keys() >= _ESTIMATE:
+            yield Figure(path, plain(node))
+        else:
+            for key, each in complete(path, node).items():
+                if keep(onward := (*path, Step(key, kind))):
+                    yield from visit(each, onward)
+
+    # The average at the top of a report on classes repeats that of the first of its ``models``.
+    return visit({key: each for key, each in _opened(result).items() if key != "macro"}, ())
+
+
+def _opened(node: Any) -> Any:
+    if is_dataclass(node):
+        return entries(node)
+    return list(node) if isinstance(node, tuple | np.ndarray) else node
+
+
+def _kind_of_keys(path: Path) -> str:
+    end = tuple(name if kind == "key" else "*" for name, kind in path[-2:])
+    return _KEYED_BY.get(end) or _KEYED_BY.get(end[-1:], "key")
+
+
+def _steps_to(entry: Any, number: int, table: str) -> Path:
+    if not isinstance(entry, Mapping):
+        return (Step(str(number), "item"),)
+    named = {**entry, "number": number}
+    if named.get("class", "") is None:  # the mean over the classes, or the rows of none
+        named["class"] = "macro" if table == "comparisons" else "none"
+    stated = ((plain(named.get(kind)), kind) for kind in _ROWS_NAMED_BY.get(table, _NAMES))
+    steps = [Step(str(name), kind) for name, kind in stated if name is not None]
+    return (Step(str(number), "row"), *(steps or [Step(str(number), "number")]))
