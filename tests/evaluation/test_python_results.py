@@ -5,6 +5,7 @@ import math
 import pickle
 import pydoc
 from dataclasses import fields
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,8 +15,7 @@ import pytest
 
 import scorecheck
 from scorecheck import Estimate, GateFailed, InputError, evaluate
-from scorecheck.evaluation.arguments import Arguments
-from scorecheck.options import COLUMN_OPTIONS, Options
+from scorecheck.options import OPTIONS, Options
 
 
 @pytest.fixture(scope="module")
@@ -126,7 +126,9 @@ def test_every_option_is_in_the_signature_and_the_help():
     shown = pydoc.render_doc(evaluate)
     assert [name for name in names if f" {name}: " not in shown] == []
     assert "The true event rate" in shown
-    assert set(COLUMN_OPTIONS) <= set(Arguments.__annotations__)  # each may be an array
+    accepted = inspect.signature(evaluate).parameters
+    columns = [name for name, each in OPTIONS.items() if each.column]
+    assert {accepted[name].annotation for name in columns} == {Any}  # each may be an array
 
 
 def test_findings_and_gates(table):

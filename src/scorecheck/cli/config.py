@@ -7,11 +7,12 @@ from typing import Any
 
 from scorecheck.core.address import Address
 from scorecheck.errors import InputError, suggest
+from scorecheck.options import INPUTS
 from scorecheck.system.output import local_path
 
 _OUTPUTS = ("json", "html", "figures", "tables", "errors")
-_PATHS = ("file", "join", "reference", "previous", *_OUTPUTS)
-_TEXTS = (*_PATHS, "label", "figure_format", "fail_on", "encoding", "date_format", "time_zone")
+_PATHS = ("file", *INPUTS, *_OUTPUTS)
+_TEXTS = (*_PATHS, "label", "figure_format", "fail_on")
 _LISTS = ("score", "class", "model", "require")
 
 

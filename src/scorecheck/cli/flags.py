@@ -2,14 +2,11 @@
 
 import inspect
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import fields
 from typing import Annotated, Any, TypeVar
 
 from cyclopts import Group, Parameter
 
-from scorecheck.errors import InputError, spell_option
-from scorecheck.options import GROUPS
-from scorecheck.options.texts import describe
+from scorecheck.options import TOPICS
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -22,23 +19,6 @@ Column = Annotated[str, Parameter(group=INPUT)]
 Columns = Annotated[list[str], Parameter(group=INPUT)]
 Destination = Annotated[str | None, Parameter(group=OUTPUT, allow_leading_hyphen=True)]
 Switch = Annotated[bool | None, Parameter(group=OUTPUT)]
-
-# Options whose text is not read as their Python type suggests.
-AS_TYPED: dict[str, Any] = {
-    "positive": str,
-    "by": list[str],
-    "cut": list[str],
-    "slices": list[str],
-    "baseline_group": list[str],
-    "ignore": list[str],
-    "threshold": list[str],
-    "bands": str,
-    "decision_range": str,
-    "grade_order": list[str],
-    "zones": str,
-    "label_delay": str,
-    "horizon": str,
-}
 
 
 def with_options(*wanted: type | str) -> Callable[[F], F]:
@@ -59,29 +39,19 @@ def with_options(*wanted: type | str) -> Callable[[F], F]:
 
 
 def _flags(wanted: Collection[type | str]) -> Iterator[inspect.Parameter]:
-    for position, topic in enumerate(GROUPS):
+    for position, (topic, options) in enumerate(TOPICS.items()):
         group = Group(inspect.getdoc(topic) or "", sort_key=10 + position)
-        for field in fields(topic):
-            if topic in wanted or field.name in wanted:
+        for each in options:
+            if topic in wanted or each.name in wanted:
                 # So that a flag can undo a config.
-                negative = None if field.type is bool and field.name != "no_header" else ()
-                flag = Parameter(group=group, help=describe(topic, field), negative=negative)
-                kind: Any = Annotated[AS_TYPED.get(field.name, field.type) | None, flag]
+                negative = None if each.type is bool and not each.name.startswith("no_") else ()
+                flag = Parameter(group=group, help=each.described, negative=negative)
+                kind: Any = Annotated[each.flag_type | None, flag]
                 yield inspect.Parameter(
-                    field.name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind
+                    each.name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind
                 )
 
 
 def several(file: str | None, more: Sequence[str]) -> Any:
     """The input, as ``evaluate`` takes it."""
     return [file, *more] if more else file
-
-
-def parse_threshold(text: str) -> float:
-    """A whole number stays one, since a float cannot hold every 64-bit score."""
-    for parse in (int, float):
-        try:
-            return parse(text)
-        except ValueError:
-            continue
-    raise InputError(f"{spell_option('threshold')} is {text!r}; it must be a number.")

@@ -16,14 +16,13 @@ from scorecheck.cli.flags import (
     Destination,
     More,
     Switch,
-    parse_threshold,
     several,
     with_options,
 )
 from scorecheck.cli.next_step import print_worklist_command
 from scorecheck.cli.outputs import Outputs, say
 from scorecheck.errors import InputError
-from scorecheck.options import GROUPS
+from scorecheck.options import INPUTS, OPTIONS, TOPICS
 from scorecheck.options.checks import check_choice
 from scorecheck.options.command import report_command
 from scorecheck.options.idle import idle_options
@@ -34,7 +33,7 @@ GATE_FAILED = 1
 _GATES = Group("Should it fail a pipeline?", sort_key=2)
 
 
-@with_options(*GROUPS)
+@with_options(*TOPICS)
 def report(
     file: Annotated[str | None, Parameter(group=INPUT, allow_leading_hyphen=True)] = None,
     /,
@@ -114,10 +113,9 @@ def report(
 def settings_of(flags: dict[str, Any], config: str | None) -> dict[str, Any]:
     """The flags that were typed, over a report's config file."""
     settings = {name: value for name, value in flags.items() if value is not None}
-    if "threshold" in settings:
-        settings["threshold"] = [parse_threshold(each) for each in settings["threshold"]]
-    if len(grades := settings.get("grade_order", ())) == 1:  # and not a flag for each grade
-        settings["grade_order"] = grades[0]
+    for name in settings.keys() & OPTIONS:
+        if read := OPTIONS[name].from_flag:
+            settings[name] = read(settings[name])
     known = [
         name.removesuffix("_")
         for name in inspect.signature(report).parameters
@@ -171,7 +169,7 @@ def _run(settings: dict[str, Any], typed: dict[str, Any]) -> int:
     from scorecheck import Evaluation, evaluate, evaluate_classes
     from scorecheck.sources import files_of
 
-    outputs.check([*inputs, *files_of(file, *map(settings.get, ("join", "reference", "previous")))])
+    outputs.check([*inputs, *files_of(file, *map(settings.get, INPUTS))])
     evaluation = (evaluate_classes if classes else evaluate)(label, scores, data=file, **settings)
     summary = evaluation.to_dict()
     _refuse_idle(given, typed, summary)

@@ -1,6 +1,6 @@
 """``scorecheck worklist``."""
 
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
@@ -11,7 +11,7 @@ from scorecheck.cli.report import settings_of, take_needed
 from scorecheck.cli.selection import selection_of
 from scorecheck.core.wording import plural
 from scorecheck.errors import InputError
-from scorecheck.options import GROUPS, Options, make_options
+from scorecheck.options import INPUTS, OPTIONS, TOPICS, Options, make_options
 
 if TYPE_CHECKING:
     import polars as pl
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from scorecheck.evaluation import Evaluation
 
 
-@with_options(*GROUPS)
+@with_options(*TOPICS)
 def worklist(
     file: Annotated[str | None, Parameter(group=INPUT, allow_leading_hyphen=True)] = None,
     /,
@@ -80,9 +80,8 @@ def worklist(
     from scorecheck.sources import fetched, files_of
 
     # A config's outputs and gates are the report's own.
-    shared = {each.name for each in fields(Options)}
-    options = {"unlabeled": "negative"} | {k: v for k, v in settings.items() if k in shared}
-    inputs = files_of(files, outcomes, config, *map(options.get, ("join", "reference", "previous")))
+    options = {"unlabeled": "negative"} | {k: v for k, v in settings.items() if k in OPTIONS}
+    inputs = files_of(files, outcomes, config, *map(options.get, INPUTS))
     check_files(inputs, output=(output, "rows"), json=(json, "JSON"))
     data = fetched(files, make_options(options))
     evaluation = evaluate(label, score, data=data, **options)

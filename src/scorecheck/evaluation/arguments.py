@@ -3,15 +3,13 @@
 import inspect
 import os
 import textwrap
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import KW_ONLY, dataclass, fields
-from datetime import date
+from collections.abc import Callable, Mapping
+from dataclasses import field
 from typing import Any, ParamSpec, TypeVar
 
 from scorecheck.errors import InputError
-from scorecheck.options import COLUMN_OPTIONS, GROUPS, Options
-from scorecheck.options.texts import describe
+from scorecheck.options import OPTIONS, TOPICS, Options
+from scorecheck.options.declared import options_class
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -19,43 +17,13 @@ R = TypeVar("R")
 UNNAMED = "score"
 
 
-@dataclass(frozen=True, repr=False, eq=False)
+@options_class
 class Arguments(Options):
-    """Never made: it lends its constructor's signature. An option is named here only if Python
-    may give it in more forms than its field keeps, such as an array for a column's name."""
+    """Never made: it lends its constructor's signature to type checkers."""
 
-    label: Any
-    score: Any
-    _: KW_ONLY
+    label: Any = field(kw_only=False)
+    score: Any = field(kw_only=False)
     data: Any = None
-    weight: Any = None
-    count: Any = None
-    cluster: Any = None
-    by: Any = ()
-    fold: Any = None
-    repeat: Any = None
-    cut: Any = ()
-    baseline_group: Any = ()
-    slices: Any = ()
-    id: Any = None
-    time: Any = None
-    value: Any = None
-    closed: Any = None
-    audit: Any = None
-    grade: Any = None
-    grade_order: str | Sequence[Any] = ()
-    zones: float | str | Sequence[float] = ()  # type: ignore[assignment]
-    case: Any = None
-    follow_up: Any = None
-    horizon: Any = None
-    competing: Any = ()
-    join: Any = None
-    reference: Any = None
-    previous: Any = None
-    threshold: float | Sequence[float] = ()  # type: ignore[assignment]
-    split: str | date | None = None  # type: ignore[assignment]
-    as_of: str | date | None = None  # type: ignore[assignment]
-    label_delay: Any = None
 
 
 def with_every_option(
@@ -66,17 +34,16 @@ def with_every_option(
     def decorate(function: Callable[..., R]) -> Callable[P, R]:
         own, lent = inspect.signature(function), inspect.signature(template).parameters
         kept = [each for each in own.parameters.values() if each.kind != each.VAR_KEYWORD]
-        options = [lent[field.name] for topic in GROUPS for field in fields(topic)]
+        options = [lent[name].replace(annotation=each.accepted) for name, each in OPTIONS.items()]
         function.__signature__ = own.replace(parameters=kept + options)  # type: ignore[attr-defined]
-        with suppress(OSError):  # a frozen program has no source to read the texts from
-            function.__doc__ = "\n\n".join([inspect.getdoc(function) or "", *map(_help, GROUPS)])
+        function.__doc__ = "\n\n".join([inspect.getdoc(function) or "", *map(_help, TOPICS)])
         return function
 
     return decorate
 
 
 def _help(topic: type) -> str:
-    lines = [f"  {field.name}: {describe(topic, field)}" for field in fields(topic)]
+    lines = [f"  {each.name}: {each.described}" for each in TOPICS[topic]]
     wrapped = (textwrap.fill(each, 88, subsequent_indent=" " * 6) for each in lines)
     return "\n".join([inspect.getdoc(topic) or "", *wrapped])
 
@@ -104,8 +71,8 @@ def name_arrays(
 
     if options.get("grade") is score and options.get("grade_order") is not None:
         del options["grade"]  # a score in letters is its own grades
-    for option in COLUMN_OPTIONS:
-        if options.get(option) is not None:
+    for option, declared in OPTIONS.items():
+        if declared.column and options.get(option) is not None:
             (options[option],) = add({option: options[option]}, option)
     if options.get("by") is not None:
         options["by"] = add(options["by"], "group")

@@ -14,13 +14,9 @@ from scorecheck.engine.dataset import Dataset
 from scorecheck.engine.planner import Plan, gather_all, gather_by, given
 from scorecheck.engine.view import View
 from scorecheck.errors import InputError, first_line, spell_option
-from scorecheck.options import Options
-from scorecheck.options.earlier import EarlierOptions
-from scorecheck.options.groups import GroupOptions
+from scorecheck.options import OPTIONS, Options
 from scorecheck.options.horizons import HorizonOptions
-from scorecheck.options.periods import PeriodOptions
 from scorecheck.options.selection import as_given
-from scorecheck.options.verification import VerificationOptions
 from scorecheck.questions.budgets.rules import rows_per_budget
 from scorecheck.questions.earlier.sample import Earlier, from_rows
 from scorecheck.questions.earlier.saved import from_saved
@@ -172,9 +168,7 @@ def _has_labels(data: Any, label: Field, reading: Options) -> bool:
 
 def _for_reference(options: Options) -> Options:
     """Only whole samples are compared, so it need not have the columns that divide the rows."""
-    topics = (EarlierOptions, GroupOptions, PeriodOptions, VerificationOptions)
-    unused = {each.name for topic in topics for each in fields(topic)}
-    unused |= {"zones", "default_correlation"}
+    unused = {name for name, each in OPTIONS.items() if not each.in_reference}
     if options.per or options.case_period:
         unused -= {"time_zone", "every"} if options.case else {"time_zone"}
     else:

@@ -1,17 +1,19 @@
 """Every option, grouped by the question that it serves.
 
 A field here is at once an argument of ``evaluate``, a flag and a key of the config file.
+``declared.py`` lists what can be said of one.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from typing import Any
 
-from scorecheck.errors import InputError, spell_option, suggest
+from scorecheck.errors import InputError, suggest
 from scorecheck.options.calibration import CalibrationOptions
 from scorecheck.options.cases import CaseOptions
 from scorecheck.options.data import DesignOptions, MeaningOptions
 from scorecheck.options.decisions import BudgetOptions, DecisionOptions
+from scorecheck.options.declared import Option, declared, options_class
 from scorecheck.options.earlier import EarlierOptions
 from scorecheck.options.findings import FindingOptions
 from scorecheck.options.folds import FoldOptions
@@ -25,7 +27,7 @@ from scorecheck.options.selection import SelectionOptions
 from scorecheck.options.verification import VerificationOptions
 
 
-@dataclass(frozen=True, kw_only=True)
+@options_class
 class Options(
     MeaningOptions,
     SelectionOptions,
@@ -50,8 +52,13 @@ class Options(
     """All options, checked."""
 
     def __post_init__(self) -> None:
-        for group in GROUPS:
-            group.check(self)
+        for name, value in self.changed().items():
+            object.__setattr__(self, name, OPTIONS[name].checked(value))
+        for name in (given := self.changed()):
+            OPTIONS[name].check_beside(given)
+        for topic in TOPICS:
+            if "check" in vars(topic):
+                topic.check(self)
 
     @property
     def rows_at_once(self) -> int:
@@ -65,23 +72,27 @@ class Options(
 
     def changed(self) -> dict[str, Any]:
         """The options that differ from their defaults."""
-        values = {each.name: (getattr(self, each.name), each.default) for each in fields(self)}
-        return {name: value for name, (value, default) in values.items() if value != default}
+        values = vars(self)
+        return {
+            name: value
+            for name, default in _DEFAULTS.items()
+            if (value := values[name]) is not default
+            and not (type(value) is type(default) and value == default)
+        }
 
 
-GROUPS: tuple[Any, ...] = Options.__bases__
-
-# The options that name a column.
-COLUMN_OPTIONS: tuple[str, ...] = ("weight", "count", "cluster", "time", "value", "closed", "audit")
-COLUMN_OPTIONS += ("fold", "repeat", "grade", "case", "follow_up", "id")
+# Each has a question for its docstring, and may have a ``check`` of how its options go together.
+TOPICS: dict[Any, list[Option]] = {
+    topic: list(map(declared, fields(topic))) for topic in Options.__bases__
+}
+OPTIONS = {each.name: each for listed in TOPICS.values() for each in listed}
+INPUTS = [name for name, each in OPTIONS.items() if each.is_input]
+_DEFAULTS = {name: each.default for name, each in OPTIONS.items()}
 
 
 def make_options(given: Mapping[str, Any]) -> Options:
     """Check a user's options. None stands for the default."""
-    known = [each.name for each in fields(Options)]
-    for name, value in given.items():
-        if name not in known:
-            raise InputError(f"There is no option {name!r}. {suggest(name, known)}")
-        if name in COLUMN_OPTIONS and not isinstance(value, str | None):
-            raise InputError(f"With a table or file, {spell_option(name)} is a column's name.")
+    for name in given:
+        if name not in OPTIONS:
+            raise InputError(f"There is no option {name!r}. {suggest(name, OPTIONS)}")
     return Options(**{name: value for name, value in given.items() if value is not None})

@@ -1,11 +1,10 @@
 """Options for judging cases, such as cards or traders, in place of their rows."""
 
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
 from scorecheck.errors import InputError, spell_option
-from scorecheck.options.checks import check_needs
+from scorecheck.options.declared import Column, option, options_class
 
 # The periods that consist of whole periods of a budget.
 _MADE_OF = {
@@ -16,14 +15,27 @@ _MADE_OF = {
 _MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
 
 
-@dataclass(frozen=True, kw_only=True)
+@options_class
 class CaseOptions:
     """What does a desk investigate?"""
 
-    case: str | None = None
-    """Column of ids, such as cards: judge each id's rows as one case, in each --per or --every."""
-    remove_caught: bool = False
-    """Drop an id from the later queues of --top and --per once it is caught."""
+    case: Column = option(
+        "Column of ids, such as cards: judge each id's rows as one case, in each --per or --every.",
+        column="key",
+        changes=("all",),
+        excludes={
+            "count": "rows of one id are one case, however many they are. For a sample of ids, "
+            f"use {spell_option('weight')}",
+            "repeat": "an id's scores from several models are not one case. Keep one repeat, "
+            f"with {spell_option('where')}",
+        },
+    )
+    remove_caught: bool = option(
+        "Drop an id from the later queues of --top and --per once it is caught.",
+        False,
+        needs=("case", "per"),
+        changes=("budget",),
+    )
 
     @property
     def case_period(self: Any) -> Any:
@@ -31,23 +43,9 @@ class CaseOptions:
         return (self.per or self.every) if self.case else None
 
     def check(self: Any) -> None:
-        if self.remove_caught not in (True, False):
-            raise InputError(f"{spell_option('remove_caught')} must be true or false.")
-        check_needs(self, "remove_caught", "case")
-        check_needs(self, "remove_caught", "per")
         if self.case is None:
             return
         case, period = spell_option("case"), self.case_period
-        if self.count is not None:
-            raise InputError(
-                f"{case} cannot be combined with {spell_option('count')}: rows of one id are one "
-                f"case, however many they are. For a sample of ids, use {spell_option('weight')}."
-            )
-        if self.repeat is not None:
-            raise InputError(
-                f"{case} cannot be combined with {spell_option('repeat')}: an id's scores from "
-                f"several models are not one case. Keep one repeat, with {spell_option('where')}."
-            )
         if self.per and self.every and self.every not in _MADE_OF[self.per]:
             raise InputError(
                 f"With {case} and {spell_option('per', self.per)}, a case is one id in one "

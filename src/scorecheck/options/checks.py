@@ -1,11 +1,15 @@
 """Checks that options share."""
 
 import math
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, TypeAlias
 
 from scorecheck.errors import InputError, spell_option
+
+# From an option's name and the value given, to the value that its field keeps.
+Check: TypeAlias = Callable[[str, Any], Any]
 
 
 def as_tuple(value: Any) -> tuple[Any, ...]:
@@ -48,16 +52,51 @@ def check_whole(name: str, value: Any, least: int, most: float = math.inf) -> No
         raise InputError(f"{spell_option(name)} is {value!r}; it must be a whole number, {limits}.")
 
 
-def check_needs(options: object, name: str, *any_of: str) -> None:
-    """Refuse an option that would do nothing without one of the others."""
+def between(low: float, high: float, ends: str = "()") -> Check:
+    def check(name: str, value: Any) -> Any:
+        check_range(name, value, low, high, ends)
+        return value
 
-    def given(each: str) -> bool:
-        value = getattr(options, each)
-        return (
-            value is not None
-            and value is not False
-            and not (isinstance(value, tuple) and not value)
-        )
+    return check
 
-    if given(name) and not any(map(given, any_of)):
-        raise InputError(f"{spell_option(name)} needs {' or '.join(map(spell_option, any_of))}.")
+
+def whole(least: int, most: float = math.inf) -> Check:
+    def check(name: str, value: Any) -> Any:
+        check_whole(name, value, least, most)
+        return value
+
+    return check
+
+
+def names(what: str, most: float = math.inf) -> Check:
+    """One text or several, as a tuple without repeats."""
+
+    def check(name: str, value: Any) -> tuple[str, ...]:
+        if not all(isinstance(each, str) for each in as_tuple(value)):
+            raise InputError(f"{spell_option(name)} is {what}, or several names.")
+        if len(distinct := tuple(dict.fromkeys(as_tuple(value)))) > most:
+            raise InputError(f"{spell_option(name)} takes at most {most} columns.")
+        return distinct
+
+    return check
+
+
+def text(name: str, value: Any) -> str:
+    if not isinstance(value, str):
+        raise InputError(f"{spell_option(name)} must be text in quotes.")
+    return value
+
+
+def sql(name: str, value: Any) -> str:
+    if not (isinstance(value, str) and value.strip()):
+        raise InputError(f"{spell_option(name)} must be SQL, given as text.")
+    return value
+
+
+def parsed_score(given: Any) -> Any:
+    """Text as a number, if it is one. A whole number stays whole, since a float cannot hold every
+    64-bit score."""
+    for parse in (int, float) if isinstance(given, str) else ():
+        with suppress(ValueError):
+            return parse(given)
+    return given

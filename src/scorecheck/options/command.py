@@ -8,13 +8,10 @@ from numbers import Integral, Real
 from typing import Any
 
 from scorecheck.core.address import shown, shown_sql
-from scorecheck.options import Options
+from scorecheck.options import INPUTS, OPTIONS, Options
 from scorecheck.options.checks import as_tuple
 from scorecheck.options.idle import idle_options
 from scorecheck.options.selection import as_given
-
-_TABLES = ("join", "reference", "previous")
-_WITH_COMMAS = ("bands", "decision_range", "zones", "grade_order")
 
 
 class Command(str):
@@ -32,7 +29,7 @@ class Command(str):
 def flags_of(data: Any, columns: Mapping[str, Any], options: Options) -> dict[str, Any] | None:
     """What repeats an evaluation, or None if no command can name its tables."""
     changed = options.changed()
-    tables = [as_given(changed[name]) for name in _TABLES if name in changed]
+    tables = [as_given(changed[name]) for name in INPUTS if name in changed]
     if not all(isinstance(each, str | os.PathLike) for each in (*_several(data), *tables)):
         return None
     return {"file": list(map(shown, _several(data))), **columns} | {
@@ -57,10 +54,11 @@ def _words(name: str, given: Any) -> Iterator[str]:
     if isinstance(given, bool) and name != "positive":
         yield flag if given else f"--no-{flag[2:]}"
         return
+    has_commas = name in OPTIONS and OPTIONS[name].commas
     values = [_text(each) for each in as_tuple(given)]
-    if name == "query" or name in _TABLES:
+    if name == "query" or name in INPUTS:
         values = list(map(shown_sql if name == "query" else shown, values))
-    elif name in _WITH_COMMAS and values and all("," not in e and e == e.strip() for e in values):
+    elif has_commas and values and all("," not in e and e == e.strip() for e in values):
         values = [",".join(values)]
     for value in values:
         yield from [f"{flag}={value}"] if value.startswith("-") else [flag, value]

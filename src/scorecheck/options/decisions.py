@@ -3,43 +3,110 @@
 import math
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any, Literal
 
 from scorecheck.errors import InputError, spell_option
-from scorecheck.options.checks import as_tuple, check_choice, check_needs, check_range, check_whole
+from scorecheck.options.calibration import NEEDS_PROBABILITY
+from scorecheck.options.checks import (
+    as_tuple,
+    between,
+    check_range,
+    parsed_score,
+    whole,
+)
+from scorecheck.options.declared import Accepts, option, options_class
 
 
-@dataclass(frozen=True, kw_only=True)
+def _checked_thresholds(name: str, given: Any) -> tuple[float, ...]:
+    for each in (thresholds := as_tuple(given)):
+        check_range(name, math.nan if each is None else each, -math.inf, math.inf, "[]")
+    return thresholds
+
+
+def _checked_range(_: str, given: Any) -> tuple[float, float]:
+    with suppress(TypeError, ValueError):
+        low, high = map(float, given.split(",") if isinstance(given, str) else given)
+        if 0 <= low < high < 1:
+            return low, high
+    raise InputError(
+        f"{spell_option('decision_range')} is {given!r}; give two rising probabilities below 1, "
+        "such as 0.05,0.3."
+    )
+
+
+@options_class
 class DecisionOptions:
     """Where should the threshold be?"""
 
-    threshold: Sequence[float] = ()
-    """Flag rows whose score is at least this. Repeatable."""
-    cost_fp: float | None = None
-    """The cost of one false alarm."""
-    cost_fn: float | None = None
-    """The cost of one missed event."""
-    cost_per_alert: float | None = None
-    """The cost of investigating one alert, true or false."""
-    loss_rate: float | None = None
-    """The share of its --value that a missed event loses. Default with --cost-per-alert and
-    without --cost-fn: 1."""
-    recall_at_least: float | None = None
-    """Choose a threshold that catches at least this share of the events in these rows."""
-    precision_at_least: float | None = None
-    """Choose a threshold at which at least this share of the alerts are events."""
-    fpr_at_most: float | None = None
-    """Choose a threshold that flags at most this share of the non-events."""
-    alerts_at_most: int | None = None
-    """Choose a threshold that flags at most this many rows in all."""
-    guarantee_recall: float | None = None
-    """Choose a threshold whose recall on new rows is at least this, at --confidence-level."""
-    guarantee_precision: float | None = None
-    """Choose a threshold whose precision on new rows is at least this, at --confidence-level."""
-    decision_range: Sequence[float] | None = None
-    """The lowest and highest probability of the decision curve, such as 0.05,0.3. Default: a
-    range that suits the event rate."""
+    threshold: Accepts[float | Sequence[float], tuple[float, ...]] = option(
+        "Flag rows whose score is at least this. Repeatable.",
+        (),
+        check=_checked_thresholds,
+        from_flag=lambda words: list(map(parsed_score, words)),
+    )
+    cost_fp: float | None = option(
+        "The cost of one false alarm.",
+        check=between(0, 1e100, "[]"),
+        changes=("cost_per_row", "choice"),
+        needs_one_of=("cost_fn", "loss_rate"),
+    )
+    cost_fn: float | None = option(
+        "The cost of one missed event.",
+        check=between(0, 1e100, "[]"),
+        changes=("cost_per_row", "choice"),
+        needs_one_of=("cost_fp", "cost_per_alert"),
+    )
+    cost_per_alert: float | None = option(
+        "The cost of investigating one alert, true or false.",
+        check=between(0, 1e100, "[]"),
+        changes=("cost_per_row", "choice"),
+        needs_one_of=("cost_fn", "value"),
+    )
+    loss_rate: float | None = option(
+        "The share of its --value that a missed event loses. Default with --cost-per-alert and "
+        "without --cost-fn: 1.",
+        check=between(0, 1e100, "[]"),
+        changes=("cost_per_row", "choice"),
+        needs=("value",),
+        needs_one_of=("cost_per_alert", "cost_fp"),
+    )
+    recall_at_least: float | None = option(
+        "Choose a threshold that catches at least this share of the events in these rows.",
+        check=between(0, 1, "(]"),
+        changes=("choice",),
+    )
+    precision_at_least: float | None = option(
+        "Choose a threshold at which at least this share of the alerts are events.",
+        check=between(0, 1, "(]"),
+        changes=("choice",),
+    )
+    fpr_at_most: float | None = option(
+        "Choose a threshold that flags at most this share of the non-events.",
+        check=between(0, 1, "[]"),
+        changes=("choice",),
+    )
+    alerts_at_most: int | None = option(
+        "Choose a threshold that flags at most this many rows in all.",
+        check=whole(0),
+        changes=("choice",),
+    )
+    guarantee_recall: float | None = option(
+        "Choose a threshold whose recall on new rows is at least this, at --confidence-level.",
+        check=between(0, 1),
+        changes=("choice",),
+    )
+    guarantee_precision: float | None = option(
+        "Choose a threshold whose precision on new rows is at least this, at --confidence-level.",
+        check=between(0, 1),
+        changes=("choice",),
+    )
+    decision_range: Sequence[float] | None = option(
+        "The lowest and highest probability of the decision curve, such as 0.05,0.3. Default: a "
+        "range that suits the event rate.",
+        check=_checked_range,
+        commas=True,
+        idle=NEEDS_PROBABILITY,
+    )
 
     @property
     def has_costs(self) -> bool:
@@ -53,25 +120,6 @@ class DecisionOptions:
         return self.loss_rate
 
     def check(self) -> None:
-        object.__setattr__(self, "threshold", as_tuple(self.threshold))
-        given: Sequence[float | None] = self.threshold
-        for each in given:
-            check_range("threshold", math.nan if each is None else each, -math.inf, math.inf, "[]")
-        for name in ("cost_fp", "cost_fn", "cost_per_alert", "loss_rate"):
-            check_range(name, getattr(self, name), 0, 1e100, "[]")
-        check_range("recall_at_least", self.recall_at_least, 0, 1, "(]")
-        check_range("precision_at_least", self.precision_at_least, 0, 1, "(]")
-        check_range("fpr_at_most", self.fpr_at_most, 0, 1, "[]")
-        check_whole("alerts_at_most", self.alerts_at_most, 0)
-        check_range("guarantee_recall", self.guarantee_recall, 0, 1)
-        check_range("guarantee_precision", self.guarantee_precision, 0, 1)
-        if self.decision_range is not None:
-            object.__setattr__(self, "decision_range", _checked_range(self.decision_range))
-        check_needs(self, "cost_fp", "cost_fn", "loss_rate")
-        check_needs(self, "cost_fn", "cost_fp", "cost_per_alert")
-        check_needs(self, "cost_per_alert", "cost_fn", "value")
-        check_needs(self, "loss_rate", "value")
-        check_needs(self, "loss_rate", "cost_per_alert", "cost_fp")
         if self.has_costs and not (
             self.cost_fp or self.cost_per_alert or self.cost_fn or self.value_lost
         ):
@@ -81,28 +129,15 @@ class DecisionOptions:
             )
 
 
-def _checked_range(given: Any) -> tuple[float, float]:
-    with suppress(TypeError, ValueError):
-        low, high = map(float, given.split(",") if isinstance(given, str) else given)
-        if 0 <= low < high < 1:
-            return low, high
-    raise InputError(
-        f"{spell_option('decision_range')} is {given!r}; give two rising probabilities below 1, "
-        "such as 0.05,0.3."
-    )
-
-
-@dataclass(frozen=True, kw_only=True)
+@options_class
 class BudgetOptions:
     """What does a fixed number of alerts catch?"""
 
-    top: int | None = None
-    """The number of alerts that can be worked."""
-    per: Literal["day", "week", "month"] | None = None
-    """The period of --time in which --top alerts can be worked."""
-
-    def check(self) -> None:
-        check_whole("top", self.top, 1)
-        check_choice("per", self.per, ("day", "week", "month"))
-        check_needs(self, "per", "top")
-        check_needs(self, "per", "time")
+    top: int | None = option(
+        "The number of alerts that can be worked.", check=whole(1), changes=("budget",)
+    )
+    per: Literal["day", "week", "month"] | None = option(
+        "The period of --time in which --top alerts can be worked.",
+        needs=("top", "time"),
+        changes=("budget",),
+    )

@@ -1,27 +1,41 @@
 """Options that name an earlier sample to compare with."""
 
 import os
-from dataclasses import dataclass
+from typing import Any
 
 from scorecheck.errors import InputError, spell_option
-from scorecheck.options.selection import Recorded, as_given, record
+from scorecheck.options.declared import Table, option, options_class
+from scorecheck.options.selection import Recorded, recorded_table
 from scorecheck.system.output import local_path
 
 
-@dataclass(frozen=True, kw_only=True)
+def _checked_sample(name: str, given: Any, kind: str = "a table") -> Recorded:
+    recorded = recorded_table(name, given, kind)
+    if isinstance(recorded.given, str) and recorded.given.strip() in "-":
+        raise InputError(f"{spell_option(name)} needs the path of a file.")
+    return recorded
+
+
+def _checked_result(name: str, given: Any) -> Recorded:
+    recorded = _checked_sample(name, given, "a saved result")
+    if isinstance(recorded.given, str | os.PathLike):
+        recorded.given = local_path(recorded.given)
+    return recorded
+
+
+@options_class
 class EarlierOptions:
     """Has it changed since an earlier sample?"""
 
-    reference: str | None = None
-    """An earlier sample with the same columns, such as the development sample."""
-    previous: str | None = None
-    """An earlier result, as --json saved it."""
-
-    def check(self) -> None:
-        for name in ("reference", "previous"):
-            record(self, name, "a saved result" if name == "previous" else "a table")
-            if isinstance(given := as_given(getattr(self, name)), str) and given.strip() in "-":
-                raise InputError(f"{spell_option(name)} needs the path of a file.")
-        saved = self.previous
-        if isinstance(saved, Recorded) and isinstance(saved.given, str | os.PathLike):
-            saved.given = local_path(saved.given)
+    reference: Table = option(
+        "An earlier sample with the same columns, such as the development sample.",
+        check=_checked_sample,
+        is_input=True,
+        in_reference=False,
+    )
+    previous: Table = option(
+        "An earlier result, as --json saved it.",
+        check=_checked_result,
+        is_input=True,
+        in_reference=False,
+    )

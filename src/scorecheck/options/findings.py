@@ -1,10 +1,10 @@
 """Options for findings."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import Any
 
 from scorecheck.errors import InputError, spell_option, suggest
 from scorecheck.options.checks import as_tuple
+from scorecheck.options.declared import Several, option, options_class
 
 # Every finding's code. A mistyped waiver would otherwise waive nothing, unnoticed.
 CODES = (
@@ -21,18 +21,22 @@ CODES = (
 )
 
 
-@dataclass(frozen=True, kw_only=True)
+def _checked_codes(name: str, given: Any) -> tuple[str, ...]:
+    for code in (codes := as_tuple(given)):
+        if code not in CODES:
+            raise InputError(
+                f"{spell_option(name)} is {code!r}, which is no finding's code. "
+                + suggest(str(code), CODES)
+            )
+    return tuple(dict.fromkeys(codes))
+
+
+@options_class
 class FindingOptions:
     """Which findings are known and accepted?"""
 
-    ignore: Sequence[str] = ()
-    """The code of a finding that fails no gate. The report shows it as waived. Repeatable."""
-
-    def check(self) -> None:
-        for code in (codes := as_tuple(self.ignore)):
-            if code not in CODES:
-                raise InputError(
-                    f"{spell_option('ignore')} is {code!r}, which is no finding's code. "
-                    + suggest(str(code), CODES)
-                )
-        object.__setattr__(self, "ignore", tuple(dict.fromkeys(codes)))
+    ignore: Several = option(
+        "The code of a finding that fails no gate. The report shows it as waived. Repeatable.",
+        (),
+        check=_checked_codes,
+    )

@@ -1,20 +1,27 @@
 """Options for the out-of-fold scores of a cross-validation."""
 
-from dataclasses import dataclass
 from typing import Any
 
 from scorecheck.errors import InputError, spell_option
 from scorecheck.options.checks import as_tuple
+from scorecheck.options.declared import Column, option, options_class
 
 
-@dataclass(frozen=True, kw_only=True)
+@options_class
 class FoldOptions:
     """Do the scores come from a cross-validation?"""
 
-    fold: str | None = None
-    """Column of the fold in which a row was held out. Ranking is then averaged over the folds."""
-    repeat: str | None = None
-    """Column that tells the repeats of a cross-validation apart, each of which holds every row."""
+    fold: Column = option(
+        "Column of the fold in which a row was held out. Ranking is then averaged over the folds.",
+        column="key",
+        role="divider",
+        changes=("ranking",),
+    )
+    repeat: Column = option(
+        "Column that tells the repeats of a cross-validation apart, each of which holds every row.",
+        column="key",
+        role="divider",
+    )
 
     def check(self: Any) -> None:
         if self.repeat is not None and self.fold in (None, self.repeat):

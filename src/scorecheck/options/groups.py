@@ -1,40 +1,74 @@
 """Options for groups, slices and the worst rows."""
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
 from itertools import pairwise
 from typing import Any
 
 from scorecheck.core.values import name_of
 from scorecheck.errors import InputError, spell_option, suggest
-from scorecheck.options.checks import as_tuple
+from scorecheck.options.checks import (
+    as_tuple,
+    names,
+)
+from scorecheck.options.declared import Column, Idle, Several, option, options_class
 
 CROSSED = " & "  # between the names of crossed columns, and between their values
-_MOST_SEARCHED = 100
-_NO_SLICES = {
-    "case": "the rows of one case can lie in different slices",
-    "horizon": "each slice would need its own curve of censoring",
-}
+_NAME_THEM = f"Name the groups yourself, with {spell_option('by')} or {spell_option('cut')}"
 
 
-@dataclass(frozen=True, kw_only=True)
+def _assignments(option: str, given: Any) -> tuple[str, ...]:
+    """As texts of the form COLUMN=VALUE, which Python and a config may also give as a mapping."""
+    if isinstance(given, Mapping):
+        given = [f"{name}={','.join(map(name_of, as_tuple(e)))}" for name, e in given.items()]
+    if not all(isinstance(each, str) for each in as_tuple(given)):
+        raise InputError(f"{spell_option(option)} takes COLUMN=..., or a mapping by column.")
+    return tuple(dict.fromkeys(as_tuple(given)))
+
+
+@options_class
 class GroupOptions:
     """For whom does it fail?"""
 
-    by: Sequence[str] = ()
-    """Column whose values each get a full result. Repeatable."""
-    cut: Sequence[str] = ()
-    """Group by ranges of a number, such as age=30,50,70. Repeatable."""
-    cross: bool = False
-    """Also judge the combinations of the group columns."""
-    baseline_group: Sequence[str] = ()
-    """The group that the others are set against, such as sex=male. Repeatable. Default: each
-    column's largest."""
-    slices: Sequence[str] = ()
-    """Column to search, alone and in pairs, for rows where the model fails. Repeatable."""
-    id: str | None = None
-    """Column that names each row in the list of errors."""
+    by: Several = option(
+        "Column whose values each get a full result. Repeatable.",
+        (),
+        check=names("a column's name"),
+        in_reference=False,
+    )
+    cut: Several = option(
+        "Group by ranges of a number, such as age=30,50,70. Repeatable.",
+        (),
+        check=_assignments,
+        in_reference=False,
+    )
+    cross: bool = option(
+        "Also judge the combinations of the group columns.", False, in_reference=False
+    )
+    baseline_group: Several = option(
+        "The group that the others are set against, such as sex=male. Repeatable. Default: each "
+        "column's largest.",
+        (),
+        check=_assignments,
+        in_reference=False,
+    )
+    slices: Several = option(
+        "Column to search, alone and in pairs, for rows where the model fails. Repeatable.",
+        (),
+        check=names("a column's name", most=100),
+        excludes={
+            "case": f"the rows of one case can lie in different slices. {_NAME_THEM}",
+            "horizon": f"each slice would need its own curve of censoring. {_NAME_THEM}",
+        },
+        in_reference=False,
+    )
+    id: Column = option(
+        "Column that names each row in the list of errors.",
+        column="key",
+        role="extra",
+        idle=Idle("errors", "--errors FILE: the ids go only there"),
+        in_reference=False,
+    )
 
     @property
     def edges(self) -> dict[str, tuple[float, ...]]:
@@ -51,22 +85,14 @@ class GroupOptions:
     def baselines(self) -> dict[str, str]:
         return dict(map(self._parsed_baseline, self.baseline_group))
 
-    def check(self) -> None:
-        self._check_slices()
-        for name in ("cut", "baseline_group"):
-            object.__setattr__(self, name, _assignments(name, getattr(self, name)))
-        by = (*as_tuple(self.by), *self.edges)
-        if not all(isinstance(each, str) for each in by):
-            raise InputError("With data=, by is a column's name, or several names.")
-        object.__setattr__(self, "by", tuple(dict.fromkeys(by)))
+    def check(self: Any) -> None:
+        object.__setattr__(self, "by", tuple(dict.fromkeys((*self.by, *self.edges))))
         for name in ("grade", "fold", "repeat"):
             if taken := set(self.edges) & set(as_tuple(getattr(self, name))):
                 raise InputError(
                     f"{spell_option('cut')} joins the values of {taken.pop()!r}, which "
                     f"{spell_option(name)} needs one by one. Cut a copy of the column."
                 )
-        if self.cross not in (True, False):
-            raise InputError(f"{spell_option('cross')} must be true or false.")
         if self.cross and len(self.by) < 2:
             raise InputError(
                 f"{spell_option('cross', True)} needs two or more columns in "
@@ -75,20 +101,6 @@ class GroupOptions:
         for name, columns in (("cut", self.edges), ("baseline_group", self.baselines)):
             if len(columns) < len(getattr(self, name)):
                 raise InputError(f"{spell_option(name)} is given twice for one column.")
-
-    def _check_slices(self: Any) -> None:
-        slices = spell_option("slices")
-        if not all(isinstance(each, str) for each in as_tuple(self.slices)):
-            raise InputError("With data=, slices is a column's name, or several names.")
-        object.__setattr__(self, "slices", tuple(dict.fromkeys(as_tuple(self.slices))))
-        if len(self.slices) > _MOST_SEARCHED:
-            raise InputError(f"{slices} takes at most {_MOST_SEARCHED} columns.")
-        for name, why in _NO_SLICES.items():
-            if self.slices and getattr(self, name) is not None:
-                raise InputError(
-                    f"{slices} cannot be combined with {spell_option(name)}: {why}. Name the "
-                    f"groups yourself, with {spell_option('by')} or {spell_option('cut')}."
-                )
         if self.case and self.id not in (None, self.case):
             raise InputError(
                 f"With {spell_option('case')}, the errors are cases, which only {self.case!r} can "
@@ -107,15 +119,6 @@ class GroupOptions:
             )
         column = max(named, key=len)
         return column, text[len(column) + 1 :]
-
-
-def _assignments(option: str, given: Any) -> tuple[str, ...]:
-    """As texts of the form COLUMN=VALUE, which Python and a config may also give as a mapping."""
-    if isinstance(given, Mapping):
-        given = [f"{name}={','.join(map(name_of, as_tuple(e)))}" for name, e in given.items()]
-    if not all(isinstance(each, str) for each in as_tuple(given)):
-        raise InputError(f"{spell_option(option)} takes COLUMN=..., or a mapping by column.")
-    return tuple(dict.fromkeys(as_tuple(given)))
 
 
 def _parsed_cut(text: str) -> tuple[str, tuple[float, ...]]:

@@ -3,10 +3,14 @@
 import math
 import os
 import re
-from dataclasses import dataclass
 
 from scorecheck.errors import InputError, spell_option
-from scorecheck.options.checks import check_needs, check_range, check_whole
+from scorecheck.options.checks import (
+    between,
+    text,
+    whole,
+)
+from scorecheck.options.declared import Idle, option, options_class
 
 # What one distinct score costs while the parts of a pass wait to be merged.
 BYTES_PER_ITEM = 400
@@ -17,37 +21,46 @@ UNAMBIGUOUS = "unambiguous"
 _SEPARATORS = {"space": " ", "tab": "\t", "\\t": "\t"}
 
 
-@dataclass(frozen=True, kw_only=True)
+def _checked_separator(name: str, given: object) -> str:
+    mark = _SEPARATORS.get(str(given), given)
+    if not (isinstance(mark, str) and re.fullmatch(r'(?![\w"])[ -~\t\x01\x1f]', mark)):
+        raise InputError(
+            f"{spell_option(name)} is {given!r}; give tab, space or one ASCII sign other than a "
+            "quote."
+        )
+    return mark
+
+
+@options_class
 class ReadingOptions:
     """How is the input read?"""
 
-    sheet: str | None = None
-    """The sheet of a workbook."""
-    encoding: str | None = None
-    """The encoding of a text file, if it is not UTF-8."""
-    separator: str | None = None
-    """What separates a text file's columns: a character, tab or space. Default: , ; | or tab."""
-    no_header: bool = False
-    """The first row holds values. The columns are then named 1, 2 and so on."""
-    date_format: str | None = None
-    """How dates are written, such as %d/%m/%Y, or %s for Unix times."""
-    batch_rows: int = 1 << 19
-    """Rows held in memory by each thread at a time."""
-    threads: int | None = None
-    """Threads to use. Default: SCORECHECK_THREADS, or the cores that the memory limit allows."""
-
-    def check(self) -> None:
-        check_needs(self, "date_format", "time", "where")
-        if self.separator is not None:
-            mark = _SEPARATORS.get(str(self.separator), self.separator)
-            if not (isinstance(mark, str) and re.fullmatch(r'(?![\w"])[ -~\t\x01\x1f]', mark)):
-                raise InputError(
-                    f"{spell_option('separator')} is {self.separator!r}; give tab, space or one "
-                    "ASCII sign other than a quote."
-                )
-            object.__setattr__(self, "separator", mark)
-        check_whole("batch_rows", self.batch_rows, 1)
-        check_whole("threads", self.threads, 1)
+    sheet: str | None = option("The sheet of a workbook.", only_files=True, changes=("all",))
+    encoding: str | None = option(
+        "The encoding of a text file, if it is not UTF-8.", check=text, only_files=True
+    )
+    separator: str | None = option(
+        "What separates a text file's columns: a character, tab or space. Default: , ; | or tab.",
+        check=_checked_separator,
+        only_files=True,
+    )
+    no_header: bool = option(
+        "The first row holds values. The columns are then named 1, 2 and so on.",
+        False,
+        only_files=True,
+    )
+    date_format: str | None = option(
+        "How dates are written, such as %d/%m/%Y, or %s for Unix times.",
+        check=text,
+        needs_one_of=("time", "where"),
+    )
+    batch_rows: int = option(
+        "Rows held in memory by each thread at a time.", 1 << 19, check=whole(1)
+    )
+    threads: int | None = option(
+        "Threads to use. Default: SCORECHECK_THREADS, or the cores that the memory limit allows.",
+        check=whole(1),
+    )
 
 
 def default_threads(most: int = 1 << 16) -> int:
@@ -62,21 +75,28 @@ def default_threads(most: int = 1 << 16) -> int:
     return min(os.cpu_count() or 1, most)
 
 
-@dataclass(frozen=True, kw_only=True)
+@options_class
 class LimitOptions:
     """How large may the work be?"""
 
-    memory_limit: float = 4.0
-    """Gigabytes for all that a reading holds. Each allows 2.5 million distinct event scores."""
-    round_digits: int | None = None
-    """Rank to about this many significant digits, and report the bound on the AUC's error."""
-    max_groups: int = 1000
-    """The most groups of one column. Periods may number 4,000, unless this is lowered."""
-
-    def check(self) -> None:
-        check_range("memory_limit", self.memory_limit, 0, math.inf)
-        check_whole("round_digits", self.round_digits, 1, 15)
-        check_whole("max_groups", self.max_groups, 1)
+    memory_limit: float = option(
+        "Gigabytes for all that a reading holds. Each allows 2.5 million distinct event scores.",
+        4.0,
+        check=between(0, math.inf),
+    )
+    round_digits: int | None = option(
+        "Rank to about this many significant digits, and report the bound on the AUC's error.",
+        check=whole(1, 15),
+    )
+    max_groups: int = option(
+        "The most groups of one column. Periods may number 4,000, unless this is lowered.",
+        1000,
+        check=whole(1),
+        idle=Idle(
+            "by cut slices time grade grade_order fold",
+            "groups, such as those of --by",
+        ),
+    )
 
     @property
     def max_items(self) -> int:

@@ -1,13 +1,15 @@
 """Options that say which rows are judged, and where their columns come from."""
 
 import os
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
 from typing import Any
 
 from scorecheck.core.address import shown, shown_sql
-from scorecheck.errors import InputError, spell_option
-from scorecheck.options.checks import as_tuple, check_needs
+from scorecheck.options.checks import (
+    names,
+    sql,
+)
+from scorecheck.options.declared import Several, Table, option, options_class
 
 
 class Recorded(str):
@@ -20,41 +22,54 @@ class Recorded(str):
         return str, (str(self),)
 
 
-@dataclass(frozen=True, kw_only=True)
+def _checked_keys(name: str, given: Any) -> Any:
+    keys = [f"{a}={b}" for a, b in given.items()] if isinstance(given, Mapping) else given
+    return names("a column's name")(name, keys)
+
+
+def _checked_query(name: str, given: Any) -> Recorded:
+    return given if isinstance(given, Recorded) else _recorded(shown_sql(sql(name, given)), given)
+
+
+def recorded_table(_: str, given: Any, kind: str = "a table") -> Recorded:
+    """``kind`` stands for it, unless it is text or paths."""
+    return given if isinstance(given, Recorded) else _recorded(_in_words(given) or kind, given)
+
+
+@options_class
 class SelectionOptions:
     """Which rows, and from which tables?"""
 
-    where: str | None = None
-    """A SQL condition that a row must meet, such as "desk = 'rates' AND amount > 100"."""
-    join: str | None = None
-    """A second table, whose columns are added to the rows that have the same key."""
-    on: Sequence[str] = ()
-    """Column that is the key of a join, or id=case_id where its names differ. Repeatable."""
-    query: str | None = None
-    """A SQL query. The input is then a SQLite or DuckDB file, or a postgresql:// address."""
+    where: str | None = option(
+        "A SQL condition that a row must meet, such as \"desk = 'rates' AND amount > 100\".",
+        check=sql,
+        changes=("all",),
+    )
+    join: Table = option(
+        "A second table, whose columns are added to the rows that have the same key.",
+        check=recorded_table,
+        needs=("on",),
+        is_input=True,
+        changes=("all",),
+    )
+    on: Several = option(
+        "Column that is the key of a join, or id=case_id where its names differ. Repeatable.",
+        (),
+        check=_checked_keys,
+        needs=("join",),
+        changes=("all",),
+    )
+    query: str | None = option(
+        "A SQL query. The input is then a SQLite or DuckDB file, or a postgresql:// address.",
+        check=_checked_query,
+        changes=("all",),
+    )
 
-    def check(self) -> None:
-        for name in ("where", "query"):
-            text = getattr(self, name)
-            if text is not None and not (isinstance(text, str) and text.strip()):
-                raise InputError(f"{spell_option(name)} must be SQL, given as text.")
-        on: Any = self.on
-        on = [f"{a}={b}" for a, b in on.items()] if isinstance(on, Mapping) else as_tuple(on)
-        object.__setattr__(self, "on", tuple(dict.fromkeys(on)))
-        if not all(isinstance(each, str) for each in self.on):
-            raise InputError(f"{spell_option('on')} is a column's name, or several names.")
-        for name in ("join", "query"):
-            record(self, name, "a table")
-        check_needs(self, "join", "on")
-        check_needs(self, "on", "join")
 
-
-def record(options: object, name: str, kind: str) -> None:
-    """Make an option ``Recorded``. ``kind`` stands for it unless it is text or paths."""
-    if not isinstance(given := getattr(options, name), Recorded | None):
-        recorded = Recorded(shown_sql(given) if name == "query" else _in_words(given) or kind)
-        recorded.given = given
-        object.__setattr__(options, name, recorded)
+def _recorded(shown: str, given: Any) -> Recorded:
+    recorded = Recorded(shown)
+    recorded.given = given
+    return recorded
 
 
 def as_given(option: str | None) -> Any:

@@ -1,24 +1,31 @@
 """Options for labels that nobody verified."""
 
-from dataclasses import dataclass
-
 from scorecheck.errors import InputError, spell_option
-from scorecheck.options.checks import check_needs, check_range
+from scorecheck.options.checks import (
+    between,
+)
+from scorecheck.options.declared import Column, option, options_class
 
 
-@dataclass(frozen=True, kw_only=True)
+@options_class
 class VerificationOptions:
     """What about events that nobody looked for?"""
 
-    audit: str | None = None
-    """Column that is 1 for the rows of a random audit of unflagged rows, otherwise 0 or empty."""
-    audit_rate: float | None = None
-    """The chance that an unflagged row was audited. Default: the audit's share of the audited and
-    unverified rows."""
+    audit: Column = option(
+        "Column that is 1 for the rows of a random audit of unflagged rows, otherwise 0 or empty.",
+        column="label",
+        role="optional",
+        in_reference=False,
+    )
+    audit_rate: float | None = option(
+        "The chance that an unflagged row was audited. Default: the audit's share of the audited "
+        "and unverified rows.",
+        check=between(0, 1, "(]"),
+        needs=("audit",),
+        in_reference=False,
+    )
 
     def check(self) -> None:
-        check_range("audit_rate", self.audit_rate, 0, 1, "(]")
-        check_needs(self, "audit_rate", "audit")
         if self.audit is None:
             return
         unlabeled = getattr(self, "unlabeled", None)

@@ -38,7 +38,7 @@ def in_horizons_unit(times: Array, name: str, options: Options) -> Array:
         if unit is None:
             example = spell_option("horizon", f"{options.horizon_length:g}d")
             raise InputError(f"{name!r} holds durations, so {given} needs a unit, as in {example}.")
-        return np.asarray(times / unit)
+        return np.asarray(times / np.timedelta64(unit))
     if unit is not None:
         raise InputError(
             f"{name!r} holds plain numbers, whose unit is not known, so {given} cannot be used. "

@@ -6,10 +6,15 @@ from typing import Any
 
 from scorecheck.core.values import Label, label_of
 from scorecheck.errors import InputError, spell_option, suggest
-from scorecheck.options import Options
-from scorecheck.reduce.batch import Field, Kind
+from scorecheck.options import OPTIONS, Options
+from scorecheck.reduce.batch import Field
 from scorecheck.reduce.classes import OneClass, share_a_label
 from scorecheck.reduce.labels import event_label
+
+_COLUMNS = {
+    role: [name for name, each in OPTIONS.items() if each.column and each.role == role]
+    for role in ("required", "optional", "divider", "extra")
+}
 
 
 @dataclass(frozen=True)
@@ -119,23 +124,24 @@ class Layout:
 
     def field(self, option: str) -> Field | None:
         """The column that an option names, if it was given."""
-        name = getattr(self.options, option)
-        return None if name is None else Field(name, _KINDS[option])
+        name, kind = getattr(self.options, option), OPTIONS[option].column
+        return None if name is None or kind is None else Field(name, kind)
+
+    def _fields(self, role: str) -> list[Field]:
+        return list(filter(None, map(self.field, _COLUMNS[role])))
 
     @property
     def dividers(self) -> list[str]:
         """The columns whose values name parts of the rows."""
-        named = (*self.options.by, self.options.fold, self.options.repeat, *self.grade_columns)
-        return [name for name in dict.fromkeys(named) if name is not None]
+        named = (each.name for each in self._fields("divider"))
+        return list(dict.fromkeys([*self.options.by, *named, *self.grade_columns]))
 
     @property
     def required(self) -> list[Field]:
         """The columns, other than the label, that a row must have a value in."""
-        options = ("weight", "count", "cluster", "case", "time", "value", "follow_up")
-        named = map(self.field, options)
         fields = [
             *map(self.score_field, self.scores),
-            *filter(None, named),
+            *self._fields("required"),
             *map(self.group_field, self.dividers),
         ]
         return list(dict.fromkeys(fields))
@@ -143,23 +149,9 @@ class Layout:
     @property
     def extras(self) -> list[Field]:
         """The columns that only slices and errors look at. They may be empty."""
-        named = [Field(self.options.id, "key")] if self.options.id else []
-        return [*named, *(Field(name, "feature") for name in self.options.slices)]
+        return [*self._fields("extra"), *(Field(name, "feature") for name in self.options.slices)]
 
     @property
     def fields(self) -> list[Field]:
-        may_be_empty = filter(None, map(self.field, ("closed", "audit")))
+        may_be_empty = self._fields("optional")
         return list(dict.fromkeys([*self.labels, *self.required, *may_be_empty, *self.extras]))
-
-
-_KINDS: dict[str, Kind] = {
-    "weight": "number",
-    "count": "number",
-    "value": "number",
-    "follow_up": "number",
-    "cluster": "key",
-    "case": "key",
-    "time": "time",
-    "closed": "time",
-    "audit": "label",
-}

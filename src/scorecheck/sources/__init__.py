@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from scorecheck.errors import InputError, needs_extra, spell_option
-from scorecheck.options import Options
+from scorecheck.options import OPTIONS, Options
 from scorecheck.options.selection import as_given
 from scorecheck.reduce.batch import Batch, Field, Selected, Source
 from scorecheck.sources.databases import database_kind, run_query
@@ -93,8 +93,8 @@ def _open_tables(
     data: Any, fields: Sequence[Field], options: Options, argument: str = "data"
 ) -> Tables:
     if not is_path(data):
-        for option in ("sheet", "encoding", "separator", "no_header"):
-            if getattr(options, option) not in (None, False):
+        for option in options.changed():
+            if OPTIONS[option].only_files:
                 raise InputError(f"{spell_option(option)} applies only to files.")
         if tables := _open_frame(data, options):
             return tables

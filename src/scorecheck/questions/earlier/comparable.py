@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass
 from pathlib import PureWindowsPath
 from typing import Any
 
@@ -10,40 +10,29 @@ from scorecheck.core.address import shown_sql
 from scorecheck.core.plain import plain
 from scorecheck.core.values import counterparts, label_of
 from scorecheck.engine.view import View
-from scorecheck.options import Options
+from scorecheck.options import OPTIONS
 from scorecheck.questions.earlier.sample import AT_THRESHOLDS, OF_PROBABILITIES, OF_RANKING
 from scorecheck.reduce.batch import Selected
 from scorecheck.reduce.labels import event_label
 
-_COSTS = ("cost_fp", "cost_fn", "cost_per_alert", "loss_rate")
-_LIMITS = ("recall_at_least", "precision_at_least", "fpr_at_most", "alerts_at_most")
-_OF_LABELS = (*OF_RANKING, *OF_PROBABILITIES, *AT_THRESHOLDS, "alert_rate", "cost_per_row")
+_OF_COUNTS = (*AT_THRESHOLDS, "alert_rate", "cost_per_row")
+_OF_LABELS = (*OF_RANKING, *OF_PROBABILITIES, *_OF_COUNTS)
 _EVERYTHING = (*_OF_LABELS, "psi")
-
-_OF_ROWS = ("where", "query", "sheet", "missing")
-
-# The figures that mean something else once an option differs. "choice" is the chosen threshold,
-# and "budget" all that is measured in the queue. Options with no figures are only named.
-_AFFECTED: dict[str, tuple[str, ...]] = {
-    **dict.fromkeys(("label", "positive", "follow_up", "horizon", "competing"), _OF_LABELS),
-    "censoring": _OF_LABELS,
-    **dict.fromkeys(("others", "unlabeled", "weight", "count", "cluster", "case"), _EVERYTHING),
-    **dict.fromkeys(("lower_is_positive", "reverse"), _EVERYTHING),
-    "scale": (*OF_PROBABILITIES, *AT_THRESHOLDS, "alert_rate", "cost_per_row", "psi"),
-    "prevalence": (
-        *("average_precision", *OF_PROBABILITIES, "precision", "alert_rate", "cost_per_row"),
-        *("choice", "budget", "psi"),
-    ),
-    "grade_order": (*AT_THRESHOLDS, "alert_rate", "cost_per_row", "choice"),
-    "fold": OF_RANKING,
-    "max_fpr": ("recall_at_fpr",),
-    "clip": ("slope", "log_loss"),
-    **dict.fromkeys(_COSTS, ("cost_per_row", "choice")),
-    **dict.fromkeys((*_LIMITS, "guarantee_recall", "guarantee_precision"), ("choice",)),
-    **dict.fromkeys(("top", "per", "remove_caught"), ("budget",)),
-    **dict.fromkeys(("join", "on", *_OF_ROWS), _EVERYTHING),
+# What an option's ``changes`` can name, besides one figure, "choice" for the chosen threshold, and
+# "budget" for all that is measured in the queue.
+_KINDS = {
+    "all": _EVERYTHING,
+    "outcomes": _OF_LABELS,
+    "ranking": OF_RANKING,
+    "probabilities": OF_PROBABILITIES,
+    "counts": _OF_COUNTS,
+    "event rate": ("average_precision", "precision", "alert_rate", "cost_per_row"),
 }
-_ONLY_WHETHER = ("weight", "count", "cluster", "case", "fold")  # a column may be renamed
+_AFFECTED = {"label": _OF_LABELS} | {
+    name: tuple(figure for kind in each.changes for figure in _KINDS.get(kind, [kind]))
+    for name, each in OPTIONS.items()
+    if each.changes
+}
 
 _MONTH = (
     r"(?<![a-z])(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?"
@@ -85,8 +74,7 @@ def _in_words(value: Any) -> str:
 
 def unlike(saved: Mapping[str, Any], view: View, names: Mapping[str, str]) -> Iterator[Unlike]:
     """``names`` gives each score's name in the saved result."""
-    defaults = plain({each.name: each.default for each in fields(Options)})
-    defaults["censoring"] = "pooled"  # which a result that records none used
+    defaults = plain({name: each.unrecorded or each.default for name, each in OPTIONS.items()})
     before = defaults | saved["options"] | {"label": saved["data"]["label"]}
     # An earlier release may have saved a query's credentials.
     before["query"] = before["query"] and shown_sql(str(before["query"]))
@@ -125,7 +113,7 @@ def _is_routine(option: str, before: Any, now: Any, data: Mapping[str, Any], vie
     """Whether the option may differ so in a run that asks the same of newer rows."""
     if option == "missing":
         return not (data.get("dropped") or view.dataset.intake.counts["dropped"])
-    if option not in ("join", *_OF_ROWS) or before is None or now is None:
+    if option not in ("join", "where", "query", "sheet") or before is None or now is None:
         return False
     if option == "join" and _is_same_input(data, view):
         return False  # so only the labels changed
@@ -158,7 +146,8 @@ def _differ(option: str, before: Any, now: Any) -> bool:
         return list(map(counterparts(before, now).get, before)) != list(now)
     if option == "on":
         return set(before) != set(now)
-    if option in _ONLY_WHETHER:
+    # A column may be renamed. Another follow-up is another outcome, as another label is.
+    if option not in ("label", "follow_up") and OPTIONS[option].column:
         return (before is None) != (now is None)
     # An array has no name of its own, and scores from 0 to 1 are probabilities unasked.
     if option == "label" and "label" in (before, now):
