@@ -42,6 +42,9 @@ class ClassDataset(Dataset):
     def _keys(self) -> KeyCounts:
         return self.whole._keys
 
+    def with_groups(self, column: str) -> "ClassDataset":
+        return ClassDataset(self.whole.with_groups(column), self.own)
+
     def __reduce__(self) -> tuple[Any, ...]:
         return ClassDataset, (self.whole, self.own)
 

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
@@ -15,7 +15,7 @@ from scorecheck.engine.planner import Planner
 from scorecheck.engine.repeats import check_folds
 from scorecheck.errors import InputError, spell_option
 from scorecheck.reduce.axis import Axis, reverse
-from scorecheck.reduce.batch import Selected, Source
+from scorecheck.reduce.batch import Field, Selected, Source
 from scorecheck.reduce.cases import CaseShuffle, FindDisagreement, as_weighed
 from scorecheck.reduce.censoring import CENSORED, Endings, ListEndings
 from scorecheck.reduce.checking import check_intake
@@ -47,6 +47,8 @@ class Dataset:
 
     def __init__(self, source: Source, layout: Layout, *, stacked: bool = False) -> None:
         self._asked = layout
+        self._open: Callable[[Sequence[Field]], Source] | None = None
+        self._regrouped: dict[str, Dataset] = {}
         self.stack: Dataset | None = None
         self.repeats: list[str] = []
         if layout.options.repeat is not None and not stacked:
@@ -105,6 +107,33 @@ class Dataset:
         if layout.options.fold is not None and not stacked:
             check_folds(self._names_in(layout.options.fold), layout.options)
 
+    @classmethod
+    def opened(cls, open_source: Callable[[Sequence[Field]], Source], layout: Layout) -> "Dataset":
+        """One that can open its source again, for other columns."""
+        dataset = cls(open_source(layout.fields), layout)
+        dataset._open = open_source
+        return dataset
+
+    def with_groups(self, column: str) -> "Dataset":
+        """The same rows, read again with one more column to group by."""
+        if self._open is None:
+            raise InputError(
+                f"A copy of an evaluation holds only the columns in use. Give {column!r} to "
+                f"evaluate in {spell_option('by')}."
+            )
+        if column not in self._regrouped:
+            options = self._asked.options
+            options = replace(options, by=(*options.by, column), cross=False, baseline_group=())
+            layout = replace(self._asked, options=options)
+            self._check_same_rows(source := self._open(layout.fields))
+            self._regrouped[column] = Dataset(source, layout)
+        return self._regrouped[column]
+
+    def _check_same_rows(self, source: Source) -> None:
+        scan = Scan(self.layout, [])
+        if source.fold(scan, scan.merge).fingerprint != self.fingerprint:
+            raise InputError("The rows changed after they were evaluated; evaluate them again.")
+
     def check_time_zone(self) -> None:
         """Not asked of a reference, which may hold none of the times that the zone is for."""
         compared = self.source.zones if isinstance(self.source, Selected) else frozenset()
@@ -143,9 +172,7 @@ class Dataset:
                 f"to_dict() gives, or raise {spell_option('memory_limit')} to {2.1 * size:.2g}."
             )
         held = hold(self.source, rows, options.thread_count)
-        scan = Scan(self.layout, [])
-        if held.fold(scan, scan.merge).fingerprint != self.fingerprint:
-            raise InputError("The rows changed after they were evaluated; evaluate them again.")
+        self._check_same_rows(held)
         return Dataset, (held, self._asked)
 
     def label_spelling(self, *, event: bool) -> str:

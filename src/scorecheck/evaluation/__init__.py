@@ -1,6 +1,7 @@
 """``evaluate`` and the evaluation that it returns."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from scorecheck.engine.dataset import Dataset
@@ -13,6 +14,7 @@ from scorecheck.evaluation.decisions import DecisionQuestions
 from scorecheck.evaluation.earlier import open_earlier
 from scorecheck.evaluation.grades import GradeQuestions
 from scorecheck.evaluation.groups import GroupQuestions
+from scorecheck.evaluation.measure_table import MeasureTable
 from scorecheck.evaluation.measures import MeasureQuestions
 from scorecheck.evaluation.periods import PeriodQuestions
 from scorecheck.evaluation.ranking import RankingQuestions
@@ -25,6 +27,7 @@ from scorecheck.sources import fetched, files_of, open_source
 
 
 class Evaluation(
+    MeasureTable,
     MeasureQuestions,
     RankingQuestions,
     CalibrationQuestions,
@@ -72,7 +75,7 @@ def evaluate(label: Any, score: Any, *, data: Any = None, **options: Any) -> Eva
     layout = Layout(label, names, checked)
     reading = replace(checked, batch_rows=checked.rows_at_once)
     rows = fetched(data, checked)
-    dataset = Dataset(open_source(rows, layout.fields, reading), layout)
+    dataset = Dataset.opened(partial(open_source, rows, options=reading), layout)
     dataset.check_time_zone()
     view = View(dataset, checked)
     earlier, inputs = open_earlier(view), (checked.join, checked.reference, checked.previous)

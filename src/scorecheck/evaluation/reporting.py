@@ -46,10 +46,9 @@ class Reporting(ABC):
         >>> metrics["score.auc"], metrics["score.given.recall"], "score.auc.low" in metrics
         (0.75, 0.5, True)
         """
-        from scorecheck.summary.tracking import flat_class_metrics, flat_metrics
+        from scorecheck.summary.tracking import flat_metrics
 
-        whole = self.to_dict()
-        return (flat_class_metrics if "classes" in whole else flat_metrics)(whole)
+        return flat_metrics(self._summary)
 
     @property
     def findings(self) -> list[Finding]:
@@ -64,7 +63,7 @@ class Reporting(ABC):
         Traceback (most recent call last):
         scorecheck.errors.GateFailed: auc >= 0.8: auc of score is 0.75
         """
-        require(self.to_dict(), conditions)
+        require(self._summary, conditions)
 
     def to_html(
         self,
@@ -106,7 +105,7 @@ class Reporting(ABC):
         """
         from scorecheck.report.tables import save_tables
 
-        return save_tables(self.to_dict(), Path(folder), self._inputs)
+        return save_tables(self._summary, Path(folder), self._inputs)
 
     def __str__(self) -> str:
         """The findings and plain answers."""

@@ -83,6 +83,3 @@ def _safe(name: str) -> str:
         return name
     checksum = blake2b(name.encode(errors="surrogatepass"), digest_size=3).hexdigest()
     return f"{_UNSAFE.sub('_', name)[: _LONGEST_PART - 7]}-{checksum}"
-
-
-flat_class_metrics = flat_metrics
