@@ -11,9 +11,8 @@ from scipy.special import expit, logit, ndtri
 import scorecheck
 from evidence.harness import Run, Table, percent
 from scorecheck.engine.planner import gather
-from scorecheck.questions.periods.alerts import all_periods
-from scorecheck.questions.periods.checks import overall
 from scorecheck.questions.periods.drift import calibration_drift, ranking_drift
+from scorecheck.questions.periods.maturity import all_periods
 from scorecheck.questions.periods.score_drift import compare_scores
 from scorecheck.questions.periods.split import sides, threshold_checks
 
@@ -216,8 +215,9 @@ def split(run: Run) -> Table:
             rows = setting.rows(rng, auc)
             evaluation = setting.evaluate(rows, time="day", split=JULY, **RULES[rule])
             before, after = evaluation._answer(sides(evaluation._view))
-            found = evaluation._answer(threshold_checks(before, after, "score"))
-            yield overall(found)
+            checked = evaluation._answer(threshold_checks(before, after, "score"))
+            found = checked.checks
+            yield checked.verdict
             yield from ["ours"] * any(e.verdict == "failed" and e.worsened for e in found)
             if found and found[0].threshold is not None:
                 yield from ["standard"] * recall_falls(rows, found[0].threshold)

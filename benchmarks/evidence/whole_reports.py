@@ -1,7 +1,8 @@
 """How often a whole report warns of a sound model, and how often of a planted fault."""
 
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
+from types import SimpleNamespace
 from unittest.mock import patch
 
 import numpy as np
@@ -15,6 +16,7 @@ from scorecheck.questions.calibration import summary as calibration
 from scorecheck.questions.data import summary as data
 from scorecheck.questions.groups import summary as groups
 from scorecheck.questions.periods import summary as periods
+from scorecheck.questions.shape import Score
 from scorecheck.report import findings
 
 ASKED = {
@@ -82,15 +84,19 @@ class Setting:
             return evaluation.to_dict()
 
 
-async def _rows_alone(_, part):
-    return {"data": await data.describe(part), "scores": {each: {} for each in part.scores}}
+async def _rows_alone(part, drawn):
+    return await data.describe(part), dict.fromkeys(part.scores, _BLANK)
 
 
 # No finding reads a group's or a period's own tables, which take most of a report's time.
+_BLANK = Score(**dict.fromkeys(each.name for each in fields(Score)))
 _SHORTER = (
-    (groups, "_of_group", _rows_alone),
+    (groups, "scores", SimpleNamespace(describe=_rows_alone)),
+    (groups, "comparisons", SimpleNamespace(describe_overall=lambda *_, **__: given([]))),
+    (groups, "_alerts", lambda *_: given([])),
     (groups, "pooled", lambda _: given([])),
-    (periods, "_describe_period", _rows_alone),
+    (periods, "scores", SimpleNamespace(describe=_rows_alone)),
+    (periods, "_alerts", lambda *_: given([])),
     (calibration, "_curves", lambda *_: given({})),
 )
 

@@ -2,9 +2,11 @@
 
 Within a search, such as that of the periods for drift, each test has a ``Share``. Its p-value is
 adjusted for that, and the search's verdict needs no more. A warning needs more, since the searches
-of a report have one error rate between them: see ``within_chance``.
+of a report have one error rate between them: see ``within_chance``. Tests of one family, whose
+p-values are all at hand, share by ``holm``.
 """
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -57,12 +59,27 @@ class Share:
     def alpha(self) -> float:
         return (1 - self.level) * self.part
 
+    @property
+    def strict_level(self) -> float:
+        """The confidence level of an interval that spends this share."""
+        return 1 - self.alpha
+
     def adjusted(self, p_value: float) -> float:
         """The least error rate of the whole search at which this p-value would pass."""
         return min(p_value / self.part, 1.0)
 
     def rejects(self, p_value: float) -> bool:
         return p_value < self.alpha
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Holm's adjustment for making all these tests. NaN stays NaN and is not counted."""
+    order = sorted((p, i) for i, p in enumerate(p_values) if not math.isnan(p))
+    adjusted, running = list(p_values), 0.0
+    for rank, (p, position) in enumerate(order):
+        running = max(running, min(1.0, p * (len(order) - rank)))
+        adjusted[position] = running
+    return adjusted
 
 
 def within_chance(

@@ -44,16 +44,6 @@ def two_sided_p(statistic: float, df: float = math.inf) -> float:
     return float(2 * stdtr(df, -abs(statistic)))
 
 
-def holm(p_values: Sequence[float]) -> list[float]:
-    """Holm's adjustment for making all these tests. NaN stays NaN and is not counted."""
-    order = sorted((p, i) for i, p in enumerate(p_values) if not math.isnan(p))
-    adjusted, running = list(p_values), 0.0
-    for rank, (p, position) in enumerate(order):
-        running = max(running, min(1.0, p * (len(order) - rank)))
-        adjusted[position] = running
-    return adjusted
-
-
 def wald(
     value: float,
     variance: float,

@@ -57,6 +57,16 @@ def inverted_p(intervals: Intervals, level: float, df: float = math.inf) -> floa
     return max(p_value, 1 - level)
 
 
+def p_beyond(found: Estimate, mark: float, sign: int) -> float:
+    """The two-sided p-value at which the interval, widened or narrowed, would reach the mark.
+    It is 1 unless the value lies past the mark on the side of ``sign``."""
+    gap = replace(found, value=found.value - mark, low=found.low - mark, high=found.high - mark)
+    is_past = sign * gap.value > 1e-12 * abs(mark)
+    if gap.level is None or not is_past or not math.isfinite(gap.low if sign > 0 else gap.high):
+        return 1.0
+    return inverted_p(at_any_level(gap), gap.level)
+
+
 def _root(
     room: Callable[[float], float], at: float, left: float, ends: tuple[float, float]
 ) -> float:

@@ -16,13 +16,12 @@ from scorecheck.evaluation.base import LIMITS, Questions, frame, with_limits
 from scorecheck.measures.counts import OfCounts
 from scorecheck.measures.measure import Measure, Subject, estimate
 from scorecheck.options.checks import check_whole
+from scorecheck.questions.alerts import RATES, leading_rule, matrix_in
 from scorecheck.questions.catalogue import MEASURES, key_of
 from scorecheck.questions.errors.worst import SHOWN, worst
-from scorecheck.questions.groups.alerts import RATES, matrix_under
 from scorecheck.questions.groups.equal_risk import judged_gaps
 from scorecheck.questions.groups.parts import groups_of
 from scorecheck.questions.groups.pooled import LEAST_GROUPS, pooled
-from scorecheck.questions.periods.alerts import leading_rule
 from scorecheck.questions.slices import summary as slices
 
 if TYPE_CHECKING:
@@ -118,8 +117,8 @@ class GroupQuestions(Questions):
         """
         if not self._view.options.slices:
             raise InputError(f"Name the columns to search in {spell_option('slices')}.")
-        found = plain(self._answer(slices.describe_overall(self._view)))
-        listed = found["slices"] + found["slice_search"]["explained"] * bool(explained)
+        weak, search = self._answer(slices.describe_overall(self._view))
+        listed = plain([*weak, *search.explained] if search and explained else weak)
         for each in listed:
             each["conditions"] = "; ".join(map(": ".join, each["conditions"].items()))
             each |= {end: each["value"][end] for end in ("low", "high")}
@@ -238,4 +237,4 @@ async def _in(whole: View, part: View, measure: Measure, score: str) -> Estimate
         return await estimate(part, measure, Subject(score))
     if (rule := await leading_rule(whole, score)) is None:
         raise InputError(f"{measure.title} needs a threshold: pass threshold= to evaluate.")
-    return await measure.of(part, await matrix_under(whole, part, score, rule))
+    return await measure.of(part, await matrix_in(part, score, rule, whole))

@@ -9,10 +9,10 @@ from scorecheck.engine.view import View
 from scorecheck.errors import InputError, spell_option
 from scorecheck.evaluation.base import LIMITS, Questions, frame, with_limits
 from scorecheck.questions.earlier.changes import since
-from scorecheck.questions.periods.alerts import mature_periods
 from scorecheck.questions.periods.drift import calibration_drift, event_rate_drift, ranking_drift
-from scorecheck.questions.periods.maturity import period_length
-from scorecheck.questions.periods.split import OutOfTime, out_of_time
+from scorecheck.questions.periods.maturity import mature_periods, period_length
+from scorecheck.questions.periods.shape import OutOfTime
+from scorecheck.questions.periods.split import out_of_time
 from scorecheck.questions.periods.summary import describe_periods
 from scorecheck.reduce.partitions import Period
 
@@ -45,7 +45,7 @@ class PeriodQuestions(Questions):
         [('2025-01', 1, 1.0), ('2025-02', 1, 0.0)]
         """
         name = self._score(score)
-        periods = self._answer(describe_periods(self._by_period(every)))
+        periods = plain(self._answer(describe_periods(self._by_period(every))))
         schema: dict[str, Any] = {
             "period": str,
             "mature": bool,

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from scorecheck.core.error_rate import holm
 from scorecheck.core.estimate import Estimate
-from scorecheck.design.intervals import holm
 from scorecheck.measures.shape import Comparison, Verdict
 
 

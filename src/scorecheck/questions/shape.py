@@ -17,12 +17,12 @@ from scorecheck.questions.data.shape import Data, Rows
 from scorecheck.questions.earlier.shape import Earlier, ScoreBands
 from scorecheck.questions.folds.shape import Folds
 from scorecheck.questions.grades.shape import Grades
-from scorecheck.questions.groups.shape import Gap, GroupAlerts, GroupDifference, Pooled
-from scorecheck.questions.periods.shape import Alerts, Drift, Maturity, Split, Stability
+from scorecheck.questions.groups.shape import GroupAlerts, GroupDifference, GroupGap, PooledEstimate
+from scorecheck.questions.periods.shape import Drift, Maturity, Split, Stability
 from scorecheck.questions.ranking.shape import Ranking
 from scorecheck.questions.recalibration.shape import MiscalibrationCost
 from scorecheck.questions.slices.shape import Search, Slice
-from scorecheck.questions.thresholds.shape import AtThreshold, Choice, NetBenefit
+from scorecheck.questions.thresholds.shape import Alerts, AtThreshold, Choice, NetBenefit
 from scorecheck.questions.verification.shape import ScoreVerification, Verification
 from scorecheck.questions.zones.shape import Zone
 
@@ -103,8 +103,8 @@ class Summary(Result):
     verification: Verification | None
     groups: dict[str, dict[str, Group]]
     group_differences: Sequence[GroupDifference]
-    gaps: Sequence[Gap]
-    pooled: Sequence[Pooled]
+    gaps: Sequence[GroupGap]
+    pooled: Sequence[PooledEstimate]
     folds: Folds | None
     slices: Sequence[Slice]
     slice_search: Search | None

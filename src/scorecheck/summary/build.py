@@ -2,10 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import get_type_hints
 
 from scorecheck.core.plain import plain
-from scorecheck.engine.planner import gather, gather_all, gather_by
+from scorecheck.engine.planner import gather, gather_by
 from scorecheck.engine.view import View
 from scorecheck.measures.macro import Classes
 from scorecheck.questions import scores
@@ -16,7 +15,6 @@ from scorecheck.questions.comparison.worklist_size import plan_worklist
 from scorecheck.questions.data import summary as data
 from scorecheck.questions.earlier import summary as earlier
 from scorecheck.questions.earlier.sample import Earlier
-from scorecheck.questions.earlier.shape import ScoreBands
 from scorecheck.questions.folds import summary as folds
 from scorecheck.questions.groups import summary as groups
 from scorecheck.questions.periods import summary as periods
@@ -38,30 +36,36 @@ async def summarize(whole: View, judged: View, samples: Mapping[str, Earlier]) -
             verification.describe_overall(judged, plan_worklist),
             folds.describe_overall(judged),
         ),
-        gather_all(
-            [
-                groups.describe_overall(judged),
-                slices.describe_overall(judged),
-                periods.describe_overall(whole, judged),
-                earlier.describe_overall(judged, samples),
-            ]
+        gather(
+            groups.describe_overall(judged),
+            slices.describe_overall(judged),
+            periods.describe_overall(whole, judged),
+            earlier.describe_overall(judged, samples),
         ),
         earlier.score_bands(judged),
     )
+    (grouped, differences, gaps, pooled), (weak, search), over_time, since = parts
+    by_period, drift, split, maturity = over_time
     summary = Summary(
         schema=SCHEMA,
         version=__version__,
         data=data.with_input(rows, whole),
-        scores={
-            name: replace(each, score_bands=typed(ScoreBands, bands[name]))
-            for name, each in results.items()
-        },
+        scores={name: replace(each, score_bands=bands[name]) for name, each in results.items()},
         comparisons=compared,
         verification=verified,
         folds=folded,
-        **{
-            key: typed(get_type_hints(Summary)[key], e) for part in parts for key, e in part.items()
-        },
+        groups=grouped,
+        group_differences=differences,
+        gaps=gaps,
+        pooled=pooled,
+        slices=weak,
+        slice_search=search,
+        periods=by_period,
+        drift=drift,
+        split=split,
+        maturity=maturity,
+        reference=since.get("reference"),
+        previous=since.get("previous"),
         options=whole.options,
         findings=(),
     )

@@ -4,8 +4,9 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from scorecheck.core.error_rate import holm
 from scorecheck.core.estimate import Estimate
-from scorecheck.design.intervals import crossing, holm
+from scorecheck.design.intervals import crossing
 from scorecheck.design.proportions import ONE_CLUSTER
 from scorecheck.measures.band_range import BandRange
 from scorecheck.measures.odds import without_rounding

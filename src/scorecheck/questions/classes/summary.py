@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from scorecheck.core.error_rate import holm
 from scorecheck.core.plain import plain
-from scorecheck.design.intervals import holm
 from scorecheck.engine.planner import gather, gather_all, gather_by
 from scorecheck.engine.view import View
 from scorecheck.measures.catalogue import CATALOGUE

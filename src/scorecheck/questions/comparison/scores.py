@@ -4,9 +4,10 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from scorecheck.core.error_rate import holm
 from scorecheck.core.estimate import Estimate
 from scorecheck.design import design_of
-from scorecheck.design.intervals import holm, welch_df
+from scorecheck.design.intervals import welch_df
 from scorecheck.design.inversion import Intervals
 from scorecheck.engine.planner import gather, given
 from scorecheck.engine.view import View

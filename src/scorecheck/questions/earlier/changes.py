@@ -10,12 +10,12 @@ import numpy as np
 from scorecheck.core.error_rate import Share
 from scorecheck.core.estimate import Estimate, undefined
 from scorecheck.design.intervals import two_sided_p, welch_df
+from scorecheck.design.inversion import p_beyond
 from scorecheck.engine.planner import gather, given
 from scorecheck.engine.view import View
-from scorecheck.measures.paired import NO_GAP, difference, tested
-from scorecheck.measures.shape import Verdict
+from scorecheck.measures.paired import NO_GAP, tested
+from scorecheck.measures.parts import Parts
 from scorecheck.options.calibration import unwaived
-from scorecheck.questions.budgets.rules import rules_of
 from scorecheck.questions.data import summary as data
 from scorecheck.questions.earlier.sample import (
     Asked,
@@ -26,56 +26,17 @@ from scorecheck.questions.earlier.sample import (
     figures,
     sum_of_weights,
 )
-from scorecheck.questions.earlier.shares import Moved, Shares, moved, shares_like
-from scorecheck.questions.periods.checks import Check, Held, check, demands, overall, p_beyond
-from scorecheck.questions.periods.shape import RATIO_THAT_MATTERS
+from scorecheck.questions.earlier.shape import FixedTest, Moved, SampleChange
+from scorecheck.questions.earlier.shares import Shares, moved, shares_like
+from scorecheck.questions.periods.checks import check_rules
+from scorecheck.questions.periods.shape import RATIO_THAT_MATTERS, Thresholds
 
 # Half of the error rate of `worse-than-before` goes to the AUC, and these share the other half.
 _ALSO_WATCHED = ("average_precision", "recall_at_fpr", "observed_over_expected", "slope")
 _FOLLOW_THE_RATE = ("average_precision", "brier", "log_loss", "precision", "cost_per_row")
-# As in `drift`: the share by which a ratio must move to matter.
 _SAME_ROWS = "the rows are the same"
 
 Described = Mapping[str, Any]
-
-
-@dataclass(frozen=True)
-class SampleChange:
-    """``difference`` is now minus before. ``verdict`` and ``p_value`` are for this measure alone;
-    ``worsened`` is a loss of the model's own, allowing for the measures and scores watched, as
-    ``worsened_p_value`` does."""
-
-    score: str
-    measure: str
-    rule: str | None
-    threshold: float | None
-    before: float
-    now: float
-    difference: Estimate
-    p_value: float
-    verdict: Verdict
-    margin: float
-    worsened: bool
-    worsened_p_value: float
-    reason: str | None
-
-
-@dataclass(frozen=True)
-class FixedTest:
-    """The ECB's test that the AUC has fallen, which takes the earlier one as known."""
-
-    statistic: float = math.nan
-    p_value: float = math.nan
-    reason: str | None = None
-
-
-@dataclass(frozen=True)
-class Thresholds:
-    """``reason`` says why no threshold could be chosen on the earlier sample."""
-
-    verdict: Held
-    reason: str | None
-    checks: list[Check]
 
 
 @dataclass(frozen=True)
@@ -188,9 +149,9 @@ class _Pair:
             return undefined(str(now.reason))
         if self.same_rows and math.isclose(before.value, now.value):
             return replace(NO_GAP, level=self.view.level, method=_SAME_ROWS)
-        shared = ours.correlation(theirs) * now.se * before.se if ours and theirs else 0.0
-        variance = max(now.se**2 + before.se**2 - 2 * shared, 0.0)
-        return difference(self.view, asked.measure, now, before, variance)
+        correlation = ours.correlation(theirs) if ours and theirs else 0.0
+        covariance = np.array([[1, correlation], [correlation, 1]])
+        return Parts(asked.measure, (now, before), covariance).difference(self.view)
 
     def _df(self, now: Estimate, before: Estimate) -> float:
         """Welch's, from the rows or else the clusters."""
@@ -220,21 +181,10 @@ class _Pair:
         return self._share.among(len(_ALSO_WATCHED)).adjusted(p_value)
 
     def thresholds(self, changes: Mapping[Asked, SampleChange]) -> Thresholds:
-        options, choice = self.view.options, self.old.choice
-        rules = rules_of(options, choice)
-        limits = {
-            (rule, key): limit
-            for rule in rules
-            for key, limit in demands(options, rule.name, sum_of_weights(self.old_data)).items()
+        found = {
+            (e.rule, e.key): (self.old.figures[e].estimate, self.now[e].estimate, change.difference)
+            for e, change in changes.items()
+            if e.rule
         }
-        checks, share = [], self._share.among(len(limits))
-        for (rule, key), limit in limits.items():
-            asked = Asked(key, rule)
-            before, now = self.old.figures[asked].estimate, self.now[asked].estimate
-            found = before, now, changes[asked].difference
-            checks.append(check(*rule, key, limit, found, share, unverified=self.unverified))
-        unmet = choice.reason and (choice.rule != "youden" or not rules)
-        verdict = overall(checks)
-        if unmet and verdict == "held":
-            verdict = "cannot_tell"
-        return Thresholds(verdict, choice.reason if unmet else None, checks)
+        rows = sum_of_weights(self.old_data)
+        return check_rules(self.view, self.old.choice, rows, found, unverified=self.unverified)

@@ -14,6 +14,7 @@ from scorecheck.options import Options
 from scorecheck.questions.budgets.rules import AlertRule, at_the_share, rules_of
 from scorecheck.questions.catalogue import MEASURES
 from scorecheck.questions.data import summary as data
+from scorecheck.questions.earlier.shape import Unlike
 from scorecheck.questions.earlier.shares import Shares, grade_shares, own_shares
 from scorecheck.questions.periods.checks import demands
 from scorecheck.questions.thresholds.choice import choose
@@ -58,7 +59,7 @@ class Earlier:
     source: str
     data: Mapping[str, Any]
     scores: Mapping[str, Scored]
-    unlike: list[dict[str, Any]] = field(default_factory=list)
+    unlike: list[Unlike] = field(default_factory=list)
     findings: list[tuple[str, str | None]] | None = None
 
     @property
@@ -72,8 +73,9 @@ def sum_of_weights(described: Mapping[str, Any]) -> float:
 
 def everything_asked(options: Options, choice: Choice, *, probability: bool) -> list[Asked]:
     asked = [Asked(key) for key in OF_RANKING + OF_PROBABILITIES * probability]
+    demanded = demands(options, choice, 1.0)
     for rule in rules_of(options, choice):
-        keys = dict.fromkeys([*AT_THRESHOLDS, *demands(options, rule.name, 1.0)])
+        keys = dict.fromkeys([*AT_THRESHOLDS, *(key for of, key in demanded if of == rule)])
         asked += [Asked(key, rule) for key in keys]
     return asked
 

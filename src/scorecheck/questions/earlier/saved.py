@@ -10,6 +10,7 @@ from scorecheck.design.intervals import critical_value
 from scorecheck.engine.view import View
 from scorecheck.errors import InputError, spell_option
 from scorecheck.questions.budgets.rules import SAME_SHARE, AlertRule
+from scorecheck.questions.earlier import shape
 from scorecheck.questions.earlier.comparable import Unlike, unlike
 from scorecheck.questions.earlier.sample import (
     OF_RANKING,
@@ -63,7 +64,7 @@ def _read(source: str, saved: Saved, view: View, rows: float) -> Earlier:
         for each in saved["findings"]
         if each["score"] in (None, *today)
     ]
-    stated = [vars(each) | {"reason": each.reason} for each in differences]
+    stated = [shape.Unlike(**vars(each), reason=each.reason) for each in differences]
     return Earlier(source, data, scores, stated, findings)
 
 

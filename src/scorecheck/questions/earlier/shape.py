@@ -10,7 +10,7 @@ from scorecheck.core.estimate import Estimate
 from scorecheck.core.plain import optional
 from scorecheck.core.result import Result
 from scorecheck.measures.shape import Verdict
-from scorecheck.questions.periods.shape import Check, Held, Stability
+from scorecheck.questions.periods.shape import Stability, Thresholds
 from scorecheck.questions.thresholds.shape import Rule
 
 
@@ -29,7 +29,7 @@ class ScoreBands(Bands):
 
 
 @dataclass(frozen=True)
-class Change(Result):
+class SampleChange(Result):
     """``difference`` is now minus before. ``verdict`` and ``p_value`` are for this measure alone;
     ``worsened`` is a loss of the model's own, allowing for the measures and scores watched, as
     ``worsened_p_value`` does."""
@@ -75,14 +75,9 @@ class FixedTest(Result):
 
 
 @dataclass(frozen=True)
-class Thresholds(Result):
-    verdict: Held
-    reason: str | None
-    checks: Sequence[Check]
-
-
-@dataclass(frozen=True)
 class Unlike(Result):
+    """An option that differs, and the figures of ``scores`` that it keeps from being compared."""
+
     option: str
     before: object
     now: object
@@ -101,7 +96,7 @@ class Turnover(Result):
 class Earlier(Result):
     source: str
     data: Mapping[str, Any]  # the JSON's ``data``, as some release saved it
-    changes: Sequence[Change]
+    changes: Sequence[SampleChange]
     psi: dict[str, Moved]
     fixed_auc_test: dict[str, FixedTest]
     thresholds: dict[str, Thresholds]

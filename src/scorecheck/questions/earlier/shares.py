@@ -1,7 +1,7 @@
 """The share of a sample in each band of its scores, and another sample's PSI in the same bands."""
 
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import repeat
 from typing import Any
 
@@ -12,10 +12,11 @@ from scorecheck.core.values import counterparts, name_of
 from scorecheck.design import design_of
 from scorecheck.design.pools import PoolSums, pooled
 from scorecheck.engine.view import View
+from scorecheck.questions.earlier.shape import Band, Bands, Moved
 from scorecheck.questions.grades.scale import rating_scale
 from scorecheck.questions.periods.score_bands import ScoreBands, banded_tally
 from scorecheck.questions.periods.score_drift import on_shares
-from scorecheck.questions.periods.stability import BandWeights, Stability, stability
+from scorecheck.questions.periods.stability import BandWeights, stability
 from scorecheck.reduce.axis import Axis
 from scorecheck.reduce.tally import Tally
 
@@ -32,15 +33,10 @@ class Shares:
     by_cluster: PoolSums | None = None
     grades: tuple[str, ...] = ()
 
-    def saved(self) -> dict[str, Any]:
+    def saved(self) -> Bands:
         sum_w, square = self.banded.sum_w, self.banded.square
-        return {
-            "edges": self.edges,
-            "ties": self.ties,
-            **({"grades": self.grades} if self.grades else {}),
-            "shares": self.banded.shares,
-            "effective_rows": sum_w * np.divide(sum_w, square, out=0.0 * sum_w, where=square > 0),
-        }
+        rows = sum_w * np.divide(sum_w, square, out=0.0 * sum_w, where=square > 0)
+        return Bands(self.edges, self.ties, self.banded.shares, rows, grades=self.grades)
 
     @staticmethod
     def load(saved: dict[str, Any], df: float) -> "Shares":
@@ -61,22 +57,6 @@ class Shares:
         banded = BandWeights(members @ self.banded.sum_w, members @ self.banded.square)
         pools = self.by_cluster and replace(self.by_cluster, sums=members @ self.by_cluster.sums)
         return Shares([], [], banded, self.df, pools, grades)
-
-
-@dataclass(frozen=True)
-class Band:
-    """``low`` and ``high`` are equal for one value, and None at an open end or for a grade."""
-
-    low: float | None
-    high: float | None
-    before: float
-    now: float
-    grade: str | None = None
-
-
-@dataclass(frozen=True)
-class Moved(Stability):
-    bands: list[Band] = field(default_factory=list)
 
 
 async def own_shares(view: View, score: str, *, joined: bool) -> Shares:

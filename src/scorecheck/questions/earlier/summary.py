@@ -1,46 +1,43 @@
 """The ``reference`` and ``previous`` keys, and what a later comparison needs of this result."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
 
 from scorecheck.engine.planner import gather, gather_by
 from scorecheck.engine.view import View
+from scorecheck.questions.earlier import shape
 from scorecheck.questions.earlier.changes import since
 from scorecheck.questions.earlier.sample import Earlier
-from scorecheck.questions.earlier.shape import Turnover
+from scorecheck.questions.earlier.shape import ScoreBands, Turnover
 from scorecheck.questions.earlier.shares import grade_shares, own_shares
 
-KINDS = ("reference", "previous")
 # These speak of a comparison that is not made again, so their absence resolves nothing.
 _OF_COMPARISONS = ("worse-than-before", "not-comparable", "same-rows")
 
 
-async def describe_overall(view: View, samples: Mapping[str, Earlier]) -> dict[str, Any]:
-    found = await gather_by({kind: describe(view, each) for kind, each in samples.items()})
-    return dict.fromkeys(KINDS) | found
+async def describe_overall(view: View, samples: Mapping[str, Earlier]) -> dict[str, shape.Earlier]:
+    return await gather_by({kind: describe(view, each) for kind, each in samples.items()})
 
 
-async def describe(view: View, earlier: Earlier) -> dict[str, Any]:
+async def describe(view: View, earlier: Earlier) -> shape.Earlier:
     scores = await gather_by({each: since(view, each, earlier) for each in view.scores})
-    return {
-        "source": earlier.source,
-        "data": earlier.data,
-        "changes": [change for each in scores.values() for change in each.changes],
-        **{
-            key: {name: getattr(each, key) for name, each in scores.items()}
-            for key in ("psi", "fixed_auc_test", "thresholds")
-        },
-        "same_rows": [name for name, each in scores.items() if each.same_rows],
-        "unlike": earlier.unlike,
-    }
+    return shape.Earlier(
+        source=earlier.source,
+        data=earlier.data,
+        changes=[change for each in scores.values() for change in each.changes],
+        psi={name: each.psi for name, each in scores.items()},
+        fixed_auc_test={name: each.fixed_auc_test for name, each in scores.items()},
+        thresholds={name: each.thresholds for name, each in scores.items()},
+        same_rows=[name for name, each in scores.items() if each.same_rows],
+        unlike=earlier.unlike,
+    )
 
 
-async def score_bands(view: View) -> dict[str, Any]:
-    async def of(score: str) -> dict[str, Any]:
+async def score_bands(view: View) -> dict[str, ScoreBands]:
+    async def of(score: str) -> ScoreBands:
         bands, grades = await gather(
             own_shares(view, score, joined=False), grade_shares(view, score, joined=False)
         )
-        return bands.saved() | {"by_grade": grades and grades.saved()}
+        return ScoreBands(**vars(bands.saved()), by_grade=grades.saved() if grades else None)
 
     return await gather_by({each: of(each) for each in view.scores})
 

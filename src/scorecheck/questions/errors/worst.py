@@ -11,8 +11,8 @@ from scorecheck.core.arrays import Ints
 from scorecheck.core.values import name_of
 from scorecheck.engine.planner import gather_by
 from scorecheck.engine.view import View
+from scorecheck.questions.alerts import leading_rule
 from scorecheck.questions.budgets.rules import Flags
-from scorecheck.questions.periods.alerts import leading_rule
 from scorecheck.reduce.axis import reverse
 from scorecheck.reduce.batch import Field
 from scorecheck.reduce.checking import absent_in

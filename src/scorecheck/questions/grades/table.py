@@ -6,9 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from scorecheck.core.error_rate import Share
+from scorecheck.core.error_rate import Share, holm
 from scorecheck.core.estimate import undefined
-from scorecheck.design.intervals import holm
 from scorecheck.design.proportions import ONE_CLUSTER
 from scorecheck.measures.band_range import UNREACHED, BandRange
 from scorecheck.questions.calibration.bands import jeffreys
@@ -72,7 +71,7 @@ def adjusted(
         if not band_range.banded.design.why_dependent:
             return grade.binomial_p_value if rho is None else grade.vasicek_p_value
         # Few clusters have heavier tails at this test's own level than at the report's.
-        return _tail(band_range.at_level(1 - share.among(tests).alpha), [band_range], rho)
+        return _tail(band_range.at_level(share.among(tests).strict_level), [band_range], rho)
 
     found = holm(list(map(p_value, grades, ranges)))
     return [

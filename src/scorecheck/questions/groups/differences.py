@@ -1,17 +1,20 @@
 """Which groups differ from the others by more than chance, among so many groups."""
 
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
 import numpy as np
 
 from scorecheck.core.arrays import Bools, Floats
 from scorecheck.core.error_rate import LEVEL_OF_BLAME, Share
 from scorecheck.design import design_of
-from scorecheck.engine.planner import gather, gather_all, gather_by, given
+from scorecheck.design.intervals import critical_value, two_sided_p
+from scorecheck.engine.planner import gather, gather_all, gather_by
 from scorecheck.engine.view import View
-from scorecheck.measures.across import Across, across
 from scorecheck.measures.catalogue import AUC, OBSERVED_OVER_EXPECTED
 from scorecheck.measures.measure import Measure, Subject
+from scorecheck.measures.parts import Across, Parts, across
 from scorecheck.options.calibration import unwaived
-from scorecheck.questions.groups.outliers import outliers
 from scorecheck.questions.groups.parts import groups_of
 from scorecheck.questions.groups.shape import GroupDifference
 
@@ -42,20 +45,21 @@ async def _differing(
     view: View, share: Share, column: str, score: str, measure: Measure
 ) -> list[GroupDifference]:
     async def at(rate: Share) -> Across:
-        strict = view.with_options(confidence_level=1 - rate.alpha)
+        strict = view.with_options(confidence_level=rate.strict_level)
         return await across(await groups_of(strict, column), measure, Subject(score))
 
     of_blame = Share(LEVEL_OF_BLAME).among(len(await groups_of(view, column)))
     groups, ordered = await gather(at(share), at(of_blame))
-    tied = len(groups.parts) > 1 and await design_of(view).df() < _FEW_CLUSTERS
-    found, blamed, covariance = await gather(
-        groups.estimates(), ordered.estimates(), groups.covariance() if tied else given(None)
+    independent = len(groups.views) < 2 or await design_of(view).df() >= _FEW_CLUSTERS
+    tested, blamed = await gather(
+        groups.estimated(independent=independent), ordered.estimated(independent=True)
     )
-    usable = [position for position, each in enumerate(found.values()) if each.level is not None]
-    names = [name for name, each in found.items() if each.level is not None]
-    all_totals = [await groups.parts[name].totals() for name in names]
+    usable = [place for place, each in enumerate(tested.estimates) if each.level is not None]
+    blamed, tested = replace(tested, estimates=blamed.estimates).take(usable), tested.take(usable)
+    names = np.array(list(groups.views), object)[usable]
+    all_totals = [await groups.views[name].totals() for name in names]
     # Rows weigh the ratios: a group that holds more events than expected must not count for more.
-    sizes = [each.events.sum_w if measure is AUC else each.sum_w for each in all_totals]
+    sizes = np.array([e.events.sum_w if measure is AUC else e.sum_w for e in all_totals])
 
     def counted(ratios: Floats) -> Floats:
         return np.array([unwaived(each, view.options.tolerate) for each in ratios])
@@ -69,13 +73,11 @@ async def _differing(
     def badness(values: Floats) -> Floats:
         return -values if measure is AUC else np.abs(np.log(np.maximum(counted(values), 1e-300)))
 
-    among = None if covariance is None else covariance[np.ix_(usable, usable)]
     differences = []
-    for_blame, for_tests = ([each[name] for name in names] for each in (blamed, found))
-    for place, mean, p_value in outliers(for_blame, for_tests, sizes, among, material, badness):
+    for place, mean, p_value in _outliers(blamed, tested, sizes, material, badness):
         if not share.rejects(p_value):
             break
-        value = found[names[place]].value
+        value = tested.estimates[place].value
         worse = bool(np.diff(badness(np.array([mean, value])))[0] > 0)
         differences.append(
             GroupDifference(
@@ -91,3 +93,41 @@ async def _differing(
             )
         )
     return differences
+
+
+def _outliers(
+    blamed: Parts,
+    tested: Parts,
+    sizes: Floats,
+    material: Callable[[Floats, Floats], Bools],
+    badness: Callable[[Floats], Floats],
+) -> Iterator[tuple[int, float, float]]:
+    """Positions in the order of their blame, each with the weighted mean of the others and the
+    p-value of the clearest gap that is left. Each is set aside in its turn, or one bad group would
+    make every good one differ.
+
+    The two sets of estimates differ only in their level. Limits are lopsided, so the level of the
+    tests would change the order, and that is why the blame has its own.
+
+    A gap has two sides. Where the clearest is the better side, and is half of what is left or one
+    of two, the worse side is named instead.
+    """
+    values = np.array([each.value for each in tested.estimates])
+    left, p_value = list(range(len(values))), 0.0
+    while len(left) > 1:
+        shares = sizes[left] / sizes[left].sum()
+        (others, clarity), (_, strict) = (
+            e.take(left).against_rest(shares) for e in (blamed, tested)
+        )
+        clarity, strict = np.array([clarity, strict]) * material(values[left], others)
+        if not clarity.max() > 0:
+            return
+        clearest = int(clarity.argmax())
+        of_worse = clarity * (badness(values[left]) > badness(others))
+        one_of_two = len(left) == 2 and of_worse.any()
+        if one_of_two or (of_worse.max() > 1 and shares[clearest] > 0.5 - 1e-9):
+            clearest = int(of_worse.argmax())
+        level = tested.estimates[0].level
+        assert level is not None
+        p_value = max(p_value, two_sided_p(strict.max() * critical_value(level)))
+        yield left.pop(clearest), float(others[clearest]), p_value

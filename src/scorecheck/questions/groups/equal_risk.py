@@ -6,7 +6,7 @@ probabilities are true. Such a gap is a fault only if rows with the same score d
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
@@ -19,9 +19,11 @@ from scorecheck.design.intervals import two_sided_p
 from scorecheck.design.two_by_two import ratio_limits
 from scorecheck.engine.planner import gather, gather_all, gather_by
 from scorecheck.engine.view import View, shared
-from scorecheck.questions.groups.gaps import GroupGap, gaps
+from scorecheck.measures.catalogue import EVENT_RATE
+from scorecheck.measures.measure import Subject
+from scorecheck.questions.groups.gaps import gaps
 from scorecheck.questions.groups.parts import groups_of
-from scorecheck.questions.periods.alerts import event_rate
+from scorecheck.questions.groups.shape import GroupGap
 from scorecheck.reduce.cuts import Cuts, distinct
 from scorecheck.reduce.tally import Tally
 
@@ -31,24 +33,16 @@ _STEEPEST = 5
 _OF_ONE_CLASS = ("recall", "false_positive_rate")
 
 
-@dataclass(frozen=True)
-class JudgedGap(GroupGap):
-    """A gap that was ``found`` is ``explained`` unless it is shown to be more than one of risk."""
-
-    explained: bool = False
-    unexplained_p_value: float = math.nan
-
-
 @shared
-async def judged_gaps(view: View) -> list[JudgedGap]:
+async def judged_gaps(view: View) -> list[GroupGap]:
     every = await gaps(view)
     pairs = list(dict.fromkeys(_pair(each) for each in every if each.found))
     share = Share(view.level).among(len(pairs))
     at_equal_scores = await gather_by({each: _at_equal_scores(view, *each) for each in pairs})
 
-    async def judged(rates: Mapping[str, GroupGap]) -> list[JudgedGap]:
+    async def judged(rates: Mapping[str, GroupGap]) -> list[GroupGap]:
         if not any(each.found for each in rates.values()):
-            return [JudgedGap(**vars(each)) for each in rates.values()]
+            return list(rates.values())
         p_value = share.adjusted(at_equal_scores[_pair(rates["recall"])])
         own = await gather_by(
             {key: _unexplained(view, rates, key, p_value) for key in _OF_ONE_CLASS}
@@ -56,11 +50,9 @@ async def judged_gaps(view: View) -> list[JudgedGap]:
         # The other rates follow from these two and the event rate.
         left = {key: max(e.p_value, own.get(key, min(own.values()))) for key, e in rates.items()}
         return [
-            JudgedGap(
-                **vars(e), explained=left[key] >= 1 - view.level, unexplained_p_value=left[key]
-            )
+            replace(e, explained=left[key] >= 1 - view.level, unexplained_p_value=left[key])
             if e.found
-            else JudgedGap(**vars(e))
+            else e
             for key, e in rates.items()
         ]
 
@@ -84,7 +76,8 @@ async def _unexplained(
     if not (of_nonevents.difference.low > 0 if higher else of_nonevents.difference.high < 0):
         return gap.p_value
     groups = await groups_of(view, gap.column)
-    low, high = ratio_limits(*await gather_all(event_rate(groups[e]) for e in _pair(gap)[1:3]))
+    both = (EVENT_RATE.interval(groups[e], Subject(gap.score)) for e in (gap.group, gap.baseline))
+    low, high = ratio_limits(*await gather_all(both))
     # The least gap that the rows show, and the most that the event rates could differ that way.
     least, most = (gap.ratio.low, high) if higher else (_inverse(gap.ratio.high), _inverse(low))
     if most < min(least ** (1 / _STEEPEST), view.options.tolerance):

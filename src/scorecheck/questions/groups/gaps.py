@@ -2,20 +2,19 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from scorecheck.core.arrays import Floats
+from scorecheck.core.error_rate import Share, holm
 from scorecheck.core.estimate import Estimate, undefined
 from scorecheck.design import design_of
 from scorecheck.design.counts import Matrix
 from scorecheck.design.influence import Influence
 from scorecheck.design.intervals import (
     critical_value,
-    difference_limits,
-    holm,
     two_sided_p,
     welch_df,
     widened,
@@ -25,33 +24,13 @@ from scorecheck.design.two_by_two import LEAST_RATIO, fisher_z, ratio_limits
 from scorecheck.engine.planner import gather, gather_all, given
 from scorecheck.engine.view import View, shared
 from scorecheck.measures.counts import Proportion
+from scorecheck.measures.parts import Parts, design_effects
+from scorecheck.questions.alerts import RATES, matrix_in, rules_in_force
 from scorecheck.questions.budgets.rules import AlertRule
-from scorecheck.questions.groups.alerts import RATES, matrix_under
 from scorecheck.questions.groups.parts import baseline_of, groups_of
-from scorecheck.questions.periods.alerts import rules_in_force
+from scorecheck.questions.groups.shape import GroupGap
 
 _MOST_CELLS = 400  # of all groups together, for one table by cluster to serve every rate
-
-
-@dataclass(frozen=True)
-class GroupGap:
-    """``p_value`` is Holm-adjusted over all gaps of the report. ``found`` says that it is beyond
-    chance, and that the ratio is large enough to matter."""
-
-    column: str
-    group: str
-    baseline: str
-    score: str
-    rule: str
-    threshold: float | None
-    measure: str
-    group_rate: float
-    baseline_rate: float
-    difference: Estimate
-    ratio: Estimate
-    p_value_unadjusted: float
-    p_value: float = math.nan
-    found: bool = False
 
 
 class _GroupRate(NamedTuple):
@@ -71,12 +50,11 @@ async def gaps(view: View) -> list[GroupGap]:
     every = [e for each in await gather_all(_of_column(view, *e) for e in asked) for e in each]
     # A pass rate is one minus the alert rate before it, so the two are one test.
     tests = [math.nan if e.measure == "pass_rate" else e.p_value for e in every]
-    adjusted = holm(tests)
-    judged = []
+    adjusted, share, judged = holm(tests), Share(view.level), []
     for position, each in enumerate(every):
         p_value = adjusted[position - (each.measure == "pass_rate")]
         material = not LEAST_RATIO <= round(each.ratio.value, 9) <= 1 / LEAST_RATIO
-        judged.append(replace(each, p_value=p_value, found=material and p_value < 1 - view.level))
+        judged.append(replace(each, p_value=p_value, found=material and share.rejects(p_value)))
     return judged
 
 
@@ -86,7 +64,7 @@ async def _of_column(view: View, column: str, score: str) -> list[GroupGap]:
 
     async def under(rule: AlertRule) -> list[GroupGap]:
         views = list(groups.values())
-        matrices = await gather_all(matrix_under(view, each, score, rule) for each in views)
+        matrices = await gather_all(matrix_in(each, score, rule, view) for each in views)
         parts = list(zip(views, matrices, strict=True))
         sides, shared_with_base = await gather(
             gather_all(gather_all(_side(*part, e) for e in RATES.values()) for part in parts),
@@ -94,10 +72,10 @@ async def _of_column(view: View, column: str, score: str) -> list[GroupGap]:
         )
         found = []
         for at, name in enumerate(names):
-            for rate, measure in enumerate(RATES.values() if at != base else ()):
+            for rate, (key, measure) in enumerate(RATES.items() if at != base else ()):
                 own, other = sides[at][rate], sides[base][rate]
                 covariance = 0.0 if shared_with_base is None else shared_with_base[at, rate]
-                place = (column, name, baseline, score, *rule, measure.key)
+                place = (column, name, baseline, score, *rule, key)
                 compared = _compared(measure, own, other, float(covariance))
                 found.append(GroupGap(*place, own.value, other.value, *compared))
         return found
@@ -159,38 +137,28 @@ def _compared(
 
     def shares(slope: float, base_slope: float) -> tuple[Estimate, Estimate, float]:
         """As independent shares that give this contrast its variance; with their gain in rows."""
-        gain = _gain(own, base, covariance, slope, base_slope)
+        gain = 1 / float(design_effects(np.array([[slope, -base_slope]]), products, of_rows)[0])
         first, second = (design_of(e.view).share_estimate(e.value, e.rows * gain) for e in both)
         return first, second, gain
 
     both, level, design = (own, base), own.view.level, design_of(own.view)
-    first, second, gain = shares(1, 1)
-    method, se = f"MOVER of {first.method} intervals", math.hypot(first.se, second.se)
+    products = np.array([[own.variance, covariance], [covariance, base.variance]])
+    of_rows = np.array([each.variance_of_rows for each in both])
+    *_, gain = shares(1, 1)
     counts = [share * e.rows * gain for e in both for share in (e.value, 1 - e.value)]
     df = welch_df((each.variance, each.df) for each in both)
 
     # Effective rows hold Student's allowance at the confidence level, and the tails need their own.
     def gap(at: float) -> Estimate:
         factor = gain * widened(1, df, level) / widened(1, df, at)
-        ours, theirs = (design.share_estimate(e.value, e.rows * factor, level=at) for e in both)
-        return Estimate(difference, *difference_limits(ours, theirs, 0.0), se, at, method)
+        rates = [design.share_estimate(e.value, e.rows * factor, level=at) for e in both]
+        return Parts(measure, rates).difference(own.view)
 
-    p_value = inverted_p(gap, level, df)
+    found, p_value = gap(level), inverted_p(gap, level, df)
     statistic = float(fisher_z(*counts)) * critical_value(level, df) / critical_value(level)
     quotient = undefined("it is 0 in both groups")
     if not math.isnan(ratio):
         first, second, _ = shares(base.value, own.value)
         se = math.hypot(first.se, ratio * second.se) / base.value if base.value else math.nan
-        quotient = Estimate(ratio, *ratio_limits(first, second), se, level, method)
-    return gap(level), quotient, p_value, max(p_value, two_sided_p(statistic, df))
-
-
-def _gain(
-    own: _GroupRate, base: _GroupRate, covariance: float, slope: float, base_slope: float
-) -> float:
-    """The variance of slope * own - base_slope * base if the groups were independent, over its
-    actual one. Shared clusters never make it less than that of independent rows."""
-    apart = slope**2 * own.variance + base_slope**2 * base.variance
-    of_rows = slope**2 * own.variance_of_rows + base_slope**2 * base.variance_of_rows
-    actual = max(apart - 2 * slope * base_slope * covariance, min(of_rows, apart))
-    return apart / actual if actual > 0 else 1.0
+        quotient = Estimate(ratio, *ratio_limits(first, second), se, level, found.method)
+    return found, quotient, p_value, max(p_value, two_sided_p(statistic, df))

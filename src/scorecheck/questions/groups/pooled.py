@@ -6,7 +6,6 @@ toward that of all groups. For large groups this is the usual two-stage meta-ana
 """
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -15,29 +14,16 @@ from scorecheck.core.estimate import Estimate
 from scorecheck.design import Design, design_of
 from scorecheck.engine.planner import gather, gather_all, given
 from scorecheck.engine.view import View, shared
-from scorecheck.measures.across import Across, across
 from scorecheck.measures.catalogue import AUC, OBSERVED_OVER_EXPECTED
 from scorecheck.measures.measure import Linearization, Measure, Subject
+from scorecheck.measures.parts import Across, across
 from scorecheck.measures.random_effects import random_effects
 from scorecheck.questions.groups.parts import groups_of
+from scorecheck.questions.groups.shape import PooledEstimate, PredictionInterval
 
 LEAST_GROUPS = 5
 _HALF_TRUSTED = 50  # the events at which a group's own c counts as much as that of all
 _MOST_CORRELATION = 0.9
-
-
-@dataclass(frozen=True)
-class PooledEstimate:
-    """``spread`` is the groups' standard deviation on the logit or the log. ``groups`` counts
-    those that have the measure."""
-
-    column: str
-    score: str
-    measure: str
-    groups: int
-    mean: Estimate
-    spread: float
-    new_group: dict[str, float]
 
 
 @shared
@@ -57,9 +43,9 @@ async def _pooled(view: View, column: str, score: str, measure: Measure) -> Pool
     if len(groups := await groups_of(view, column)) < LEAST_GROUPS:
         return None
     found = await across(groups, measure, Subject(score))
-    if len(found.parts) < LEAST_GROUPS:
+    if len(found.views) < LEAST_GROUPS:
         return None
-    design, views = design_of(view), list(found.parts.values())
+    design, views = design_of(view), list(found.views.values())
     variances, covariance, df = await gather(
         gather_all(_variance(*each, measure) for each in zip(views, found.linearized, strict=True)),
         found.covariance() if design.why_dependent else given(None),
@@ -82,7 +68,7 @@ async def _pooled(view: View, column: str, score: str, measure: Measure) -> Pool
     mean = Estimate(
         back(0), back(-fit.half_width), back(fit.half_width), slope * fit.se, view.level, method
     )
-    new = {"low": back(-fit.new_half_width), "high": back(fit.new_half_width)}
+    new = PredictionInterval(back(-fit.new_half_width), back(fit.new_half_width))
     return PooledEstimate(column, score, measure.key, len(values), mean, fit.spread, new)
 
 
@@ -96,7 +82,7 @@ async def _variance(group: View, linearized: Linearization, measure: Measure) ->
 
 
 async def _on_logit(found: Across, variances: Floats) -> tuple[Floats, Floats] | None:
-    all_totals = await gather_all(each.totals() for each in found.parts.values())
+    all_totals = await gather_all(each.totals() for each in found.views.values())
     classes = np.array([(e.events.effective_rows, e.nonevents.effective_rows) for e in all_totals])
     sizes, aucs = 1 / (1 / classes).sum(axis=1), found.values
     # A perfect AUC has no logit, and leaving it out would bias the mean.
@@ -111,7 +97,7 @@ async def _on_logit(found: Across, variances: Floats) -> tuple[Floats, Floats] |
 
 
 async def _on_log(found: Across, variances: Floats) -> tuple[Floats, Floats] | None:
-    all_totals = await gather_all(each.totals() for each in found.parts.values())
+    all_totals = await gather_all(each.totals() for each in found.views.values())
     observed, events = np.array([(e.events.sum_w, e.events.effective_rows) for e in all_totals]).T
     if not events.any():
         return None

@@ -1,14 +1,11 @@
 """The shapes of what only a group has, and of how groups differ."""
 
+import math
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
 
 from scorecheck.core.estimate import Estimate
 from scorecheck.core.result import Result
-from scorecheck.questions.periods.shape import Alerts
-from scorecheck.questions.thresholds.shape import Rule
-
-Rate: TypeAlias = Literal["alert_rate", "pass_rate", "recall", "false_positive_rate", "precision"]
+from scorecheck.questions.thresholds.shape import Alerts, Rate, Rule
 
 
 @dataclass(frozen=True)
@@ -35,7 +32,11 @@ class GroupAlerts(Alerts):
 
 
 @dataclass(frozen=True)
-class Gap(Result):
+class GroupGap(Result):
+    """``p_value`` is Holm-adjusted over all gaps of the report. ``found`` says that it is beyond
+    chance, and that the ratio is large enough to matter. Such a gap is ``explained`` unless it is
+    shown to be more than one of risk."""
+
     column: str
     group: str
     baseline: str
@@ -49,23 +50,26 @@ class Gap(Result):
     ratio: Estimate
     p_value_unadjusted: float
     p_value: float
-    found: bool
-    explained: bool
-    unexplained_p_value: float
+    found: bool = False
+    explained: bool = False
+    unexplained_p_value: float = math.nan
 
 
 @dataclass(frozen=True)
-class Reach(Result):
+class PredictionInterval(Result):
     low: float
     high: float
 
 
 @dataclass(frozen=True)
-class Pooled(Result):
+class PooledEstimate(Result):
+    """``spread`` is the groups' standard deviation on the logit or the log. ``groups`` counts
+    those that have the measure."""
+
     column: str
     score: str
     measure: str
     groups: int
     mean: Estimate
     spread: float
-    new_group: Reach
+    new_group: PredictionInterval

@@ -1,38 +1,52 @@
 """The full result for each group, and how the groups differ."""
 
-from typing import Any
-
-from scorecheck.engine.planner import gather, gather_by
+from scorecheck.engine.planner import gather, gather_all, gather_by
 from scorecheck.engine.view import View
 from scorecheck.questions import scores
+from scorecheck.questions.alerts import RATES, alerts_in, matrix_in, rules_in_force
+from scorecheck.questions.budgets.rules import AlertRule
 from scorecheck.questions.comparison import summary as comparisons
-from scorecheck.questions.groups.alerts import describe_alerts
 from scorecheck.questions.groups.differences import differing_groups
 from scorecheck.questions.groups.equal_risk import judged_gaps
 from scorecheck.questions.groups.parts import groups_of
 from scorecheck.questions.groups.pooled import pooled
+from scorecheck.questions.groups.shape import GroupAlerts, GroupDifference, GroupGap, PooledEstimate
+from scorecheck.questions.shape import Group, GroupScore
+from scorecheck.questions.thresholds.shape import Rate
 
 
-async def describe_overall(view: View) -> dict[str, Any]:
-    plans: dict[str, Any] = {
-        "groups": gather_by({each: _of_column(view, each) for each in view.options.groupings}),
-        "group_differences": differing_groups(view),
-        "gaps": judged_gaps(view),
-        "pooled": pooled(view),
-    }
-    return await gather_by(plans)
+async def describe_overall(
+    view: View,
+) -> tuple[
+    dict[str, dict[str, Group]], list[GroupDifference], list[GroupGap], list[PooledEstimate]
+]:
+    columns = gather_by({each: _of_column(view, each) for each in view.options.groupings})
+    return await gather(columns, differing_groups(view), judged_gaps(view), pooled(view))
 
 
-async def _of_column(view: View, column: str) -> dict[str, Any]:
+async def _of_column(view: View, column: str) -> dict[str, Group]:
     groups = await groups_of(view, column)
     return await gather_by({name: _of_group(view, group) for name, group in groups.items()})
 
 
-async def _of_group(whole: View, group: View) -> dict[str, Any]:
+async def _of_group(whole: View, group: View) -> Group:
     (rows, results), compared, flagged = await gather(
         scores.describe(group, drawn=False),
         comparisons.describe_overall(group, with_best=False),
-        gather_by({each: describe_alerts(whole, group, each) for each in group.scores}),
+        gather_by({each: _alerts(whole, group, each) for each in group.scores}),
     )
-    own = {score: vars(each) | {"alerts": flagged[score]} for score, each in results.items()}
-    return {"data": rows, "scores": own, "comparisons": compared}
+    own = {name: GroupScore(**vars(each), alerts=flagged[name]) for name, each in results.items()}
+    return Group(rows, own, compared)
+
+
+async def _alerts(whole: View, group: View, score: str) -> list[GroupAlerts]:
+    async def under(rule: AlertRule) -> GroupAlerts:
+        matrix = await matrix_in(group, score, rule, whole)
+        others: tuple[Rate, ...] = ("alert_rate", "pass_rate", "false_positive_rate")
+        found, rates = await gather(
+            alerts_in(group, score, rule, whole),
+            gather_by({key: RATES[key].of(group, matrix) for key in others}),
+        )
+        return GroupAlerts(**(vars(found) | rates))
+
+    return await gather_all(map(under, await rules_in_force(whole, score)))

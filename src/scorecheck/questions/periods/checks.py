@@ -1,16 +1,19 @@
 """Whether a threshold, limit or budget that was set on earlier rows held on later ones."""
 
-import math
-from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from collections.abc import Mapping
+from typing import TypeAlias
 
 from scorecheck.core.error_rate import Share
 from scorecheck.core.estimate import Estimate
-from scorecheck.design.intervals import critical_value, two_sided_p
+from scorecheck.design.inversion import p_beyond
+from scorecheck.engine.view import View
 from scorecheck.options import Options
+from scorecheck.questions.budgets.rules import AlertRule, rules_of
+from scorecheck.questions.periods.shape import Check, Held, Thresholds
+from scorecheck.questions.thresholds.shape import Choice
 
-Held: TypeAlias = Literal["held", "failed", "cannot_tell"]
+# A measure under a rule: before, after, and their difference.
+Compared: TypeAlias = tuple[Estimate, Estimate, Estimate]
 
 # For each measure: the sign of a loss, the loss that matters, and the loss that must be ruled out
 # before it has held. Both are shares of the earlier value. Half of the second applies to a limit.
@@ -23,28 +26,18 @@ _LOSSES = {
 }
 
 
-@dataclass(frozen=True)
-class Check:
-    """One measure under one rule: against its ``limit``, or else against the earlier rows.
-
-    ``difference`` is after minus before, and ``worsened`` says that it is a loss beyond chance.
-    ``p_value`` is that of the loss, and of the missed limit too, allowing for all the checks.
-    """
-
-    rule: str
-    threshold: float | None
-    measure: str
-    limit: float | None
-    before: Estimate
-    after: Estimate
-    difference: Estimate
-    worsened: bool
-    verdict: Held
-    p_value: float
+def demands(
+    options: Options, choice: Choice, earlier_rows: float
+) -> dict[tuple[AlertRule, str], float | None]:
+    """Each rule with the measures by which it is judged, and their limits where they have any."""
+    return {
+        (rule, key): limit
+        for rule in rules_of(options, choice)
+        for key, limit in _demands(options, rule.name, earlier_rows).items()
+    }
 
 
-def demands(options: Options, rule: str, earlier_rows: float) -> dict[str, float | None]:
-    """The measures by which a rule is judged, each with its limit if it has one."""
+def _demands(options: Options, rule: str, earlier_rows: float) -> dict[str, float | None]:
     limits: dict[str, float | None] = {}
     if rule not in ("given", "top"):
         alerts = options.alerts_at_most
@@ -63,18 +56,36 @@ def demands(options: Options, rule: str, earlier_rows: float) -> dict[str, float
     return found if workload_is_bounded else found | {"false_positive_rate": None}
 
 
-def check(
-    rule: str,
-    threshold: float | None,
-    measure: str,
-    limit: float | None,
-    found: tuple[Estimate, Estimate, Estimate],
-    share: Share,
+def why_unmet(options: Options, choice: Choice) -> str | None:
+    """Why no threshold meets the demands. Another rule must not then stand in for it."""
+    return choice.reason if choice.rule != "youden" or not rules_of(options, choice) else None
+
+
+def check_rules(
+    view: View,
+    choice: Choice,
+    earlier_rows: float,
+    found: Mapping[tuple[AlertRule, str], Compared],
     *,
     unverified: bool,
+) -> Thresholds:
+    """``found`` holds all the ``demands``. ``unverified`` rows could hide a failure."""
+    limits, reason = demands(view.options, choice, earlier_rows), why_unmet(view.options, choice)
+    share = Share(view.level).among(len(view.scores), len(limits))
+    checks = [_check(*e, limit, found[e], share, unverified) for e, limit in limits.items()]
+    verdicts = {each.verdict for each in checks}
+    held: Held = "held" if verdicts == {"held"} and not reason else "cannot_tell"
+    return Thresholds("failed" if "failed" in verdicts else held, reason, checks)
+
+
+def _check(
+    rule: AlertRule,
+    measure: str,
+    limit: float | None,
+    found: Compared,
+    share: Share,
+    unverified: bool,
 ) -> Check:
-    """From the measure before, after, and their difference. ``unverified`` rows could hide a
-    failure."""
     before, after, difference = found
     sign, matters, ruled_out = _LOSSES[measure]
     p_value = p_beyond(difference, 0.0, sign)
@@ -89,25 +100,8 @@ def check(
         met = sign * (after.value - limit) <= 1e-12
         held = met and _worst(after, sign) - sign * limit <= ruled_out / 2 * limit
     verdict: Held = "failed" if failed else "held" if held and not unverified else "cannot_tell"
-    return Check(
-        rule, threshold, measure, limit, *found, worsened, verdict, share.adjusted(p_value)
-    )
+    return Check(*rule, measure, limit, *found, worsened, verdict, share.adjusted(p_value))
 
 
 def _worst(found: Estimate, sign: int) -> float:
     return found.high if sign > 0 else -found.low
-
-
-def p_beyond(found: Estimate, mark: float, sign: int) -> float:
-    """The two-sided p-value at which the interval, widened or narrowed, would reach the mark.
-    It is 1 unless the value lies past the mark on the side of ``sign``."""
-    excess = sign * (found.value - mark) - 1e-12 * abs(mark)
-    half_width = math.fabs(found.value - (found.low if sign > 0 else found.high))
-    if found.level is None or not excess > 0 or math.isnan(half_width):
-        return 1.0
-    return two_sided_p(critical_value(found.level) * excess / half_width) if half_width else 0.0
-
-
-def overall(checks: Iterable[Check]) -> Held:
-    verdicts = {each.verdict for each in checks}
-    return "failed" if "failed" in verdicts else "held" if verdicts == {"held"} else "cannot_tell"

@@ -2,8 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,42 +11,20 @@ from scorecheck.core.estimate import Estimate, undefined
 from scorecheck.design import design_of
 from scorecheck.engine.planner import gather, gather_all
 from scorecheck.engine.view import View
-from scorecheck.measures.across import Across, across
 from scorecheck.measures.catalogue import AUC, EVENT_RATE, OBSERVED_OVER_EXPECTED
 from scorecheck.measures.measure import Subject
+from scorecheck.measures.parts import Across, across
 from scorecheck.questions.periods.changes import strongest_change
 from scorecheck.questions.periods.contrasts import Series
 from scorecheck.questions.periods.maturity import period_length
+from scorecheck.questions.periods.shape import Change, NoChange
 from scorecheck.reduce.partitions import period_numbers
 
 
-@dataclass(frozen=True)
-class Drift:
-    """The stretch of periods, ``first`` to ``last``, in which a measure differs most.
-
-    ``inside`` is the measure there and ``outside`` in the other periods. A ``lasting`` stretch
-    runs to the last period judged. A ``steady`` change is a straight line through all periods, from
-    ``outside`` in the first to ``inside`` in the last.
-    ``difference`` and ``p_value`` allow for the search.
-    ``detectable`` is about the lasting fall, halfway through, that is found 9 times in 10.
-    """
-
-    verdict: Literal["fell", "rose", "no_change_found", "cannot_tell"]
-    difference: Estimate
-    p_value: float = math.nan
-    first: str | None = None
-    last: str | None = None
-    lasting: bool | None = None
-    inside: float = math.nan
-    outside: float = math.nan
-    detectable: float = math.nan
-    steady: bool | None = None
-
-
-async def ranking_drift(parts: Mapping[str, View], score: str) -> Drift:
+async def ranking_drift(parts: Mapping[str, View], score: str) -> Change | NoChange:
     """In the AUC within periods, which a shift of all of a period's scores leaves alone."""
     periods = await across(parts, AUC, Subject(score))
-    if len(periods.parts) < 2:
+    if len(periods.views) < 2:
         return _cannot_tell("fewer than 2 periods hold both events and non-events")
     found = await _search(periods, "AUC fell", "AUC rose", len(_first(parts).scores))
     mean = float(periods.shares @ periods.values)
@@ -63,7 +40,7 @@ def _detectable_fall(at_present_variance: float, auc: float) -> float:
     return fall
 
 
-async def calibration_drift(parts: Mapping[str, View], score: str) -> Drift | None:
+async def calibration_drift(parts: Mapping[str, View], score: str) -> Change | NoChange | None:
     """In observed over expected events, or None if the score is not a probability."""
     view = _first(parts)
     if view.axis(score).not_probability:
@@ -72,7 +49,7 @@ async def calibration_drift(parts: Mapping[str, View], score: str) -> Drift | No
     return await _search(periods, "calibration moved", "calibration moved", len(view.scores))
 
 
-async def event_rate_drift(parts: Mapping[str, View]) -> Drift:
+async def event_rate_drift(parts: Mapping[str, View]) -> Change | NoChange:
     """It says nothing of a model, raises no finding, and has an error rate of its own."""
     periods = await across(parts, EVENT_RATE, Subject(_first(parts).scores[0]))
     return await _search(periods, "event rate moved", "event rate moved", 1)
@@ -82,15 +59,15 @@ def _first(parts: Mapping[str, View]) -> View:
     return next(iter(parts.values()))
 
 
-async def _search(periods: Across, down: str, up: str, scores: int) -> Drift:
-    if len(periods.parts) < 2:
+async def _search(periods: Across, down: str, up: str, scores: int) -> Change | NoChange:
+    if len(periods.views) < 2:
         return _cannot_tell("there are fewer than 2 periods to compare")
-    names, view, shares = list(periods.parts), _first(periods.parts), periods.shares
+    names, view, shares = list(periods.views), _first(periods.views), periods.shares
     design, most = design_of(view), periods.measure.bounds[1]
     covariance, events, all_totals = await gather(
         periods.covariance(float(shares @ periods.values)),
-        design.events_among(list(periods.parts.values())),
-        gather_all(each.totals() for each in periods.parts.values()),
+        design.events_among(list(periods.views.values())),
+        gather_all(each.totals() for each in periods.views.values()),
     )
     starts = np.array([each.first_time for each in all_totals])
     times = period_numbers(starts, period_length(view.options) or "day")
@@ -110,8 +87,7 @@ async def _search(periods: Across, down: str, up: str, scores: int) -> Drift:
     if math.isinf(change.detectable) and not changed:
         few = "clusters hold the events" if design.why_dependent else "events are here"
         return _cannot_tell(f"too few {few} to show any change")
-    return Drift(
-        ("fell" if value < 0 else "rose") if changed else "no_change_found",
+    found = (
         Estimate(value, low, high, change.se, view.level, method),
         change.p_value,
         names[change.start],
@@ -122,7 +98,10 @@ async def _search(periods: Across, down: str, up: str, scores: int) -> Drift:
         change.detectable if math.isfinite(change.detectable) else math.nan,
         change.steady,
     )
+    if not changed:
+        return NoChange("no_change_found", *found)
+    return Change("fell" if value < 0 else "rose", *found)
 
 
-def _cannot_tell(reason: str) -> Drift:
-    return Drift("cannot_tell", undefined(reason))
+def _cannot_tell(reason: str) -> NoChange:
+    return NoChange("cannot_tell", undefined(reason))

@@ -18,7 +18,7 @@ from scorecheck.questions.periods.completeness import (
 )
 from scorecheck.questions.periods.delays import CountClosings, CountDays, day_numbers
 from scorecheck.reduce.keys import Coded
-from scorecheck.reduce.partitions import Partition, Period, period_name, period_numbers
+from scorecheck.reduce.partitions import ByPeriod, Partition, Period, period_name, period_numbers
 from scorecheck.reduce.rows import Rows
 
 
@@ -32,7 +32,7 @@ class Completeness:
 
 
 @dataclass(frozen=True)
-class Maturity:
+class PeriodLabels:
     method: Method
     required: float
     history_too_short: bool
@@ -72,6 +72,17 @@ def period_length(options: Options) -> Period | None:
     return options.every or ((options.per or "month") if options.as_of else None)
 
 
+async def all_periods(whole: View) -> dict[str, View]:
+    """Each period that holds rows, in time order; none unless periods were asked for."""
+    period = period_length(whole.options)
+    return await whole.parts(ByPeriod(period)) if period else {}
+
+
+async def mature_periods(whole: View) -> dict[str, View]:
+    parts, found = await gather(all_periods(whole), maturity(whole))
+    return {name: each for name, each in parts.items() if not found or found.periods[name].mature}
+
+
 async def judged_rows(whole: View) -> View:
     """The rows outside the periods whose labels are not yet complete."""
     found, period = await maturity(whole), period_length(whole.options)
@@ -98,7 +109,7 @@ async def judged_rows(whole: View) -> View:
 
 
 @shared
-async def maturity(whole: View) -> Maturity | None:
+async def maturity(whole: View) -> PeriodLabels | None:
     """How complete each period's labels are, or None without ``as_of``."""
     options, period = whole.options, period_length(whole.options)
     if options.as_of is None or period is None:
@@ -123,4 +134,4 @@ async def maturity(whole: View) -> Maturity | None:
     mature = np.fmin(found.cases, found.events) >= required - 1e-12
     judged = map(Completeness, found.cases.tolist(), found.events.tolist(), mature.tolist())
     periods = dict(zip(calendar.names, judged, strict=True))
-    return Maturity(found.method, required, found.history_too_short, periods)
+    return PeriodLabels(found.method, required, found.history_too_short, periods)

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -15,8 +14,8 @@ from scorecheck.engine.planner import gather, gather_all, gather_by
 from scorecheck.engine.view import View, shared
 from scorecheck.questions.periods.maturity import among_periods
 from scorecheck.questions.periods.score_bands import ScoreBands, banded_tally
-from scorecheck.questions.periods.shape import PSI_THAT_MATTERS
-from scorecheck.questions.periods.stability import BandWeights, Stability, stability
+from scorecheck.questions.periods.shape import PSI_THAT_MATTERS, Move, Stability
+from scorecheck.questions.periods.stability import BandWeights, stability
 from scorecheck.reduce.cuts import Cuts
 from scorecheck.reduce.landmarks import SampleScores
 from scorecheck.reduce.partitions import ByPeriod, Period
@@ -28,7 +27,7 @@ _REFERENCE_PERIODS = {"day": 28, "week": 13}
 
 
 @dataclass(frozen=True)
-class ScoreDrift:
+class PsiByPeriod:
     """Each period's PSI against the ``reference`` periods, in bands that start at ``edges``.
     Each of ``ties`` has a band to itself."""
 
@@ -39,7 +38,7 @@ class ScoreDrift:
 
 
 @shared
-async def score_drift(whole: View, period: Period, score: str) -> ScoreDrift:
+async def score_drift(whole: View, period: Period, score: str) -> PsiByPeriod:
     """The reference is the first period, and the next few if it is short or small."""
     parts = {name: e.everyone for name, e in (await whole.parts(ByPeriod(period))).items()}
     names = list(parts)
@@ -57,7 +56,7 @@ async def score_drift(whole: View, period: Period, score: str) -> ScoreDrift:
         [whole.axis(score).shown(each) for each in inner]
         for inner in (bands.starts[bands.starts > lowest], bands.ties)
     )
-    return ScoreDrift(names[:count], edges, ties, dict.fromkeys(names[:count], itself) | found)
+    return PsiByPeriod(names[:count], edges, ties, dict.fromkeys(names[:count], itself) | found)
 
 
 def _reference_length(rows: Sequence[float], period: Period) -> int:
@@ -104,17 +103,17 @@ def on_shares(tally: Tally, members: Bools, df: float, sign: int = 1) -> list[In
     return [CellInfluence(tally, np.tile(each, (2, 1))) for each in residuals]
 
 
-def largest_move(whole: View, moved: ScoreDrift) -> dict[str, Any]:
+def largest_move(whole: View, moved: PsiByPeriod) -> Move:
     """Of the periods beyond chance, or else of all. "moved" needs a PSI that matters."""
     tested = {name: each for name, each in moved.periods.items() if not math.isnan(each.p_value)}
     share = Share(whole.level).among(len(whole.scores), len(tested))
     beyond = [name for name, each in tested.items() if share.rejects(each.p_value)]
     matters = any(tested[name].value >= PSI_THAT_MATTERS for name in beyond)
-    return {
-        "verdict": "moved" if matters else "no_change_found" if tested else "cannot_tell",
-        "beyond_chance": beyond,
-        "largest": max(beyond or tested, key=lambda name: tested[name].value, default=None),
-        "reference": moved.reference,
-        "edges": moved.edges,
-        "ties": moved.ties,
-    }
+    return Move(
+        "moved" if matters else "no_change_found" if tested else "cannot_tell",
+        beyond,
+        max(beyond or tested, key=lambda name: tested[name].value, default=None),
+        moved.reference,
+        moved.edges,
+        moved.ties,
+    )

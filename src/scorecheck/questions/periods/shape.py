@@ -18,17 +18,6 @@ Held: TypeAlias = Literal["held", "failed", "cannot_tell"]
 
 
 @dataclass(frozen=True)
-class Alerts(Result):
-    rule: Rule
-    threshold: float | None
-    alerts: float
-    caught: float
-    precision: Estimate
-    recall: Estimate
-    verified_share: float | None
-
-
-@dataclass(frozen=True)
 class Stability(Result):
     """``chance`` is the value that PSI stays below, at the confidence level, if nothing moved."""
 
@@ -40,6 +29,15 @@ class Stability(Result):
 
 @dataclass(frozen=True)
 class Change(Result):
+    """The stretch of periods, ``first`` to ``last``, in which a measure differs most.
+
+    ``inside`` is the measure there and ``outside`` in the other periods. A ``lasting`` stretch
+    runs to the last period judged. A ``steady`` change is a straight line through all periods, from
+    ``outside`` in the first to ``inside`` in the last.
+    ``difference`` and ``p_value`` allow for the search.
+    ``detectable`` is about the lasting fall, halfway through, that is found 9 times in 10.
+    """
+
     verdict: Literal["fell", "rose"]
     difference: Estimate
     p_value: float
@@ -54,6 +52,8 @@ class Change(Result):
 
 @dataclass(frozen=True)
 class NoChange(Result):
+    """The same keys where chance explains the most that was found, or nothing was searched."""
+
     verdict: Literal["no_change_found", "cannot_tell"]
     difference: Estimate
     p_value: float = math.nan
@@ -103,7 +103,7 @@ class Maturity(Result):
 
 
 @dataclass(frozen=True)
-class Side(Result):
+class SplitSide(Result):
     """The rows on one side of the date. ``confusion`` and the costs are under the first rule."""
 
     auc: Estimate
@@ -135,15 +135,32 @@ class Check(Result):
 
 
 @dataclass(frozen=True)
+class Thresholds(Result):
+    """``reason`` says why no threshold could be chosen on the earlier rows."""
+
+    verdict: Held
+    reason: str | None
+    checks: Sequence[Check]
+
+
+@dataclass(frozen=True)
 class OutOfTime(Result):
+    """A threshold and a calibrator from the earlier rows, and how they fare on the later.
+
+    Where either could not be had, its ``_reason`` says why. ``auc_difference`` is after minus
+    before. Within ``recalibration``, before and after mean without and with the calibrator.
+    ``checks`` cover every threshold, limit and budget that was asked for. ``threshold_verdict`` is
+    "failed" if any of them failed, "held" if all held, and otherwise "cannot_tell".
+    """
+
     rule: Rule
     threshold: float | None
     threshold_reason: str | None
-    before: Side
-    after: Side
+    before: SplitSide
+    after: SplitSide
     auc_difference: Estimate
-    auc_fell: bool
-    auc_p_value: float
+    auc_fell: bool  # beyond chance, allowing for the number of scores
+    auc_p_value: float  # likewise
     psi: Stability
     calibrator: dict[str, object] | None
     calibrator_reason: str | None

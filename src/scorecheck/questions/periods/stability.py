@@ -7,19 +7,10 @@ import numpy as np
 
 from scorecheck.core.arrays import Bools, Floats
 from scorecheck.questions.periods.score_bands import BANDS
+from scorecheck.questions.periods.shape import Stability
 from scorecheck.reduce.tally import Tally
 
 _LEAST_ROWS_PER_BAND = 5
-
-
-@dataclass(frozen=True)
-class Stability:
-    """``chance`` is the value that PSI stays below, at the confidence level, if nothing moved."""
-
-    value: float = math.nan
-    chance: float = math.nan
-    p_value: float = math.nan
-    reason: str | None = None
 
 
 @dataclass(frozen=True)

@@ -1,80 +1,95 @@
 """The ``periods``, ``drift``, ``maturity`` and ``split`` keys."""
 
 import math
-from collections.abc import Mapping
 from typing import Any
 
-from scorecheck.core.plain import entries, plain
+from scorecheck.core.result import Result
 from scorecheck.engine.planner import gather, gather_all, gather_by
 from scorecheck.engine.view import View
+from scorecheck.measures.catalogue import EVENT_RATE
+from scorecheck.measures.measure import Subject
 from scorecheck.questions import scores
+from scorecheck.questions.alerts import alerts_in, rules_in_force
 from scorecheck.questions.data import summary as data
 from scorecheck.questions.periods import drift
-from scorecheck.questions.periods.alerts import alerts, all_periods, event_rate, mature_periods
 from scorecheck.questions.periods.maturity import (
     Completeness,
-    Maturity,
+    all_periods,
     judged_rows,
+    mature_periods,
     maturity,
     period_length,
 )
-from scorecheck.questions.periods.score_drift import ScoreDrift, largest_move, score_drift
+from scorecheck.questions.periods.score_drift import PsiByPeriod, largest_move, score_drift
+from scorecheck.questions.periods.shape import Drift, Maturity, ScoreDrift, Split
 from scorecheck.questions.periods.split import out_of_time, sides
+from scorecheck.questions.shape import Period, PeriodScore
+from scorecheck.questions.thresholds.shape import Alerts
 
 _UNKNOWN = Completeness(math.nan, math.nan, mature=True)
+_WITHHELD = {
+    "verdict": "cannot_tell",
+    "verdict_reason": "the period's labels are incomplete",
+    "gaps": (),
+}
 
 
-async def describe_overall(whole: View, judged: View) -> dict[str, Any]:
-    periods, changes, found, split = await gather(
-        describe_periods(whole), _describe_drift(whole), maturity(whole), _describe_split(judged)
+async def describe_overall(
+    whole: View, judged: View
+) -> tuple[dict[str, Period], Drift | None, Split | None, Maturity | None]:
+    periods, changes, split, found = await gather(
+        describe_periods(whole), _describe_drift(whole), _describe_split(judged), maturity(whole)
     )
-    return {
-        "periods": periods,
-        "drift": changes,
-        "split": split,
-        "maturity": _describe_maturity(whole, found, periods) if found else None,
-    }
+    if found is None:
+        return periods, changes, split, None
+    left_out = [periods[name].data for name in found.immature]
+    labels = Maturity(
+        str(whole.options.as_of),
+        found.method,
+        found.required,
+        found.history_too_short,
+        found.immature,
+        sum(each.rows for each in left_out),
+        sum(each.events for each in left_out),
+    )
+    return periods, changes, split, labels
 
 
-async def describe_periods(whole: View) -> dict[str, Any]:
+async def describe_periods(whole: View) -> dict[str, Period]:
     parts, judged, found = await gather(all_periods(whole), judged_rows(whole), maturity(whole))
-    results, moved = await gather(
-        gather_by({name: _describe_period(judged, each) for name, each in parts.items()}),
-        _score_drifts(whole),
+
+    async def describe(name: str, period: View) -> Period:
+        (rows, results), rate, flagged, moved = await gather(
+            scores.describe(period, drawn=False),
+            EVENT_RATE.interval(period, Subject(period.scores[0])),
+            gather_by({each: _alerts(judged, period, each) for each in period.scores}),
+            _score_drifts(whole),
+        )
+        labels, own = found.periods[name] if found else _UNKNOWN, {}
+        for score, each in results.items():
+            shown = vars(each if labels.mature else _without_verdicts(each))
+            own[score] = PeriodScore(**shown, alerts=flagged[score], psi=moved[score].periods[name])
+        return Period(rows, own, rate, **vars(labels))
+
+    return await gather_by({name: describe(name, each) for name, each in parts.items()})
+
+
+async def _alerts(judged: View, period: View, score: str) -> list[Alerts]:
+    return await gather_all(
+        alerts_in(period, score, e) for e in await rules_in_force(judged, score)
     )
-    for name, period in results.items():
-        labels = found.periods[name] if found else _UNKNOWN
-        period |= plain(labels)
-        for score, each in period["scores"].items():
-            each["psi"] = plain(moved[score].periods[name])
-        if not labels.mature:
-            _withhold_verdicts(list(period["scores"].values()))
-    return results
 
 
-def _withhold_verdicts(described: Any) -> None:
-    if isinstance(described, dict):
-        if "verdict" in described:
-            described["verdict"] = "cannot_tell"
-        if "verdict_reason" in described:
-            described |= {"verdict_reason": "the period's labels are incomplete", "gaps": []}
-        described = list(described.values())
-    for each in described if isinstance(described, list) else ():
-        _withhold_verdicts(each)
+def _without_verdicts(result: Any) -> Any:
+    if isinstance(result, list):
+        return list(map(_without_verdicts, result))
+    if not isinstance(result, Result):
+        return result
+    own = {k: _WITHHELD.get(k, _without_verdicts(e)) for k, e in vars(result).items()}
+    return type(result)(**own)
 
 
-async def _describe_period(judged: View, period: View) -> dict[str, Any]:
-    (rows, results), rate, flagged = await gather(
-        scores.describe(period, drawn=False),
-        event_rate(period),
-        gather_by({each: alerts(judged, period, each) for each in period.scores}),
-    )
-    own = {score: entries(each) | {"alerts": flagged[score]} for score, each in results.items()}
-    described: dict[str, Any] = plain({"data": rows, "scores": own, "event_rate": rate})
-    return described
-
-
-async def _describe_split(judged: View) -> dict[str, Any] | None:
+async def _describe_split(judged: View) -> Split | None:
     if judged.options.split is None:
         return None
     before, after = await sides(judged)
@@ -84,16 +99,10 @@ async def _describe_split(judged: View) -> dict[str, Any] | None:
         judged.totals(),
         gather_by({each: out_of_time(judged, each) for each in judged.scores}),
     )
-    return {
-        "date": judged.options.split,
-        "before": earlier,
-        "after": later,
-        "unverified": totals.unverified > 0,
-        "scores": results,
-    }
+    return Split(judged.options.split, earlier, later, totals.unverified > 0, results)
 
 
-async def _describe_drift(whole: View) -> dict[str, Any] | None:
+async def _describe_drift(whole: View) -> Drift | None:
     parts, mature = await gather(all_periods(whole), mature_periods(whole))
     if not parts:
         return None
@@ -103,37 +112,20 @@ async def _describe_drift(whole: View) -> dict[str, Any] | None:
         gather_by({each: drift.calibration_drift(mature, each) for each in whole.scores}),
         _score_drifts(whole),
     )
-    return {
-        "every": period_length(whole.options),
-        "unverified": any(
-            each.unverified for each in await gather_all(v.totals() for v in mature.values())
-        ),
-        "event_rate": rate,
-        "scores": {
-            each: {
-                "auc": ranking[each],
-                "observed_over_expected": calibration[each],
-                "psi": largest_move(whole, moved[each]),
-            }
+    all_totals = await gather_all(each.totals() for each in mature.values())
+    return Drift(
+        str(period_length(whole.options)),
+        any(each.unverified for each in all_totals),
+        rate,
+        {
+            each: ScoreDrift(ranking[each], calibration[each], largest_move(whole, moved[each]))
             for each in whole.scores
         },
-    }
+    )
 
 
-async def _score_drifts(whole: View) -> dict[str, ScoreDrift]:
+async def _score_drifts(whole: View) -> dict[str, PsiByPeriod]:
     period = period_length(whole.options)
     if period is None:
         return {}
     return await gather_by({each: score_drift(whole, period, each) for each in whole.scores})
-
-
-def _describe_maturity(whole: View, found: Maturity, periods: Mapping[str, Any]) -> dict[str, Any]:
-    return {
-        "as_of": whole.options.as_of,
-        "method": found.method,
-        "required": found.required,
-        "history_too_short": found.history_too_short,
-        "immature": found.immature,
-        "rows_left_out": sum(periods[name]["data"]["rows"] for name in found.immature),
-        "events_left_out": sum(periods[name]["data"]["events"] for name in found.immature),
-    }

@@ -17,9 +17,9 @@ from scorecheck.design.two_by_two import LEAST_RATIO
 from scorecheck.engine.planner import gather
 from scorecheck.engine.view import View
 from scorecheck.kernels.sums import sum_by
+from scorecheck.questions.alerts import leading_rule
 from scorecheck.questions.budgets.rules import AlertRule, Flags
 from scorecheck.questions.calibration.isotonic import fit_isotonic
-from scorecheck.questions.periods.alerts import leading_rule
 from scorecheck.reduce.cuts import Cuts
 from scorecheck.reduce.rows import Rows
 

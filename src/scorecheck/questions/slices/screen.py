@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scorecheck.core.arrays import Array, Bools, Floats
+from scorecheck.core.error_rate import Share
 from scorecheck.kernels.sums import sum_by
 from scorecheck.options.reading import BYTES_PER_ITEM
 from scorecheck.questions.slices.amounts import (
@@ -154,7 +155,7 @@ def _in_pairs(
 
 
 def candidates(
-    space: Space, tables: Sequence[Floats], scoring: Scoring, alpha: float, tolerance: float
+    space: Space, tables: Sequence[Floats], scoring: Scoring, rate: Share, tolerance: float
 ) -> list[Candidate]:
     """The best of each test. A slice's merit is its deviance less a charge for the search, and a
     pair must have more than either of its conditions alone."""
@@ -168,7 +169,8 @@ def candidates(
         inside = sums.reshape(AMOUNTS, -1)
         rest = np.maximum(total[:, None] - inside, 0)
         # Where weights differ, a slice of light rows holds more evidence than it seems to.
-        least = NormalDist().inv_cdf(alpha / among) ** 2 * (0.8 if scoring.unweighted else 0.4)
+        least = NormalDist().inv_cdf(rate.among(among).alpha) ** 2
+        least *= 0.8 if scoring.unweighted else 0.4
         for test in TESTS:
             at, deviance = _deviances(test, table(test, inside, rest), scoring, least, tolerance)
             if not len(at):

@@ -2,11 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from scorecheck.core.estimate import Estimate
 from scorecheck.core.result import Result
 from scorecheck.questions.thresholds.shape import Rule
+
+SliceMeasure: TypeAlias = Literal[
+    "recall", "false_positive_rate", "observed_over_expected", "relative_rate"
+]
+Cause: TypeAlias = Literal["poor_ranking", "scores_too_low", "scores_too_high", "base_rate"]
 
 
 @dataclass(frozen=True)
@@ -16,14 +21,14 @@ class Slice(Result):
 
     conditions: dict[str, str]
     score: str
-    measure: Literal["recall", "false_positive_rate", "observed_over_expected", "relative_rate"]
+    measure: SliceMeasure
     rule: Rule | None
     threshold: float | None
     rows: int
     events: int
     value: Estimate
     rest: float
-    cause: Literal["poor_ranking", "scores_too_low", "scores_too_high", "base_rate"]
+    cause: Cause
     relative_rate: float
     p_value: float
 

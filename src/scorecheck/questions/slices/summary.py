@@ -1,8 +1,8 @@
 """Search for slices, confirm them, and keep those that do not say the same."""
 
 import math
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import Any, NamedTuple, cast
 
 from scorecheck.core.error_rate import LEVEL_OF_BLAME, Share
 from scorecheck.core.estimate import Estimate
@@ -31,31 +31,13 @@ from scorecheck.questions.slices.evidence import (
 )
 from scorecheck.questions.slices.levels import MOST_ALONE, MOST_IN_PAIRS, Levels, SurveyColumn
 from scorecheck.questions.slices.screen import Candidate, Space, SumByLevels, candidates
+from scorecheck.questions.slices.shape import Cause, Search, Searched, Slice, SliceMeasure
 
 _MOST_WEAK, _MOST_EXPLAINED = 10, 3
 _BASE_RATE = "base_rate"
 # A slice that a rate has picked out needs less to show its cause: it is one of few.
 _AMONG_PICKED = 100
 _CAUSE_OF = {"recall": "scores_too_low", "false_positive_rate": "scores_too_high"}
-
-
-@dataclass(frozen=True)
-class Slice:
-    """``value`` is the ``measure`` in the slice, and ``rest`` in all other rows. ``relative_rate``
-    is its events over those of the same scores elsewhere. ``p_value`` allows for the search."""
-
-    conditions: dict[str, str]
-    score: str
-    measure: str
-    rule: str | None
-    threshold: float | None
-    rows: int
-    events: int
-    value: Estimate
-    rest: float
-    cause: str
-    relative_rate: float
-    p_value: float
 
 
 class _Verdict(NamedTuple):
@@ -70,9 +52,9 @@ class _Verdict(NamedTuple):
 
 
 @shared
-async def describe_overall(view: View) -> dict[str, Any]:
+async def describe_overall(view: View) -> tuple[list[Slice], Search | None]:
     if not view.options.slices:
-        return {"slices": [], "slice_search": None}
+        return [], None
     surveys = {name: view.run_unshared(SurveyColumn(name)) for name in view.options.slices}
     # The tally is asked for now, so that it shares the reading.
     surveyed, _ = await gather(gather_by(surveys), gather_all(map(view.tally, view.scores)))
@@ -86,29 +68,29 @@ async def describe_overall(view: View) -> dict[str, Any]:
         for each in several
         if share.rejects(each.p_value)
     ]
-    search = {
-        "columns": list(map(_described, columns)),
-        "slices": sum(map(space.slices, space.sets)),
-        "explained": [each for each in every if each.cause == _BASE_RATE],
-        "complete": all(complete for _, complete in found),
-        "reason": reason,
-    }
-    return {"slices": [e for e in every if e.cause != _BASE_RATE], "slice_search": search}
+    search = Search(
+        list(map(_described, columns)),
+        sum(map(space.slices, space.sets)),
+        [each for each in every if each.cause == _BASE_RATE],
+        all(complete for _, complete in found),
+        reason,
+    )
+    return [each for each in every if each.cause != _BASE_RATE], search
 
 
-def _level(view: View) -> float:
-    """That of the search. A stricter one only strikes slices off, and never names others."""
-    return min(view.level, LEVEL_OF_BLAME)
+def _error_rate(view: View) -> Share:
+    """That of the search. A stricter level only strikes slices off, and never names others."""
+    return Share(min(view.level, LEVEL_OF_BLAME))
 
 
-def _described(levels: Levels) -> dict[str, Any]:
-    return {
-        "column": levels.name,
-        "kind": "dates" if levels.dated else "numbers" if levels.stops[1:] else "categories",
-        "levels": levels.stops[-1] - 1 + levels.categories_seen,
-        "left_out": max(levels.categories_seen - MOST_ALONE, 0),
-        "left_out_of_pairs": max(levels.categories_seen - MOST_IN_PAIRS, 0),
-    }
+def _described(levels: Levels) -> Searched:
+    return Searched(
+        column=levels.name,
+        kind="dates" if levels.dated else "numbers" if levels.stops[1:] else "categories",
+        levels=levels.stops[-1] - 1 + levels.categories_seen,
+        left_out=max(levels.categories_seen - MOST_ALONE, 0),
+        left_out_of_pairs=max(levels.categories_seen - MOST_IN_PAIRS, 0),
+    )
 
 
 async def _search(view: View, space: Space, score: str) -> tuple[list[Slice], bool]:
@@ -116,7 +98,7 @@ async def _search(view: View, space: Space, score: str) -> tuple[list[Slice], bo
     Also says whether every weak one that was confirmed is listed."""
     scoring = await Scoring.of(view, score)
     tables = await view.run_unshared(SumByLevels(space, scoring))
-    left = candidates(space, tables, scoring, 1 - _level(view), view.options.tolerance)
+    left = candidates(space, tables, scoring, _error_rate(view), view.options.tolerance)
     taken: dict[Candidate, Slice] = {}
     first: dict[Candidate, Slice] = {}
     while left:
@@ -143,7 +125,8 @@ async def _search(view: View, space: Space, score: str) -> tuple[list[Slice], bo
 def _verdict(
     view: View, scoring: Scoring, inside: Sums, rest: Sums, candidate: Candidate
 ) -> _Verdict | None:
-    options, alpha, among = view.options, 1 - _level(view), candidate.among
+    options, rate = view.options, _error_rate(view)
+    share, picked = rate.among(candidate.among), rate.among(_AMONG_PICKED)
     found = {
         test: outcome(test, inside, rest, scoring)
         for test in TESTS
@@ -153,11 +136,11 @@ def _verdict(
         and not test.startswith(f"scores_{options.tolerate}".replace("-", "_"))
     }
     found = dict(sorted(found.items(), key=lambda each: -round(each[1].z, 6)))
-    if not (shown := [test for test, each in found.items() if each.p_value * among < alpha]):
+    if not (shown := [test for test, each in found.items() if share.rejects(each.p_value)]):
         return None
     causes = [(test, found[test].z) for test in shown if test not in _CAUSE_OF]
     for test in (each for each in shown if each in _CAUSE_OF):
-        if (cause := _CAUSE_OF[test]) in found and found[cause].p_value * _AMONG_PICKED < alpha:
+        if (cause := _CAUSE_OF[test]) in found and picked.rejects(found[cause].p_value):
             causes.append((cause, found[cause].z))
         elif not candidate.sets_score and _is_blind(view, inside, rest):
             causes.append(("poor_ranking", found[test].z))
@@ -168,16 +151,16 @@ def _verdict(
     def shows_it(test: str) -> bool:
         if cause in _CAUSE_OF.values():
             return _CAUSE_OF.get(test, test).startswith(cause)
-        return test in _CAUSE_OF and found[test].p_value < alpha / len(TESTS)
+        return test in _CAUSE_OF and rate.among(len(TESTS)).rejects(found[test].p_value)
 
     own = inside.sum_w[EVENTS] / inside.sum_w[PREDICTED] if inside.sum_w[PREDICTED] else 0.0
     is_right = 1 / options.tolerance <= unwaived(own, options.tolerate) <= options.tolerance
     return _Verdict(
         cause == _BASE_RATE,
         is_right and cause != "poor_ranking",
-        round(2 * math.log(among) - clarity, 5),
+        round(2 * math.log(candidate.among) - clarity, 5),
         cause,
-        min(found[each].p_value for each in shown) * among,
+        share.adjusted(min(found[each].p_value for each in shown)),
         next(filter(shows_it, found), cause),
     )
 
@@ -189,7 +172,7 @@ def _is_blind(view: View, inside: Sums, rest: Sums) -> bool:
     if not (other / 2 < own < other * 2 and own < 1):
         return False
     variance = sum(inside.squares[e] / inside.sum_w[e] ** 2 for e in (NONEVENTS, EVENTS)) / 12
-    highest = rough_auc(inside) + critical_value(_level(view)) * math.sqrt(variance)
+    highest = rough_auc(inside) + critical_value(_error_rate(view).level) * math.sqrt(variance)
     return bool(highest - 0.5 < (rough_auc(rest) - 0.5) / 2)
 
 
@@ -216,14 +199,14 @@ def _stated(
     return Slice(
         {levels.name: levels.words(each) for levels, each in found.conditions},
         scoring.score,
-        measure,
+        cast(SliceMeasure, measure),
         rule.name if rule else None,
         rule.threshold if rule else None,
         round(inside.rows.sum()),
         round(inside.rows[1]),
         value,
         elsewhere,
-        verdict.cause,
+        cast(Cause, verdict.cause),
         _over(own, EVENTS, EXPECTED) / same_scores if same_scores else math.inf,
         verdict.p_value,
     )

@@ -12,6 +12,7 @@ from scorecheck.core.result import Result
 Rule: TypeAlias = Literal["given", "youden", "cost", "constraint", "guarantee", "top"]
 
 FEWEST_ALERTS = "the fewest alerts"
+Rate: TypeAlias = Literal["alert_rate", "pass_rate", "recall", "false_positive_rate", "precision"]
 
 
 @dataclass(frozen=True)
@@ -211,3 +212,16 @@ class NetBenefit(Result):
     flag_all: float
     standardized: Estimate
     investigations_avoided: Estimate
+
+
+@dataclass(frozen=True)
+class Alerts(Result):
+    """What one rule flags in a part of the rows. A budget has no single ``threshold``."""
+
+    rule: Rule
+    threshold: float | None
+    alerts: float
+    caught: float
+    precision: Estimate
+    recall: Estimate
+    verified_share: float | None

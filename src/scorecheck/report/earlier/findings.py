@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from scorecheck.core.estimate import with_interval
 from scorecheck.core.wording import Writer, apart, decimal, listing, number, percent, signed
-from scorecheck.questions.earlier.shape import Change, Earlier
+from scorecheck.questions.earlier.shape import Earlier, SampleChange
 from scorecheck.questions.shape import Summary
 from scorecheck.report.finding import Finding
 from scorecheck.report.periods import checks
@@ -40,14 +40,14 @@ def writer(measure: str) -> Writer:
     return _MEASURES[measure][1] if measure in _MEASURES else percent
 
 
-def gap(change: Change) -> str:
+def gap(change: SampleChange) -> str:
     if change.measure in AS_SHARES and 0 < (before := change.before) < math.inf:
         return with_interval(change.difference, lambda x: checks.in_points(x / before))
     in_percent = writer(change.measure) is percent
     return with_interval(change.difference, checks.in_points if in_percent else signed)
 
 
-def movement(summary: Summary, change: Change) -> str:
+def movement(summary: Summary, change: SampleChange) -> str:
     before, now = apart(change.before, change.now, writer(change.measure))
     name = title(summary, change.measure)
     return f"{name} went from {before} to {now}, a change of {gap(change)}"
@@ -87,7 +87,7 @@ def findings(summary: Summary) -> Iterator[Finding]:
             )
 
 
-def _worse(summary: Summary, name: str, lost: Sequence[Change], remark: str) -> Finding:
+def _worse(summary: Summary, name: str, lost: Sequence[SampleChange], remark: str) -> Finding:
     score = lost[0].score
     matters = any(abs(e.difference.value) >= e.margin for e in lost)
     ranking = [e for e in lost if e.measure not in ("observed_over_expected", "slope")]

@@ -7,7 +7,7 @@ from dataclasses import replace
 from scorecheck.core import wording
 from scorecheck.core.error_rate import Share
 from scorecheck.core.wording import apart, capital, listing, number, p_is, percent, plural
-from scorecheck.questions.earlier.shape import Band, Change, Earlier, Moved
+from scorecheck.questions.earlier.shape import Band, Earlier, Moved, SampleChange
 from scorecheck.questions.periods.shape import PSI_THAT_MATTERS
 from scorecheck.questions.shape import Summary
 from scorecheck.report.document import Block, Chart, Paragraph, Section, Table
@@ -60,7 +60,7 @@ def _sample(summary: Summary, name: str, earlier: Earlier) -> str:
 
 
 def _answer(
-    summary: Summary, name: str, earlier: Earlier, score: str, changes: Sequence[Change]
+    summary: Summary, name: str, earlier: Earlier, score: str, changes: Sequence[SampleChange]
 ) -> str:
     start, psi = f"{score}, against {name}:", earlier.psi[score]
     if not changes:
@@ -112,7 +112,7 @@ def _scores(summary: Summary, psi: Moved) -> str:
 
 
 def _blocks(
-    summary: Summary, name: str, earlier: Earlier, score: str, changes: Sequence[Change]
+    summary: Summary, name: str, earlier: Earlier, score: str, changes: Sequence[SampleChange]
 ) -> Iterator[Block]:
     psi, fixed = earlier.psi[score], earlier.fixed_auc_test[score]
     thresholds, said = earlier.thresholds[score], [_scores(summary, psi)]
@@ -155,7 +155,7 @@ def _edge(value: float, more_digits: int = 0) -> str:
     return f"{value:,}" if isinstance(value, int) else f"{value:,.{4 + more_digits}g}"
 
 
-def _table(summary: Summary, name: str, changes: Sequence[Change]) -> Table:
+def _table(summary: Summary, name: str, changes: Sequence[SampleChange]) -> Table:
     rows, reasons = [], dict[str, list[str]]()
     rules = dict.fromkeys((each.rule, each.threshold) for each in changes if each.rule)
     for each in changes:

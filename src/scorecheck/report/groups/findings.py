@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 
 from scorecheck.core.wording import capital, decimal, number, percent, some
-from scorecheck.questions.groups.shape import Gap, GroupDifference
+from scorecheck.questions.groups.shape import GroupDifference, GroupGap
 from scorecheck.questions.shape import Summary
 from scorecheck.report.finding import Finding
 from scorecheck.report.groups.standing import RATES, found_gaps, rule_words, standing_of
@@ -34,7 +34,7 @@ def findings(summary: Summary) -> Iterator[Finding]:
 
 
 def _gaps(
-    summary: Summary, found: Sequence[Sequence[Gap]], *, explained: bool
+    summary: Summary, found: Sequence[Sequence[GroupGap]], *, explained: bool
 ) -> Iterator[Finding]:
     example = _first_gaps(summary, min(found, key=lambda own: standing_of(own[0])))
     gist = (
@@ -52,11 +52,11 @@ def _gaps(
             yield Finding("group-gap", "warning", score, said + _LEFT, gist + _LEFT, p_value=least)
 
 
-def _columns(found: Iterable[Gap | GroupDifference]) -> str:
+def _columns(found: Iterable[GroupGap | GroupDifference]) -> str:
     return some(list(dict.fromkeys(each.column for each in found)), MOST_NAMED)
 
 
-def _first_gaps(summary: Summary, gaps: Sequence[Gap]) -> str:
+def _first_gaps(summary: Summary, gaps: Sequence[GroupGap]) -> str:
     """Those of the first group under the first rule."""
     first = gaps[0]
     score, column, group, baseline = first.score, first.column, first.group, first.baseline

@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 
 from scorecheck.core.estimate import Estimate
 from scorecheck.core.wording import plural
-from scorecheck.questions.groups.shape import Gap, GroupAlerts
+from scorecheck.questions.groups.shape import GroupAlerts, GroupGap
 from scorecheck.questions.shape import Group, Summary
 from scorecheck.questions.slices.shape import Slice
 from scorecheck.report.thresholds.rule import shortened
@@ -45,7 +45,7 @@ def too_small(group: Group) -> bool:
     return min(data.events, data.rows - data.events) < FEWEST
 
 
-def rule_words(summary: Summary, score: str, at: Gap | GroupAlerts | Slice) -> str:
+def rule_words(summary: Summary, score: str, at: GroupGap | GroupAlerts | Slice) -> str:
     """Such as "at the threshold 0.4"."""
     if at.rule == "top":
         top, per = summary.options.top, summary.options.per
@@ -56,12 +56,12 @@ def rule_words(summary: Summary, score: str, at: Gap | GroupAlerts | Slice) -> s
     return f"at {whose} threshold {shortened(summary, score, at.threshold)}"
 
 
-def found_gaps(summary: Summary, score: str) -> list[Gap]:
+def found_gaps(summary: Summary, score: str) -> list[GroupGap]:
     found = [each for each in summary.gaps if each.found and each.score == score]
     return sorted(found, key=standing_of)
 
 
-def standing_of(gap: Gap) -> tuple[bool, int, float]:
+def standing_of(gap: GroupGap) -> tuple[bool, int, float]:
     """Sorts the unexplained first, then by measure, and in each first the widest that the interval
     vouches for."""
     least = max(gap.difference.low, -gap.difference.high)

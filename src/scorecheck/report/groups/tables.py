@@ -5,7 +5,7 @@ from typing import Any
 
 from scorecheck.core.estimate import Estimate, with_interval
 from scorecheck.core.wording import count, decimal, number, percent
-from scorecheck.questions.groups.shape import Gap, GroupAlerts
+from scorecheck.questions.groups.shape import GroupAlerts, GroupGap
 from scorecheck.questions.shape import Summary
 from scorecheck.report.document import Table
 from scorecheck.report.groups import standing
@@ -65,7 +65,10 @@ def _quality(summary: Summary, column: str, score: str) -> Table:
 
 
 def _under_a_rule(
-    title: str, column: str, alerts: Mapping[str, GroupAlerts], gaps: Mapping[tuple[str, str], Gap]
+    title: str,
+    column: str,
+    alerts: Mapping[str, GroupAlerts],
+    gaps: Mapping[tuple[str, str], GroupGap],
 ) -> Iterator[Table]:
     found = {(column, each.group) for each in gaps.values() if each.found}
     recalls = {(column, name): each.recall for name, each in alerts.items()}
@@ -77,7 +80,9 @@ def _under_a_rule(
         whole = Table(title, [column, *header], rows, urgency=urgency, urgent=urgent, **more)
         return whole.cut(_MOST_SHOWN)
 
-    def cells(part: Callable[[Gap], Estimate], write: Callable[[float], str]) -> list[list[str]]:
+    def cells(
+        part: Callable[[GroupGap], Estimate], write: Callable[[float], str]
+    ) -> list[list[str]]:
         rows = {name: [gaps[name, key] for key in _SHOWN_RATES] for name, _ in gaps}
         return [
             [name, *("* " * each.found + with_interval(part(each), write) for each in row)]

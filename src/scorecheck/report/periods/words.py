@@ -7,8 +7,9 @@ from dataclasses import replace
 from scorecheck.core import wording
 from scorecheck.core.estimate import with_interval
 from scorecheck.core.wording import apart, decimal, number, percent
-from scorecheck.questions.periods.shape import PSI_THAT_MATTERS, Alerts, Change, Drift, NoChange
+from scorecheck.questions.periods.shape import PSI_THAT_MATTERS, Change, Drift, NoChange
 from scorecheck.questions.shape import PeriodScore, Summary
+from scorecheck.questions.thresholds.shape import Alerts
 from scorecheck.report.document import Block, Chart, Paragraph, Section, Table
 from scorecheck.report.periods import split as out_of_time
 from scorecheck.report.periods.checks import CHOSEN
