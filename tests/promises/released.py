@@ -120,6 +120,7 @@ def signatures():
         found |= {f"{owner.__name__}.{name}": member for name, member in public}
     # Users are handed these, and never call them.
     handed = (scorecheck.Evaluation, scorecheck.Calibrator, scorecheck.InputError)
+    handed += (scorecheck.ClassEvaluations,)
     return {
         name: parameters(each) if callable(each) and each not in handed else []
         for name, each in found.items()
