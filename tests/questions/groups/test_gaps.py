@@ -72,6 +72,8 @@ def test_limits_are_newcombes_and_p_values_fishers_after_holm(rows):
         (a, n), (c, m) = (rates(rows.filter(g=e))[gap["measure"]] for e in (gap["group"], "a"))
         limits = [gap[key][end] for key in ("difference", "ratio") for end in ("low", "high")]
         assert limits[:2] == pytest.approx(confint_proportions_2indep(a, n, c, m, "newcomb"))
+        variance = a * (n - a) / n**3 + c * (m - c) / m**3
+        assert gap["difference"]["se"] == pytest.approx(variance**0.5)
         score = confint_proportions_2indep(a, n, c, m, "score", "ratio", correction=False)
         assert limits[2:] == pytest.approx(score, rel=0.01)
         sides = (fisher_exact([[a, n - a], [c, m - c]], e).pvalue for e in ("less", "greater"))
