@@ -1,0 +1,1 @@
+"""What to flag: the candidates, the choice among them, and what to expect of it."""
