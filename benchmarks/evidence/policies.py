@@ -20,7 +20,7 @@ from scorecheck.reduce.axis import Axis
 from scorecheck.reduce.tally import Tally, from_the_top
 
 RATE, SIZES, MISSES = 0.03, (20, 100, 600), (10, 50)
-GRID = np.linspace(-4.5, 8.5, 1301)
+GRID = np.linspace(-4.5, 8.5, 1301).round(2)
 AXIS = Axis(GRID.dtype, False, None, GRID[0], GRID[-1])
 
 
@@ -129,7 +129,7 @@ def three_cuts(rng, by_pool, squares):
     between = (places + np.append(0, used + 1)) / 2
     for miss, best in zip(MISSES, exact, strict=True):
         cut = cuts_of(candidate, sample, Goal(Costs(1, miss)), np.ones((1, len(cells))))[0, 0]
-        smooth = GRID.searchsorted([-np.inf, *cuts, np.inf][cut] - 1e-9)
+        smooth = GRID.searchsorted([-np.inf, *cuts, np.inf][cut])
         found.append([places[best], round(between[cheapest(bags, miss)].mean()), smooth])
     return found
 
@@ -140,14 +140,18 @@ def regret(run):
         costs, of_sizes = [population.costs(each) for each in MISSES], []
         for events in SIZES:
             rng = run.rng("regret", name, events)
-            cuts = np.array([three_cuts(rng, *population.sample(rng, events)) for _ in range(draws)])
+            cuts = np.array(
+                [three_cuts(rng, *population.sample(rng, events)) for _ in range(draws)]
+            )
             paid = [each[cuts[:, i]].mean(axis=0) / each.min() - 1 for i, each in enumerate(costs)]
             of_sizes.append(np.mean(paid, axis=0))
         means.append(of_sizes)
         rows.append([name, *(" / ".join(f"{100 * e:.2f}" for e in each) for each in of_sizes)])
     mean = np.mean(means, axis=0)
     rows.append(["Mean", *(" / ".join(f"{100 * e:.2f}" for e in each) for each in mean)])
-    rows.append(["Over the exact optimum's", *(f"1 / {b / a:.2f} / {c / a:.2f}" for a, b, c in mean)])
+    rows.append(
+        ["Over the exact optimum's", *(f"1 / {b / a:.2f} / {c / a:.2f}" for a, b, c in mean)]
+    )
     return Table(["Population", *(f"{each} events" for each in SIZES)], rows, draws)
 
 
@@ -230,7 +234,12 @@ def promise(models, rng):
     ]
     seen = (choice.trials[choice.baseline].seen[0] - choice.trials[index].seen[0]) / rows
     savings = found.saving.value / rows, before - cost, seen @ choice.contest.prices
-    return errors, [*np.divide(savings, models.blanket), cost, bool(score), found.verdict == "better"]
+    return errors, [
+        *np.divide(savings, models.blanket),
+        cost,
+        bool(score),
+        found.verdict == "better",
+    ]
 
 
 PRICED = {
@@ -381,9 +390,11 @@ def scikit_learn(run):
         rng, costs, paid = run.rng("peer", name), POPULATIONS[name].costs(10), []
         for _ in range(draws):
             counts = POPULATIONS[name].sample(rng, 100)[0].ravel().astype(int)
-            event, cell = np.divmod(rng.permutation(np.repeat(np.arange(len(counts)), counts)), len(GRID))
+            event, cell = np.divmod(
+                rng.permutation(np.repeat(np.arange(len(counts)), counts)), len(GRID)
+            )
             methods = (exact_cut, tuned_by_scikit_learn, smoothed_cut)
-            cuts = [each(GRID[cell], event > 0, 10) - 1e-9 for each in methods]
+            cuts = [each(GRID[cell], event > 0, 10) for each in methods]
             paid.append(costs[GRID.searchsorted(cuts)] / costs.min() - 1)
         rows.append([name, *(f"{each:.2%}" for each in np.mean(paid, axis=0))])
     return Table(["Population", "Exact", "TunedThresholdClassifierCV", "Smoothed"], rows, draws)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from scorecheck.arrays import Array, Bools, Floats
+from scorecheck.core.arrays import Array, Bools, Floats
 from scorecheck.design import design_of
 from scorecheck.engine.planner import gather, gather_all, gather_by
 from scorecheck.engine.view import View
@@ -23,6 +23,7 @@ from scorecheck.reduce.rows import Rows
 from scorecheck.reduce.tally import Tally, from_the_top
 
 _STEPS_IN_A_GROUP = 30
+_ENOUGH_TO_TEST = 10_000  # events, with which a gain worth having shows in the costs themselves
 
 
 @dataclass(frozen=True)
@@ -64,10 +65,10 @@ async def candidates_for(
     """For rows of both classes. ``groups`` is a partition with the names of all its parts."""
     counting = CountBuckets(tuple(view.scores), current, view.options.seed)
     design, costs = design_of(view), goal.costs
-    counted, tallies, census, amounts_are_known = await gather(
+    counted, tallies, classes, amounts_are_known = await gather(
         view.run_unshared(counting),
         gather_by({each: view.tally(each) for each in view.scores}),
-        view.census(),
+        view.totals(),
         _amounts_are_known(view, costs),
     )
     pools = Pools.of(counting, counted, clustered=bool(design.why_dependent))
@@ -75,7 +76,7 @@ async def candidates_for(
     cuts = {score: _cuts(each, view.axis(score), goal) for score, each in tallies.items()}
     plans = [reader.thresholds(score, each, current) for score, each in cuts.items()]
     if costs and amounts_are_known:
-        plans += [reader.amounts_alone(costs, census.event_rate)]
+        plans += [reader.amounts_alone(costs, classes.event_rate)]
         plans += [reader.expected_loss(costs, tallies[each], cuts[each]) for each in tallies]
     if groups:
         plans += [reader.by_group(each, *groups) for each in tallies.values()]
@@ -88,8 +89,9 @@ async def candidates_for(
     plain = [Candidate("nobody", None, 0 * totals), Candidate("everybody", None, totals)]
     if current:
         plain.append(Candidate("current", None, found[1].candidate.fixed))
-    classes = (census.nonevents, census.events)
-    row_weights = np.array([each.mass / each.effective_rows for each in classes])
+    row_weights = np.array(
+        [each.sum_w / each.effective_rows for each in (classes.nonevents, classes.events)]
+    )
     return Sample(totals, row_weights, pools.clustered, design.fixed), [*map(Entry, plain), *found]
 
 
@@ -98,8 +100,8 @@ async def _amounts_are_known(view: View, costs: Costs | None) -> bool:
     events have, would give the label away to a rule that reads it."""
     if not (costs and costs.value_lost):
         return False
-    (nonevents, events), census = await gather(view.run(_SumWithAmounts()), view.census())
-    return bool(nonevents / census.nonevents.mass > events / census.events.mass / 2)
+    (nonevents, events), classes = await gather(view.run(_SumWithAmounts()), view.totals())
+    return bool(nonevents / classes.nonevents.sum_w > events / classes.events.sum_w / 2)
 
 
 @dataclass(frozen=True)
@@ -110,7 +112,8 @@ class _SumWithAmounts(Pass[Floats]):
         assert rows.value is not None
         weights = rows.weighed(rows.value > 0)
         events = weights[rows.event_index].sum()
-        return np.array([weights.sum() - events, events], np.float64)
+        total = np.count_nonzero(weights) if rows.sum_w is None else weights.sum()
+        return np.array([total - events, events], np.float64)
 
 
 def _cuts(tally: Tally, axis: Axis, goal: Goal) -> Cuts:
@@ -120,7 +123,7 @@ def _cuts(tally: Tally, axis: Axis, goal: Goal) -> Cuts:
     goals = [replace(goal, costs=None)] if goal.limits else []
     goals += [goal] if goal.costs and not goal.costs.value_lost else []
     for each in goals:
-        exact += optima(Outcomes(tally.mass), each, whole=tally.whole)[:1].tolist()
+        exact += optima(Outcomes(tally.sum_w), each, whole=tally.whole)[:1].tolist()
     return round_cuts(tally, axis, exact)
 
 
@@ -218,11 +221,18 @@ class _Reader:
     async def expected_loss(self, costs: Costs, tally: Tally, cuts: Cuts) -> list[Entry]:
         score, axis = tally.score, self.view.axis(tally.score)
         rule = ExpectedLoss(costs, risk_of(tally, axis), score, axis)
-        flagged, (gain, by_cell) = await gather(
-            self.flagged(rule), self.view.run_unshared(_Foresee(rule, _Cells(score, cuts)))
+        flagged, foreseen = await gather(
+            self.flagged(rule), self._foreseen(rule, _Cells(score, cuts))
         )
-        foreseen = gain - float(from_the_top(by_cell.dense()).max())
-        return [Entry(Candidate("expected_loss", score, flagged, foreseen=foreseen), risk=rule.risk)]
+        return [
+            Entry(Candidate("expected_loss", score, flagged, foreseen=foreseen), risk=rule.risk)
+        ]
+
+    async def _foreseen(self, rule: ExpectedLoss, cells: _Cells) -> float:
+        if (await self.view.totals()).events.effective_rows > _ENOUGH_TO_TEST:
+            return 0.0
+        gain, by_cell = await self.view.run_unshared(_Foresee(rule, cells))
+        return gain - float(from_the_top(by_cell.dense()).max())
 
     async def by_group(self, tally: Tally, by: Partition, names: Sequence[str]) -> list[Entry]:
         cuts = round_cuts(tally, self.view.axis(tally.score), steps=_STEPS_IN_A_GROUP)

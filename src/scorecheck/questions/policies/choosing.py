@@ -11,7 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
-from scorecheck.arrays import Floats, Ints
+from scorecheck.core.arrays import Floats, Ints
 from scorecheck.design.intervals import critical_value, two_sided_p
 from scorecheck.questions.policies.cut import cuts_of, shortfall_of
 from scorecheck.questions.policies.sample import VALUE, Candidate, Sample, loss_of
@@ -30,7 +30,7 @@ _WINNERS_LUCK = math.sqrt(2)
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """A candidate at its best cuts. The first of each stack of sums (1 + halves, 3) is for all rows.
+    """A candidate at its best cuts. Each stack of sums (1 + halves, 3) starts with all rows.
 
     ``seen`` is what each half's own choice flags in that half, scaled to all rows, and ``tested``
     what it flags in all rows. ``luck`` is the optimism of having won among other candidates.

@@ -5,15 +5,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from scorecheck.arrays import Floats, Ints
+from scorecheck.core.arrays import Floats, Ints
 from scorecheck.measures.odds import expit
-from scorecheck.questions.policies.sample import FEWEST_TO_SMOOTH, VALUE, Candidate, Sample, outcomes_of
+from scorecheck.questions.policies.sample import (
+    FEWEST_TO_SMOOTH,
+    VALUE,
+    Candidate,
+    Sample,
+    outcomes_of,
+)
 from scorecheck.questions.policies.spline import RiskSpline, normal_scores
 from scorecheck.questions.thresholds.goal import ROUNDING, Costs, Goal
 from scorecheck.reduce.tally import EVENT, NONEVENT, from_the_top
 
-# Standard errors beyond which the rows overrule the curve: of a step in the risk, and of the cost.
-_JUMP, _MISFIT = 3.0, 3.0
+_MISFIT = 3.0  # standard errors, beyond which the rows overrule the curve
 _BLOCKS = 8
 # The worth of an event, times the odds against one, that groups are cut at to meet a limit.
 _WORTHS = np.geomspace(1e-3, 1e3, 200)
@@ -77,7 +82,7 @@ def smoothed(cells: Floats, row_weights: Floats, costs: Costs | None) -> Floats:
 
     gained, each = from_the_top(_gains(cells, costs)), np.arange(len(cells))
     exact, smooth = _last_least(-gained), _last_least(-from_the_top(_gains(fitted, costs)))
-    jumps = spline.step_statistic(counts, expit(log_odds), exact) > _JUMP
+    jumps = spline.step_statistic(counts, expit(log_odds), exact) > _MISFIT
     # With very many rows, the curve's small errors outweigh the noise that it removes.
     caught = costs.miss - costs.alert + costs.value_lost * values
     squares = from_the_top(
@@ -101,7 +106,10 @@ def _value_trend(cells: Floats, scores: Floats) -> Floats:
         return np.zeros_like(cells[:, VALUE])
     events, value = cells[:, EVENT], cells[:, VALUE]
     count = np.maximum(events.sum(axis=1, keepdims=True), 1e-300)
-    mean, centered = value.sum(axis=1, keepdims=True) / count, scores - events @ scores[:, None] / count
+    mean, centered = (
+        value.sum(axis=1, keepdims=True) / count,
+        scores - events @ scores[:, None] / count,
+    )
     squares = (events * centered**2).sum(axis=1, keepdims=True) + 1e-9 * count
     slope = (value * centered).sum(axis=1, keepdims=True) / squares
     line: Floats = np.maximum(mean + slope * centered, mean / 5)
@@ -113,7 +121,9 @@ def _value_effect(cells: Floats, costs: Costs) -> float:
     used = cells[EVENT] > 0
     events = cells[EVENT, used]
     losses = costs.miss * events + costs.value_lost * cells[VALUE, used]
-    return float((losses**2 / events).sum() * events.sum() / losses.sum() ** 2) if losses.any() else 1
+    return (
+        float((losses**2 / events).sum() * events.sum() / losses.sum() ** 2) if losses.any() else 1
+    )
 
 
 def _row_weights(cells: Floats, sample: Sample) -> Floats:

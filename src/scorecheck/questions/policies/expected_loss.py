@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from scorecheck.arrays import Array, Floats
+from scorecheck.core.arrays import Array, Floats
 from scorecheck.measures.odds import expit
 from scorecheck.questions.calibration.regression import fit_logistic
 from scorecheck.questions.policies.grid import STEPS, even_mix, quantiles
@@ -31,19 +31,19 @@ def risk_of(tally: Tally, axis: Axis) -> Map:
     ranks, with both classes, and its numbers are rounded to be written out."""
     assert tally.highest is not None
     reading = reading_of(axis)
-    row_weights = tally.square.sum(axis=1) / tally.mass.sum(axis=1) * tally.unit**2
+    row_weights = tally.square.sum(axis=1) / tally.sum_w.sum(axis=1) * tally.unit**2
     shift = float(np.log(row_weights[EVENT] / row_weights[NONEVENT]))
     mix = np.cumsum(even_mix(tally))
     starts = _starts(mix, STEPS)
-    weights = (tally.mass / row_weights[:, None]).sum(axis=0)
+    weights = (tally.sum_w / row_weights[:, None]).sum(axis=0)
 
     def means(values: Floats) -> Floats:
         return np.add.reduceat(values * weights, starts) / np.add.reduceat(weights, starts)
 
-    mass = np.add.reduceat(tally.mass, starts, axis=1)
-    counts = mass / row_weights[:, None]
+    sum_w = np.add.reduceat(tally.sum_w, starts, axis=1)
+    counts = sum_w / row_weights[:, None]
     ends = axis.user_scores(np.stack([tally.lowest, tally.highest]))
-    spline = RiskSpline.over(normal_scores(mass.sum(axis=0)), counts)
+    spline = RiskSpline.over(normal_scores(sum_w.sum(axis=0)), counts)
     smooth = spline.log_odds(counts[None])[0]
 
     def badness(log_odds: Floats, terms: int) -> float:
@@ -59,7 +59,9 @@ def risk_of(tally: Tally, axis: Axis) -> Map:
         for curve, terms in _curves(at, counts, shift, axis):
             fits.append((badness(curve.intercept - shift + curve.a * at, terms), curve))
 
-    points = np.unique(np.append(_starts(mix[np.append(starts[1:], len(mix)) - 1], _LINE_STEPS), len(starts) - 1))
+    points = np.unique(
+        np.append(_starts(mix[np.append(starts[1:], len(mix)) - 1], _LINE_STEPS), len(starts) - 1)
+    )
     middles = means((bounded(ends) / 2).sum(axis=0) / weights.sum()) * weights.sum()
     scores, first = np.unique(middles[points], return_index=True)
     risks = expit(smooth[points][first] + shift)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from scorecheck.arrays import Array
+from scorecheck.core.arrays import Array
 from scorecheck.questions.recalibration.maps import bounded
 from scorecheck.reduce.axis import Axis
 from scorecheck.reduce.cuts import Cuts
@@ -21,7 +21,7 @@ def quantiles(steps: int) -> Array:
 
 def even_mix(tally: Tally) -> Array:
     """Each cell's share of the rows, if both classes were as common."""
-    return (tally.mass / tally.mass.sum(axis=1, keepdims=True)).mean(axis=0)
+    return (tally.sum_w / tally.sum_w.sum(axis=1, keepdims=True)).mean(axis=0)
 
 
 def round_cuts(tally: Tally, axis: Axis, exact: Sequence[int] = (), steps: int = STEPS) -> Cuts:

@@ -7,11 +7,11 @@ independent, so the fullest buckets are summed apart, and their rows are dealt o
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
-from scorecheck.arrays import Array, Bools, Floats, Ints
+from scorecheck.core.arrays import Array, Bools, Floats, Ints
 from scorecheck.design.folds import deal_rows
 from scorecheck.kernels.hashing import scramble
 from scorecheck.questions.policies.sample import VALUE
@@ -48,12 +48,15 @@ class CountBuckets(Pass[Bins]):
     def _hashes(self, rows: Rows) -> Array:
         if rows.cluster is not None:
             return scramble(rows.cluster, self.seed)
-        columns = [rows.scores[each] for each in self.scores]
+        columns = [rows.scores[each] for each in sorted(self.scores)]
         columns += [] if rows.value is None else [rows.value]
         columns += [] if self.current is None else [self.current(rows)]
-        # A sum of hashes, so that the order of the scores does not matter. Adding 0 drops a sign.
-        hashes = [scramble(np.add(each, 0.0, dtype=np.float64), self.seed) for each in columns]
-        return hashes[0] if len(hashes) == 1 else scramble(np.sum(hashes, axis=0), self.seed)
+        hashes = (
+            scramble(np.add(each, 0.0, dtype=np.float64), self.seed + number)  # -0.0 becomes 0.0
+            for number, each in enumerate(columns)
+        )
+        summed: Array = reduce(np.add, hashes)
+        return summed
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,7 +119,7 @@ class SumInPools(Pass[tuple[Bins | None, ...]]):
         events, size = rows.event_index, self.cell_count * 2 * self.pools.count
         value = None if rows.value is None else rows.events.weighed(rows.value[events])
         return (
-            Bins.of(index, rows.mass, size),
+            Bins.of(index, rows.sum_w, size),
             None if rows.weight is None else Bins.of(index, rows.square, size),
             None if value is None else Bins.of(index[events], value, size),
         )
@@ -127,19 +130,23 @@ class SumInPools(Pass[tuple[Bins | None, ...]]):
 
     def by_pool(self, summed: tuple[Bins | None, ...], unit: float) -> Floats:
         """Sums shaped (pools, 3, cells)."""
-        mass, square, value = (
-            None if each is None else each.dense().reshape(self.cell_count, -1, 2).transpose(1, 2, 0)
+        sum_w, square, value = (
+            None
+            if each is None
+            else each.dense().reshape(self.cell_count, -1, 2).transpose(1, 2, 0)
             for each in summed
         )
-        assert mass is not None
-        by_unit = np.concatenate([mass, 0 * mass[:, :1] if value is None else value[:, EVENT:]], 1)
+        assert sum_w is not None
+        by_unit = np.concatenate(
+            [sum_w, 0 * sum_w[:, :1] if value is None else value[:, EVENT:]], 1
+        )
         pools, sides = len(self.pools.shares), [0, EVENT, EVENT]
         sums = by_unit[:pools]
         if self.pools.clustered:
             return sums
         # Identical rows that were not set apart make the pools differ more than chance would.
         mean = sums.mean(axis=0)
-        by_chance = (mass if square is None else square * unit**2)[:pools].sum(axis=0)
+        by_chance = (sum_w if square is None else square * unit**2)[:pools].sum(axis=0)
         found = np.square(sums - mean)[:, :VALUE].sum(axis=0)
         too_much = found > _OVERDISPERSED * by_chance
         shrink = np.sqrt(np.divide(by_chance, found, out=np.ones_like(found), where=too_much))

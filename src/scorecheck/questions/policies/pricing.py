@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from scorecheck.arrays import Floats
+from scorecheck.core.arrays import Floats
+from scorecheck.core.estimate import Estimate, undefined
 from scorecheck.design.intervals import TOO_FEW_UNITS, critical_value, two_sided_p, wald, widened
 from scorecheck.design.proportions import wilson_limits
-from scorecheck.estimate import Estimate, undefined
 from scorecheck.measures.verdict import Comparison, Verdict, judge
 from scorecheck.questions.policies.choosing import Choice, Contest, Trial
 from scorecheck.questions.policies.sample import VALUE, Sample, loss_of
@@ -87,7 +87,9 @@ def compare(choice: Choice, index: int, baseline: int, level: float) -> Comparis
     contest = choice.contest
     ours, theirs = (replace(choice.trials[e], luck=np.zeros(3)) for e in (index, baseline))
     df = contest.sample.df
-    variance = contest.contrast_variance(ours, theirs) if df and not contest.sample.is_small else math.nan
+    variance = (
+        contest.contrast_variance(ours, theirs) if df and not contest.sample.is_small else math.nan
+    )
     found = wald(contest.loss(ours) - contest.loss(theirs), variance, level, df=df, method=METHOD)
     statistic = math.nan if found.level is None else found.value / found.se
     p_value = math.nan if found.level is None else two_sided_p(statistic, df)
@@ -141,7 +143,9 @@ class _Rate:
     df: float
 
     @staticmethod
-    def of(sample: Sample, trial: Trial, counted: Floats, *, among_flagged: bool = False) -> "_Rate":
+    def of(
+        sample: Sample, trial: Trial, counted: Floats, *, among_flagged: bool = False
+    ) -> "_Rate":
         expected = trial.expected.clip(0, sample.whole)
         base, by_pool = sample.whole * counted, sample.totals * counted
         if among_flagged:

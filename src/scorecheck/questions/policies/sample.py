@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from scorecheck.arrays import Floats, Ints
+from scorecheck.core.arrays import Floats, Ints
 from scorecheck.questions.thresholds.goal import Goal, Outcomes
 from scorecheck.reduce.tally import EVENT, NONEVENT, from_the_top
 

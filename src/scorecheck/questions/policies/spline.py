@@ -5,7 +5,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from scorecheck.arrays import Floats, Ints
+from scorecheck.core.arrays import Floats, Ints
 from scorecheck.measures.odds import expit
 from scorecheck.reduce.tally import EVENT, NONEVENT
 
