@@ -200,6 +200,22 @@ def test_expected_loss_is_advised_and_nearly_the_best(scored, method):
     assert pickle.loads(pickle.dumps(rule)) == rule
 
 
+def test_scores_of_0_and_1_are_not_taken_as_certain():
+    data = rows(7)
+    data["s"] = (data["s"] > 1.5).astype(float)
+    found = Advice(data, value="amount", cost_per_alert=25)
+    rates = [data["y"][data["s"] == each].mean() for each in (0, 1)]
+    risk = found.entries[found.index("expected_loss")].risk
+    assert risk.predict(np.array([0.0, 1.0])) == pytest.approx(rates, rel=0.01)
+    assert found.advised == ("expected_loss", "s")
+
+
+def test_a_score_without_mistakes_may_still_make_some():
+    data = rows(7, shift=20)
+    cost = Advice(data, **COSTS).outlook().cost
+    assert cost.low < 5 and 30 < cost.high < 50
+
+
 def test_noise_gets_no_credit_for_what_the_amounts_save():
     found = Advice(rows(8, 8000, shift=0), value="amount", cost_per_alert=25)
     assert found.advised == ("expected_loss", None)

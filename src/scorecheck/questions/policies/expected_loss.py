@@ -52,9 +52,13 @@ def risk_of(tally: Tally, axis: Axis) -> Map:
 
     fits: list[tuple[float, Map]] = []
     given = reading.log_odds(ends)
+    # A curve leaves probabilities of 0 and 1 as they are, so it cannot mend one that is wrong.
+    is_mendable = not (
+        tally.events[given[0] == -np.inf].any() or tally.nonevents[given[1] == np.inf].any()
+    )
     if reading.scale != "raw":
         given = given.clip(-_SUREST, _SUREST)
-    if np.abs(given).max() < 1e100:
+    if is_mendable and np.abs(given).max() < 1e100:
         at = means(given.mean(axis=0))
         for curve, terms in _curves(at, counts, shift, axis):
             fits.append((badness(curve.intercept - shift + curve.a * at, terms), curve))

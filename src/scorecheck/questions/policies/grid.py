@@ -21,7 +21,7 @@ def quantiles(steps: int) -> Array:
 
 def even_mix(tally: Tally) -> Array:
     """Each cell's share of the rows, if both classes were as common."""
-    return (tally.sum_w / tally.sum_w.sum(axis=1, keepdims=True)).mean(axis=0)
+    return np.asarray((tally.sum_w / tally.sum_w.sum(axis=1, keepdims=True)).mean(axis=0))
 
 
 def round_cuts(tally: Tally, axis: Axis, exact: Sequence[int] = (), steps: int = STEPS) -> Cuts:

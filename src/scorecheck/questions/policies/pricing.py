@@ -8,7 +8,14 @@ import numpy as np
 
 from scorecheck.core.arrays import Floats
 from scorecheck.core.estimate import Estimate, undefined
-from scorecheck.design.intervals import TOO_FEW_UNITS, critical_value, two_sided_p, wald, widened
+from scorecheck.design.intervals import (
+    NO_VARIATION,
+    TOO_FEW_UNITS,
+    critical_value,
+    two_sided_p,
+    wald,
+    widened,
+)
 from scorecheck.design.proportions import wilson_limits
 from scorecheck.measures.verdict import Comparison, Verdict, judge
 from scorecheck.questions.policies.choosing import Choice, Contest, Trial
@@ -57,6 +64,8 @@ def outlook(choice: Choice, index: int, level: float) -> Outlook:
     if goal.costs:
         residuals = loss_of(goal, sample.residuals(trial.by_pool), sample.residuals(sample.totals))
         cost = _skewed(max(contest.loss(trial), 0), residuals, sample, level)
+        if cost.reason == NO_VARIATION:
+            cost = Estimate(cost.value, cost.value, cost.value, 0.0, level, METHOD)
         cost = replace(cost, low=max(cost.low, 0.0), high=max(cost.high, cost.value + unseen))
     baseline = choice.trials[choice.baseline]
     gain = contest.loss(baseline) - contest.loss(trial)

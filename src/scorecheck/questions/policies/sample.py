@@ -106,8 +106,9 @@ class Sample:
             return np.ones((2, 1))
         order = np.tile(np.arange(pools), (count // 2, 1))
         first = np.random.default_rng(seed).permuted(order, axis=1) < pools / 2
-        halves = np.vstack([np.ones(pools), first, ~first])
-        return halves / halves.mean(axis=1, keepdims=True)
+        halves: Floats = np.vstack([np.ones(pools), first, ~first])
+        halves /= halves.mean(axis=1, keepdims=True)
+        return halves
 
 
 def outcomes_of(flagged: Floats, totals: Floats) -> Outcomes:
