@@ -17,7 +17,8 @@ from scorecheck.design.intervals import (
     widened,
 )
 from scorecheck.design.proportions import wilson_limits
-from scorecheck.measures.verdict import Comparison, Verdict, judge
+from scorecheck.measures.shape import Comparison, Verdict
+from scorecheck.measures.verdict import judge
 from scorecheck.questions.policies.choosing import Choice, Contest, Trial
 from scorecheck.questions.policies.sample import VALUE, Sample, loss_of
 from scorecheck.reduce.tally import EVENT, NONEVENT
