@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 PER_ROW = (
     *("count", "weight", "cluster", "time", "value", "unverified", "closed", "audited"),
-    *("case", "began", "follow_up", "ending"),
+    *("case", "began", "follow_up", "ending", "current"),
 )
 
 
@@ -50,6 +50,7 @@ class Rows:
     origin: Ints | None = None  # each row's index in the batch as read, if any were left out
     follow_up: Floats | None = None  # infinite where it reaches the horizon
     ending: Array | None = None  # how things stood by the horizon: see censoring.py
+    current: Ints | None = None  # bit i is set where the i-th of today's rules holds
     extras: Mapping[Field, Column] = field(default_factory=dict)  # of the batch as read
     _memo: dict[Hashable, Any] = field(default_factory=dict, init=False)
 

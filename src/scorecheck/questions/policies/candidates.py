@@ -12,7 +12,8 @@ from scorecheck.engine.view import View
 from scorecheck.questions.policies.expected_loss import expected_gain, risk_of
 from scorecheck.questions.policies.grid import round_cuts
 from scorecheck.questions.policies.pooling import CountBuckets, Flags, Pools, SumInPools
-from scorecheck.questions.policies.sample import FEWEST_TO_SMOOTH, Candidate, Kind, Sample
+from scorecheck.questions.policies.sample import FEWEST_TO_SMOOTH, Candidate, Sample
+from scorecheck.questions.policies.shape import Kind
 from scorecheck.questions.recalibration.maps import Map
 from scorecheck.questions.thresholds.goal import Costs, Goal, Outcomes, optima
 from scorecheck.reduce.axis import Axis

@@ -2,24 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, TypeAlias
 
 import numpy as np
 
 from scorecheck.core.arrays import Floats, Ints
+from scorecheck.questions.policies.shape import Kind
 from scorecheck.questions.thresholds.goal import Goal, Outcomes
 from scorecheck.reduce.tally import EVENT, NONEVENT, from_the_top
-
-Kind: TypeAlias = Literal[
-    "nobody",
-    "everybody",
-    "current",
-    "threshold",
-    "expected_loss",
-    "budget",
-    "by_group",
-    "current_or_threshold",
-]
 
 # The three sums are the weight of non-events, the weight of events, and the value of events.
 VALUE = 2
