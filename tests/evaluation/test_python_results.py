@@ -155,16 +155,15 @@ def test_a_frame_is_several_scores(table, library):
 
 
 @pytest.mark.parametrize("library", [lambda t: t, pl.from_pandas])
-def test_a_series_keeps_its_name_and_still_answers_to_score(table, library):
+def test_a_series_keeps_its_name(table, library):
     frame = library(table)
     e = evaluate(frame["y"], frame["new"], by=frame["desk"])
     whole = e.to_dict()
     assert list(json.loads(json.dumps(whole))["scores"]) == ["new"]
     assert whole["data"]["label"] == "y"
-    assert e.auc("score") == e.auc("new") == e.auc()
-    assert e.groups()["rates"].auc("score") == e.groups()["rates"].auc()
-    for part in (whole, whole["groups"]["group"]["rates"]):
-        assert part["scores"]["score"] is part["scores"].get("score") is part["scores"]["new"]
+    assert e.auc("new") == e.auc()
+    with pytest.raises(InputError, match="no score 'score'"):
+        e.auc("score")
 
 
 def test_series_whose_names_collide_are_still_taken(table):

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from scorecheck.engine.dataset import Dataset
@@ -72,12 +73,17 @@ def evaluate(label: Any, score: Any, *, data: Any = None, **options: Any) -> Eva
     if repeated := [name for name in names if names.count(name) > 1 or name == label]:
         raise InputError(f"{repeated[0]!r} is given twice among the label and the scores.")
     checked = make_options(options)
-    layout = Layout(label, names, checked)
-    reading = replace(checked, batch_rows=checked.rows_at_once)
-    rows = fetched(data, checked)
+    whole, inputs = open_rows(data, Layout(label, names, checked))
+    flags = flags_of(data, {"label": label, "score": names}, checked)
+    return Evaluation(whole, inputs, open_earlier(whole), flags)
+
+
+def open_rows(data: Any, layout: Layout) -> tuple[View, list[Path]]:
+    """The checked rows, and the files that the evaluation reads."""
+    options = layout.options
+    reading = replace(options, batch_rows=options.rows_at_once)
+    rows = fetched(data, options)
     dataset = Dataset.opened(partial(open_source, rows, options=reading), layout)
     dataset.check_time_zone()
-    view = View(dataset, checked)
-    earlier, inputs = open_earlier(view), (checked.join, checked.reference, checked.previous)
-    flags = flags_of(data, {"label": label, "score": names}, checked)
-    return Evaluation(view, files_of(data, rows, *inputs), earlier, flags)
+    inputs = files_of(data, rows, options.join, options.reference, options.previous)
+    return View(dataset, options), inputs

@@ -93,15 +93,3 @@ def columns_of(score: Any) -> Any:
     if repeated := [each for each in names if names.count(each) > 1]:
         raise InputError(f"Two scores are named {repeated[0]!r}; give one another name.")
     return {str(name): score[name] for name in names}
-
-
-class OnlyScore(dict[str, Any]):
-    """The results of a lone named array, which answers to ``"score"`` as an unnamed one does."""
-
-    def __missing__(self, key: str) -> Any:
-        if key != UNNAMED:
-            raise KeyError(key)
-        return next(iter(self.values()))
-
-    def get(self, key: str, default: Any = None) -> Any:
-        return self[key] if key in (*self, UNNAMED) else default

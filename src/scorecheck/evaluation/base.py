@@ -1,10 +1,11 @@
 """What the methods of an evaluation share."""
 
+import inspect
 import math
-from collections.abc import Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property, wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from scorecheck.core.arrays import Array
 from scorecheck.core.estimate import Estimate
@@ -12,6 +13,7 @@ from scorecheck.design import design_of
 from scorecheck.engine.view import View
 from scorecheck.errors import InputError, suggest
 from scorecheck.evaluation.earlier import Reference
+from scorecheck.evaluation.frames import stacked
 from scorecheck.evaluation.reporting import Reporting
 from scorecheck.measures.measure import Subject, estimate
 from scorecheck.options.checks import check_range
@@ -26,8 +28,7 @@ if TYPE_CHECKING:
 
     from scorecheck.questions.shape import Summary
 
-# The endings of an estimate's columns in a frame, and the field that each holds.
-LIMITS = {"": "value", "_low": "low", "_high": "high"}
+Table = TypeVar("Table", bound=Callable[..., "pl.DataFrame"])
 
 
 class Questions(Reporting):
@@ -109,13 +110,15 @@ def check_threshold(threshold: float | None) -> None:
     check_range("threshold", threshold, -math.inf, math.inf, "[]")
 
 
-def frame(data: Any, schema: Any = None, orient: Literal["row"] | None = None) -> "pl.DataFrame":
-    """Polars loads only when a table is asked for."""
-    import polars as pl
+def for_each_score(method: Table) -> Table:
+    """Let a method that gives one score's frame give those of all, where none is named."""
+    signature = inspect.signature(method)
 
-    return pl.DataFrame(data, schema, orient=orient)
+    @wraps(method)
+    def table(self: Questions, *args: Any, **named: Any) -> "pl.DataFrame":
+        given, scores = signature.bind(self, *args, **named).arguments, self._view.scores
+        if given.get("score") is not None or len(scores) == 1:
+            return method(**given)
+        return stacked({name: method(**given | {"score": name}) for name in scores}, "score")
 
-
-def with_limits(*names: str) -> dict[str, type]:
-    """The columns of a frame that hold these estimates."""
-    return {name + end: float for name in names for end in LIMITS}
+    return cast(Table, table)

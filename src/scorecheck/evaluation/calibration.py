@@ -9,8 +9,9 @@ from scorecheck.core.result import Result
 from scorecheck.design.folds import FOLDS
 from scorecheck.engine.planner import Plan, gather
 from scorecheck.errors import InputError
-from scorecheck.evaluation.base import Questions, frame
+from scorecheck.evaluation.base import Questions, for_each_score
 from scorecheck.evaluation.calibrator import Calibrator
+from scorecheck.evaluation.frames import cells, frame, of_arrays, with_limits
 from scorecheck.evaluation.reporting import T
 from scorecheck.options.checks import check_choice
 from scorecheck.questions.calibration import fits
@@ -29,8 +30,12 @@ if TYPE_CHECKING:
     import polars as pl
     from matplotlib.axes import Axes
 
-_BAND_NUMBERS = ("low", "high", "rows", "events", "expected", "predicted")
-_BAND_TESTS = ("chance_low", "chance_high", "p_value", "adjusted_p_value", "jeffreys_p_value")
+_BANDS = (
+    *("score_from", "score_to", "rows", "events", "expected", "predicted"),
+    *with_limits("observed", "ratio"),
+    *("chance_low", "chance_high", "p_value", "adjusted_p_value", "jeffreys_p_value"),
+    *("verified_share", "lower_bound"),
+)
 
 
 @dataclass(frozen=True)
@@ -46,8 +51,6 @@ class Recalibration(Judgment, Result, shown=("calibrator", "verdict", "judged_by
 
 
 class CalibrationQuestions(Questions):
-    """Each method refuses a score that is not a probability."""
-
     def observed_over_expected(self, score: str | None = None) -> Estimate:
         """Events over the sum of the probabilities. Above 1, the probabilities are too low.
 
@@ -55,7 +58,7 @@ class CalibrationQuestions(Questions):
         >>> evaluate([1, 1, 0, 0], [0.5, 0.25, 0.125, 0.125]).observed_over_expected().value
         2.0
         """
-        return self._estimate("observed_over_expected", self._chances(score))
+        return self._estimate("observed_over_expected", score)
 
     def brier(self, score: str | None = None) -> Estimate:
         """The mean of (outcome - probability)^2 (Brier 1950). Lower is better.
@@ -64,7 +67,7 @@ class CalibrationQuestions(Questions):
         >>> evaluate([1, 0, 1, 0], [0.0, 0.0, 1.0, 0.5]).brier().value
         0.3125
         """
-        return self._estimate("brier", self._chances(score))
+        return self._estimate("brier", score)
 
     def log_loss(self, score: str | None = None, *, clip: float | None = None) -> Estimate:
         """The mean of -ln(the probability given to what happened). Lower is better.
@@ -77,7 +80,7 @@ class CalibrationQuestions(Questions):
         '1 row had a probability of 0 for what happened, the first at position 0'
         """
         view = self._view.with_options(clip=clip)
-        return self._estimate("log_loss", self._chances(score), view)
+        return self._estimate("log_loss", score, view)
 
     def calibration_intercept(self, score: str | None = None) -> Estimate:
         """The a in logit(rate) = a + logit(probability), with the slope held at 1 (Cox 1958).
@@ -88,7 +91,7 @@ class CalibrationQuestions(Questions):
         >>> round(evaluate([1, 0, 1, 0], [0.2] * 4).calibration_intercept().value, 3)  # ln 4
         1.386
         """
-        return self._estimate("intercept", self._chances(score))
+        return self._estimate("intercept", score)
 
     def calibration_slope(self, score: str | None = None) -> Estimate:
         """The b in logit(rate) = a + b logit(probability) (Cox 1958).
@@ -101,7 +104,7 @@ class CalibrationQuestions(Questions):
         >>> round(evaluate(labels, scores).calibration_slope().value, 3)
         0.5
         """
-        return self._estimate("slope", self._chances(score))
+        return self._estimate("slope", score)
 
     def calibration(
         self,
@@ -121,6 +124,7 @@ class CalibrationQuestions(Questions):
         view = self._view.with_options(tolerance=tolerance, tolerate=tolerate)
         return self._answer(describe(view, self._chances(score), drawn=True))
 
+    @for_each_score
     def bands(
         self,
         score: str | None = None,
@@ -145,15 +149,9 @@ class CalibrationQuestions(Questions):
                 binning = options.binning
             view = replace(view, options=replace(options, bands=bands, binning=binning))
         table = band_table(self._answer(ranges_shown(view, self._chances(score))))
-        columns = {name: [getattr(band, name) for band in table] for name in _BAND_NUMBERS}
-        for name in ("observed", "ratio"):
-            for suffix, part in (("", "value"), ("_low", "low"), ("_high", "high")):
-                columns[name + suffix] = [getattr(getattr(band, name), part) for band in table]
-        for name in (*_BAND_TESTS, "verified_share"):
-            columns[name] = [getattr(band, name) for band in table]
-        numbers = {name: list(map(float, each)) for name, each in columns.items()}
-        return frame(numbers | {"lower_bound": [band.lower_bound for band in table]})
+        return frame(map(cells, table), _BANDS)
 
+    @for_each_score
     def reliability_curve(self, score: str | None = None) -> "pl.DataFrame":
         """The isotonic (CORP) fit of the event rate (Dimitriadis, Gneiting and Jordan 2021).
 
@@ -166,9 +164,9 @@ class CalibrationQuestions(Questions):
         name = self._chances(score)
         fit = self._answer(fits.isotonic(self._view, name))
         lowest = self._answer(self._view.tally(name)).lowest[fit.first_cells]
-        return frame(
+        return of_arrays(
             {
-                "low": to_probability(lowest, self._view.options.scale),
+                "score_from": to_probability(lowest, self._view.options.scale),
                 "rows": fit.sum_w.sum(axis=0),
                 "events": fit.sum_w[1],
                 "observed": fit.rates,
@@ -198,13 +196,13 @@ class CalibrationQuestions(Questions):
 
     def _need_chances(self, score: str | None) -> None:
         """A chart of all scores leaves out those that are not probabilities, if any is one."""
-        names = self._view.scores if score is None else [self._score(score)]
+        names = self._scores(score)
         self._chances(min(names, key=lambda name: bool(self._view.axis(name).not_probability)))
 
 
 class RecalibrationQuestions(Questions):
     def recalibrate(
-        self, method: Method | Calibrator = "logistic", *, score: str | None = None
+        self, method: Method | Calibrator = "logistic", score: str | None = None
     ) -> Recalibration:
         """Fit a calibrator to all rows, and measure its gain on rows that it was not fitted to.
 
@@ -241,7 +239,7 @@ class RecalibrationQuestions(Questions):
         self, score: str | None = None, ax: "Axes | None" = None
     ) -> "Axes":
         """Draw where the cost rule cuts, as given and recalibrated. It needs costs."""
-        names = self._view.scores if score is None else [self._score(score)]
+        names = self._scores(score)
         described = [self._summary.scores[name] for name in names]
         if not any(each.miscalibration_cost for each in described):
             reason = described[0].miscalibration_cost_reason or "give cost_fp= and cost_fn="

@@ -1,8 +1,6 @@
 """``evaluate_classes`` and the evaluations that it returns."""
 
-import warnings
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,14 +9,16 @@ from scorecheck.core.estimate import Estimate, undefined
 from scorecheck.core.values import name_of
 from scorecheck.core.wording import some
 from scorecheck.engine.classes import ClassDataset
-from scorecheck.engine.dataset import Dataset
 from scorecheck.engine.planner import gather_all
 from scorecheck.engine.view import View
 from scorecheck.errors import InputError, suggest
-from scorecheck.evaluation import Evaluation
+from scorecheck.evaluation import Evaluation, open_rows
 from scorecheck.evaluation.arguments import Arguments, with_every_option
 from scorecheck.evaluation.class_arguments import check_labels, class_flags, lay_out
 from scorecheck.evaluation.earlier import measured_together, open_for_classes
+from scorecheck.evaluation.frames import stacked
+from scorecheck.evaluation.groups import warned
+from scorecheck.evaluation.measure_table import MeasureTable
 from scorecheck.evaluation.reporting import Reporting
 from scorecheck.measures.catalogue import CATALOGUE
 from scorecheck.measures.macro import Classes, macro
@@ -26,9 +26,9 @@ from scorecheck.measures.ranking import RankingMeasure
 from scorecheck.measures.shape import Comparison
 from scorecheck.options import make_options
 from scorecheck.options.command import flags_of
+from scorecheck.questions.catalogue import key_of
 from scorecheck.questions.classes.summary import compare
 from scorecheck.questions.periods.maturity import judged_rows
-from scorecheck.sources import fetched, files_of, open_source
 
 if TYPE_CHECKING:
     import polars as pl
@@ -37,7 +37,7 @@ if TYPE_CHECKING:
     from scorecheck.questions.classes.shape import ClassSummary
 
 
-class ClassEvaluations(Reporting, Mapping[str, Evaluation]):
+class ClassEvaluations(MeasureTable, Reporting, Mapping[str, Evaluation]):
     """Each class's evaluation against the rest, by its name, and what can be said of them all.
 
     Make one with :func:`evaluate_classes`. The methods for the report are as in ``Evaluation``.
@@ -77,8 +77,7 @@ class ClassEvaluations(Reporting, Mapping[str, Evaluation]):
         model, first = self._model(model), next(iter(self._each.values()))
         if measure in ("ks", "net_benefit"):
             return undefined(f"{measure} has no mean with an interval; ask each class for its own")
-        score = first._view.scores[self._classes.models.index(model)]
-        chosen, (subject,) = first._asked(measure, [score], threshold)
+        chosen, (subject,) = first._asked(measure, [self._score_in(first, model)], threshold)
         return self._answer(macro(self._classes, chosen, model, subject.threshold))
 
     def compare(self, model: str, baseline: str, *, measure: str = "auc") -> Comparison:
@@ -87,30 +86,30 @@ class ClassEvaluations(Reporting, Mapping[str, Evaluation]):
         if self._model(model) == self._model(baseline):
             raise InputError(f"{model!r} cannot be compared with itself; name two models.")
         ranking = {key: each for key, each in CATALOGUE.items() if isinstance(each, RankingMeasure)}
-        if measure not in ranking:
+        if (key := key_of(measure)) not in ranking:
             raise InputError(
                 f"Means over classes are compared by ranking, not by {measure!r}. "
                 + suggest(str(measure), ranking)
             )
-        return self._answer(compare(self._classes, ranking[measure], model, baseline))
+        return self._answer(compare(self._classes, ranking[key], model, baseline))
 
-    def errors(self, *, rows: int = 100) -> "pl.DataFrame":
-        """As ``Evaluation.errors`` for each class in turn, which the column ``class`` names."""
-        listed, unlisted = self._errors(rows=rows)
-        if unlisted:
-            warnings.warn(unlisted, stacklevel=2)
-        return listed
+    def errors(self, model: str | None = None, *, rows: int = 100) -> "pl.DataFrame":
+        """The worst misses and false alarms of each class in turn."""
+        return warned(*self._errors(model, rows))
 
-    def _errors(self, *, rows: int = 100) -> tuple["pl.DataFrame", str]:
-        import polars as pl
-
-        found = {name: each._errors(rows=rows) for name, each in self.items()}
-        frames = (e.select(pl.lit(name).alias("class"), "*") for name, (e, _) in found.items())
+    def _errors(self, model: str | None = None, rows: int = 100) -> tuple["pl.DataFrame", str]:
+        found = {
+            name: each._errors(model and self._score_in(each, model), rows)
+            for name, each in self.items()
+        }
         unlisted = (f"In class {name!r}: {said}" for name, (_, said) in found.items() if said)
-        return pl.concat(frames, how="vertical_relaxed"), " ".join(unlisted)
+        return stacked({name: e for name, (e, _) in found.items()}, "class"), " ".join(unlisted)
 
     def __repr__(self) -> str:
         return f"<Evaluations of {len(self):,} classes: {some(list(map(repr, self)))}>"
+
+    def _score_in(self, one_class: Evaluation, model: str) -> str:
+        return one_class._view.scores[self._classes.models.index(self._model(model))]
 
     def _model(self, model: str | None) -> str:
         names = self._classes.models
@@ -151,13 +150,8 @@ def evaluate_classes(
     (0.875, 0.9375)
     """
     layout, models, data = lay_out(label, score, data, options)
-    checked = layout.options
-    reading = replace(checked, batch_rows=checked.rows_at_once)
-    rows = fetched(data, checked)
-    dataset = Dataset(open_source(rows, layout.fields, reading), layout)
-    dataset.check_time_zone()
-    check_labels(dataset, strict=options.get("others") == "error")
-    inputs = files_of(data, rows, checked.join, checked.reference, checked.previous)
+    whole, inputs = open_rows(data, layout)
+    check_labels(whole.dataset, strict=options.get("others") == "error")
     columns = class_flags(layout, models)
     flags = columns and flags_of(data, columns, make_options(options))
-    return ClassEvaluations(View(dataset, checked), models, inputs, flags)
+    return ClassEvaluations(whole, models, inputs, flags)

@@ -10,9 +10,10 @@ from scorecheck.core.estimate import Estimate
 from scorecheck.engine.planner import gather
 from scorecheck.engine.view import View
 from scorecheck.errors import InputError
-from scorecheck.evaluation.base import Questions, check_threshold, frame
+from scorecheck.evaluation.base import Questions, check_threshold, for_each_score
+from scorecheck.evaluation.frames import cells, frame, of_arrays, with_limits
 from scorecheck.measures.curves import ratio, sweep
-from scorecheck.measures.measure import Subject
+from scorecheck.measures.measure import Subject, estimate
 from scorecheck.questions.budgets.catch import catch, loss_rule
 from scorecheck.questions.budgets.contents import budget_rule
 from scorecheck.questions.budgets.shape import Budget, QueueComparison
@@ -47,7 +48,7 @@ class ChosenThreshold(Confusion, shown=("cost",)):
 
 
 class DecisionQuestions(Questions):
-    def at_threshold(self, threshold: float | None, *, score: str | None = None) -> Confusion:
+    def at_threshold(self, threshold: float | None, score: str | None = None) -> Confusion:
         """The confusion matrix when rows with ``score >= threshold`` are flagged.
 
         It has ``tp``, ``fp``, ``tn``, ``fn`` and ``accuracy_flagging_nobody``, and an estimate of
@@ -62,6 +63,7 @@ class DecisionQuestions(Questions):
         check_threshold(threshold)
         return self._answer(confusion.at_threshold(self._view, self._score(score), threshold))
 
+    @for_each_score
     def threshold_table(self, score: str | None = None) -> "pl.DataFrame":
         """A row for flagging nobody, whose threshold is null, and one for every distinct score.
 
@@ -80,7 +82,7 @@ class DecisionQuestions(Questions):
         tp, fp = curve.tp, curve.fp
         tn, fn = (np.append(0, np.cumsum(each))[::-1] for each in tally.sum_w)
         counts = {"tp": tp, "fp": fp, "tn": tn, "fn": fn}
-        return frame(
+        return of_arrays(
             {
                 "threshold": self._threshold_column(name, curve.thresholds),
                 **{k: v.astype(np.int64) if tally.whole else v for k, v in counts.items()},
@@ -93,7 +95,7 @@ class DecisionQuestions(Questions):
             }
         )
 
-    def cost(self, threshold: float | None, *, score: str | None = None) -> Estimate:
+    def cost(self, threshold: float | None, score: str | None = None) -> Estimate:
         """The total cost at a threshold, at the costs given to ``evaluate``. None flags nobody.
 
         >>> import scorecheck
@@ -103,7 +105,7 @@ class DecisionQuestions(Questions):
         """
         self._need_costs()
         check_threshold(threshold)
-        return self._answer(COST.interval(self._view, Subject(self._score(score), threshold)))
+        return self._answer(estimate(self._view, COST, Subject(self._score(score), threshold)))
 
     def choose_threshold(
         self,
@@ -155,8 +157,9 @@ class DecisionQuestions(Questions):
             view = replace(view, options=replace(view.options, **goal))
         return self._answer(_choose(view, self._score(score)))
 
+    @for_each_score
     def net_benefit(
-        self, thresholds: float | Sequence[float] | None = None, *, score: str | None = None
+        self, thresholds: float | Sequence[float] | None = None, score: str | None = None
     ) -> "pl.DataFrame":
         """The decision curve: TP / n - FP / n * t / (1 - t) (Vickers and Elkin, 2006).
 
@@ -180,14 +183,8 @@ class DecisionQuestions(Questions):
             wanted = list(view.with_options(threshold=thresholds).options.threshold)
         net_benefit.check(view, name, wanted)
         curve = self._answer(net_benefit.decision_curve(view, name, wanted))
-        columns = {
-            key: [float(getattr(point, key)) for point in curve]
-            for key in ("threshold", "probability", "flag_all")
-        }
-        for key in ("model", "standardized", "investigations_avoided"):
-            for part, suffix in (("value", ""), ("low", "_low"), ("high", "_high")):
-                columns[key + suffix] = [getattr(getattr(point, key), part) for point in curve]
-        return frame(columns, schema=dict.fromkeys(columns, float))
+        estimates = with_limits("model", "standardized", "investigations_avoided")
+        return frame(map(cells, curve), ["threshold", "probability", "flag_all", *estimates])
 
     def plot_cost(self, score: str | None = None, ax: "Axes | None" = None) -> "Axes":
         """Total cost against alerts, beside flagging nobody and everybody. Needs costs."""
@@ -201,7 +198,7 @@ class DecisionQuestions(Questions):
 
     def plot_net_benefit(self, score: str | None = None, ax: "Axes | None" = None) -> "Axes":
         """The decision curve with its intervals, beside flagging everybody and nobody."""
-        names = self._view.scores if score is None else [self._score(score)]
+        names = self._scores(score)
         if all(self._view.axis(each).not_probability for each in names):
             self.net_benefit(score=names[0])  # refuses, with the reason
         return self._draw("thresholds.net_benefit", score, ax)

@@ -1,11 +1,11 @@
 """An evaluation's methods about rating grades and zones."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from scorecheck.core.estimate import Estimate
 from scorecheck.errors import InputError, spell_option
-from scorecheck.evaluation.base import LIMITS, Questions, frame
+from scorecheck.evaluation.base import Questions, for_each_score
+from scorecheck.evaluation.frames import cells, frame
 from scorecheck.questions.grades.summary import back_test
 from scorecheck.questions.zones.summary import in_zones
 
@@ -13,10 +13,9 @@ if TYPE_CHECKING:
     import polars as pl
     from matplotlib.axes import Axes
 
-_NOT_NUMBERS = dict.fromkeys(("grade", "light", "reason", "audit_status"), str) | {"fails": bool}
-
 
 class GradeQuestions(Questions):
+    @for_each_score
     def grades(self, score: str | None = None) -> "pl.DataFrame":
         """The back-test of each rating grade, the safest first. Needs ``grade`` or ``grade_order``
         in ``evaluate``.
@@ -33,12 +32,13 @@ class GradeQuestions(Questions):
         [('A', 5.0, 1.0, 'red'), ('B', 9.0, 10.0, 'green')]
         """
         found = self._answer(back_test(self._view, self._graded(score)))
-        return _table([_columns(each) for each in found.table])
+        return _every_column(found.table)
 
     def plot_grades(self, score: str | None = None, ax: "Axes | None" = None) -> "Axes":
         """Draw each grade's predicted and observed rate, on a logarithmic axis."""
         return self._draw("grades.rates", self._graded(score), ax)
 
+    @for_each_score
     def zones(
         self, score: str | None = None, *, zones: float | Sequence[float] | None = None
     ) -> "pl.DataFrame":
@@ -49,13 +49,13 @@ class GradeQuestions(Questions):
 
         >>> from scorecheck import evaluate
         >>> evaluation = evaluate([1, 1, 0, 0], [500, 520, 560, 600], lower_is_positive=True)
-        >>> evaluation.zones(zones=[520, 560]).select("high", "rows", "events").rows()
+        >>> evaluation.zones(zones=[520, 560]).select("score_to", "rows", "events").rows()
         [(520.0, 2.0, 2.0), (560.0, 1.0, 0.0), (None, 1.0, 0.0)]
         """
         view = self._view.with_options(zones=zones)
         if not view.options.zones:
             raise InputError(f"Zones need their edges: {spell_option('zones')}.")
-        return _table([_columns(each) for each in self._answer(in_zones(view, self._score(score)))])
+        return _every_column(self._answer(in_zones(view, self._score(score))))
 
     def _graded(self, score: str | None) -> str:
         if not self._view.dataset.layout.grade_columns:
@@ -66,17 +66,6 @@ class GradeQuestions(Questions):
         return self._score(score)
 
 
-def _columns(entry: object, prefix: str = "") -> dict[str, Any]:
-    row: dict[str, Any] = {}
-    for key, each in vars(entry).items():
-        if isinstance(each, Estimate):
-            row |= {prefix + key + end: getattr(each, part) for end, part in LIMITS.items()}
-        elif key != "audit":
-            row[prefix + key] = each
-        elif each:
-            row |= _columns(each, "audit_")
-    return row
-
-
-def _table(rows: list[dict[str, Any]]) -> "pl.DataFrame":
-    return frame(rows, {name: _NOT_NUMBERS.get(name, float) for name in rows[0]})
+def _every_column(results: Sequence[object]) -> "pl.DataFrame":
+    rows = list(map(cells, results))
+    return frame(rows, [name for name in rows[0] if name != "audit"])

@@ -2,17 +2,17 @@
 
 import warnings
 from datetime import datetime
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
 from scorecheck.core.estimate import Estimate
-from scorecheck.core.plain import plain
 from scorecheck.core.values import ByName
 from scorecheck.core.wording import with_commas
 from scorecheck.engine.cases import spellings
 from scorecheck.engine.planner import gather_by
 from scorecheck.engine.view import View
 from scorecheck.errors import InputError, spell_option, suggest
-from scorecheck.evaluation.base import LIMITS, Questions, frame, with_limits
+from scorecheck.evaluation.base import Questions
+from scorecheck.evaluation.frames import cells, frame, limits, with_limits
 from scorecheck.measures.counts import OfCounts
 from scorecheck.measures.measure import Measure, Subject, estimate
 from scorecheck.options.checks import check_whole
@@ -29,6 +29,19 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _DRAWN = {key: each for key, each in MEASURES.items() if key != "cost"} | RATES
+_GAPS = (
+    *("column", "group", "baseline", "score", "rule", "threshold", "measure"),
+    *("group_rate", "baseline_rate", *with_limits("difference", "ratio")),
+    *("p_value", "found", "explained"),
+)
+_POOLED = (
+    *("column", "score", "measure", "groups", *with_limits("mean")),
+    *("spread", "new_group_low", "new_group_high"),
+)
+_SLICES = (
+    *("conditions", "score", "cause", "measure", "rule", "threshold", "rows", "events"),
+    *("value", "low", "high", "rest", "relative_rate", "p_value"),
+)
 
 
 class GroupQuestions(Questions):
@@ -60,17 +73,9 @@ class GroupQuestions(Questions):
         ('b', 'a', 'recall', 0.5, False)
         """
         self._groupings()
-        schema: dict[str, Any] = {
-            **dict.fromkeys(("column", "group", "baseline", "score", "rule"), str),
-            "threshold": float,
-            "measure": str,
-            **dict.fromkeys(("group_rate", "baseline_rate"), float),
-            **with_limits("difference", "ratio"),
-            "p_value": float,
-            "found": bool,
-            "explained": bool,
-        }
-        return self._table(self._answer(judged_gaps(self._view)), schema, score)
+        names = self._scores(score)
+        rows = [cells(e) for e in self._answer(judged_gaps(self._view)) if e.score in names]
+        return frame(rows, _GAPS)
 
     def pooled(self, score: str | None = None) -> "pl.DataFrame":
         """The groups as a sample of their kind, for each ``by`` column that has five or more.
@@ -93,13 +98,8 @@ class GroupQuestions(Questions):
                 f"Pooling needs a column in {spell_option('by')} with {LEAST_GROUPS} or more "
                 "groups that hold both events and non-events."
             )
-        schema: dict[str, Any] = {
-            **dict.fromkeys(("column", "score", "measure"), str),
-            "groups": int,
-            **with_limits("mean"),
-            **dict.fromkeys(("spread", "new_group_low", "new_group_high"), float),
-        }
-        return self._table(found, schema, score)
+        names = self._scores(score)
+        return frame([cells(e) for e in found if e.score in names], _POOLED, groups=int)
 
     def slices(self, score: str | None = None, *, explained: bool = False) -> "pl.DataFrame":
         """The weak slices of the columns in ``slices``, the clearest of each score first.
@@ -118,17 +118,16 @@ class GroupQuestions(Questions):
         if not self._view.options.slices:
             raise InputError(f"Name the columns to search in {spell_option('slices')}.")
         weak, search = self._answer(slices.describe_overall(self._view))
-        listed = plain([*weak, *search.explained] if search and explained else weak)
-        for each in listed:
-            each["conditions"] = "; ".join(map(": ".join, each["conditions"].items()))
-            each |= {end: each["value"][end] for end in ("low", "high")}
-        schema: dict[str, Any] = {
-            **dict.fromkeys(("conditions", "score", "cause", "measure", "rule"), str),
-            "threshold": float,
-            **dict.fromkeys(("rows", "events"), int),
-            **dict.fromkeys(("value", "low", "high", "rest", "relative_rate", "p_value"), float),
-        }
-        return self._table(listed, schema, score)
+        names = self._scores(score)
+        listed = [*weak, *(search.explained if search and explained else ())]
+        rows = [
+            cells(each)
+            | limits(each.value)
+            | {"conditions": "; ".join(map(": ".join, each.conditions.items()))}
+            for each in listed
+            if each.score in names
+        ]
+        return frame(rows, _SLICES, rows=int, events=int)
 
     def errors(self, score: str | None = None, *, rows: int = 100) -> "pl.DataFrame":
         """The worst misses and then the worst false alarms of each score, up to ``rows`` of each.
@@ -143,10 +142,7 @@ class GroupQuestions(Questions):
         >>> scorecheck.evaluate(events, scores, id=list("abcd"), threshold=0.5).errors().rows()
         [('score', 'miss', 1, 'b', 0.2), ('score', 'false_alarm', 1, 'c', 0.8)]
         """
-        listed, unlisted = self._errors(score, rows)
-        if unlisted:
-            warnings.warn(unlisted, stacklevel=2)
-        return listed
+        return warned(*self._errors(score, rows))
 
     def _errors(self, score: str | None = None, rows: int = 100) -> tuple["pl.DataFrame", str]:
         """With a sentence on the scores that have no list, if any."""
@@ -162,34 +158,19 @@ class GroupQuestions(Questions):
             for kind, several in kinds.items()
             for rank, each in enumerate(several, 1)
         ]
+        given = [each for each in SHOWN if getattr(options, each)]
         ids = [each.id for *_, each in listed]
         spelled = spellings(view.dataset.source, options.id, ids) if options.case else {}
-        cells = [
-            (
-                name,
-                kind,
-                rank,
-                spelled.get(e.id, e.id) or None,
-                view.axis(name).shown(e.score),
-                *e.shown,
-            )
+        table = [
+            {"score": name, "kind": kind, "rank": rank, "id": spelled.get(e.id, e.id) or None}
+            | {"scored": view.axis(name).shown(e.score), **dict(zip(given, e.shown, strict=True))}
             for name, kind, rank, e in listed
         ]
-        whole = all(view.axis(each).dtype.kind == "i" for each in scores)
-        schema = {
-            "score": str,
-            "kind": str,
-            "rank": int,
-            "id": str,
-            "scored": int if whole else float,
-        }
-        given = {
-            n: kind
-            for n, kind in zip(SHOWN, (datetime, float, int), strict=True)
-            if getattr(options, n)
-        }
+        scored = int if all(view.axis(each).dtype.kind == "i" for each in scores) else float
+        columns = ["score", "kind", "rank", "id", "scored", *given]
+        errors = frame(table, columns, rank=int, scored=scored, time=datetime, count=int)
         unlisted = with_commas([repr(name) for name, kinds in found.items() if not kinds])
-        return frame(cells, schema | given, orient="row"), unlisted and (
+        return errors, unlisted and (
             f"No errors are listed for {unlisted}, since no threshold could be chosen. "
             f"Give {spell_option('threshold')}."
         )
@@ -219,17 +200,11 @@ class GroupQuestions(Questions):
             raise InputError(f"There are no groups without {spell_option('by')}.")
         return list(self._view.options.groupings)
 
-    def _table(self, results: Any, schema: dict[str, Any], score: str | None) -> "pl.DataFrame":
-        """Of one score, or of all. An estimate gives a column for its value and for each limit."""
-        name, rows = score and self._score(score), []
-        for result in plain(results):
-            for key, each in list(result.items()):
-                if isinstance(each, dict) and "low" in each:
-                    result |= {key + end: each.get(part) for end, part in LIMITS.items()}
-            cells = [(result[key], kind) for key, kind in schema.items()]
-            if name in (None, result["score"]):
-                rows.append([each if each is None else kind(each) for each, kind in cells])
-        return frame(rows, schema, orient="row")
+
+def warned(errors: "pl.DataFrame", unlisted: str) -> "pl.DataFrame":
+    if unlisted:
+        warnings.warn(unlisted, stacklevel=3)
+    return errors
 
 
 async def _in(whole: View, part: View, measure: Measure, score: str) -> Estimate:

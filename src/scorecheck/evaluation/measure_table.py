@@ -8,7 +8,8 @@ from scorecheck.core.estimate import Estimate, undefined
 from scorecheck.engine.planner import gather, gather_all, gather_by
 from scorecheck.engine.view import View
 from scorecheck.errors import InputError, spell_option
-from scorecheck.evaluation.base import Questions, frame
+from scorecheck.evaluation.base import Questions
+from scorecheck.evaluation.frames import frame
 from scorecheck.measures.measure import Subject, estimate
 from scorecheck.options.checks import as_tuple
 from scorecheck.questions.catalogue import MEASURES, key_of
@@ -21,11 +22,7 @@ from scorecheck.reduce.partitions import ByColumn, ByPeriod, Period
 if TYPE_CHECKING:
     import polars as pl
 
-_COLUMNS = {
-    **dict.fromkeys(("score", "measure"), str),
-    **dict.fromkeys(("threshold", "value", "low", "high"), float),
-    "reason": str,
-}
+_COLUMNS = ("score", "measure", "threshold", "value", "low", "high", "reason")
 
 
 class _Asked(NamedTuple):
@@ -93,8 +90,9 @@ class MeasureTable:
         own = [*(["class"] if of_classes else []), *(["period"] if every else [])]
         if by is not None:
             own.insert(of_classes, f"by_{by}" if by in (*own, *_COLUMNS) else by)
-        cells = [[None if e != e else e for e in row] for rows in found for row in rows]
-        return frame(cells, dict.fromkeys(own, str) | _COLUMNS, orient="row")
+        columns = [*own, *_COLUMNS]
+        listed = (dict(zip(columns, row, strict=True)) for rows in found for row in rows)
+        return frame(listed, columns, **dict.fromkeys(own, str))
 
 
 def _keys(evaluation: Questions, given: str | Sequence[str] | None) -> list[str]:

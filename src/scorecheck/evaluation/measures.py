@@ -1,24 +1,19 @@
 """An evaluation's methods that estimate any measure, or compare scores, samples and groups."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from scorecheck.core.estimate import Estimate
-from scorecheck.engine.planner import gather_all
 from scorecheck.errors import InputError
-from scorecheck.evaluation.base import Questions, check_threshold, frame
+from scorecheck.evaluation.base import Questions, check_threshold
 from scorecheck.measures.counts import of_user
 from scorecheck.measures.measure import Measure, Subject, estimate
 from scorecheck.measures.ranking import Area, PartialArea, RecallAtRate
 from scorecheck.measures.shape import Comparison
-from scorecheck.questions.catalogue import MEASURES, key_of
+from scorecheck.questions.catalogue import MEASURES, Undefined, key_of
 from scorecheck.questions.comparison.overlap import first_rows, line_up, share_rows
 from scorecheck.questions.comparison.scores import compare, compare_samples, sample
 from scorecheck.questions.thresholds import net_benefit
-from scorecheck.questions.thresholds.choice import choose
-
-if TYPE_CHECKING:
-    import polars as pl
 
 Named: TypeAlias = str | Callable[[float, float, float, float], float]
 
@@ -40,33 +35,6 @@ class MeasureQuestions(Questions):
         """
         chosen, (subject,) = self._asked(measure, [score], threshold)
         return self._answer(estimate(self._view, chosen, subject))
-
-    def measures(self) -> "pl.DataFrame":
-        """Every measure of every score: ``score``, ``measure``, ``threshold``, ``value``, ``low``
-        and ``high``. What is undefined is null, and ``reason`` says why.
-
-        Measures of the counts are at each threshold that was given, and at the one that the
-        options choose; with neither, at Youden's.
-        """
-        view, asked = self._view, []
-        listed = [e for e in MEASURES.values() if e.key != "cost" or view.options.has_costs]
-        for score in view.scores:
-            choice = self._answer(choose(view, score))
-            thresholds: list[float | None] = [*view.options.threshold]
-            if not choice.reason and (choice.rule != "youden" or not thresholds):
-                thresholds.append(choice.threshold)
-            asked += [(each, Subject(score)) for each in listed if not each.needs_threshold]
-            for threshold in dict.fromkeys(thresholds):
-                asked += [(e, Subject(score, threshold)) for e in listed if e.needs_threshold]
-        found = self._answer(gather_all(estimate(view, *each) for each in asked))
-        rows = [
-            (subject.score, measure.key, subject.threshold, e.value, e.low, e.high, e.reason)
-            for (measure, subject), e in zip(asked, found, strict=True)
-        ]
-        numbers = dict.fromkeys(("threshold", "value", "low", "high"), float)
-        schema = {"score": str, "measure": str, **numbers, "reason": str}
-        cells = [[None if each != each else each for each in row] for row in rows]
-        return frame(cells, schema, orient="row")
 
     def compare(
         self,
@@ -130,6 +98,9 @@ class MeasureQuestions(Questions):
         if len(set(thresholds)) > 1:
             raise InputError("Net benefit is compared at one threshold, which sets its prices.")
         for name in names:
+            if reason := self._view.axis(name).not_probability:
+                said = f"{name!r} is not a probability: {reason}"
+                return Undefined("net_benefit", "Net benefit", said)
             net_benefit.check(self._view, name, thresholds)
         return net_benefit.benefit_at(self._view, thresholds[0])
 

@@ -3,27 +3,43 @@
 from datetime import date
 from typing import TYPE_CHECKING, Any
 
-from scorecheck.core.plain import plain
 from scorecheck.engine.planner import gather_by
 from scorecheck.engine.view import View
 from scorecheck.errors import InputError, spell_option
-from scorecheck.evaluation.base import LIMITS, Questions, frame, with_limits
+from scorecheck.evaluation.base import Questions, for_each_score
+from scorecheck.evaluation.frames import cells, frame, limits, with_limits
 from scorecheck.questions.earlier.changes import since
+from scorecheck.questions.earlier.shape import SampleChange
 from scorecheck.questions.periods.drift import calibration_drift, event_rate_drift, ranking_drift
 from scorecheck.questions.periods.maturity import mature_periods, period_length
-from scorecheck.questions.periods.shape import OutOfTime
+from scorecheck.questions.periods.shape import Change, NoChange, OutOfTime
 from scorecheck.questions.periods.split import out_of_time
 from scorecheck.questions.periods.summary import describe_periods
+from scorecheck.questions.shape import Period as Described
 from scorecheck.reduce.partitions import Period
 
 if TYPE_CHECKING:
     import polars as pl
     from matplotlib.axes import Axes
 
-_ESTIMATES = ("event_rate", "auc", "observed_over_expected", "precision", "recall")
+_PERIODS = (
+    *("period", "mature", "completeness", "rows", "events"),
+    *with_limits("event_rate", "auc", "observed_over_expected", "precision", "recall"),
+    *("alerts", "psi", "psi_chance"),
+)
+_DIFFERENCE = ("difference", "low", "high", "p_value")
+_DRIFT = (
+    *("measure", "verdict", "first", "last", "inside", "outside", *_DIFFERENCE),
+    *("detectable", "reason", "steady"),
+)
+_CHANGES = (
+    *("against", "score", "measure", "rule", "threshold", "before", "now", *_DIFFERENCE),
+    *("verdict", "reason"),
+)
 
 
 class PeriodQuestions(Questions):
+    @for_each_score
     def periods(self, score: str | None = None, *, every: Period | None = None) -> "pl.DataFrame":
         """A row for each period of ``time`` that holds any rows, immature ones included.
 
@@ -45,21 +61,11 @@ class PeriodQuestions(Questions):
         [('2025-01', 1, 1.0), ('2025-02', 1, 0.0)]
         """
         name = self._score(score)
-        periods = plain(self._answer(describe_periods(self._by_period(every))))
-        schema: dict[str, Any] = {
-            "period": str,
-            "mature": bool,
-            "completeness": float,
-            "rows": int,
-            "events": int,
-            **with_limits(*_ESTIMATES),
-            "alerts": float,
-            "psi": float,
-            "psi_chance": float,
-        }
-        rows = [(period, *_period_row(each, name)) for period, each in periods.items()]
-        return frame(rows, schema, orient="row")
+        periods = self._answer(describe_periods(self._by_period(every)))
+        rows = [{"period": period} | _period_row(each, name) for period, each in periods.items()]
+        return frame(rows, _PERIODS, rows=int, events=int)
 
+    @for_each_score
     def drift(self, score: str | None = None, *, every: Period | None = None) -> "pl.DataFrame":
         """When ``auc``, ``observed_over_expected`` and ``event_rate`` differed most: a row each.
 
@@ -85,20 +91,12 @@ class PeriodQuestions(Questions):
             "observed_over_expected": calibration_drift(parts, name),
             "event_rate": event_rate_drift(parts),
         }
-        changes = plain(self._answer(gather_by(plans)))
         refusal = {"verdict": "cannot_tell", "reason": view.axis(name).not_probability}
         rows = [
             {"measure": measure} | (_change_row(change) if change else refusal)
-            for measure, change in changes.items()
+            for measure, change in self._answer(gather_by(plans)).items()
         ]
-        numbers = ("inside", "outside", "difference", "low", "high", "p_value", "detectable")
-        schema: dict[str, Any] = {
-            **dict.fromkeys(("measure", "verdict", "first", "last"), str),
-            **dict.fromkeys(numbers, float),
-            "reason": str,
-            "steady": bool,
-        }
-        return frame(rows, schema)
+        return frame(rows, _DRIFT)
 
     def out_of_time(
         self, score: str | None = None, *, split: str | date | None = None
@@ -144,22 +142,16 @@ class PeriodQuestions(Questions):
                 f"Changes need {spell_option('reference')} or {spell_option('previous')}, and are "
                 "of the whole sample, not of a group."
             )
-        scores = self._view.scores if score is None else [self._score(score)]
         plans = {
             (kind, name): since(self._view, name, earlier)
             for kind, earlier in self._earlier.items()
-            for name in scores
+            for name in self._scores(score)
         }
         rows = []
-        for (kind, name), found in plain(self._answer(gather_by(plans))).items():
-            psi = found["psi"] | {"score": name, "measure": "psi", "now": found["psi"]["value"]}
-            own = [_change_row(each) | {"reason": each["reason"]} for each in found["changes"]]
-            rows += [each | {"against": kind} for each in (*own, psi)]
-        numbers = ("threshold", "before", "now", "difference", "low", "high", "p_value")
-        for row in rows:
-            row |= {key: float(row[key]) for key in numbers if row.get(key) is not None}
-        schema = dict.fromkeys(("against", "score", "measure", "rule"), str)
-        return frame(rows, schema | dict.fromkeys(numbers, float) | {"verdict": str, "reason": str})
+        for (kind, name), found in self._answer(gather_by(plans)).items():
+            psi = vars(found.psi) | {"score": name, "measure": "psi", "now": found.psi.value}
+            rows += [each | {"against": kind} for each in (*map(_change_row, found.changes), psi)]
+        return frame(rows, _CHANGES)
 
     def plot_periods(self, score: str | None = None, ax: "Axes | None" = None) -> "Axes":
         """Draw each period's AUC with its interval. Needs ``every`` in ``evaluate``."""
@@ -173,17 +165,12 @@ class PeriodQuestions(Questions):
         return view
 
 
-def _period_row(period: dict[str, Any], score: str) -> tuple[Any, ...]:
-    data, result = period["data"], period["scores"][score]
-    ratio = (result["calibration"] or {}).get("observed_over_expected", {})
-    alerts = result["alerts"][0] if result["alerts"] else {}
-    estimates = [period["event_rate"], result["ranking"]["auc"], ratio]
-    estimates += [alerts.get(each, {}) for each in ("precision", "recall")]
-    numbers = [each.get(key) for each in estimates for key in LIMITS.values()]
-    numbers += [alerts.get("alerts"), result["psi"]["value"], result["psi"]["chance"]]
-    labels = (period["mature"], period["completeness"], data["rows"], data["events"])
-    return *labels, *(None if each is None else float(each) for each in numbers)
+def _period_row(period: Described, score: str) -> dict[str, Any]:
+    found = period.scores[score]
+    parts = (*found.alerts[:1], found.calibration, found.ranking, period.data, period)
+    row = {name: cell for each in parts if each is not None for name, cell in cells(each).items()}
+    return row | {"psi": found.psi.value, "psi_chance": found.psi.chance}
 
 
-def _change_row(change: dict[str, Any]) -> dict[str, Any]:
-    return {**change, **change["difference"], "difference": change["difference"]["value"]}
+def _change_row(change: Change | NoChange | SampleChange) -> dict[str, Any]:
+    return {"reason": change.difference.reason} | cells(change) | limits(change.difference)

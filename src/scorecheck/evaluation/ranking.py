@@ -1,14 +1,16 @@
 """An evaluation's methods about ranking."""
 
+from dataclasses import fields
 from typing import TYPE_CHECKING, Literal
 
 from scorecheck.core.estimate import Estimate
-from scorecheck.errors import InputError
-from scorecheck.evaluation.base import Questions, frame
+from scorecheck.evaluation.base import Questions, for_each_score
+from scorecheck.evaluation.frames import frame, of_arrays
 from scorecheck.measures.auc import count_pairs
 from scorecheck.measures.curves import sweep
 from scorecheck.measures.shape import Pairs
 from scorecheck.questions.ranking import curves
+from scorecheck.questions.ranking.shape import RocBand
 
 if TYPE_CHECKING:
     import polars as pl
@@ -59,34 +61,40 @@ class RankingQuestions(Questions):
 
     def ks(self, score: str | None = None) -> Estimate:
         """Kolmogorov and Smirnov's largest gap between recall and false positive rate."""
-        return self._answer(curves.ks(self._view, self._score(score)))
+        return self._estimate("ks", score)
 
+    @for_each_score
     def roc_curve(self, score: str | None = None) -> "pl.DataFrame":
         """``threshold``, ``false_positive_rate`` and ``recall`` at every distinct score, after a
         first row with a null threshold that flags nobody."""
         return self._curve(score, "false_positive_rate", "recall")
 
+    @for_each_score
     def precision_recall_curve(self, score: str | None = None) -> "pl.DataFrame":
         """``threshold``, ``recall`` and ``precision``, in the rows of :meth:`roc_curve`."""
         return self._curve(score, "recall", "precision")
 
+    @for_each_score
     def gain_curve(self, score: str | None = None) -> "pl.DataFrame":
         """``threshold``, ``flagged_share``, ``recall`` and ``lift``, which is their ratio."""
         return self._curve(score, "flagged_share", "recall", "lift")
 
+    @for_each_score
     def roc_band(self, score: str | None = None) -> "pl.DataFrame":
         """``false_positive_rate``, ``recall``, ``low`` and ``high``. The limits are pointwise:
         each holds at its own rate, not all at once."""
-        if reason := self._answer(self._view.absent_class()):
-            raise InputError(f"The ROC curve is undefined: {reason}.")
-        return frame(vars(self._answer(curves.roc_band(self._view, self._score(score)))))
+        name = self._score(score)
+        if self._answer(self._view.absent_class()):
+            return frame([], [each.name for each in fields(RocBand)])
+        return of_arrays(vars(self._answer(curves.roc_band(self._view, name))))
 
+    @for_each_score
     def score_distribution(self, score: str | None = None) -> "pl.DataFrame":
         """``events`` and ``nonevents`` between ``low`` and ``high``. The first and last rows also
         hold whatever lies beyond them."""
         found = self._answer(curves.distribution(self._view, self._score(score)))
-        bins = {"low": found.edges[:-1], "high": found.edges[1:]}
-        return frame(bins | {"events": found.events, "nonevents": found.nonevents})
+        bins = {"score_from": found.edges[:-1], "score_to": found.edges[1:]}
+        return of_arrays(bins | {"events": found.events, "nonevents": found.nonevents})
 
     def plot_roc(
         self, score: str | None = None, ax: "Axes | None" = None, *, log: bool = False
@@ -110,4 +118,4 @@ class RankingQuestions(Questions):
         name = self._score(score)
         curve = sweep(self._every_score(name))
         thresholds = self._threshold_column(name, curve.thresholds)
-        return frame({"threshold": thresholds} | {key: getattr(curve, key) for key in rates})
+        return of_arrays({"threshold": thresholds} | {key: getattr(curve, key) for key in rates})

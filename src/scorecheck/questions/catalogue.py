@@ -1,8 +1,9 @@
 """Every measure that has a key: the shared catalogue, and those that belong to one question."""
 
 from collections.abc import Collection
+from dataclasses import dataclass
 
-from scorecheck.core.estimate import Estimate
+from scorecheck.core.estimate import Estimate, undefined
 from scorecheck.engine.view import View
 from scorecheck.errors import InputError, suggest
 from scorecheck.measures.catalogue import CATALOGUE, EVENT_RATE
@@ -12,15 +13,24 @@ from scorecheck.questions.ranking.curves import ks
 from scorecheck.questions.thresholds.confusion import COST
 
 
-class _LargestGap(Measure):
-    async def linearize(self, view: View, subject: Subject) -> str:
-        return "KS is a maximum, so a difference in it has no interval"
+@dataclass(frozen=True)
+class Undefined(Measure):
+    reason: str
 
+    async def linearize(self, view: View, subject: Subject) -> str:
+        return self.reason
+
+    async def interval(self, view: View, subject: Subject) -> Estimate:
+        return undefined(self.reason)
+
+
+class _LargestGap(Undefined):
     async def interval(self, view: View, subject: Subject) -> Estimate:
         return await ks(view, subject.score)
 
 
-_OWN = (_LargestGap("ks", "KS"), *COEFFICIENTS, COST, EVENT_RATE)
+_KS = _LargestGap("ks", "KS", "KS is a maximum, so a difference in it has no interval")
+_OWN = (_KS, *COEFFICIENTS, COST, EVENT_RATE)
 MEASURES = CATALOGUE | {each.key: each for each in _OWN}
 KEYS = (*MEASURES, "net_benefit")  # net benefit is made for one threshold, which sets its prices
 _BY_METHOD = {f"calibration_{each.key}": each.key for each in COEFFICIENTS}

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from scorecheck.core.plain import plain
 from scorecheck.engine.planner import gather, gather_by
 from scorecheck.engine.view import View
 from scorecheck.measures.macro import Classes
@@ -23,7 +22,6 @@ from scorecheck.questions.slices import summary as slices
 from scorecheck.questions.verification import summary as verification
 from scorecheck.report.classes.findings import rests_on_a_test, sifted
 from scorecheck.report.findings import stated_findings
-from scorecheck.summary.bridge import typed
 from scorecheck.version import SCHEMA, __version__
 
 
@@ -86,18 +84,24 @@ async def summarize_classes(
         judged = views[name].among(tests) if tests > 1 else views[name]
         return await summarize(replace(judged, segment=()), judged, samples[name])
 
-    each, overall, shared = await gather(
+    each, models, means, shared = await gather(
         gather_by({name: of_class(name) for name in views}),
-        of_classes.describe_overall(classes),
+        gather_by({model: of_classes.describe_model(classes, model) for model in classes.models}),
+        of_classes.compare_means(classes),
         of_classes.describe_data(whole),
     )
     doubted = [name for name, summary in each.items() if rests_on_a_test(summary)]
     strict = await gather_by({name: of_class(name, len(views)) for name in doubted})
-    summary = {"schema": SCHEMA, "version": __version__, "data": shared, **overall}
-    compared = {name: plain(e.comparisons) for name, e in each.items()}
-    summary["comparisons"] += of_classes.by_class(compared, whole.level)
-    summary["findings"], summary["within_chance"] = sifted(each, strict)
-    described: ClassSummary = typed(
-        ClassSummary, summary | {"options": whole.options, "classes": each}
+    findings, within_chance = sifted(each, strict)
+    return ClassSummary(
+        schema=SCHEMA,
+        version=__version__,
+        data=shared,
+        macro=models[classes.models[0]].macro,
+        models=models,
+        comparisons=[*means, *of_classes.by_class(each)],
+        findings=findings,
+        within_chance=within_chance,
+        options=whole.options,
+        classes=each,
     )
-    return described

@@ -92,7 +92,7 @@ def test_a_zone_without_audited_rows_is_never_extrapolated():
     evaluation = audited([*LINES, UNSAMPLED])
     table = evaluation.zones()
     assert table["audit_status"].to_list() == ["not_sampled", "sampled", "sampled", "verified"]
-    assert np.isnan(table.select("audit_missed_high", "audit_upper_limit").row(0)).all()
+    assert table.select("audit_missed_high", "audit_upper_limit").row(0) == (None, None)
     assert "not sampled" in evaluation.missed_events().true_recall.reason
     assert "Nothing was sampled below 40" in section(evaluation._summary).answers[0]
     assert "cannot tell how many were missed" in " ".join(str(evaluation).split())

@@ -13,6 +13,7 @@ from scorecheck.engine.planner import gather_by
 from scorecheck.engine.view import View
 from scorecheck.kernels.sums import sum_by
 from scorecheck.measures.macro import Classes
+from scorecheck.questions.classes.shape import Mistake
 from scorecheck.questions.thresholds.choice import choose, choose_rule
 from scorecheck.reduce.classes import OneClass
 from scorecheck.reduce.passes import Pass
@@ -47,7 +48,8 @@ async def _threshold(view: View, score: str) -> tuple[str, float | None]:
     return choice.rule, math.nan if choice.reason else choice.threshold
 
 
-async def describe(classes: Classes, model: str) -> dict[str, Any]:
+async def describe(classes: Classes, model: str) -> tuple[dict[str, str], list[Mistake]]:
+    """With the rule of each class's threshold."""
     every, place = list(classes.views), classes.models.index(model)
     at = await gather_by(
         {own: _threshold(view, own.scores[place][0]) for own, view in classes.views.items()}
@@ -71,13 +73,9 @@ async def describe(classes: Classes, model: str) -> dict[str, Any]:
         design_of(classes.whole).amount,
     )
     names = [*(each.name for each in every), None]
-    return {
-        "rules": {own.name: at[own][0] for own in set_for},
-        "mistakes": [
-            {"class": name, "taken_for": own.name, "rows": amount(rows), "flagged": amount(flagged)}
-            | {"share": flagged / rows}
-            for own in set_for
-            for name, rows, flagged in zip(names, *counts[own].tolist(), strict=True)
-            if flagged
-        ],
-    }
+    return {own.name: at[own][0] for own in set_for}, [
+        Mistake(name, own.name, amount(rows), amount(flagged), flagged / rows)
+        for own in set_for
+        for name, rows, flagged in zip(names, *counts[own].tolist(), strict=True)
+        if flagged
+    ]

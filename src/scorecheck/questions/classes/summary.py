@@ -1,12 +1,8 @@
 """The keys that speak of all classes together."""
 
-import math
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import fields, replace
 
-from scorecheck.core.error_rate import holm
-from scorecheck.core.plain import plain
 from scorecheck.engine.planner import gather, gather_all, gather_by
 from scorecheck.engine.view import View
 from scorecheck.measures.catalogue import CATALOGUE
@@ -15,34 +11,33 @@ from scorecheck.measures.measure import Measure
 from scorecheck.measures.shape import Comparison
 from scorecheck.measures.verdict import adjust
 from scorecheck.questions.classes import mistakes
+from scorecheck.questions.classes.shape import Compared, Macro, Model, Shared
 from scorecheck.questions.data.selection import describe_selected, events_of
+from scorecheck.questions.shape import Summary
 from scorecheck.questions.verification.selective import label_doubt
 from scorecheck.reduce.batch import Selected
 from scorecheck.reduce.classes import share_a_label
 
 _AVERAGED = (CATALOGUE["auc"], CATALOGUE["average_precision"])
-_KEPT = ("score", "baseline", "measure", "difference", "p_value", "p_value_unadjusted", "verdict")
 
 
-async def describe_overall(classes: Classes) -> dict[str, Any]:
-    baseline, *challengers = classes.models
-
-    async def of_model(model: str) -> dict[str, Any]:
-        means = gather_by({each.key: macro(classes, each, model) for each in _AVERAGED})
-        found, confused = await gather(means, mistakes.describe(classes, model))
-        place = classes.models.index(model)
-        columns = {own.name: own.scores[place][1] for own in classes.views}
-        return {"columns": columns, "macro": found, **confused}
-
-    models, compared = await gather(
-        gather_by({each: of_model(each) for each in classes.models}),
-        gather_all(
-            gather_all(compare(classes, measure, each, baseline) for each in challengers)
-            for measure in _AVERAGED
-        ),
+async def describe_model(classes: Classes, model: str) -> Model:
+    means, (rules, confused) = await gather(
+        gather_all(macro(classes, each, model) for each in _AVERAGED),
+        mistakes.describe(classes, model),
     )
-    comparisons = [_entry(None, plain(e)) for several in compared for e in adjust(several)]
-    return {"macro": models[baseline]["macro"], "models": models, "comparisons": comparisons}
+    place = classes.models.index(model)
+    columns = {own.name: own.scores[place][1] for own in classes.views}
+    return Model(columns, Macro(*means), rules, confused)
+
+
+async def compare_means(classes: Classes) -> list[Compared]:
+    baseline, *challengers = classes.models
+    compared = await gather_all(
+        gather_all(compare(classes, measure, each, baseline) for each in challengers)
+        for measure in _AVERAGED
+    )
+    return [_entry(None, each) for several in compared for each in adjust(several)]
 
 
 async def compare(classes: Classes, measure: Measure, model: str, baseline: str) -> Comparison:
@@ -58,37 +53,35 @@ async def compare(classes: Classes, measure: Measure, model: str, baseline: str)
     return found
 
 
-def by_class(compared: Mapping[str, Sequence[Mapping[str, Any]]], level: float) -> list[Any]:
+def by_class(summaries: Mapping[str, Summary]) -> list[Compared]:
     """Each class's comparisons, with Holm's adjustment over all classes and challengers."""
-    entries = [_entry(name, each) for name, several in compared.items() for each in several]
-    for measure in {each["measure"] for each in entries}:
-        family = [each for each in entries if each["measure"] == measure]
-        tests = [math.nan if (p := e["p_value_unadjusted"]) is None else p for e in family]
-        for each, p_value in zip(family, holm(tests), strict=True):
-            each["p_value"] = plain(p_value)
-            if each["verdict"] in ("better", "worse") and p_value >= 1 - level:
-                each["verdict"] = "cannot_tell"
-    return entries
+    found = [(name, each) for name, summary in summaries.items() for each in summary.comparisons]
+    own = [replace(each, p_value=each.p_value_unadjusted) for _, each in found]
+    adjusted = {
+        measure: iter(adjust([each for each in own if each.measure == measure]))
+        for measure in {each.measure for each in own}
+    }
+    return [_entry(name, next(adjusted[each.measure])) for name, each in found]
 
 
-def _entry(name: str | None, compared: Mapping[str, Any]) -> dict[str, Any]:
-    return {"class": name} | {key: compared[key] for key in (*_KEPT, "reason")}
+def _entry(name: str | None, compared: Comparison) -> Compared:
+    return Compared(name, *(getattr(compared, each.name) for each in fields(Compared)[1:]))
 
 
-async def describe_data(whole: View) -> dict[str, Any]:
+async def describe_data(whole: View) -> Shared:
     dataset, totals = whole.dataset, await whole.everyone.totals()
     layout, source = dataset.layout, dataset.source
     unnamed = [e for label, e in dataset.intake.labels.items() if label not in layout.competing]
     selected = describe_selected(
         source if isinstance(source, Selected) else None, events_of(layout)
     )
-    return {
-        "source": source.description,
-        "label": layout.label if share_a_label(layout.classes) else None,
-        "rows": totals.rows,
-        "dropped": dataset.intake.counts["dropped"],
-        "unnamed": {each.spelling: each.rows for each in sorted(unnamed, key=lambda e: -e.rows)},
-        "filtered": selected.filtered,
-        "join": selected.join,
-        "fingerprint": f"{(dataset.stack or dataset).fingerprint:016x}",
-    }
+    return Shared(
+        source=source.description,
+        label=layout.label if share_a_label(layout.classes) else None,
+        rows=totals.rows,
+        dropped=dataset.intake.counts["dropped"],
+        unnamed={each.spelling: each.rows for each in sorted(unnamed, key=lambda e: -e.rows)},
+        filtered=selected.filtered,
+        join=selected.join,
+        fingerprint=f"{(dataset.stack or dataset).fingerprint:016x}",
+    )
