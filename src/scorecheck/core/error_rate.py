@@ -52,8 +52,11 @@ class Share:
             part /= max(each, 1)
         return replace(self, part=part)
 
+    def portion(self, part: float) -> "Share":
+        return replace(self, part=self.part * part)
+
     def of(self, test: str) -> "Share":
-        return replace(self, part=self.part * _PARTS[test])
+        return self.portion(_PARTS[test])
 
     @property
     def alpha(self) -> float:

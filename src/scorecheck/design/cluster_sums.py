@@ -19,10 +19,9 @@ from scorecheck.kernels import sparse
 from scorecheck.kernels.hashing import scramble
 from scorecheck.kernels.sums import sum_by
 from scorecheck.options.reading import BYTES_PER_ITEM
-from scorecheck.reduce.partitions import Segment, select
+from scorecheck.reduce.partitions import Cells, Segment, select
 from scorecheck.reduce.passes import Pass, add_up
 from scorecheck.reduce.rows import Rows
-from scorecheck.reduce.tally import Cells
 
 # The clusters that stay listed in each class and cell. The others' fourth powers are estimated,
 # and with n of them listed, ignoring those would move Student's quantile by at most 0.15 / n.

@@ -18,7 +18,8 @@ from scorecheck.design.shape import Concentration
 from scorecheck.design.variance import ByCluster, Variance, variance_by_row
 from scorecheck.engine.planner import gather, gather_all
 from scorecheck.engine.view import View
-from scorecheck.reduce.tally import EVENT, NONEVENT, Cells, Tally
+from scorecheck.reduce.partitions import Cells
+from scorecheck.reduce.tally import EVENT, NONEVENT, Tally
 
 # Up to this many cells, one table by cluster and cell serves every measure of a tally.
 _FEW_CELLS = 256

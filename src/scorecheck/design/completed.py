@@ -13,9 +13,10 @@ import numpy as np
 from scorecheck.core.arrays import Array, Floats, Ints
 from scorecheck.design.influence import CellInfluence, Influence
 from scorecheck.reduce.censoring import CENSORED, Censoring
+from scorecheck.reduce.partitions import Cells
 from scorecheck.reduce.passes import Bins, Pass
 from scorecheck.reduce.rows import Rows
-from scorecheck.reduce.tally import EVENT, NONEVENT, Cells, Tally, from_the_top
+from scorecheck.reduce.tally import EVENT, NONEVENT, Tally, from_the_top
 
 # A row has three terms: 1, its IPCW outcome, and its influence through the censoring curve.
 # ``Completed.sums`` has Σw times each, Σw² times each product of two, and the censored rows' Σw.

@@ -27,7 +27,8 @@ from scorecheck.design.variance import Variance, variance_by_row
 from scorecheck.engine.planner import gather, gather_all
 from scorecheck.engine.view import View
 from scorecheck.reduce.cuts import Cuts
-from scorecheck.reduce.tally import EVENT, NONEVENT, Cells, Tally
+from scorecheck.reduce.partitions import Cells
+from scorecheck.reduce.tally import EVENT, NONEVENT, Tally
 
 # Up to this many rows, folds tell all distinct scores apart. Beyond it they use the cells of the
 # ranking tally, so that memory grows only with the events.

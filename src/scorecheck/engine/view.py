@@ -7,6 +7,7 @@ from functools import wraps
 from typing import Any, Concatenate, Literal, ParamSpec, TypeVar
 
 from scorecheck.core.arrays import Floats
+from scorecheck.core.error_rate import Share
 from scorecheck.engine.censoring import estimate_censoring
 from scorecheck.engine.dataset import Dataset
 from scorecheck.engine.planner import Plan, gather_all
@@ -97,7 +98,7 @@ class View:
 
     def among(self, tests: int) -> "View":
         """The same rows and thresholds, at Bonferroni's level for so many tests."""
-        strict = self.with_options(confidence_level=1 - (1 - self.level) / tests)
+        strict = self.with_options(confidence_level=Share(self.level).among(tests).strict_level)
         return replace(strict, promised=self.promised or self.level)
 
     def with_interval(self, method: str | None, resamples: int | None) -> "View":
@@ -141,15 +142,24 @@ class View:
 
         return await self.everyone.once(Censoring, estimate)
 
+    def part(self, partition: Partition, name: str) -> "View":
+        """One that is known to hold rows."""
+        return replace(self, segment=(*self.segment, (partition, name)))
+
+    async def within(self, segment: Segment) -> "View | None":
+        """The rows that are in this segment too, if there are any."""
+        if not segment:
+            return self
+        partition, name = segment[0]
+        part = (await self.parts(partition)).get(name)
+        return await part.within(segment[1:]) if part else None
+
     async def parts(self, partition: Partition) -> dict[str, "View"]:
         """A view of each part that holds rows, in natural order of their names. A part in which no
         row reaches the horizon is only among those of ``everyone``."""
         most = self.options.most_periods if partition.of_time else self.options.max_groups
         names = await self.everyone.run(ListParts(partition, most))
-        parts = {
-            name: replace(self, segment=(*self.segment, (partition, name)))
-            for name in sorted(names, key=_natural_order)
-        }
+        parts = {name: self.part(partition, name) for name in sorted(names, key=_natural_order)}
         if not self.censored:
             return parts
         endings = zip(parts, await gather_all(e.endings() for e in parts.values()), strict=True)

@@ -13,6 +13,7 @@ from scorecheck.core.arrays import Array, Floats, Ints
 from scorecheck.measures.odds import logit
 from scorecheck.reduce.axis import Axis, to_probability
 from scorecheck.reduce.cuts import Cuts, distinct
+from scorecheck.reduce.partitions import Cells
 from scorecheck.reduce.passes import Bins, Pass
 from scorecheck.reduce.rows import Rows
 from scorecheck.reduce.tally import Tally
@@ -102,7 +103,7 @@ def edges_from_scores(scores: Array, axis: Axis) -> list[float]:
 
 
 @dataclass(frozen=True)
-class Banding:
+class Banding(Cells):
     """Edges as probabilities, and as cuts that meet the scores in their own dtype and scale."""
 
     score: str

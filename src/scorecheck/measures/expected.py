@@ -11,9 +11,9 @@ from scorecheck.design.variance import Variance
 from scorecheck.engine.planner import gather
 from scorecheck.engine.view import View
 from scorecheck.kernels.sums import moments_by
+from scorecheck.reduce.partitions import Cells
 from scorecheck.reduce.passes import Pass
 from scorecheck.reduce.rows import Rows
-from scorecheck.reduce.tally import Cells
 
 
 @dataclass(frozen=True, eq=False)

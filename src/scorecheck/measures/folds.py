@@ -13,7 +13,7 @@ from scorecheck.design.influence import Influence
 from scorecheck.engine.planner import gather_by
 from scorecheck.engine.view import View, shared
 from scorecheck.measures.measure import Linearization, Measure, Subject
-from scorecheck.reduce.partitions import ByColumn, ByPeriod, Segment
+from scorecheck.reduce.partitions import ByColumn, ByPeriod
 from scorecheck.reduce.rows import Rows
 
 
@@ -38,7 +38,7 @@ async def folds_of(view: View) -> dict[Fold, View]:
     async def of_repeat(name: str | None) -> dict[str, View]:
         rows: View | None = plain
         if repeat is not None and name is not None:
-            rows = await _part(replace(plain, segment=((ByColumn(repeat), name),)), view.segment)
+            rows = await replace(plain, segment=((ByColumn(repeat), name),)).within(view.segment)
         return await rows.parts(ByColumn(fold)) if rows else {}
 
     names: Sequence[str | None] = view.dataset.repeats
@@ -53,14 +53,6 @@ async def ranked_apart(view: View) -> list[View]:
     shown = view.dataset.layout.only_repeat
     folds = [each for fold, each in (await folds_of(view)).items() if fold.repeat == shown]
     return [each for each in folds if not await each.absent_class()]
-
-
-async def _part(view: View, segment: Segment) -> View | None:
-    for partition, name in segment:
-        if (part := (await view.parts(partition)).get(name)) is None:
-            return None
-        view = part
-    return view
 
 
 @dataclass(frozen=True, eq=False)

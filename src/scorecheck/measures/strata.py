@@ -13,14 +13,14 @@ from scorecheck.engine.view import View
 from scorecheck.measures.band_range import BandRange, BandsUnderDesign
 from scorecheck.measures.band_sums import BandSums, sum_bands, table_of
 from scorecheck.measures.expected import all_rows
-from scorecheck.reduce.partitions import Partition
+from scorecheck.reduce.partitions import Cells, Partition
 from scorecheck.reduce.passes import Bins, Pass
 from scorecheck.reduce.rows import Rows
 from scorecheck.reduce.tally import EVENT, Tally
 
 
 @dataclass(frozen=True)
-class Strata:
+class Strata(Cells):
     """A cell for each of ``names``, which hold every part that has rows."""
 
     partition: Partition

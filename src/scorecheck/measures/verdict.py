@@ -18,12 +18,17 @@ def judge(difference: Estimate, margin: float = 0.0, *, lower_is_better: bool = 
     return "better" if (difference.value > 0) != lower_is_better else "worse"
 
 
+def adjusted_verdict(verdict: Verdict, difference: Estimate, p_value: float) -> Verdict:
+    """A winner is named only if the p-value still passes once it allows for the other tests."""
+    lost = verdict in ("better", "worse") and p_value >= 1 - (difference.level or 1)
+    return "cannot_tell" if lost else verdict
+
+
 def adjust(comparisons: Sequence[Comparison]) -> list[Comparison]:
     """Allow for having tested every challenger on one measure."""
     adjusted = []
     for each, p_value in zip(comparisons, holm([one.p_value for one in comparisons]), strict=True):
-        lost = each.verdict in ("better", "worse") and p_value >= 1 - (each.difference.level or 1)
-        verdict = "cannot_tell" if lost else each.verdict
+        verdict = adjusted_verdict(each.verdict, each.difference, p_value)
         adjusted.append(
             replace(each, p_value=p_value, p_value_unadjusted=each.p_value, verdict=verdict)
         )

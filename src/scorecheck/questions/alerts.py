@@ -25,6 +25,7 @@ from scorecheck.questions.budgets.rules import AlertRule, rules_of
 from scorecheck.questions.thresholds.choice import choose
 from scorecheck.questions.thresholds.shape import Alerts, Rate
 from scorecheck.questions.verification.selective import verified_share_at
+from scorecheck.reduce.partitions import Cells
 from scorecheck.reduce.rows import Rows
 
 PASS_RATE = Proportion("pass_rate", "Pass rate", (FN, TN), (TP, FP), relative=True)
@@ -101,7 +102,7 @@ async def _held(whole: View, part: View, score: str) -> Contents:
 
 
 @dataclass(frozen=True)
-class _ByChance:
+class _ByChance(Cells):
     """A queue's cells, of which each day can have three, merged by the chance of being in it.
     Rows that were removed have a chance of -1."""
 

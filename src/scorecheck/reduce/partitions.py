@@ -1,4 +1,4 @@
-"""Ways to divide rows into parts, such as groups and periods."""
+"""Ways to divide rows into parts: groups, periods, zones, or the cells of a tally."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -21,7 +21,10 @@ Period: TypeAlias = Literal["day", "week", "month", "quarter", "year"]
 
 
 class Partition(ABC):
-    """Subclass as a frozen dataclass, like a pass."""
+    """Subclass as a frozen dataclass, like a pass: it is hashed, and sent to the workers.
+
+    A column's parts are not known until all rows are read, so batches agree only on their names.
+    """
 
     of_time: ClassVar[bool] = False
 
@@ -31,7 +34,7 @@ class Partition(ABC):
 
     def members(self, rows: Rows) -> dict[str, Ints]:
         """The rows of each part that has any."""
-        return rows.once(self, lambda: _members(self.assign(rows)))
+        return rows.once((_members, self), lambda: _members(self.assign(rows)))
 
     def divided(self, rows: Rows) -> dict[str, Rows]:
         """The same as rows, which share one copy."""
@@ -43,6 +46,19 @@ class Partition(ABC):
             return dict(zip(members, starmap(arranged.between, spans), strict=True))
 
         return rows.once((Rows, self), divide)
+
+
+class Cells(Partition):
+    """A partition whose parts have the same numbers in every batch, so that one pass can sum them
+    all in an array. Their names are those numbers."""
+
+    @abstractmethod
+    def cells(self, rows: Rows) -> Array:
+        """The number of each row's part."""
+
+    def assign(self, rows: Rows) -> Coded:
+        cells = self.cells(rows)
+        return Coded(cells, list(map(str, range(cells.max(initial=0) + 1))))
 
 
 def _members(coded: Coded) -> dict[str, Ints]:
@@ -136,7 +152,7 @@ class ByPeriod(Partition):
 
 
 @dataclass(frozen=True)
-class ByZone(Partition):
+class ByZone(Cells):
     """The parts "0", "1" and so on, from the lowest score as given. Each edge is a threshold, so
     a score on it lies on the side that it flags."""
 
@@ -148,12 +164,12 @@ class ByZone(Partition):
     def names(self) -> tuple[str, ...]:
         return tuple(map(str, range(len(self.edges) + 1)))
 
-    def assign(self, rows: Rows) -> Coded:
+    def cells(self, rows: Rows) -> Array:
         cuts = [each for each in map(self.axis.cut, self.edges) if each is not None]
         flagging = np.sort(np.array(cuts, self.axis.dtype)).searchsorted(
             rows.scores[self.score], "right"
         )
-        return Coded(flagging, self.names[::-1] if self.axis.reversed else self.names)
+        return len(self.edges) - flagging if self.axis.reversed else flagging
 
     def __str__(self) -> str:
         return f"zones of {self.score!r}"

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from scorecheck.core.arrays import Array, Floats, Ints
+from scorecheck.reduce.partitions import Cells
 from scorecheck.reduce.rows import Rows
 from scorecheck.reduce.tally import EVENT, ScoreCells
 
 
 @dataclass(frozen=True, eq=False)
-class ScoreStrata:
+class ScoreStrata(Cells):
     """A row's index is the sum of the ``points`` of its band of each score, and a new stratum
     begins at each of the ``edges``. Without scores, all rows are one stratum."""
 

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal, Protocol
+from typing import Any, Literal
 
 import numpy as np
 
@@ -12,20 +12,15 @@ from scorecheck.errors import InputError, spell_option
 from scorecheck.kernels.sums import count_and_bound
 from scorecheck.reduce.axis import reverse
 from scorecheck.reduce.cuts import Cuts, distinct
+from scorecheck.reduce.partitions import Cells
 from scorecheck.reduce.passes import Bins, Pass
 from scorecheck.reduce.rows import Rows
 
 NONEVENT, EVENT = 0, 1
 
 
-class Cells(Protocol):
-    """A way to divide rows. It is hashable, and is sent to the workers."""
-
-    def cells(self, rows: Rows) -> Array: ...
-
-
 @dataclass(frozen=True)
-class ScoreCells:
+class ScoreCells(Cells):
     score: str
     starts: Cuts
 

@@ -14,7 +14,7 @@ from scorecheck.design.influence import Influence
 from scorecheck.errors import InputError, spell_option
 from scorecheck.reduce.cuts import Cuts
 from scorecheck.reduce.offenders import rows_among
-from scorecheck.reduce.partitions import Period, period_numbers
+from scorecheck.reduce.partitions import Cells, Period, period_numbers
 from scorecheck.reduce.passes import Pass
 from scorecheck.reduce.rows import Rows
 
@@ -171,7 +171,7 @@ def _highest(priority: Array, sum_w: Floats | None, depth: float) -> Ints:
 
 
 @dataclass(frozen=True, eq=False)
-class Queue:
+class Queue(Cells):
     """Where the budget ends in each period.
 
     Rows above a period's cutoff are in, and those at it are in with the chance ``shares``, so row

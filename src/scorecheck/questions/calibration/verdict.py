@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
 
+from scorecheck.core.error_rate import Share
 from scorecheck.core.estimate import Estimate
 from scorecheck.measures.band_range import BandRange, BandsUnderDesign
 from scorecheck.questions.calibration.shape import MiscalibratedRange, Shown
@@ -75,11 +76,12 @@ def _failing(tests: Tests, tolerance: Tolerance) -> Tests:
     """Those that lie outside the tolerance, by a weighted Bonferroni rule."""
     failing: dict[BandRange, float] = {}
     for band_range, part in tests.items():
-        alpha = 1 - band_range.banded.level
-        if not math.isnan(band_range.rows) and tolerance.p_value(band_range) < alpha * part:
+        share = Share(band_range.banded.level, part)
+        if not math.isnan(band_range.rows) and share.rejects(tolerance.p_value(band_range)):
             # Few clusters have heavier tails at this test's own level than at the report's.
-            p_value = tolerance.p_value(band_range.at_level(1 - alpha * part)) / part
-            failing |= {band_range: p_value} if p_value < alpha else {}
+            p_value = tolerance.p_value(band_range.at_level(share.strict_level))
+            if share.rejects(p_value):
+                failing[band_range] = share.adjusted(p_value)
     return failing
 
 

@@ -59,8 +59,4 @@ async def share_rows(view: View, other: View) -> bool:
     """Whether two views of the same rows overlap."""
     if view.options.by != other.options.by:
         return not (view.segment and other.segment)
-    for partition, name in other.segment:
-        if (part := (await view.parts(partition)).get(name)) is None:
-            return False
-        view = part
-    return True
+    return await view.within(other.segment) is not None

@@ -15,7 +15,7 @@ from scorecheck.measures.catalogue import AUC
 from scorecheck.measures.measure import Measure, Subject, within
 from scorecheck.measures.paired import as_identical, difference, identical, paired, tested
 from scorecheck.measures.shape import Comparison
-from scorecheck.measures.verdict import adjust
+from scorecheck.measures.verdict import adjust, adjusted_verdict
 from scorecheck.questions.budgets.contents import budget_rule
 from scorecheck.questions.budgets.gain import Contrast, as_recorded, contrast
 from scorecheck.questions.budgets.shape import QueueComparison
@@ -67,12 +67,11 @@ def adjust_queues(comparisons: Sequence[QueueComparison]) -> list[Comparison]:
     ]
     adjusted = []
     for each, p_value in zip(comparisons, holm(tested), strict=True):
-        if each.value_difference is None or each.value_difference.level is None:
+        if each.value_verdict and each.value_difference and each.value_difference.level:
+            verdict = adjusted_verdict(each.value_verdict, each.value_difference, p_value)
+            adjusted.append(replace(each, value_p_value=p_value, value_verdict=verdict))
+        else:
             adjusted.append(each)
-            continue
-        lost = each.value_verdict != "equivalent" and p_value >= 1 - each.value_difference.level
-        verdict = "cannot_tell" if lost else each.value_verdict
-        adjusted.append(replace(each, value_p_value=p_value, value_verdict=verdict))
     return adjust(adjusted)
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from scorecheck.core.arrays import Floats
+from scorecheck.core.error_rate import Share
 from scorecheck.design.intervals import critical_value
 from scorecheck.engine.planner import gather, gather_all
 from scorecheck.engine.view import View
@@ -43,7 +44,7 @@ async def plan_worklist(view: View) -> WorklistPlan | None:
         return None
     sizes = _round_sizes(rows)
     # The report tests every challenger, and Holm's first test is the strictest.
-    critical = critical_value(1 - (1 - view.level) / len(challengers))
+    critical = critical_value(Share(view.level).among(len(challengers)).strict_level)
     chances = np.min(
         [_chances(*each, sizes / rows, sum_w / rows, critical, audited=random) for each in pairs],
         axis=0,

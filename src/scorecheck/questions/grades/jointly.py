@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
 
 from scorecheck.core.arrays import Floats
+from scorecheck.core.error_rate import Share
 from scorecheck.core.wording import number
 from scorecheck.design import design_of
 from scorecheck.design.influence import IsEvent, Probability
@@ -19,7 +19,6 @@ from scorecheck.measures.odds import without_rounding
 from scorecheck.measures.strata import Strata
 from scorecheck.questions.calibration.significance import LEAST_EXPECTED
 from scorecheck.questions.grades.shape import ChiSquare
-from scorecheck.reduce.partitions import Segment
 
 _FOR_NEIGHBORS = 0.8  # of the allowed error; pairs further apart share the rest
 
@@ -65,15 +64,12 @@ async def _scatter(view: View, score: str, scale: Strata, held: dict[str, BandRa
     if not design.why_dependent:
         return 1.0
 
-    def within(name: str) -> Segment:
-        return (*view.segment, (scale.partition, name))
-
     residuals = {
         name: (IsEvent() - Probability(score) * (each.events / each.expected)) * (1 / view.unit)
         for name, each in held.items()
     }
     products: Floats = await design.covariance(
-        [(replace(view, segment=within(name)), [each]) for name, each in residuals.items()]
+        [(view.part(scale.partition, name), [each]) for name, each in residuals.items()]
     )
     spread = np.sqrt(products.diagonal().clip(1e-12))
     correlations = products / np.outer(spread, spread)
@@ -81,7 +77,7 @@ async def _scatter(view: View, score: str, scale: Strata, held: dict[str, BandRa
     return float(np.square(correlations).sum() / len(held))
 
 
-def inversions(scale: Strata, ranges: Sequence[BandRange], alpha: float) -> Iterator[list[str]]:
+def inversions(scale: Strata, ranges: Sequence[BandRange], rate: Share) -> Iterator[list[str]]:
     """Pairs whose safer grade has the higher rate, by Fisher's test on effective rows."""
     named = zip(scale.names, ranges, strict=True)
     held = [(name, each) for name, each in named if not math.isnan(each.rows_of_rate)]
@@ -89,10 +85,10 @@ def inversions(scale: Strata, ranges: Sequence[BandRange], alpha: float) -> Iter
         # The riskier grade's unverified rows may hold events as its verified ones do.
         if first.rate * second.verified_share <= second.rate:
             continue
-        part = _FOR_NEIGHBORS / (len(held) - 1) if len(held) > 2 else 1.0
+        share = rate.portion(_FOR_NEIGHBORS).among(len(held) - 1) if len(held) > 2 else rate
         if j > i + 1:
-            part = (1 - _FOR_NEIGHBORS) / math.comb(len(held) - 1, 2)
-        rows, others = (each.at_level(1 - alpha * part).rows_of_rate for each in (first, second))
+            share = rate.portion(1 - _FOR_NEIGHBORS).among(math.comb(len(held) - 1, 2))
+        rows, others = (each.at_level(share.strict_level).rows_of_rate for each in (first, second))
         counts = first.rate * rows, rows, second.rate * others, second.verified_share * others
-        if fisher_p(*counts) < alpha * part:
+        if share.rejects(fisher_p(*counts)):
             yield [safer, riskier]

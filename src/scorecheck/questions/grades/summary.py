@@ -3,6 +3,7 @@
 import math
 from functools import partial
 
+from scorecheck.core.error_rate import Share
 from scorecheck.engine.planner import gather
 from scorecheck.engine.view import View, shared
 from scorecheck.measures.strata import shares_of
@@ -34,7 +35,7 @@ async def back_test(view: View, score: str) -> Grades:
         together = await chi_square(view, score, scale, ranges)
     # Scores that share the grades and their order all make the same tests.
     layout = view.dataset.layout
-    inverted = inversions(scale, ranges, (1 - view.level) / len(layout.grade_columns))
+    inverted = inversions(scale, ranges, Share(view.level).among(len(layout.grade_columns)))
     herfindahl = sum(each.share_of_rows**2 for each in table)
     return Grades(
         str(layout.grade_of(score)),

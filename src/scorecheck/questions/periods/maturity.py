@@ -1,6 +1,6 @@
 """Which rows are old enough to be judged."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -64,7 +64,7 @@ class AmongPeriods(Partition):
 
 def among_periods(view: View, period: Period, names: list[str]) -> View:
     """The rows of some periods, of which at least one holds any."""
-    return replace(view, segment=(*view.segment, (AmongPeriods(period, frozenset(names)), "in")))
+    return view.part(AmongPeriods(period, frozenset(names)), "in")
 
 
 def period_length(options: Options) -> Period | None:

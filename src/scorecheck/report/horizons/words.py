@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from scorecheck.core.error_rate import Share
 from scorecheck.core.estimate import with_interval
 from scorecheck.core.wording import count, percent, plural, some, span
 from scorecheck.errors import spell_option
@@ -99,9 +100,9 @@ def findings(summary: Summary) -> Iterator[Finding]:
     elif heavy := [name for name, rows in _parts(summary) if _is_heavy(rows)]:
         message = f"Few rows reached the horizon in {some(heavy)}, so read those with care."
         yield Finding("heavy-censoring", "note", None, message)
+    rate = Share(summary.options.confidence_level).among(len(summary.scores))
     for each in found.evenness:
-        alpha = (1 - summary.options.confidence_level) / len(summary.scores)
-        if each.p_value < alpha and not 1 / _UNEVEN < each.ratio < _UNEVEN:
+        if rate.rejects(each.p_value) and not 1 / _UNEVEN < each.ratio < _UNEVEN:
             way = "sooner" if each.ratio < 1 else "later"
             yield Finding(
                 "uneven-censoring",
