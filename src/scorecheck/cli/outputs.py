@@ -136,7 +136,7 @@ class Outputs:
         from scorecheck.report.tables import summary_tables
         from scorecheck.report.terminal import print_report, print_screen
 
-        tables = list(summary_tables(evaluation.to_dict())) if self.tables else []
+        tables = list(summary_tables(evaluation._summary)) if self.tables else []
         self.check([*inputs, *evaluation._inputs], tables)  # only now is it known what a query read
         written = []
         if self.errors:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import is_dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -84,7 +85,7 @@ def figures(
 
     def visit(node: Any, path: Path) -> Iterator[Figure]:
         node = _opened(node)
-        if not isinstance(node, Mapping | list):
+        if not isinstance(node, (dict, list)):
             yield Figure(path, {"value": plain(node)})
         elif not node:
             yield Figure(path, {})
@@ -93,11 +94,15 @@ def figures(
                 steps = _steps_to(each, number, path[-1].name)
                 if all(keep(path + steps[:end]) for end in range(1, len(steps) + 1)):
                     yield from visit(each, path + steps)
-        elif (kind := _kind_of_keys(path)) == "key" and node.keys() >= _ESTIMATE:
+        elif (kind := _kind_of_keys(path[-2:])) == "key" and node.keys() >= _ESTIMATE:
             yield Figure(path, plain(node))
         else:
             for key, each in complete(path, node).items():
-                if keep(onward := (*path, Step(key, kind))):
+                if not keep(onward := (*path, Step(key, kind))):
+                    continue
+                if each is None or isinstance(each, (float, int, str)):  # most are, so spare a call
+                    yield Figure(onward, {"value": plain(each)})
+                else:
                     yield from visit(each, onward)
 
     # The average at the top of a report on classes repeats that of the first of its ``models``.
@@ -105,18 +110,23 @@ def figures(
 
 
 def _opened(node: Any) -> Any:
-    if is_dataclass(node):
-        return entries(node)
-    return list(node) if isinstance(node, tuple | np.ndarray) else node
+    if isinstance(node, (dict, list)):
+        return node
+    if isinstance(node, (tuple, np.ndarray)):
+        return list(node)
+    return (
+        entries(node) if is_dataclass(node) else dict(node) if isinstance(node, Mapping) else node
+    )
 
 
+@lru_cache(1024)
 def _kind_of_keys(path: Path) -> str:
-    end = tuple(name if kind == "key" else "*" for name, kind in path[-2:])
+    end = tuple(name if kind == "key" else "*" for name, kind in path)
     return _KEYED_BY.get(end) or _KEYED_BY.get(end[-1:], "key")
 
 
 def _steps_to(entry: Any, number: int, table: str) -> Path:
-    if not isinstance(entry, Mapping):
+    if not isinstance(entry, dict):
         return (Step(str(number), "item"),)
     named = {**entry, "number": number}
     if named.get("class", "") is None:  # the mean over the classes, or the rows of none

@@ -4,6 +4,7 @@ import csv
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -62,16 +63,21 @@ def summary_tables(summary: object) -> dict[str, list[Row]]:
     Curves are left out, because the summary holds them thinned for drawing.
     """
     tables: dict[str, dict[long_table.Path, Row]] = defaultdict(dict)
-    for path, fields in (each for each in figures(summary, _is_tabled) if each.fields):
-        place, own = _placed(path)
+    held = (each for each in figures(summary, _is_tabled) if each.fields)
+    for parent, siblings in groupby(held, lambda each: each.path[:-1]):
+        place, own = _placed(parent)
         at = next((at for at, step in enumerate(own) if step.kind == "row"), None)
         if at is None:
-            tables["measures"][path] = {**place, "measure": _dotted(own), **fields}
+            start = "".join(f"{step.name}." for step in own)
+            for path, fields in siblings:
+                tables["measures"][path] = {**place, "measure": start + path[-1].name, **fields}
             continue
-        row = tables[_dotted(own[:at])].setdefault(path[: len(path) - len(own) + at + 1], place)
-        for key, each in fields.items():
-            column = ".".join((*keys_in(own[at:]), key)).removesuffix(".value")
-            row[column] = each
+        table = tables[".".join(step.name for step in own[:at])]
+        row = table.setdefault(parent[: len(parent) - len(own) + at + 1], place)
+        start = "".join(f"{key}." for key in keys_in(own[at:]))
+        for path, fields in siblings:
+            for key, each in fields.items():
+                row[f"{start}{path[-1].name}.{key}".removesuffix(".value")] = each
     return {name: list(rows.values()) for name, rows in tables.items()}
 
 
@@ -80,22 +86,20 @@ def _is_tabled(path: long_table.Path) -> bool:
     if step.kind == "key":
         is_shared = len(path) == 3 and path[0].name == "classes" and step.name in _SHARED
         return not is_shared and path != (Step("options"),)
-    return step.kind != "item" and sum(each.kind == "row" for each in path) < 2
+    if step.kind == "row":
+        return all(each.kind != "row" for each in path[:-1])  # a cell holds no list
+    return step.kind != "item"
 
 
 def _placed(path: long_table.Path) -> tuple[Row, long_table.Path]:
     """The columns that say whose result it is, and the path within that result."""
     place: Row = {}
     for at, (name, kind) in enumerate(path):
-        if kind == "key" and (name not in _PARTS or at == len(path) - 1):
+        if kind == "key" and name not in _PARTS:
             return place, path[at:]
         if kind != "key":
             place["by" if kind == "column" else kind] = name
     return place, ()
-
-
-def _dotted(path: long_table.Path) -> str:
-    return ".".join(each.name for each in path)
 
 
 def _write(path: Path, rows: list[Row]) -> None:

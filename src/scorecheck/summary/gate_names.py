@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import fields
 from difflib import get_close_matches
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from scorecheck.core.long_table import Path, Step, figures, keys_in, names_in
@@ -150,7 +150,7 @@ class _Search:
             # A part's own thresholds are chosen within it, so short names mean its alerts.
             needed = step.name == "thresholds" and {"group", "period"} & names_in(path).keys()
             # At the top, "comparison" means those within each class.
-            exact = path == (Step("comparisons"),) and "classes" in self._summary
+            exact = len(path) == 1 and step.name == "comparisons" and "classes" in self._summary
             readings = self._advance(readings, step, bool(needed), exact)
         if step.kind == "class":
             readings = self._with_score_first(readings)
@@ -181,18 +181,19 @@ class _Search:
                 onward.append(each._replace(rest=each.rest[2:], just_read=True))
                 continue
             starts = _starts(each.rest)
-            for word in starts.keys() & {name_of(name), name_of(spelled)}:
+            for word in starts.keys() & ({name, spelled} if kind == "key" else {name_of(name)}):
                 onward.append(
                     each._replace(rest=starts[word], named=each.named | {kind}, just_read=True)
                 )
-            skipped = each._replace(just_read=False)
             if kind != "key":
-                onward.append(skipped._replace(left_out=each.left_out | {kind}))
+                onward.append(each._replace(left_out=each.left_out | {kind}, just_read=False))
             elif name in UNSPOKEN or (name in HEADINGS and not needed):
-                onward.append(skipped._replace(headings=each.headings + (name in HEADINGS)))
+                headings = each.headings + (name in HEADINGS)
+                onward.append(each._replace(headings=headings, just_read=False))
         return tuple(dict.fromkeys(onward))
 
 
+@lru_cache
 def _starts(rest: str) -> dict[str, str]:
     """Each name that the words can start with, since names may hold dots, and what follows it."""
     return {name_of(rest[: dot.start()]): rest[dot.end() :] for dot in re.finditer(r"\.", rest)}
@@ -226,13 +227,11 @@ def _without_youden(matches: list[_Match]) -> list[_Match]:
 
 def _completed(path: Path, held: Mapping[str, Any]) -> Mapping[str, Any]:
     """With nulls for what was asked for and could not be had, which is not the same as mistyped."""
-    if path and path[-1].kind == "score" and "choice" in held:
+    kind = path[-1].kind if path else None
+    if kind == "score" and "choice" in held:
         return _completed_score(dict(held))
-    if (
-        "changes" in keys_in(path)
-        and "verdict" in held
-        and plain(held["difference"])["value"] is None
-    ):
+    is_change = kind == "measure" and keys_in(path)[-1] == "changes"
+    if is_change and plain(held["difference"])["value"] is None:
         return {**held, "verdict": None}  # so that it fails even "!= worse"
     if "gaps" in held and "data" in held and (horizon := held["data"]["horizon"]):
         groups = {column: dict(each) for column, each in held["groups"].items()}
