@@ -16,7 +16,13 @@ class InputError(ValueError):
 
 
 class GateFailed(AssertionError):
-    """Conditions that a report does not meet. ``failures`` has a line for each."""
+    """Conditions that a report does not meet.
+
+    Attributes
+    ----------
+    failures
+        A line for each.
+    """
 
     def __init__(self, *failures: str) -> None:
         super().__init__(*failures)

@@ -30,12 +30,24 @@ def _on_values(
 class Estimate:
     """A value with its confidence interval.
 
-    What is undefined is NaN, and ``reason`` then says why. ``method`` names how ``low`` and
-    ``high`` were found, and ``level`` is their confidence level.
-
     It formats, rounds and orders as its value does. Arithmetic gives a bare float, since the
     interval of a sum or a difference needs the rows. Two are equal only if all their fields are.
 
+    Attributes
+    ----------
+    value
+        NaN if it is undefined.
+    low, high, level
+        The confidence limits, and their level.
+    se
+        The standard error.
+    method
+        How the limits were found.
+    reason
+        Why the value or its limits are undefined or in doubt.
+
+    Examples
+    --------
     >>> auc = Estimate(0.8, low=0.7, high=0.9, level=0.95)
     >>> auc, f"{auc:.0%}", auc > 0.75
     (Estimate(0.800, 95% interval 0.700 to 0.900), '80%', True)
@@ -56,7 +68,12 @@ class Estimate:
         return float(self.value)
 
     def item(self) -> float:
-        """The value. This is how scikit-learn takes a number from what a scorer returns."""
+        """The value. This is how scikit-learn takes a number from what a scorer returns.
+
+        Returns
+        -------
+        float
+        """
         return float(self)
 
     def __format__(self, spec: str) -> str:

@@ -38,7 +38,12 @@ class Result:
             return entries(self).keys()
 
     def to_dict(self) -> dict[str, Any]:
-        """The result as strict JSON values."""
+        """The result as strict JSON values.
+
+        Returns
+        -------
+        dict
+        """
         found: dict[str, Any] = plain(self)
         return found
 

@@ -42,7 +42,11 @@ class Evaluation(
 ):
     """Checked data that answers questions. Each reads the rows only for what is not yet known.
 
-    Make one with :func:`evaluate`. ``score`` may be left out of any method when there is one.
+    Make one with :func:`evaluate`. Ask :meth:`measure` for a number, :meth:`compare` for a
+    difference, and :meth:`measures` for a table.
+
+    Where there are several scores, a number needs ``score``, and a table or a chart covers all
+    without it. What is undefined is NaN with a ``reason`` in an estimate, and null in a table.
     """
 
     def __repr__(self) -> str:
@@ -55,13 +59,25 @@ class Evaluation(
 def evaluate(label: Any, score: Any, *, data: Any = None, **options: Any) -> Evaluation:
     """Check outcomes and scores, and return an evaluation that answers questions about them.
 
-    With ``data`` (a path or glob, a database with ``query``, a mapping of arrays, or a pandas,
-    Polars, Arrow, DuckDB, Dask or Spark table), ``label`` names a column and ``score`` one or
-    several; the first is the baseline of comparisons. Without it they are arrays, several scores
-    are a frame or a mapping of names to arrays, and options such as ``weight`` are arrays too.
-
     The options, listed below, are the flags of ``scorecheck report`` with underscores.
 
+    Parameters
+    ----------
+    label
+        The outcomes: an array or, with ``data``, a column's name.
+    score
+        An array, or for several a frame or a mapping of names to arrays. With ``data``, one
+        column's name or several. The first is the baseline of comparisons.
+    data
+        A path or glob, a database with ``query``, a mapping of arrays, or a pandas, Polars, Arrow,
+        DuckDB, Dask or Spark table. Without it, options such as ``weight`` are arrays.
+
+    Returns
+    -------
+    Evaluation
+
+    Examples
+    --------
     >>> evaluate([1, 1, 0, 1, 0], [0.9, 0.8, 0.7, 0.4, 0.1]).auc().value
     0.8333333333333334
     """

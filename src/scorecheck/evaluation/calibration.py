@@ -42,7 +42,20 @@ _BANDS = (
 class Recalibration(Judgment, Result, shown=("calibrator", "verdict", "judged_by")):
     """A calibrator, and how the probabilities fare without and with it.
 
-    ``folds`` is the number used in cross-fitting, or None for a calibrator made elsewhere.
+    Attributes
+    ----------
+    calibrator
+        Fitted to all rows.
+    before, after
+        Each holds the estimates ``observed_over_expected``, ``brier`` and ``log_loss``.
+    gain
+        The fall in ``brier`` and in ``log_loss``.
+    verdict, judged_by
+        "better", "worse" or "cannot_tell", and the gain from whose interval that is read.
+    folds
+        The number used in cross-fitting, or None for a calibrator made elsewhere.
+    notes
+        What to know before using it.
     """
 
     calibrator: Calibrator
@@ -54,6 +67,13 @@ class CalibrationQuestions(Questions):
     def observed_over_expected(self, score: str | None = None) -> Estimate:
         """Events over the sum of the probabilities. Above 1, the probabilities are too low.
 
+        Returns
+        -------
+        Estimate
+            Undefined for a score that is no probability.
+
+        Examples
+        --------
         >>> from scorecheck import evaluate
         >>> evaluate([1, 1, 0, 0], [0.5, 0.25, 0.125, 0.125]).observed_over_expected().value
         2.0
@@ -63,6 +83,13 @@ class CalibrationQuestions(Questions):
     def brier(self, score: str | None = None) -> Estimate:
         """The mean of (outcome - probability)^2 (Brier 1950). Lower is better.
 
+        Returns
+        -------
+        Estimate
+            Undefined for a score that is no probability.
+
+        Examples
+        --------
         >>> from scorecheck import evaluate
         >>> evaluate([1, 0, 1, 0], [0.0, 0.0, 1.0, 0.5]).brier().value
         0.3125
@@ -72,9 +99,18 @@ class CalibrationQuestions(Questions):
     def log_loss(self, score: str | None = None, *, clip: float | None = None) -> Estimate:
         """The mean of -ln(the probability given to what happened). Lower is better.
 
-        It is infinite if a row is certain and wrong, unless ``clip`` keeps the probabilities that
-        far from 0 and 1.
+        Parameters
+        ----------
+        clip
+            Keep the probabilities this far from 0 and 1.
 
+        Returns
+        -------
+        Estimate
+            Infinite if a row is certain and wrong. Undefined for a score that is no probability.
+
+        Examples
+        --------
         >>> from scorecheck import evaluate
         >>> evaluate([1, 0, 1, 0], [0.0, 0.0, 1.0, 0.5]).log_loss().reason
         '1 row had a probability of 0 for what happened, the first at position 0'
@@ -87,6 +123,13 @@ class CalibrationQuestions(Questions):
 
         Multiplying the odds by exp(a) matches the total. Probabilities of 0 or 1 are left out.
 
+        Returns
+        -------
+        Estimate
+            Undefined for a score that is no probability.
+
+        Examples
+        --------
         >>> from scorecheck import evaluate
         >>> round(evaluate([1, 0, 1, 0], [0.2] * 4).calibration_intercept().value, 3)  # ln 4
         1.386
@@ -99,6 +142,13 @@ class CalibrationQuestions(Questions):
         Below 1, the probabilities are too extreme. Probabilities of 0 or 1 are left out, and a
         score that separates the classes has no slope.
 
+        Returns
+        -------
+        Estimate
+            Undefined for a score that is no probability.
+
+        Examples
+        --------
         >>> from scorecheck import evaluate
         >>> labels, scores = [1, 0, 0, 0, 1, 1, 1, 0], [0.1] * 4 + [0.9] * 4
         >>> round(evaluate(labels, scores).calibration_slope().value, 3)
@@ -115,8 +165,21 @@ class CalibrationQuestions(Questions):
     ) -> Calibration:
         """The verdict on the probabilities, with its measures, bands and tests.
 
-        ``shown_within`` holds the smallest factors that the data supports.
+        Parameters
+        ----------
+        tolerance
+            The factor by which observed and predicted rates may differ and still count as
+            calibrated. By default, what ``evaluate`` was given.
+        tolerate
+            The direction in which any error is acceptable.
 
+        Returns
+        -------
+        Calibration
+            A score that is no probability has none, and raises ``InputError``.
+
+        Examples
+        --------
         >>> from scorecheck import evaluate
         >>> evaluate([1, 0, 0, 0], [0.4, 0.3, 0.2, 0.1]).calibration().verdict
         'cannot_tell'
@@ -132,10 +195,24 @@ class CalibrationQuestions(Questions):
         bands: int | Sequence[float] | None = None,
         binning: Literal["equal-width", "equal-count"] | None = None,
     ) -> "pl.DataFrame":
-        """Predicted against observed rates in bands (low, high], with intervals and tests.
+        """Predicted against observed rates in bands of probability, with intervals and tests.
 
-        ``bands`` is their number or their edges. Empty bands are kept, with NaN for their rates.
+        Parameters
+        ----------
+        bands
+            Their number, or their edges.
+        binning
+            How a number of bands is placed.
 
+        Returns
+        -------
+        polars.DataFrame
+            A row for each band above ``score_from`` and up to ``score_to``, with its ``rows``,
+            ``events`` and ``expected`` events, its ``predicted`` and ``observed`` rates, their
+            ``ratio``, and its tests. An empty band is kept, with null for its rates.
+
+        Examples
+        --------
         >>> from scorecheck import evaluate
         >>> evaluate([0, 1, 1, 1], [0.05, 0.15, 0.85, 0.95]).bands(bands=5)["rows"].to_list()
         [2.0, 0.0, 0.0, 0.0, 2.0]
@@ -155,8 +232,14 @@ class CalibrationQuestions(Questions):
     def reliability_curve(self, score: str | None = None) -> "pl.DataFrame":
         """The isotonic (CORP) fit of the event rate (Dimitriadis, Gneiting and Jordan 2021).
 
-        Each row is a step, which runs from the probability ``low`` up to the next step's.
+        Returns
+        -------
+        polars.DataFrame
+            A row for each step, which runs from the probability ``score_from`` up to the next
+            step's, with its ``rows``, ``events`` and ``observed`` rate.
 
+        Examples
+        --------
         >>> from scorecheck import evaluate
         >>> evaluate([0, 1, 0, 1], [0.1, 0.2, 0.3, 0.4]).reliability_curve()["observed"].to_list()
         [0.0, 0.5, 1.0]
@@ -174,17 +257,37 @@ class CalibrationQuestions(Questions):
         )
 
     def plot_calibration(self, score: str | None = None, ax: "Axes | None" = None) -> "Axes":
-        """Draw each band's observed rate, with its interval, against its predicted rate."""
+        """Draw each band's observed rate, with its interval, against its predicted rate.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+        """
         self._need_chances(score)
         return self._draw("calibration.bands", score, ax)
 
     def plot_reliability(self, score: str | None = None, ax: "Axes | None" = None) -> "Axes":
-        """Draw the isotonic curve with the range of a calibrated model's, and the smooth curve."""
+        """Draw the isotonic curve with the range of a calibrated model's, and the smooth curve.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+        """
         self._need_chances(score)
         return self._draw("calibration.curves", score, ax)
 
     def plot_smooth_calibration(self, score: str | None = None, ax: "Axes | None" = None) -> "Axes":
-        """Draw the smooth curve with its confidence band, under a histogram of the risks."""
+        """Draw the smooth curve with its confidence band, under a histogram of the risks.
+
+        Parameters
+        ----------
+        score
+            The name of a score. It may be left out where there is only one.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+        """
         return self._draw("calibration.smooth", self._chances(score), ax)
 
     def _chances(self, score: str | None) -> str:
@@ -206,13 +309,20 @@ class RecalibrationQuestions(Questions):
     ) -> Recalibration:
         """Fit a calibrator to all rows, and measure its gain on rows that it was not fitted to.
 
-        ``method`` is one of those of :meth:`Calibrator.fit`. ``after`` is cross-fitted: each row
-        is recalibrated by a fit to the other four of five folds, with clusters kept whole. Give a
-        ``Calibrator`` that was made from other data instead, and it is judged here as it is.
+        Each row is recalibrated by a fit to the other four of five folds, with clusters kept whole.
 
-        ``before`` and ``after`` hold ``observed_over_expected``, ``brier`` and ``log_loss``;
-        ``gain`` holds the fall in the last two. Each is an ``Estimate``.
+        Parameters
+        ----------
+        method
+            One of those of :meth:`Calibrator.fit`. Or a ``Calibrator`` that was made from other
+            data, which is judged here as it is.
 
+        Returns
+        -------
+        Recalibration
+
+        Examples
+        --------
         >>> import scorecheck
         >>> label, score, count = [1, 0, 1, 0], [0.4, 0.4, 0.1, 0.1], [8, 32, 2, 58]
         >>> evaluation = scorecheck.evaluate(label, score, count=count)
@@ -238,7 +348,12 @@ class RecalibrationQuestions(Questions):
     def plot_miscalibration_cost(
         self, score: str | None = None, ax: "Axes | None" = None
     ) -> "Axes":
-        """Draw where the cost rule cuts, as given and recalibrated. It needs costs."""
+        """Draw where the cost rule cuts, as given and recalibrated. It needs costs.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+        """
         names = self._scores(score)
         described = [self._summary.scores[name] for name in names]
         if not any(each.miscalibration_cost for each in described):

@@ -43,7 +43,7 @@ class Calibrator:
     def fit(
         cls, label: Any, score: Any, *, method: Method = "logistic", **options: Any
     ) -> "Calibrator":
-        """Fit to outcomes and one score, which are given as to ``evaluate``, with its options.
+        """Fit to outcomes and one score.
 
         With z the score's log-odds and p its probability, the new log-odds are:
 
@@ -54,6 +54,19 @@ class Calibrator:
 
         ``isotonic`` is the closest rising function of any score (Zadrozny and Elkan 2002). The
         first three leave probabilities of exactly 0 or 1 out of the fit, and as they are.
+
+        Parameters
+        ----------
+        label, score
+            As in ``evaluate``.
+        method
+            One of the four above.
+        **options
+            Those of ``evaluate``, with ``data``.
+
+        Returns
+        -------
+        Calibrator
         """
         from scorecheck.evaluation import evaluate
         from scorecheck.questions.recalibration.cross_fit import fit
@@ -71,6 +84,19 @@ class Calibrator:
 
         The odds are multiplied by that share (Elkan 2001). No labels are needed.
 
+        Parameters
+        ----------
+        nonevents_kept
+            Above 0, and at most 1.
+        scale
+            What it will take: "probability" (the default), "percent" or "logit".
+
+        Returns
+        -------
+        Calibrator
+
+        Examples
+        --------
         >>> Calibrator.for_downsampling(0.25).predict([0.5]).round(6).tolist()
         [0.2]
         """
@@ -86,6 +112,19 @@ class Calibrator:
         The odds are multiplied by the ratio of the new odds to the old (Elkan 2001). That holds
         if only the rate changed, and events and non-events each score as they did.
 
+        Parameters
+        ----------
+        old_prevalence, new_prevalence
+            The event rate at which it is calibrated, and that at which it will be used.
+        scale
+            What it will take: "probability" (the default), "percent" or "logit".
+
+        Returns
+        -------
+        Calibrator
+
+        Examples
+        --------
         >>> Calibrator.for_prevalence(0.5, 0.1).predict([0.9]).round(6).tolist()
         [0.5]
         """
@@ -102,7 +141,18 @@ class Calibrator:
         return cls(found, None, {name: float(each) for name, each in origin.items()})
 
     def predict(self, score: Any) -> Floats:
-        """Probabilities from 0 to 1, for scores on the calibrator's ``scale``. NaN stays NaN."""
+        """Turn scores into probabilities.
+
+        Parameters
+        ----------
+        score
+            An array of scores on the calibrator's ``scale``.
+
+        Returns
+        -------
+        numpy.ndarray
+            Probabilities from 0 to 1. NaN stays NaN.
+        """
         scores = _as_numbers(score)
         reading = self._map.reading
         if (bad := reading.out_of_range(scores).ravel()).any():
@@ -115,6 +165,7 @@ class Calibrator:
 
     @property
     def method(self) -> Method:
+        """ "odds-shift", "logistic", "beta" or "isotonic"."""
         return self._map.method
 
     @property
@@ -138,14 +189,34 @@ class Calibrator:
         return deepcopy(self._origin)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write it as versioned JSON, whole or not at all."""
+        """Write it as versioned JSON, whole or not at all.
+
+        Parameters
+        ----------
+        path
+            The file to write.
+
+        Returns
+        -------
+        None
+        """
         check_ending(path, "JSON")
         with whole_file(path, self._inputs) as draft:
             draft.write_text(stored.to_text(self._map, self._score, self._origin), "utf-8")
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Calibrator":
-        """Read what :meth:`save` wrote. A damaged or newer file is an ``InputError``."""
+        """Read what :meth:`save` wrote. A damaged or newer file is an ``InputError``.
+
+        Parameters
+        ----------
+        path
+            The file to read.
+
+        Returns
+        -------
+        Calibrator
+        """
         path = local_path(path)
         try:
             with path.open("rb") as file:

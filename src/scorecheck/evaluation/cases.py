@@ -14,9 +14,20 @@ if TYPE_CHECKING:
 
 class CaseQuestions(Questions):
     def first_catch(self, threshold: float | None = None, score: str | None = None) -> FirstCatch:
-        """How many offenders get an alert at or after their first event, how soon, and what is
-        lost before it. Without ``threshold`` it follows the first rule of the report.
+        """How many offenders get an alert at or after their first event, how soon, and what is lost
+        before it.
 
+        Parameters
+        ----------
+        threshold
+            By default it follows the first rule of the report.
+
+        Returns
+        -------
+        FirstCatch
+
+        Examples
+        --------
         >>> from scorecheck import evaluate
         >>> days = ["2025-01-01", "2025-01-04", "2025-01-02", "2025-01-02"]
         >>> cards = evaluate([1, 1, 1, 0], [0.2, 0.9, 0.3, 0.1], case=list("aabc"), time=days)
@@ -32,7 +43,12 @@ class CaseQuestions(Questions):
         return self._answer(first_catch(self._view, name, rules[0]))
 
     def plot_first_catch(self, score: str | None = None, ax: "Axes | None" = None) -> "Axes":
-        """Draw the share of offenders caught against the days since their first event."""
+        """Draw the share of offenders caught against the days since their first event.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+        """
         self._need_offenders()
         return self._draw("cases.first_catch", score, ax)
 

@@ -70,9 +70,19 @@ class ClassEvaluations(MeasureTable, Reporting, Mapping[str, Evaluation]):
         self, measure: "Named" = "auc", model: str | None = None, *, threshold: float | None = None
     ) -> Estimate:
         """The plain mean of a measure over the classes, with an interval that allows for the rows
-        that they share. ``measure`` and ``threshold`` are as in ``Evaluation.measure``.
+        that they share.
 
-        A class in which the measure is undefined is left out, and ``reason`` names it.
+        Parameters
+        ----------
+        model
+            The name of a model. It may be left out where there is only one.
+        threshold
+            For a measure of the counts. It may be left out if ``evaluate`` was given one.
+
+        Returns
+        -------
+        Estimate
+            A class in which the measure is undefined is left out, and ``reason`` names it.
         """
         model, first = self._model(model), next(iter(self._each.values()))
         if measure in ("ks", "net_benefit"):
@@ -81,8 +91,24 @@ class ClassEvaluations(MeasureTable, Reporting, Mapping[str, Evaluation]):
         return self._answer(macro(self._classes, chosen, model, subject.threshold))
 
     def compare(self, model: str, baseline: str, *, measure: str = "auc") -> Comparison:
-        """A model's mean over the classes minus the baseline's, by a measure of ranking. For one
-        class, ask its own evaluation; the report adjusts those tests for the number of classes."""
+        """A model's mean over the classes minus the baseline's.
+
+        For one class, ask its own evaluation; the report adjusts those tests for the number of
+        classes.
+
+        Parameters
+        ----------
+        model
+            The name of the challenger.
+        baseline
+            The name of the model that is subtracted.
+        measure
+            A measure of ranking.
+
+        Returns
+        -------
+        Comparison
+        """
         if self._model(model) == self._model(baseline):
             raise InputError(f"{model!r} cannot be compared with itself; name two models.")
         ranking = {key: each for key, each in CATALOGUE.items() if isinstance(each, RankingMeasure)}
@@ -94,7 +120,18 @@ class ClassEvaluations(MeasureTable, Reporting, Mapping[str, Evaluation]):
         return self._answer(compare(self._classes, ranking[key], model, baseline))
 
     def errors(self, model: str | None = None, *, rows: int = 100) -> "pl.DataFrame":
-        """The worst misses and false alarms of each class in turn."""
+        """The worst misses and false alarms of each class in turn.
+
+        Parameters
+        ----------
+        model
+            The name of a model. By default all.
+
+        Returns
+        -------
+        polars.DataFrame
+            As ``Evaluation.errors``, after the column ``class``.
+        """
         return warned(*self._errors(model, rows))
 
     def _errors(self, model: str | None = None, rows: int = 100) -> tuple["pl.DataFrame", str]:
@@ -136,13 +173,23 @@ def evaluate_classes(
 ) -> ClassEvaluations:
     """Judge each of several classes against the rest, in readings that they share.
 
-    ``score`` maps each class to its scores: an array or, with ``data``, a column's name. For
-    several models, map each class to ``{"old": ..., "new": ...}``; the first is the baseline.
-    ``label`` holds each row's class. Where a row can be in several, it maps each class to 0/1
-    labels, or is None if the classes are named for their 0/1 columns in ``data``.
+    Parameters
+    ----------
+    label
+        Each row's class. Where a row can be in several, a mapping of each class to 0/1 labels, or
+        None if the classes are named for their 0/1 columns in ``data``.
+    score
+        A mapping of each class to its scores: an array or, with ``data``, a column's name. For
+        several models, map each class to ``{"old": ..., "new": ...}``; the first is the baseline.
+    data
+        As in :func:`evaluate`, whose options follow below.
 
-    The data and the options are as in :func:`evaluate`.
+    Returns
+    -------
+    ClassEvaluations
 
+    Examples
+    --------
     >>> kind = ["spam", "fine", "abuse", "spam", "fine", "abuse"]
     >>> spam, abuse = [0.9, 0.2, 0.1, 0.4, 0.5, 0.3], [0.1, 0.3, 0.8, 0.2, 0.1, 0.7]
     >>> classes = evaluate_classes(kind, {"spam": spam, "abuse": abuse})

@@ -33,11 +33,20 @@ Per = Literal["day", "week", "month"]
 
 @dataclass(frozen=True)
 class ChosenThreshold(Confusion, shown=("cost",)):
-    """A confusion matrix at a threshold that was chosen on the same rows.
+    """The ``Confusion`` at a threshold that was chosen on the same rows.
 
-    ``tied`` lists the thresholds that do equally well, if there are several. ``tie_at_limit``
-    names the score whose rows did not fit in ``alerts_at_most``. ``cost`` is None without costs.
-    ``approximate`` says why, if not every threshold could be tried.
+    Attributes
+    ----------
+    tied
+        The thresholds that do equally well, if there are several.
+    tie_at_limit
+        The score whose rows did not fit in ``alerts_at_most``, and their number.
+    cost
+        None without costs.
+    optimism
+        The ``apparent`` performance, and that ``corrected`` for the choosing.
+    approximate
+        The reason, if not every threshold could be tried.
     """
 
     tied: tuple[float | None, ...]
@@ -51,10 +60,13 @@ class DecisionQuestions(Questions):
     def at_threshold(self, threshold: float | None, score: str | None = None) -> Confusion:
         """The confusion matrix when rows with ``score >= threshold`` are flagged.
 
-        It has ``tp``, ``fp``, ``tn``, ``fn`` and ``accuracy_flagging_nobody``, and an estimate of
-        each measure of the counts, such as ``recall``, ``precision``, ``f1`` and ``mcc``. None
-        flags nobody. For a score that is reversed, the rule is ``score <= threshold``.
+        Returns
+        -------
+        Confusion
+            The counts, and an estimate of each measure of them, such as ``recall`` and ``f1``.
 
+        Examples
+        --------
         >>> import scorecheck
         >>> at = scorecheck.evaluate([1, 1, 0, 1, 0], [0.9, 0.8, 0.7, 0.4, 0.1]).at_threshold(0.7)
         >>> at.tp, at.fp, at.tn, at.fn
@@ -65,12 +77,17 @@ class DecisionQuestions(Questions):
 
     @for_each_score
     def threshold_table(self, score: str | None = None) -> "pl.DataFrame":
-        """A row for flagging nobody, whose threshold is null, and one for every distinct score.
+        """The confusion matrix at every distinct score, in a table as large as the data.
 
-        The columns are ``threshold``, ``tp``, ``fp``, ``tn``, ``fn``, ``recall``, ``specificity``,
-        ``false_positive_rate``, ``precision``, ``negative_predictive_value`` and ``accuracy``.
-        The table is as large as the data; nothing else needs it.
+        Returns
+        -------
+        polars.DataFrame
+            ``threshold``, ``tp``, ``fp``, ``tn``, ``fn``, ``recall``, ``specificity``,
+            ``false_positive_rate``, ``precision``, ``negative_predictive_value`` and ``accuracy``.
+            The first row flags nobody, and its threshold is null.
 
+        Examples
+        --------
         >>> import scorecheck
         >>> table = scorecheck.evaluate([0, 1, 0, 1], [1.0, 1.0, 0.5, 0.25]).threshold_table()
         >>> table.select("threshold", "tp", "fp").rows()
@@ -96,8 +113,14 @@ class DecisionQuestions(Questions):
         )
 
     def cost(self, threshold: float | None, score: str | None = None) -> Estimate:
-        """The total cost at a threshold, at the costs given to ``evaluate``. None flags nobody.
+        """The total cost at a threshold, at the costs given to ``evaluate``.
 
+        Returns
+        -------
+        Estimate
+
+        Examples
+        --------
         >>> import scorecheck
         >>> priced = scorecheck.evaluate([1, 0, 1], [0.9, 0.7, 0.4], cost_fp=1, cost_fn=10)
         >>> priced.cost(0.5).value
@@ -132,6 +155,25 @@ class DecisionQuestions(Questions):
         Any argument replaces all those given to ``evaluate``. A target that cannot be met raises
         ``InputError``, which names the best that can.
 
+        Parameters
+        ----------
+        cost_fp, cost_fn
+            The cost of a false alarm, and of a miss.
+        cost_per_alert
+            The cost of working any alert.
+        loss_rate
+            The share of a missed event's ``value`` that is lost.
+        recall_at_least, precision_at_least, fpr_at_most, alerts_at_most
+            Limits that must hold on these rows.
+        guarantee_recall, guarantee_precision
+            A level that must hold on new rows, at the confidence level.
+
+        Returns
+        -------
+        ChosenThreshold
+
+        Examples
+        --------
         >>> import scorecheck
         >>> bags = scorecheck.evaluate(
         ...     [1, 1, 1, 1, 0, 0, 0, 0], [0.95, 0.85, 0.6, 0.4, 0.7, 0.5, 0.3, 0.1]
@@ -163,12 +205,22 @@ class DecisionQuestions(Questions):
     ) -> "pl.DataFrame":
         """The decision curve: TP / n - FP / n * t / (1 - t) (Vickers and Elkin, 2006).
 
-        The default thresholds span ``decision_range``, or else suit the event rate, and include
-        those given to ``evaluate``. The columns are ``threshold``, ``probability``, ``flag_all``,
-        and each of ``model``, ``standardized`` (per event) and ``investigations_avoided`` (per
-        row) with its ``_low`` and ``_high``. A threshold outside [0, 1), or a score that is no
-        probability, is refused.
+        A score that is no probability is refused.
 
+        Parameters
+        ----------
+        thresholds
+            One or several, from 0 to below 1. By default they span ``decision_range``, or else suit
+            the event rate, and include those given to ``evaluate``.
+
+        Returns
+        -------
+        polars.DataFrame
+            ``threshold``, ``probability``, ``flag_all``, and each of ``model``, ``standardized``
+            (per event) and ``investigations_avoided`` (per row) with its ``_low`` and ``_high``.
+
+        Examples
+        --------
         >>> import scorecheck
         >>> found = scorecheck.evaluate([1, 0, 1, 0, 0], [1.0, 1.0, 0.5, 0.25, 0.0])
         >>> found.net_benefit([0, 0.5])["model"].to_list()
@@ -187,17 +239,32 @@ class DecisionQuestions(Questions):
         return frame(map(cells, curve), ["threshold", "probability", "flag_all", *estimates])
 
     def plot_cost(self, score: str | None = None, ax: "Axes | None" = None) -> "Axes":
-        """Total cost against alerts, beside flagging nobody and everybody. Needs costs."""
+        """Total cost against alerts, beside flagging nobody and everybody. Needs costs.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+        """
         self._need_costs()
         return self._draw("thresholds.cost", score, ax)
 
     def plot_cost_ratio(self, score: str | None = None, ax: "Axes | None" = None) -> "Axes":
-        """How the least-cost threshold moves with the cost of a miss. Needs costs."""
+        """How the least-cost threshold moves with the cost of a miss. Needs costs.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+        """
         self._need_costs()
         return self._draw("thresholds.cost_ratio", score, ax)
 
     def plot_net_benefit(self, score: str | None = None, ax: "Axes | None" = None) -> "Axes":
-        """The decision curve with its intervals, beside flagging everybody and nobody."""
+        """The decision curve with its intervals, beside flagging everybody and nobody.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+        """
         names = self._scores(score)
         if all(self._view.axis(each).not_probability for each in names):
             self.net_benefit(score=names[0])  # refuses, with the reason
@@ -215,9 +282,19 @@ class DecisionQuestions(Questions):
 
         The catch is the sum of weight x event x the chance of being in the queue, which is 1 above
         the cutoff and places / rows within a tie at it. Intervals allow for the cutoff having been
-        set by these rows. ``by_expected_loss`` ranks by probability x ``value`` instead. ``top``
-        and ``per`` default to those given to ``evaluate``.
+        set by these rows.
 
+        Parameters
+        ----------
+        by_expected_loss
+            Rank by probability x ``value`` instead.
+
+        Returns
+        -------
+        Budget
+
+        Examples
+        --------
         >>> from scorecheck import evaluate
         >>> budget = evaluate([0, 1, 0, 1, 0], [0.9, 0.6, 0.6, 0.6, 0.1]).at_budget(2)
         >>> budget.threshold, round(budget.caught.value, 3), budget.tie.worst, budget.tie.best
@@ -235,6 +312,17 @@ class DecisionQuestions(Questions):
         Only the alerts on which the two queues differ count, so the interval is paired. The verdict
         is ``"cannot_tell"`` where events among unverified alerts could overturn it.
 
+        Parameters
+        ----------
+        score
+            The name of the challenger.
+
+        Returns
+        -------
+        QueueComparison
+
+        Examples
+        --------
         >>> from scorecheck import evaluate
         >>> scores = {"old": [4, 1, 3, 2], "new": [4, 3, 2, 1]}
         >>> found = evaluate([1, 1, 0, 0], scores).compare_at_budget("new", "old", top=2)
@@ -245,7 +333,12 @@ class DecisionQuestions(Questions):
         return self._answer(compare_queues(view, *self._two_scores(score, baseline)))
 
     def plot_budget(self, score: str | None = None, ax: "Axes | None" = None) -> "Axes":
-        """Draw the events caught against the number of alerts, up to twice ``top``."""
+        """Draw the events caught against the number of alerts, up to twice ``top``.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+        """
         budget_rule(self._view, self._view.scores[0])
         return self._draw("budgets.catch", score, ax)
 

@@ -24,6 +24,14 @@ class GradeQuestions(Questions):
         5% and "red" below 1% in Jeffreys' test, or in Vasicek's under ``default_correlation``. Only
         ``adjusted_p_value`` and ``fails`` allow for the number of grades.
 
+        Returns
+        -------
+        polars.DataFrame
+            A row for each ``grade``, with its ``rows``, ``events`` and ``expected`` events, its
+            ``predicted`` and ``observed`` rates, and its tests.
+
+        Examples
+        --------
         >>> from scorecheck import evaluate
         >>> evaluation = evaluate(
         ...     [1, 0, 1, 0], [0.1, 0.1, 0.01, 0.01], grade=list("BBAA"), count=[9, 91, 5, 95]
@@ -35,18 +43,40 @@ class GradeQuestions(Questions):
         return _every_column(found.table)
 
     def plot_grades(self, score: str | None = None, ax: "Axes | None" = None) -> "Axes":
-        """Draw each grade's predicted and observed rate, on a logarithmic axis."""
+        """Draw each grade's predicted and observed rate, on a logarithmic axis.
+
+        Parameters
+        ----------
+        score
+            The name of a score. It may be left out where there is only one.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+        """
         return self._draw("grades.rates", self._graded(score), ax)
 
     @for_each_score
     def zones(
         self, score: str | None = None, *, zones: float | Sequence[float] | None = None
     ) -> "pl.DataFrame":
-        """The rows, events and value between the edges ``zones``, from the lowest score up.
+        """The rows, events and value in each zone of the score, from the lowest up.
 
-        A score on an edge lies on the side that this threshold would flag. With ``audit``, the
-        zones of the first score are its strata, and columns that start with ``audit_`` are added.
+        Parameters
+        ----------
+        zones
+            The edges. A score on one lies on the side that this threshold would flag. By default,
+            what ``evaluate`` was given.
 
+        Returns
+        -------
+        polars.DataFrame
+            A row for each zone from ``score_from`` to ``score_to``, which are null at an open end.
+            With ``audit``, the zones of the first score are its strata, and columns that start with
+            ``audit_`` are added.
+
+        Examples
+        --------
         >>> from scorecheck import evaluate
         >>> evaluation = evaluate([1, 1, 0, 0], [500, 520, 560, 600], lower_is_positive=True)
         >>> evaluation.zones(zones=[520, 560]).select("score_to", "rows", "events").rows()

@@ -46,9 +46,19 @@ _SLICES = (
 
 class GroupQuestions(Questions):
     def groups(self, column: str | None = None) -> dict[str, Self]:
-        """An evaluation of each value of a ``by`` column, which may be left out if there is one.
+        """An evaluation of each group.
 
         Each stands alone, and chooses its own threshold. :meth:`gaps` holds them to a common one.
+
+        Parameters
+        ----------
+        column
+            One of the ``by`` columns. It may be left out where there is only one.
+
+        Returns
+        -------
+        dict
+            An ``Evaluation`` under each group's name.
         """
         columns = self._groupings()
         if column not in columns and (column is not None or len(columns) > 1):
@@ -59,13 +69,18 @@ class GroupQuestions(Questions):
     def gaps(self, score: str | None = None) -> "pl.DataFrame":
         """Each group against its column's baseline, at the thresholds of all rows together.
 
-        There is a row for each ``rule`` and ``measure``: ``alert_rate``, ``pass_rate``, ``recall``,
-        ``false_positive_rate`` and ``precision``. ``difference`` is ``group_rate`` minus
-        ``baseline_rate`` and ``ratio`` is the one over the other, each with ``_low`` and ``_high``.
-        ``p_value`` allows for all the gaps of all scores. ``found`` says that a gap is beyond
-        chance, with a ratio outside 0.8 to 1.25, and ``explained`` that a difference in risk can
-        account for it.
+        Returns
+        -------
+        polars.DataFrame
+            There is a row for each ``rule`` and ``measure``: ``alert_rate``, ``pass_rate``,
+            ``recall``, ``false_positive_rate`` and ``precision``. ``difference`` is ``group_rate``
+            minus ``baseline_rate`` and ``ratio`` is the one over the other, each with ``_low`` and
+            ``_high``. ``p_value`` allows for all the gaps of all scores. ``found`` says that a gap
+            is beyond chance, with a ratio outside 0.8 to 1.25, and ``explained`` that a difference
+            in risk can account for it.
 
+        Examples
+        --------
         >>> import scorecheck
         >>> events, scores = [1, 1, 0, 0, 1, 1, 0], [0.9, 0.8, 0.6, 0.1, 0.7, 0.3, 0.2]
         >>> evaluation = scorecheck.evaluate(events, scores, by=list("aaaabbb"), threshold=0.5)
@@ -80,11 +95,16 @@ class GroupQuestions(Questions):
     def pooled(self, score: str | None = None) -> "pl.DataFrame":
         """The groups as a sample of their kind, for each ``by`` column that has five or more.
 
-        A row for ``auc`` and for ``observed_over_expected``: the random-effects ``mean`` with
-        ``mean_low`` and ``mean_high``; the ``spread``, a standard deviation on the logit or the
-        log; and ``new_group_low`` and ``new_group_high``, between which a new group's true value
-        would fall.
+        Returns
+        -------
+        polars.DataFrame
+            A row for ``auc`` and for ``observed_over_expected``: the random-effects ``mean`` with
+            ``mean_low`` and ``mean_high``; the ``spread``, a standard deviation on the logit or the
+            log; and ``new_group_low`` and ``new_group_high``, between which a new group's true
+            value would fall.
 
+        Examples
+        --------
         >>> import scorecheck
         >>> from scorecheck.simulation import surveillance
         >>> trades = surveillance(traders=8, event_rate=0.02)
@@ -104,11 +124,21 @@ class GroupQuestions(Questions):
     def slices(self, score: str | None = None, *, explained: bool = False) -> "pl.DataFrame":
         """The weak slices of the columns in ``slices``, the clearest of each score first.
 
-        ``value`` is the ``measure`` in the slice and ``rest`` in all other rows. ``cause`` is
-        ``poor_ranking``, ``scores_too_low`` or ``scores_too_high``, and ``p_value`` allows for the
-        search. ``explained`` adds slices whose alerts differ with no fault of the model shown,
-        under the cause ``base_rate``.
+        Parameters
+        ----------
+        explained
+            Add slices whose alerts differ with no fault of the model shown, under the cause
+            ``base_rate``.
 
+        Returns
+        -------
+        polars.DataFrame
+            ``value`` is the ``measure`` in the slice and ``rest`` in all other rows. ``cause`` is
+            ``poor_ranking``, ``scores_too_low`` or ``scores_too_high``, and ``p_value`` allows for
+            the search.
+
+        Examples
+        --------
         >>> import scorecheck
         >>> events, desks = ([1] * 2 + [0] * 18) * 100 + [1, 0] * 100, ["a"] * 2000 + ["b"] * 200
         >>> evaluation = scorecheck.evaluate(events, [0.1] * 2200, slices={"desk": desks})
@@ -132,11 +162,16 @@ class GroupQuestions(Questions):
     def errors(self, score: str | None = None, *, rows: int = 100) -> "pl.DataFrame":
         """The worst misses and then the worst false alarms of each score, up to ``rows`` of each.
 
-        A ``miss`` is an event that is not flagged, and the lowest score is the worst. ``id`` is
-        the text of the column ``id``, and ``scored`` the score as given. ``time``, ``value`` and
-        ``count`` follow if they were given. A score for which no threshold could be chosen has no
-        rows, and draws a warning.
+        Returns
+        -------
+        polars.DataFrame
+            A ``miss`` is an event that is not flagged, and the lowest score is the worst. ``id`` is
+            the text of the column ``id``, and ``scored`` the score as given. ``time``, ``value``
+            and ``count`` follow if they were given. A score for which no threshold could be chosen
+            has no rows, and draws a warning.
 
+        Examples
+        --------
         >>> import scorecheck
         >>> events, scores = [1, 1, 0, 0], [0.9, 0.2, 0.8, 0.1]
         >>> scorecheck.evaluate(events, scores, id=list("abcd"), threshold=0.5).errors().rows()
@@ -181,6 +216,15 @@ class GroupQuestions(Questions):
         """Any measure in each group, with its interval, as a forest plot with the worst first.
 
         A measure of alerts is at the threshold, or within the queue, of all rows together.
+
+        Parameters
+        ----------
+        measure
+            A measure's key in the JSON, or the name of its method.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
         """
         measure = key_of(measure, _DRAWN)
         view, chosen, scores = self._view, _DRAWN[measure], self._scores(score)

@@ -22,10 +22,21 @@ class MeasureQuestions(Questions):
     def measure(
         self, measure: Named, score: str | None = None, *, threshold: float | None = None
     ) -> Estimate:
-        """Any measure, by its key in the JSON, or your own function of (tp, fp, fn, tn).
+        """One measure of one score.
 
-        A measure of the counts needs ``threshold``, unless one was given to ``evaluate``.
+        For a difference use :meth:`compare`, and for a table :meth:`measures`.
 
+        Parameters
+        ----------
+        threshold
+            For a measure of the counts. It may be left out if ``evaluate`` was given one.
+
+        Returns
+        -------
+        Estimate
+
+        Examples
+        --------
         >>> import scorecheck
         >>> found = scorecheck.evaluate([1, 1, 0, 1, 0], [0.9, 0.8, 0.7, 0.4, 0.1])
         >>> found.measure("f1", threshold=0.75).value
@@ -49,10 +60,28 @@ class MeasureQuestions(Questions):
     ) -> Comparison:
         """A score's measure minus the baseline's on the same rows, with a test and a verdict.
 
-        ``measure`` is as in :meth:`measure`, and more of your own counts as better. ``threshold``
-        may give each score its own. ``p_value`` agrees with the interval, and is DeLong's with
-        ``method="delong"``. Only the report adjusts it for the number of challengers.
+        More of your own measure counts as better.
 
+        Parameters
+        ----------
+        score
+            The name of the challenger.
+        threshold
+            For a measure of the counts. It may be left out if ``evaluate`` was given one. A mapping
+            gives each score its own.
+        margin
+            The difference within which the two count as equivalent.
+        method
+            Of the AUC's interval, as in :meth:`auc`. "delong" gives DeLong's test.
+
+        Returns
+        -------
+        Comparison
+            Its ``p_value`` agrees with the interval. Only the report adjusts it for the number of
+            challengers.
+
+        Examples
+        --------
         >>> import scorecheck
         >>> scores = {"old": [6, 3, 8, 2, 3, 7, 5, 2, 4], "new": [9, 7, 5, 5, 5, 4, 7, 2, 1]}
         >>> both = scorecheck.evaluate([1] * 4 + [0] * 5, scores)
@@ -109,7 +138,16 @@ class MeasureQuestions(Questions):
     ) -> Comparison:
         """This AUC minus that of another evaluation, which shares no row or cluster with it.
 
-        ``baseline_score`` is by default the same name as ``score``, or the baseline's only score.
+        Parameters
+        ----------
+        baseline
+            The other evaluation.
+        baseline_score
+            Its score. By default the one named as ``score`` is, or its only one.
+
+        Returns
+        -------
+        Comparison
         """
         if not isinstance(baseline, Questions):
             raise InputError("The baseline must be another evaluation. For scores use compare().")

@@ -43,17 +43,22 @@ class PeriodQuestions(Questions):
     def periods(self, score: str | None = None, *, every: Period | None = None) -> "pl.DataFrame":
         """A row for each period of ``time`` that holds any rows, immature ones included.
 
-        The columns are ``period``, ``mature``, ``completeness``, ``rows``, ``events``; then
-        ``event_rate``, ``auc``, ``observed_over_expected``, ``precision`` and ``recall``, each with
-        ``_low`` and ``_high``; then ``alerts``, ``psi`` and ``psi_chance``. What is undefined is
-        null. Alerts are those of ``top``, or else of the first ``threshold``, or else of the
-        threshold chosen on all judged rows.
-
-        PSI is the sum of (q - p) ln(q / p) over the first period's ties and the tenths of its
-        other scores. If nothing moved, it stays below ``psi_chance`` at the confidence level; for
+        PSI is the sum of (q - p) ln(q / p) over the first period's ties and the tenths of its other
+        scores. If nothing moved, it stays below ``psi_chance`` at the confidence level; for
         independent rows that is (1/n + 1/m) times a chi-square quantile (Yurdakul and Naranjo,
         2020).
 
+        Returns
+        -------
+        polars.DataFrame
+            The columns are ``period``, ``mature``, ``completeness``, ``rows``, ``events``; then
+            ``event_rate``, ``auc``, ``observed_over_expected``, ``precision`` and ``recall``, each
+            with ``_low`` and ``_high``; then ``alerts``, ``psi`` and ``psi_chance``. What is
+            undefined is null. Alerts are those of ``top``, or else of the first ``threshold``, or
+            else of the threshold chosen on all judged rows.
+
+        Examples
+        --------
         >>> import numpy as np, scorecheck
         >>> days = np.repeat(np.array(["2025-01-31", "2025-02-01"], "datetime64[D]"), 2)
         >>> evaluation = scorecheck.evaluate([1, 0, 1, 0], [0.9, 0.2, 0.3, 0.4], time=days)
@@ -69,14 +74,19 @@ class PeriodQuestions(Questions):
     def drift(self, score: str | None = None, *, every: Period | None = None) -> "pl.DataFrame":
         """When ``auc``, ``observed_over_expected`` and ``event_rate`` differed most: a row each.
 
-        Every tail of the mature periods, and shorter runs in between, is compared with the other
-        periods. The stretch from ``first`` to ``last`` has the value ``inside``, and the others
-        ``outside``. A straight line is tried too: where it fits best, ``steady`` is true, and it
-        runs from ``outside`` in the first period to ``inside`` in the last.
-        ``low``, ``high`` and ``p_value`` belong to their ``difference``, and allow
-        for the search and for the number of scores. ``verdict`` is "fell", "rose",
-        "no_change_found", or "cannot_tell" with a ``reason``.
+        Returns
+        -------
+        polars.DataFrame
+            Every tail of the mature periods, and shorter runs in between, is compared with the
+            other periods. The stretch from ``first`` to ``last`` has the value ``inside``, and the
+            others ``outside``. A straight line is tried too: where it fits best, ``steady`` is
+            true, and it runs from ``outside`` in the first period to ``inside`` in the last.
+            ``low``, ``high`` and ``p_value`` belong to their ``difference``, and allow for the
+            search and for the number of scores. ``verdict`` is "fell", "rose", "no_change_found",
+            or "cannot_tell" with a ``reason``.
 
+        Examples
+        --------
         >>> import scorecheck
         >>> from scorecheck.simulation import surveillance
         >>> trades = surveillance(event_rate=0.03, drift_months=[9], auc_drop=0.15)
@@ -104,12 +114,19 @@ class PeriodQuestions(Questions):
         """Choose the threshold and fit a calibrator before ``split``, and judge them from it on.
 
         The threshold is the one that the costs or limits ask for, or else ``top``, the first
-        ``threshold``, or Youden's. The result's ``before`` and ``after`` each hold ``auc``,
-        ``observed_over_expected``, the ``confusion`` at that threshold and its ``cost_per_row``.
-        ``threshold_verdict`` is "held", "failed" or "cannot_tell", from the ``checks`` of every
-        threshold, limit and budget that was asked for. ``recalibration`` is the logistic
-        calibrator's gain on the later rows. Immature periods are left out.
+        ``threshold``, or Youden's. Immature periods are left out.
 
+        Parameters
+        ----------
+        split
+            The first date of the later rows. By default, what ``evaluate`` was given.
+
+        Returns
+        -------
+        OutOfTime
+
+        Examples
+        --------
         >>> import numpy as np, scorecheck
         >>> days = np.repeat(np.array(["2025-06-30", "2025-07-01"], "datetime64[D]"), 3)
         >>> events, scores = [1, 0, 0, 1, 1, 0], [0.6, 0.3, 0.2, 0.7, 0.5, 0.1]
@@ -123,11 +140,16 @@ class PeriodQuestions(Questions):
         """A row for each main measure of one score, or of all, against ``reference`` or
         ``previous``, which the column ``against`` names.
 
-        ``difference``, with ``low`` and ``high``, is ``now`` minus ``before``. ``verdict`` is
-        "better", "worse", "equivalent" or "cannot_tell", and ``reason`` qualifies it. A measure at
-        a threshold has its ``rule`` and ``threshold``; a chosen one was chosen on the earlier
-        sample. The row "psi" has only ``now`` and ``p_value``.
+        Returns
+        -------
+        polars.DataFrame
+            ``difference``, with ``low`` and ``high``, is ``now`` minus ``before``. ``verdict`` is
+            "better", "worse", "equivalent" or "cannot_tell", and ``reason`` qualifies it. A measure
+            at a threshold has its ``rule`` and ``threshold``; a chosen one was chosen on the
+            earlier sample. The row "psi" has only ``now`` and ``p_value``.
 
+        Examples
+        --------
         >>> import scorecheck
         >>> from scorecheck.simulation import surveillance
         >>> worse = surveillance(event_rate=0.02, drift_months=range(1, 13), auc_drop=0.1, seed=1)
@@ -154,7 +176,12 @@ class PeriodQuestions(Questions):
         return frame(rows, _CHANGES)
 
     def plot_periods(self, score: str | None = None, ax: "Axes | None" = None) -> "Axes":
-        """Draw each period's AUC with its interval. Needs ``every`` in ``evaluate``."""
+        """Draw each period's AUC with its interval. Needs ``every`` in ``evaluate``.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+        """
         self._by_period(None)
         return self._draw("periods.auc", score, ax)
 

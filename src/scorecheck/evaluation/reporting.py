@@ -3,11 +3,13 @@
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from inspect import isfunction
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from scorecheck.engine.planner import Plan
 from scorecheck.engine.view import View
+from scorecheck.evaluation.documenting import add_shared_parameters
 from scorecheck.options.command import report_command
 from scorecheck.report.finding import Finding
 from scorecheck.summary.gates import require
@@ -29,18 +31,35 @@ class Reporting(ABC):
     @abstractmethod
     def _summary(self) -> "Summary | ClassSummary": ...
 
+    def __init_subclass__(cls) -> None:
+        for name, member in vars(cls).items():
+            if isfunction(member) and not name.startswith("_"):
+                add_shared_parameters(member)
+
     def _answer(self, plan: Plan[T]) -> T:
         return self._whole.dataset.planner.answer(plan)
 
     def to_dict(self) -> dict[str, Any]:
-        """The whole report as strict JSON values."""
+        """The whole report as strict JSON values.
+
+        Returns
+        -------
+        dict
+            What ``--json`` writes.
+        """
         return self._summary.to_dict()
 
     def to_metrics(self) -> dict[str, float]:
         """The figures under flat, stable names, for MLflow or another tracker.
 
-        What is undefined or infinite is left out.
+        Returns
+        -------
+        dict
+            A number under each name, without what is undefined or infinite. A class's names start
+            with ``classes.NAME``.
 
+        Examples
+        --------
         >>> from scorecheck import evaluate
         >>> metrics = evaluate([1, 0, 1, 0], [0.9, 0.6, 0.4, 0.1], threshold=0.5).to_metrics()
         >>> metrics["score.auc"], metrics["score.given.recall"], "score.auc.low" in metrics
@@ -52,12 +71,31 @@ class Reporting(ABC):
 
     @property
     def findings(self) -> list[Finding]:
-        """What should worry a reviewer, the gravest first."""
+        """What should worry a reviewer, the gravest first.
+
+        Returns
+        -------
+        list of Finding
+            Of several classes, those that stand after allowing for their number.
+        """
         return [Finding(**vars(each)) for each in self._summary.findings]
 
     def require(self, *conditions: str) -> None:
         """Raise ``GateFailed``, which names each failure, unless all the conditions hold.
 
+        Parameters
+        ----------
+        *conditions
+            Each a figure, a comparison and a bound, such as ``"auc.low >= 0.75"``. Of several
+            classes, that must hold in every one, unless it is ``"macro.auc.low >= 0.75"`` or
+            ``"classes.spam.auc.low >= 0.75"``.
+
+        Returns
+        -------
+        None
+
+        Examples
+        --------
         >>> from scorecheck import evaluate
         >>> evaluate([1, 0, 1, 0], [0.9, 0.6, 0.4, 0.1]).require("auc >= 0.8")
         Traceback (most recent call last):
@@ -72,11 +110,24 @@ class Reporting(ABC):
         command: str | None = None,
         note: str | None = None,
     ) -> str:
-        """The whole report as one offline page, which is also written to ``path`` if given.
+        """The whole report as one offline page.
 
-        ``command`` is recorded among the methods, in place of the one that repeats a run on files.
-        ``note`` is a line under the title.
+        Parameters
+        ----------
+        path
+            A file to write it to.
+        command
+            Recorded among the methods, in place of the one that repeats a run on files.
+        note
+            A line under the title.
 
+        Returns
+        -------
+        str
+            The page.
+
+        Examples
+        --------
         >>> from scorecheck import evaluate
         >>> evaluate([1, 0, 1, 0], [0.9, 0.6, 0.4, 0.1]).to_html()[:15]
         '<!DOCTYPE html>'
@@ -92,16 +143,39 @@ class Reporting(ABC):
     def save_figures(
         self, folder: str | os.PathLike[str], format: Literal["png", "svg", "pdf"] = "png"
     ) -> list[Path]:
-        """Save each chart of the report in ``folder``, made if need be, and return the paths."""
+        """Save each chart of the report.
+
+        Parameters
+        ----------
+        folder
+            Made if need be.
+        format
+            "png", "svg" or "pdf".
+
+        Returns
+        -------
+        list of pathlib.Path
+            The files that were written.
+        """
         from scorecheck.report.figures import save_figures
 
         return save_figures(self._summary, Path(folder), format, self._inputs)
 
     def save_tables(self, folder: str | os.PathLike[str]) -> list[Path]:
-        """Save each table as CSV in ``folder``, made if need be, and return the paths.
+        """Save each table as CSV.
 
         Numbers are at full precision, and columns are named for the JSON's keys. Text that a
         spreadsheet would run as a formula gets an apostrophe before it.
+
+        Parameters
+        ----------
+        folder
+            Made if need be.
+
+        Returns
+        -------
+        list of pathlib.Path
+            The files that were written.
         """
         from scorecheck.report.tables import save_tables
 

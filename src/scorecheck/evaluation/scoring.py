@@ -44,11 +44,25 @@ def scorer(
 ) -> "Scorer":
     """A measure for scikit-learn's ``scoring=``, on which higher is always better.
 
-    ``measure`` is as in ``Evaluation.measure``. One of the counts is taken at ``threshold``, or
-    else from ``predict``. ``positive`` names the event among the estimator's classes; without it,
-    three or more get scikit-learn's value for all classes, or else the mean of each against the
-    rest.
+    Parameters
+    ----------
+    measure
+        As in ``Evaluation.measure``.
+    threshold
+        For a measure of the counts, which is otherwise taken from ``predict``.
+    positive
+        The event among the estimator's classes. Without it, three or more get scikit-learn's value
+        for all classes, or else the mean of each against the rest.
+    max_fpr, clip, cost_fp, cost_fn, prevalence
+        As in ``evaluate``, for the measures that use them.
 
+    Returns
+    -------
+    Scorer
+        To be called with an estimator, X and y.
+
+    Examples
+    --------
     >>> scorer("recall_at_fpr", max_fpr=0.01)
     scorer('recall_at_fpr', max_fpr=0.01)
     """

@@ -35,6 +35,12 @@ class VerificationQuestions(Questions):
         With x events confirmed at the sampling rate f, the estimate is x / f. Its exact limits are
         the totals M for which x is not in a tail of Binomial(M, f), and are never below x.
 
+        Returns
+        -------
+        Audit
+
+        Examples
+        --------
         >>> from scorecheck import evaluate
         >>> found = evaluate(
         ...     [1, 1, 0, 0, None, None], [6, 5, 4, 3, 2, 1],
@@ -48,12 +54,22 @@ class VerificationQuestions(Questions):
     def worklist(self, budget: int) -> "pl.DataFrame":
         """A random sample of at most ``budget`` unverified rows on which the queues disagree.
 
-        The columns are ``worklist_row`` (the position in the data, from 0),
-        ``worklist_probability`` (the chance with which it was drawn), ``worklist_queues`` (the
-        scores that raise it) and an empty ``worklist_outcome``, to be filled with 1 or 0 for
-        :meth:`compare_with_worklist`. The queues hold ``top`` alerts, or else as many as were
-        investigated.
+        Parameters
+        ----------
+        budget
+            The most rows that can be investigated.
 
+        Returns
+        -------
+        polars.DataFrame
+            The columns are ``worklist_row`` (the position in the data, from 0),
+            ``worklist_probability`` (the chance with which it was drawn), ``worklist_queues`` (the
+            scores that raise it) and an empty ``worklist_outcome``, to be filled with 1 or 0 for
+            :meth:`compare_with_worklist`. The queues hold ``top`` alerts, or else as many as were
+            investigated.
+
+        Examples
+        --------
         >>> from scorecheck import evaluate
         >>> scores = {"old": [4, 3, 2, 1], "new": [4, 1, 3, 2]}
         >>> evaluation = evaluate([1, 0, None, None], scores, unlabeled="negative", top=2)
@@ -75,10 +91,22 @@ class VerificationQuestions(Questions):
     def compare_with_worklist(self, returned: Any, score: str, baseline: str) -> Comparison:
         """The extra events that ``score`` catches, free of the bias of unverified labels.
 
-        ``returned`` is this evaluation's whole worklist with its outcomes, as a table or a path.
         The estimate is the recorded difference plus each outcome over its probability, counted for
         the queue that holds it (Horvitz and Thompson, 1952).
 
+        Parameters
+        ----------
+        returned
+            This evaluation's whole worklist with its outcomes, as a table or a path.
+        score
+            The name of the challenger.
+
+        Returns
+        -------
+        Comparison
+
+        Examples
+        --------
         >>> import polars as pl
         >>> from scorecheck import evaluate
         >>> scores = {"old": [4, 3, 2, 1], "new": [4, 1, 3, 2]}

@@ -16,14 +16,27 @@ Verdict: TypeAlias = Literal["better", "worse", "equivalent", "cannot_tell"]
 class Comparison(
     Result, shown=("score", "baseline", "measure", "difference", "p_value", "verdict")
 ):
-    """``difference`` is the score's measure minus the baseline's.
+    """One score's measure against a baseline's.
 
-    The verdict is "equivalent" when the whole interval lies within ``margin`` of zero, else
-    "better" or "worse" when it excludes zero, else "cannot_tell". ``p_value_unadjusted`` is below
-    1 - level exactly when it does. Where several challengers were compared, ``p_value`` is
-    Holm-adjusted, and a winner needs that to be as small. ``statistic`` is the difference over its
-    standard error. ``reason`` says why there is no test, or why the verdict was withheld. In a
-    report where another challenger has the highest AUC, ``against_best`` compares with that one.
+    Attributes
+    ----------
+    score, baseline, measure
+        Their names.
+    difference
+        The score's measure minus the baseline's.
+    verdict, margin
+        "equivalent" when the whole interval lies within ``margin`` of zero, else "better" or
+        "worse" when it excludes zero, else "cannot_tell".
+    p_value
+        Holm-adjusted where several challengers were compared. A winner needs it below 1 - level.
+    p_value_unadjusted
+        Below 1 - level exactly when the interval excludes zero.
+    statistic
+        The difference over its standard error.
+    reason
+        Why there is no test, or why the verdict was withheld.
+    against_best
+        In a report where another challenger has the highest AUC, the comparison with that one.
     """
 
     score: str
@@ -41,7 +54,13 @@ class Comparison(
 
 @dataclass(frozen=True)
 class Pairs(Result):
-    """Pairs of one event and one non-event: whole numbers, unless there are sampling weights."""
+    """Pairs of one event and one non-event: whole numbers, unless there are sampling weights.
+
+    Attributes
+    ----------
+    correct, tied, wrong
+        Those in which the event scores higher, the same, and lower.
+    """
 
     correct: float
     tied: float

@@ -44,16 +44,39 @@ def roc_auc_score(
 ) -> Any:
     """The chance that an event scores above a non-event, with a tie counting one half.
 
-    That is (correct pairs + tied pairs / 2) / all pairs (Hanley and McNeil 1982). With
-    ``max_fpr`` it is the area up to that false positive rate, on McClish's (1989) scale from 1/2
-    for chance to 1. With one class it is NaN, with a warning.
+    That is (correct pairs + tied pairs / 2) / all pairs (Hanley and McNeil 1982). With one class it
+    is NaN, with a warning.
 
-    Of two labels the event is ``pos_label``, or else the last in sort order, with a warning unless
-    they are 0/1, -1/1 or booleans. With three or more classes, ``y_score`` has a column of
-    probabilities for each, in sorted order, and ``multi_class`` is "ovr" (each against the rest) or
-    "ovo" (each against each). With several labels for each row, ``y_true`` has a 0/1 column for
-    each. The result is a float, or for several columns and ``average=None`` an array.
+    Parameters
+    ----------
+    y_true
+        Each row's label. With several labels for each row, a 0/1 column for each.
+    y_score
+        Each row's score, higher for an event. With three or more classes, a column of probabilities
+        for each, in sorted order.
+    average
+        How several columns are averaged: "macro", "weighted", "micro" or "samples". None gives each
+        one's value.
+    sample_weight
+        Each row's weight.
+    max_fpr
+        Take the area up to this false positive rate, on McClish's (1989) scale from 1/2 for chance
+        to 1.
+    multi_class
+        For three or more classes: "ovr" (each against the rest) or "ovo" (each against each).
+    labels
+        The classes of the columns of ``y_score``.
+    pos_label
+        The event among two labels. By default the last in sort order, with a warning unless they
+        are 0/1, -1/1 or booleans.
 
+    Returns
+    -------
+    float or numpy.ndarray
+        An array for several columns with ``average=None``.
+
+    Examples
+    --------
     >>> roc_auc_score([1, 0, 1, 0], [0.9, 0.7, 0.6, 0.2])
     0.75
     """
@@ -92,9 +115,25 @@ def average_precision_score(
     That is the sum over thresholds of the rise in recall times the precision, never interpolated
     (Davis and Goadrich 2006 show why). Without events it is NaN, with a warning.
 
-    The event is the label 1 unless ``pos_label`` names another. Several classes or labels are given
-    as to ``roc_auc_score``, and each is judged against the rest.
+    Parameters
+    ----------
+    y_true, y_score
+        As in ``roc_auc_score``. Each of several classes or labels is judged against the rest.
+    average
+        How several columns are averaged: "macro", "weighted", "micro" or "samples". None gives each
+        one's value.
+    pos_label
+        The event's label.
+    sample_weight
+        Each row's weight.
 
+    Returns
+    -------
+    float or numpy.ndarray
+        An array for several columns with ``average=None``.
+
+    Examples
+    --------
     >>> average_precision_score([1, 0, 0, 1], [0.9, 0.7, 0.6, 0.2])
     0.75
     """

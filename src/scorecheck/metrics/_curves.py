@@ -21,11 +21,30 @@ def roc_curve(
 ) -> tuple[Floats, Floats, Array]:
     """False positive rates, recalls and falling thresholds, flagging when score >= threshold.
 
-    The first point flags nobody, and its threshold is infinity. ``drop_intermediate`` leaves out
-    a point between two equal steps. The rate of an absent class is NaN, with a warning. Thresholds
-    are float64, or objects if that would round an integer score. ``pos_label`` names the event
-    unless the labels are 0/1, -1/1 or booleans, and all other classes are non-events.
+    The rate of an absent class is NaN, with a warning.
 
+    Parameters
+    ----------
+    y_true
+        Each row's label.
+    y_score
+        Each row's score, higher for an event.
+    pos_label
+        The event's label, unless the labels are 0/1, -1/1 or booleans. All other classes are
+        non-events.
+    sample_weight
+        Each row's weight.
+    drop_intermediate
+        Leave out a point between two equal steps.
+
+    Returns
+    -------
+    fpr, tpr, thresholds
+        Arrays. The first point flags nobody, and its threshold is infinity. Thresholds are float64,
+        or objects if that would round an integer score.
+
+    Examples
+    --------
     >>> fpr, tpr, thresholds = roc_curve([1, 0, 1], [0.9, 0.7, 0.6])
     >>> fpr.tolist(), tpr.tolist(), thresholds.tolist()
     ([0.0, 0.0, 1.0, 1.0], [0.0, 0.5, 0.5, 1.0], [inf, 0.9, 0.7, 0.6])
@@ -52,10 +71,30 @@ def precision_recall_curve(
 ) -> tuple[Floats, Floats, Array]:
     """Precisions, recalls and rising thresholds, flagging when score >= threshold.
 
-    A last point without a threshold, of precision 1 and recall 0, is scikit-learn's convention for
-    drawing. ``drop_intermediate`` leaves out a point whose neighbors both share its recall.
     Without events recall is NaN, with a warning.
 
+    Parameters
+    ----------
+    y_true
+        Each row's label.
+    y_score
+        Each row's score, higher for an event.
+    pos_label
+        The event's label, unless the labels are 0/1, -1/1 or booleans. All other classes are
+        non-events.
+    sample_weight
+        Each row's weight.
+    drop_intermediate
+        Leave out a point whose neighbors both share its recall.
+
+    Returns
+    -------
+    precision, recall, thresholds
+        Arrays. A last point without a threshold, of precision 1 and recall 0, is scikit-learn's
+        convention for drawing.
+
+    Examples
+    --------
     >>> precision, recall, thresholds = precision_recall_curve([1, 0], [0.9, 0.7])
     >>> precision.tolist(), recall.tolist(), thresholds.tolist()
     ([0.5, 1.0, 1.0], [1.0, 1.0, 0.0], [0.7, 0.9])

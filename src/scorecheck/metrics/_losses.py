@@ -25,9 +25,27 @@ def brier_score_loss(
 ) -> float:
     """The mean of (outcome - probability)^2, from 0 for perfect to 1 (Brier 1950).
 
-    ``y_proba`` is the event's probability, or has a column for each class in sorted order. Brier's
-    own score sums over the classes. ``scale_by_half`` halves that, by default for two classes.
+    Parameters
+    ----------
+    y_true
+        Each row's label.
+    y_proba
+        The event's probability, or a column for each class in sorted order.
+    sample_weight
+        Each row's weight.
+    pos_label
+        The label whose probability ``y_proba`` is.
+    labels
+        All the classes, where ``y_true`` lacks some.
+    scale_by_half
+        Brier's own score sums over the classes. This halves it, and "auto" does so for two.
 
+    Returns
+    -------
+    float
+
+    Examples
+    --------
     >>> brier_score_loss([1, 0], [0.5, 0.25])
     0.15625
     """
@@ -61,12 +79,33 @@ def log_loss(
     pos_label: Any = None,
     y_pred: Any = None,
 ) -> float:
-    """The mean of -ln(the probability given to what happened), or with ``normalize=False`` the sum.
+    """The mean of -ln(the probability given to what happened).
 
-    ``y_proba`` is the event's probability, or has a column for each class in sorted order.
     Nothing is clipped: a row that is certain and wrong makes it infinite, with a warning.
-    ``y_pred`` is scikit-learn's older name for ``y_proba``.
 
+    Parameters
+    ----------
+    y_true
+        Each row's label.
+    y_proba
+        The event's probability, or a column for each class in sorted order.
+    normalize
+        False gives the sum.
+    sample_weight
+        Each row's weight.
+    labels
+        All the classes, where ``y_true`` lacks some.
+    pos_label
+        The label whose probability ``y_proba`` is.
+    y_pred
+        scikit-learn's older name for ``y_proba``.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
     >>> round(log_loss([1, 0], [0.5, 0.5]), 4)
     0.6931
     """

@@ -8,11 +8,23 @@ SEVERITIES = ("note", "warning", "critical")
 
 @dataclass(frozen=True)
 class Finding:
-    """``score`` is None where the finding concerns the data rather than one score.
+    """One thing that a reviewer should know.
 
-    Findings of several scores that have the same ``gist`` are shown as that one sentence. Its
-    ``{}`` stands for their names, each followed by its ``figure``. One that a search found
-    has a ``p_value``, which allows for that search alone.
+    Attributes
+    ----------
+    code, severity, message
+        Its stable name; "note", "warning" or "critical"; and its words.
+    score
+        None where it concerns the data rather than one score.
+    gist, figure
+        Findings of several scores that have the same gist are shown as that one sentence. Its
+        ``{}`` stands for their names, each followed by its figure.
+    waived
+        Whether ``ignore`` names its code.
+    class_name
+        Its class, in a report on several.
+    p_value
+        Of one that a search found, allowing for that search alone.
     """
 
     code: str

@@ -107,7 +107,7 @@ def test_table_of_every_threshold(y, s, count, table):
     evaluation = evaluate(y, s, count=count)
     found = evaluation.threshold_table()
     assert found.select("threshold", "tp", "fp").rows() == [(None, 0, 0), *table]
-    assert math.isnan(found["precision"][0])
+    assert found["precision"][0] is None
     for row in found.iter_rows(named=True):
         at = evaluation.at_threshold(row.pop("threshold"))
         assert row == pytest.approx({key: float(getattr(at, key)) for key in row}, nan_ok=True)

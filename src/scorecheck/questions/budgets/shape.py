@@ -41,13 +41,27 @@ class CatchCurve(Result):
 
 @dataclass(frozen=True)
 class Budget(Result, shown=("top", "per", "caught", "precision", "recall")):
-    """What the ``top`` highest scores catch, overall or in each of ``periods`` periods.
+    """What the ``top`` highest scores catch, overall or in each period.
 
-    ``threshold`` is the lowest that flags at most ``top`` rows. It is None if none does, and with
-    ``per``, where each period has its own. The estimates count a ``tie`` at the cutoff in
-    proportion. The value figures are None without values, and ``verified_share`` is None unless
-    unlabeled rows count as non-events. With ``remove_caught``, ``removed`` has the later ``cases``
-    of caught offenders and their ``events``, which are in no other figure here.
+    Attributes
+    ----------
+    top, per, periods
+        The budget, the length of its period, and the number of those.
+    threshold
+        The lowest that flags at most ``top`` rows. None if none does, and with ``per``.
+    alerts, events
+        The rows in the queue, and the events among all rows.
+    caught, precision, recall
+        Estimates, which count a tie at the cutoff in proportion.
+    value_at_stake, value_caught
+        The value of all events, and of those caught. None without values.
+    tie
+        The rows that tie at the cutoff, with the catch at worst and at best.
+    verified_share
+        Of the alerts. None unless unlabeled rows count as non-events.
+    removed
+        With ``remove_caught``, the later ``cases`` of caught offenders and their ``events``, which
+        are in no other figure here.
     """
 
     top: float
@@ -76,9 +90,14 @@ class BudgetWithAlternatives(Budget):
 
 @dataclass(frozen=True, kw_only=True)
 class QueueComparison(Comparison):
-    """``difference`` is in events caught, and ``overlap`` the share of alerts in both queues.
+    """A ``Comparison`` whose ``difference`` is in events caught.
 
-    The value figures are None without values.
+    Attributes
+    ----------
+    overlap
+        The share of alerts that are in both queues.
+    value_difference, value_p_value, value_verdict
+        The same comparison in value caught. None without values.
     """
 
     overlap: float

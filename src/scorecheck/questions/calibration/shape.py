@@ -137,8 +137,42 @@ class Curves(Result):
 class Calibration(Result, shown=("verdict", "observed_over_expected", "slope", "brier")):
     """Whether the probabilities can be believed: the verdict, measures, bands and tests.
 
-    ``shown_within`` holds the smallest factors that the data supports, and ``gaps`` the ranges of
-    probability that are clearly off by more than ``tolerance``.
+    Attributes
+    ----------
+    verdict, verdict_reason
+        "calibrated", "miscalibrated" or "cannot_tell", and why.
+    tolerance, tolerate, clip
+        The options that it was judged with.
+    shown_within
+        The smallest tolerances that the data supports, in total and everywhere.
+    gaps
+        The clearest range in each direction that is off by more than ``tolerance``.
+    departures, top_of_queue
+        The clearest ranges that are off beyond chance, and the top if it is off when tested alone.
+    expected, observed, observed_over_expected
+        The sum of the probabilities, the events, and their ratio.
+    verified_share
+        The share of rows whose label was verified.
+    brier, scaled_brier, log_loss
+        Estimates of the losses.
+    base_rate_brier, base_rate_log_loss
+        The losses of giving every row the event rate.
+    decomposition, log_loss_decomposition
+        Each loss as miscalibration - discrimination + uncertainty.
+    certain_and_wrong
+        The rows that gave a probability of 0 to what happened.
+    intercept, slope, joint_intercept
+        The intercept with the slope held at 1, the slope, and the intercept fitted with it.
+    left_out_of_fits
+        The rows with a probability of 0 or 1.
+    smooth, ece
+        The distance to a smooth curve, and the mean gap over the bands.
+    bands, curves
+        Predicted against observed rates, as a table and for drawing.
+    spiegelhalter, hosmer_lemeshow, jeffreys
+        The classical tests.
+    as_if_one_kept_in
+        If the odds look like those of training on one non-event in so many, that number.
     """
 
     verdict: Literal["calibrated", "miscalibrated", "cannot_tell"]

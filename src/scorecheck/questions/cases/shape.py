@@ -10,12 +10,23 @@ from scorecheck.core.result import Result
 
 @dataclass(frozen=True)
 class FirstCatch(Result, shown=("threshold", "offenders", "caught", "median_days")):
-    """How soon the ``offenders``, the ids with an event, get an alert at or after their first.
+    """How soon offenders get an alert at or after their first event.
 
-    ``median_days`` is among those caught. Of all the event rows, ``events_before`` came before
-    their offender's alert, including the ``events_uncaught`` of those who never had one. The value
-    figures are the same in amounts, or None without values. ``curve`` is the share caught by each
-    day after the first event, allowing for records that end first.
+    Attributes
+    ----------
+    rule, threshold
+        What is flagged.
+    offenders, caught
+        The number of ids with an event, and the share of them that get an alert.
+    median_days
+        Until the alert, among those caught.
+    events, events_before, events_uncaught
+        All event rows; those before their offender's alert; and the part of these whose offender
+        never had one.
+    value, value_before, value_uncaught
+        The same in amounts, or None without values.
+    curve
+        The share caught by each day after the first event, allowing for records that end first.
     """
 
     rule: str

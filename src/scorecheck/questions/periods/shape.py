@@ -147,10 +147,24 @@ class Thresholds(Result):
 class OutOfTime(Result):
     """A threshold and a calibrator from the earlier rows, and how they fare on the later.
 
-    Where either could not be had, its ``_reason`` says why. ``auc_difference`` is after minus
-    before. Within ``recalibration``, before and after mean without and with the calibrator.
-    ``checks`` cover every threshold, limit and budget that was asked for. ``threshold_verdict`` is
-    "failed" if any of them failed, "held" if all held, and otherwise "cannot_tell".
+    Attributes
+    ----------
+    rule, threshold, threshold_reason
+        The threshold, where it came from, and why there is none.
+    before, after
+        Each holds ``auc``, ``observed_over_expected``, the ``confusion`` at that threshold and its
+        ``cost_per_row``.
+    auc_difference, auc_fell, auc_p_value
+        After minus before, and whether that is a fall beyond chance.
+    psi
+        How far the scores moved.
+    calibrator, calibrator_reason
+        The logistic calibrator of the earlier rows, or why there is none.
+    recalibration
+        Its gain on the later rows. Here before and after mean without and with it.
+    checks, threshold_verdict
+        A check of every threshold, limit and budget that was asked for. The verdict is "failed" if
+        any failed, "held" if all held, and otherwise "cannot_tell".
     """
 
     rule: Rule

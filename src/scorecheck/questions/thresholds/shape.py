@@ -17,11 +17,21 @@ Rate: TypeAlias = Literal["alert_rate", "pass_rate", "recall", "false_positive_r
 
 @dataclass(frozen=True)
 class Confusion(Result, shown=("threshold", "tp", "fp", "fn", "tn", "recall", "precision")):
-    """The confusion matrix when rows with ``score >= threshold`` are flagged, with an estimate of
-    each measure of its counts.
+    """The confusion matrix when rows with ``score >= threshold`` are flagged.
 
-    ``threshold`` is None for flagging nobody. Under sampling weights the counts are of the
-    population. ``rule`` says where the threshold came from.
+    Attributes
+    ----------
+    threshold, rule
+        None flags nobody. ``rule`` says where the threshold came from.
+    tp, fp, tn, fn
+        Events flagged, non-events flagged, non-events passed and events missed. Under sampling
+        weights they are of the population.
+    recall, specificity, false_positive_rate, precision, negative_predictive_value, alert_rate
+        Estimates of these shares.
+    accuracy, balanced_accuracy, f1, mcc, positive_likelihood_ratio, negative_likelihood_ratio
+        Estimates of these functions of the counts.
+    accuracy_flagging_nobody
+        The share of non-events.
     """
 
     rule: Rule

@@ -73,9 +73,16 @@ class LabelCheck(Result):
 class Audit(Result, shown=("rows", "confirmed", "missed", "true_recall")):
     """What a random audit of unflagged rows says of the events that investigations missed.
 
-    The audit gave a label to ``rows`` rows, at the sampling rate ``rate``, and ``confirmed`` were
-    events; ``open`` more have no label yet. ``missed`` estimates all events among the unflagged
-    rows, the confirmed ones included, and ``true_recall`` is detected / (detected + missed).
+    Attributes
+    ----------
+    rows, open, rate
+        The audited rows that have a label, those that have none yet, and the sampling rate.
+    confirmed, detected
+        The events that the audit found, and those that investigations found.
+    missed
+        An estimate of all events among the unflagged rows, the confirmed ones included.
+    true_recall
+        detected / (detected + missed).
     """
 
     rows: float
