@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from scorecheck.engine.dataset import Dataset
@@ -41,7 +42,11 @@ class Evaluation(
 ):
     """Checked data that answers questions. Each reads the rows only for what is not yet known.
 
-    Make one with :func:`evaluate`. ``score`` may be left out of any method when there is one.
+    Make one with :func:`evaluate`. Ask :meth:`measure` for a number, :meth:`compare` for a
+    difference, and :meth:`measures` for a table.
+
+    Where there are several scores, a number needs ``score``, and a table or a chart covers all
+    without it. What is undefined is NaN with a ``reason`` in an estimate, and null in a table.
     """
 
     def __repr__(self) -> str:
@@ -54,13 +59,25 @@ class Evaluation(
 def evaluate(label: Any, score: Any, *, data: Any = None, **options: Any) -> Evaluation:
     """Check outcomes and scores, and return an evaluation that answers questions about them.
 
-    With ``data`` (a path or glob, a database with ``query``, a mapping of arrays, or a pandas,
-    Polars, Arrow, DuckDB, Dask or Spark table), ``label`` names a column and ``score`` one or
-    several; the first is the baseline of comparisons. Without it they are arrays, several scores
-    are a frame or a mapping of names to arrays, and options such as ``weight`` are arrays too.
-
     The options, listed below, are the flags of ``scorecheck report`` with underscores.
 
+    Parameters
+    ----------
+    label
+        The outcomes: an array or, with ``data``, a column's name.
+    score
+        An array, or for several a frame or a mapping of names to arrays. With ``data``, one
+        column's name or several. The first is the baseline of comparisons.
+    data
+        A path or glob, a database with ``query``, a mapping of arrays, or a pandas, Polars, Arrow,
+        DuckDB, Dask or Spark table. Without it, options such as ``weight`` are arrays.
+
+    Returns
+    -------
+    Evaluation
+
+    Examples
+    --------
     >>> evaluate([1, 1, 0, 1, 0], [0.9, 0.8, 0.7, 0.4, 0.1]).auc().value
     0.8333333333333334
     """
@@ -72,12 +89,17 @@ def evaluate(label: Any, score: Any, *, data: Any = None, **options: Any) -> Eva
     if repeated := [name for name in names if names.count(name) > 1 or name == label]:
         raise InputError(f"{repeated[0]!r} is given twice among the label and the scores.")
     checked = make_options(options)
-    layout = Layout(label, names, checked)
-    reading = replace(checked, batch_rows=checked.rows_at_once)
-    rows = fetched(data, checked)
+    whole, inputs = open_rows(data, Layout(label, names, checked))
+    flags = flags_of(data, {"label": label, "score": names}, checked)
+    return Evaluation(whole, inputs, open_earlier(whole), flags)
+
+
+def open_rows(data: Any, layout: Layout) -> tuple[View, list[Path]]:
+    """The checked rows, and the files that the evaluation reads."""
+    options = layout.options
+    reading = replace(options, batch_rows=options.rows_at_once)
+    rows = fetched(data, options)
     dataset = Dataset.opened(partial(open_source, rows, options=reading), layout)
     dataset.check_time_zone()
-    view = View(dataset, checked)
-    earlier, inputs = open_earlier(view), (checked.join, checked.reference, checked.previous)
-    flags = flags_of(data, {"label": label, "score": names}, checked)
-    return Evaluation(view, files_of(data, rows, *inputs), earlier, flags)
+    inputs = files_of(data, rows, options.join, options.reference, options.previous)
+    return View(dataset, options), inputs

@@ -9,8 +9,9 @@ from scorecheck.core.result import Result
 from scorecheck.design.folds import FOLDS
 from scorecheck.engine.planner import Plan, gather
 from scorecheck.errors import InputError
-from scorecheck.evaluation.base import Questions, frame
+from scorecheck.evaluation.base import Questions, for_each_score
 from scorecheck.evaluation.calibrator import Calibrator
+from scorecheck.evaluation.frames import cells, frame, of_arrays, with_limits
 from scorecheck.evaluation.reporting import T
 from scorecheck.options.checks import check_choice
 from scorecheck.questions.calibration import fits
@@ -29,15 +30,32 @@ if TYPE_CHECKING:
     import polars as pl
     from matplotlib.axes import Axes
 
-_BAND_NUMBERS = ("low", "high", "rows", "events", "expected", "predicted")
-_BAND_TESTS = ("chance_low", "chance_high", "p_value", "adjusted_p_value", "jeffreys_p_value")
+_BANDS = (
+    *("score_from", "score_to", "rows", "events", "expected", "predicted"),
+    *with_limits("observed", "ratio"),
+    *("chance_low", "chance_high", "p_value", "adjusted_p_value", "jeffreys_p_value"),
+    *("verified_share", "lower_bound"),
+)
 
 
 @dataclass(frozen=True)
 class Recalibration(Judgment, Result, shown=("calibrator", "verdict", "judged_by")):
     """A calibrator, and how the probabilities fare without and with it.
 
-    ``folds`` is the number used in cross-fitting, or None for a calibrator made elsewhere.
+    Attributes
+    ----------
+    calibrator
+        Fitted to all rows.
+    before, after
+        Each holds the estimates ``observed_over_expected``, ``brier`` and ``log_loss``.
+    gain
+        The fall in ``brier`` and in ``log_loss``.
+    verdict, judged_by
+        "better", "worse" or "cannot_tell", and the gain from whose interval that is read.
+    folds
+        The number used in cross-fitting, or None for a calibrator made elsewhere.
+    notes
+        What to know before using it.
     """
 
     calibrator: Calibrator
@@ -46,49 +64,77 @@ class Recalibration(Judgment, Result, shown=("calibrator", "verdict", "judged_by
 
 
 class CalibrationQuestions(Questions):
-    """Each method refuses a score that is not a probability."""
-
     def observed_over_expected(self, score: str | None = None) -> Estimate:
         """Events over the sum of the probabilities. Above 1, the probabilities are too low.
 
+        Returns
+        -------
+        Estimate
+            Undefined for a score that is no probability.
+
+        Examples
+        --------
         >>> from scorecheck import evaluate
         >>> evaluate([1, 1, 0, 0], [0.5, 0.25, 0.125, 0.125]).observed_over_expected().value
         2.0
         """
-        return self._estimate("observed_over_expected", self._chances(score))
+        return self._estimate("observed_over_expected", score)
 
     def brier(self, score: str | None = None) -> Estimate:
         """The mean of (outcome - probability)^2 (Brier 1950). Lower is better.
 
+        Returns
+        -------
+        Estimate
+            Undefined for a score that is no probability.
+
+        Examples
+        --------
         >>> from scorecheck import evaluate
         >>> evaluate([1, 0, 1, 0], [0.0, 0.0, 1.0, 0.5]).brier().value
         0.3125
         """
-        return self._estimate("brier", self._chances(score))
+        return self._estimate("brier", score)
 
     def log_loss(self, score: str | None = None, *, clip: float | None = None) -> Estimate:
         """The mean of -ln(the probability given to what happened). Lower is better.
 
-        It is infinite if a row is certain and wrong, unless ``clip`` keeps the probabilities that
-        far from 0 and 1.
+        Parameters
+        ----------
+        clip
+            Keep the probabilities this far from 0 and 1.
 
+        Returns
+        -------
+        Estimate
+            Infinite if a row is certain and wrong. Undefined for a score that is no probability.
+
+        Examples
+        --------
         >>> from scorecheck import evaluate
         >>> evaluate([1, 0, 1, 0], [0.0, 0.0, 1.0, 0.5]).log_loss().reason
         '1 row had a probability of 0 for what happened, the first at position 0'
         """
         view = self._view.with_options(clip=clip)
-        return self._estimate("log_loss", self._chances(score), view)
+        return self._estimate("log_loss", score, view)
 
     def calibration_intercept(self, score: str | None = None) -> Estimate:
         """The a in logit(rate) = a + logit(probability), with the slope held at 1 (Cox 1958).
 
         Multiplying the odds by exp(a) matches the total. Probabilities of 0 or 1 are left out.
 
+        Returns
+        -------
+        Estimate
+            Undefined for a score that is no probability.
+
+        Examples
+        --------
         >>> from scorecheck import evaluate
         >>> round(evaluate([1, 0, 1, 0], [0.2] * 4).calibration_intercept().value, 3)  # ln 4
         1.386
         """
-        return self._estimate("intercept", self._chances(score))
+        return self._estimate("intercept", score)
 
     def calibration_slope(self, score: str | None = None) -> Estimate:
         """The b in logit(rate) = a + b logit(probability) (Cox 1958).
@@ -96,12 +142,19 @@ class CalibrationQuestions(Questions):
         Below 1, the probabilities are too extreme. Probabilities of 0 or 1 are left out, and a
         score that separates the classes has no slope.
 
+        Returns
+        -------
+        Estimate
+            Undefined for a score that is no probability.
+
+        Examples
+        --------
         >>> from scorecheck import evaluate
         >>> labels, scores = [1, 0, 0, 0, 1, 1, 1, 0], [0.1] * 4 + [0.9] * 4
         >>> round(evaluate(labels, scores).calibration_slope().value, 3)
         0.5
         """
-        return self._estimate("slope", self._chances(score))
+        return self._estimate("slope", score)
 
     def calibration(
         self,
@@ -112,8 +165,21 @@ class CalibrationQuestions(Questions):
     ) -> Calibration:
         """The verdict on the probabilities, with its measures, bands and tests.
 
-        ``shown_within`` holds the smallest factors that the data supports.
+        Parameters
+        ----------
+        tolerance
+            The factor by which observed and predicted rates may differ and still count as
+            calibrated. By default, what ``evaluate`` was given.
+        tolerate
+            The direction in which any error is acceptable.
 
+        Returns
+        -------
+        Calibration
+            A score that is no probability has none, and raises ``InputError``.
+
+        Examples
+        --------
         >>> from scorecheck import evaluate
         >>> evaluate([1, 0, 0, 0], [0.4, 0.3, 0.2, 0.1]).calibration().verdict
         'cannot_tell'
@@ -121,6 +187,7 @@ class CalibrationQuestions(Questions):
         view = self._view.with_options(tolerance=tolerance, tolerate=tolerate)
         return self._answer(describe(view, self._chances(score), drawn=True))
 
+    @for_each_score
     def bands(
         self,
         score: str | None = None,
@@ -128,10 +195,24 @@ class CalibrationQuestions(Questions):
         bands: int | Sequence[float] | None = None,
         binning: Literal["equal-width", "equal-count"] | None = None,
     ) -> "pl.DataFrame":
-        """Predicted against observed rates in bands (low, high], with intervals and tests.
+        """Predicted against observed rates in bands of probability, with intervals and tests.
 
-        ``bands`` is their number or their edges. Empty bands are kept, with NaN for their rates.
+        Parameters
+        ----------
+        bands
+            Their number, or their edges.
+        binning
+            How a number of bands is placed.
 
+        Returns
+        -------
+        polars.DataFrame
+            A row for each band above ``score_from`` and up to ``score_to``, with its ``rows``,
+            ``events`` and ``expected`` events, its ``predicted`` and ``observed`` rates, their
+            ``ratio``, and its tests. An empty band is kept, with null for its rates.
+
+        Examples
+        --------
         >>> from scorecheck import evaluate
         >>> evaluate([0, 1, 1, 1], [0.05, 0.15, 0.85, 0.95]).bands(bands=5)["rows"].to_list()
         [2.0, 0.0, 0.0, 0.0, 2.0]
@@ -145,20 +226,20 @@ class CalibrationQuestions(Questions):
                 binning = options.binning
             view = replace(view, options=replace(options, bands=bands, binning=binning))
         table = band_table(self._answer(ranges_shown(view, self._chances(score))))
-        columns = {name: [getattr(band, name) for band in table] for name in _BAND_NUMBERS}
-        for name in ("observed", "ratio"):
-            for suffix, part in (("", "value"), ("_low", "low"), ("_high", "high")):
-                columns[name + suffix] = [getattr(getattr(band, name), part) for band in table]
-        for name in (*_BAND_TESTS, "verified_share"):
-            columns[name] = [getattr(band, name) for band in table]
-        numbers = {name: list(map(float, each)) for name, each in columns.items()}
-        return frame(numbers | {"lower_bound": [band.lower_bound for band in table]})
+        return frame(map(cells, table), _BANDS)
 
+    @for_each_score
     def reliability_curve(self, score: str | None = None) -> "pl.DataFrame":
         """The isotonic (CORP) fit of the event rate (Dimitriadis, Gneiting and Jordan 2021).
 
-        Each row is a step, which runs from the probability ``low`` up to the next step's.
+        Returns
+        -------
+        polars.DataFrame
+            A row for each step, which runs from the probability ``score_from`` up to the next
+            step's, with its ``rows``, ``events`` and ``observed`` rate.
 
+        Examples
+        --------
         >>> from scorecheck import evaluate
         >>> evaluate([0, 1, 0, 1], [0.1, 0.2, 0.3, 0.4]).reliability_curve()["observed"].to_list()
         [0.0, 0.5, 1.0]
@@ -166,9 +247,9 @@ class CalibrationQuestions(Questions):
         name = self._chances(score)
         fit = self._answer(fits.isotonic(self._view, name))
         lowest = self._answer(self._view.tally(name)).lowest[fit.first_cells]
-        return frame(
+        return of_arrays(
             {
-                "low": to_probability(lowest, self._view.options.scale),
+                "score_from": to_probability(lowest, self._view.options.scale),
                 "rows": fit.sum_w.sum(axis=0),
                 "events": fit.sum_w[1],
                 "observed": fit.rates,
@@ -176,17 +257,37 @@ class CalibrationQuestions(Questions):
         )
 
     def plot_calibration(self, score: str | None = None, ax: "Axes | None" = None) -> "Axes":
-        """Draw each band's observed rate, with its interval, against its predicted rate."""
+        """Draw each band's observed rate, with its interval, against its predicted rate.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+        """
         self._need_chances(score)
         return self._draw("calibration.bands", score, ax)
 
     def plot_reliability(self, score: str | None = None, ax: "Axes | None" = None) -> "Axes":
-        """Draw the isotonic curve with the range of a calibrated model's, and the smooth curve."""
+        """Draw the isotonic curve with the range of a calibrated model's, and the smooth curve.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+        """
         self._need_chances(score)
         return self._draw("calibration.curves", score, ax)
 
     def plot_smooth_calibration(self, score: str | None = None, ax: "Axes | None" = None) -> "Axes":
-        """Draw the smooth curve with its confidence band, under a histogram of the risks."""
+        """Draw the smooth curve with its confidence band, under a histogram of the risks.
+
+        Parameters
+        ----------
+        score
+            The name of a score. It may be left out where there is only one.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+        """
         return self._draw("calibration.smooth", self._chances(score), ax)
 
     def _chances(self, score: str | None) -> str:
@@ -198,23 +299,30 @@ class CalibrationQuestions(Questions):
 
     def _need_chances(self, score: str | None) -> None:
         """A chart of all scores leaves out those that are not probabilities, if any is one."""
-        names = self._view.scores if score is None else [self._score(score)]
+        names = self._scores(score)
         self._chances(min(names, key=lambda name: bool(self._view.axis(name).not_probability)))
 
 
 class RecalibrationQuestions(Questions):
     def recalibrate(
-        self, method: Method | Calibrator = "logistic", *, score: str | None = None
+        self, method: Method | Calibrator = "logistic", score: str | None = None
     ) -> Recalibration:
         """Fit a calibrator to all rows, and measure its gain on rows that it was not fitted to.
 
-        ``method`` is one of those of :meth:`Calibrator.fit`. ``after`` is cross-fitted: each row
-        is recalibrated by a fit to the other four of five folds, with clusters kept whole. Give a
-        ``Calibrator`` that was made from other data instead, and it is judged here as it is.
+        Each row is recalibrated by a fit to the other four of five folds, with clusters kept whole.
 
-        ``before`` and ``after`` hold ``observed_over_expected``, ``brier`` and ``log_loss``;
-        ``gain`` holds the fall in the last two. Each is an ``Estimate``.
+        Parameters
+        ----------
+        method
+            One of those of :meth:`Calibrator.fit`. Or a ``Calibrator`` that was made from other
+            data, which is judged here as it is.
 
+        Returns
+        -------
+        Recalibration
+
+        Examples
+        --------
         >>> import scorecheck
         >>> label, score, count = [1, 0, 1, 0], [0.4, 0.4, 0.1, 0.1], [8, 32, 2, 58]
         >>> evaluation = scorecheck.evaluate(label, score, count=count)
@@ -240,8 +348,13 @@ class RecalibrationQuestions(Questions):
     def plot_miscalibration_cost(
         self, score: str | None = None, ax: "Axes | None" = None
     ) -> "Axes":
-        """Draw where the cost rule cuts, as given and recalibrated. It needs costs."""
-        names = self._view.scores if score is None else [self._score(score)]
+        """Draw where the cost rule cuts, as given and recalibrated. It needs costs.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+        """
+        names = self._scores(score)
         described = [self._summary.scores[name] for name in names]
         if not any(each.miscalibration_cost for each in described):
             reason = described[0].miscalibration_cost_reason or "give cost_fp= and cost_fn="

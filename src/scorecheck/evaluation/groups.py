@@ -2,17 +2,17 @@
 
 import warnings
 from datetime import datetime
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
 from scorecheck.core.estimate import Estimate
-from scorecheck.core.plain import plain
 from scorecheck.core.values import ByName
 from scorecheck.core.wording import with_commas
 from scorecheck.engine.cases import spellings
 from scorecheck.engine.planner import gather_by
 from scorecheck.engine.view import View
 from scorecheck.errors import InputError, spell_option, suggest
-from scorecheck.evaluation.base import LIMITS, Questions, frame, with_limits
+from scorecheck.evaluation.base import Questions
+from scorecheck.evaluation.frames import cells, frame, limits, with_limits
 from scorecheck.measures.counts import OfCounts
 from scorecheck.measures.measure import Measure, Subject, estimate
 from scorecheck.options.checks import check_whole
@@ -29,13 +29,36 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _DRAWN = {key: each for key, each in MEASURES.items() if key != "cost"} | RATES
+_GAPS = (
+    *("column", "group", "baseline", "score", "rule", "threshold", "measure"),
+    *("group_rate", "baseline_rate", *with_limits("difference", "ratio")),
+    *("p_value", "found", "explained"),
+)
+_POOLED = (
+    *("column", "score", "measure", "groups", *with_limits("mean")),
+    *("spread", "new_group_low", "new_group_high"),
+)
+_SLICES = (
+    *("conditions", "score", "cause", "measure", "rule", "threshold", "rows", "events"),
+    *("value", "low", "high", "rest", "relative_rate", "p_value"),
+)
 
 
 class GroupQuestions(Questions):
     def groups(self, column: str | None = None) -> dict[str, Self]:
-        """An evaluation of each value of a ``by`` column, which may be left out if there is one.
+        """An evaluation of each group.
 
         Each stands alone, and chooses its own threshold. :meth:`gaps` holds them to a common one.
+
+        Parameters
+        ----------
+        column
+            One of the ``by`` columns. It may be left out where there is only one.
+
+        Returns
+        -------
+        dict
+            An ``Evaluation`` under each group's name.
         """
         columns = self._groupings()
         if column not in columns and (column is not None or len(columns) > 1):
@@ -46,13 +69,18 @@ class GroupQuestions(Questions):
     def gaps(self, score: str | None = None) -> "pl.DataFrame":
         """Each group against its column's baseline, at the thresholds of all rows together.
 
-        There is a row for each ``rule`` and ``measure``: ``alert_rate``, ``pass_rate``, ``recall``,
-        ``false_positive_rate`` and ``precision``. ``difference`` is ``group_rate`` minus
-        ``baseline_rate`` and ``ratio`` is the one over the other, each with ``_low`` and ``_high``.
-        ``p_value`` allows for all the gaps of all scores. ``found`` says that a gap is beyond
-        chance, with a ratio outside 0.8 to 1.25, and ``explained`` that a difference in risk can
-        account for it.
+        Returns
+        -------
+        polars.DataFrame
+            There is a row for each ``rule`` and ``measure``: ``alert_rate``, ``pass_rate``,
+            ``recall``, ``false_positive_rate`` and ``precision``. ``difference`` is ``group_rate``
+            minus ``baseline_rate`` and ``ratio`` is the one over the other, each with ``_low`` and
+            ``_high``. ``p_value`` allows for all the gaps of all scores. ``found`` says that a gap
+            is beyond chance, with a ratio outside 0.8 to 1.25, and ``explained`` that a difference
+            in risk can account for it.
 
+        Examples
+        --------
         >>> import scorecheck
         >>> events, scores = [1, 1, 0, 0, 1, 1, 0], [0.9, 0.8, 0.6, 0.1, 0.7, 0.3, 0.2]
         >>> evaluation = scorecheck.evaluate(events, scores, by=list("aaaabbb"), threshold=0.5)
@@ -60,26 +88,23 @@ class GroupQuestions(Questions):
         ('b', 'a', 'recall', 0.5, False)
         """
         self._groupings()
-        schema: dict[str, Any] = {
-            **dict.fromkeys(("column", "group", "baseline", "score", "rule"), str),
-            "threshold": float,
-            "measure": str,
-            **dict.fromkeys(("group_rate", "baseline_rate"), float),
-            **with_limits("difference", "ratio"),
-            "p_value": float,
-            "found": bool,
-            "explained": bool,
-        }
-        return self._table(self._answer(judged_gaps(self._view)), schema, score)
+        names = self._scores(score)
+        rows = [cells(e) for e in self._answer(judged_gaps(self._view)) if e.score in names]
+        return frame(rows, _GAPS)
 
     def pooled(self, score: str | None = None) -> "pl.DataFrame":
         """The groups as a sample of their kind, for each ``by`` column that has five or more.
 
-        A row for ``auc`` and for ``observed_over_expected``: the random-effects ``mean`` with
-        ``mean_low`` and ``mean_high``; the ``spread``, a standard deviation on the logit or the
-        log; and ``new_group_low`` and ``new_group_high``, between which a new group's true value
-        would fall.
+        Returns
+        -------
+        polars.DataFrame
+            A row for ``auc`` and for ``observed_over_expected``: the random-effects ``mean`` with
+            ``mean_low`` and ``mean_high``; the ``spread``, a standard deviation on the logit or the
+            log; and ``new_group_low`` and ``new_group_high``, between which a new group's true
+            value would fall.
 
+        Examples
+        --------
         >>> import scorecheck
         >>> from scorecheck.simulation import surveillance
         >>> trades = surveillance(traders=8, event_rate=0.02)
@@ -93,22 +118,27 @@ class GroupQuestions(Questions):
                 f"Pooling needs a column in {spell_option('by')} with {LEAST_GROUPS} or more "
                 "groups that hold both events and non-events."
             )
-        schema: dict[str, Any] = {
-            **dict.fromkeys(("column", "score", "measure"), str),
-            "groups": int,
-            **with_limits("mean"),
-            **dict.fromkeys(("spread", "new_group_low", "new_group_high"), float),
-        }
-        return self._table(found, schema, score)
+        names = self._scores(score)
+        return frame([cells(e) for e in found if e.score in names], _POOLED, groups=int)
 
     def slices(self, score: str | None = None, *, explained: bool = False) -> "pl.DataFrame":
         """The weak slices of the columns in ``slices``, the clearest of each score first.
 
-        ``value`` is the ``measure`` in the slice and ``rest`` in all other rows. ``cause`` is
-        ``poor_ranking``, ``scores_too_low`` or ``scores_too_high``, and ``p_value`` allows for the
-        search. ``explained`` adds slices whose alerts differ with no fault of the model shown,
-        under the cause ``base_rate``.
+        Parameters
+        ----------
+        explained
+            Add slices whose alerts differ with no fault of the model shown, under the cause
+            ``base_rate``.
 
+        Returns
+        -------
+        polars.DataFrame
+            ``value`` is the ``measure`` in the slice and ``rest`` in all other rows. ``cause`` is
+            ``poor_ranking``, ``scores_too_low`` or ``scores_too_high``, and ``p_value`` allows for
+            the search.
+
+        Examples
+        --------
         >>> import scorecheck
         >>> events, desks = ([1] * 2 + [0] * 18) * 100 + [1, 0] * 100, ["a"] * 2000 + ["b"] * 200
         >>> evaluation = scorecheck.evaluate(events, [0.1] * 2200, slices={"desk": desks})
@@ -118,35 +148,36 @@ class GroupQuestions(Questions):
         if not self._view.options.slices:
             raise InputError(f"Name the columns to search in {spell_option('slices')}.")
         weak, search = self._answer(slices.describe_overall(self._view))
-        listed = plain([*weak, *search.explained] if search and explained else weak)
-        for each in listed:
-            each["conditions"] = "; ".join(map(": ".join, each["conditions"].items()))
-            each |= {end: each["value"][end] for end in ("low", "high")}
-        schema: dict[str, Any] = {
-            **dict.fromkeys(("conditions", "score", "cause", "measure", "rule"), str),
-            "threshold": float,
-            **dict.fromkeys(("rows", "events"), int),
-            **dict.fromkeys(("value", "low", "high", "rest", "relative_rate", "p_value"), float),
-        }
-        return self._table(listed, schema, score)
+        names = self._scores(score)
+        listed = [*weak, *(search.explained if search and explained else ())]
+        rows = [
+            cells(each)
+            | limits(each.value)
+            | {"conditions": "; ".join(map(": ".join, each.conditions.items()))}
+            for each in listed
+            if each.score in names
+        ]
+        return frame(rows, _SLICES, rows=int, events=int)
 
     def errors(self, score: str | None = None, *, rows: int = 100) -> "pl.DataFrame":
         """The worst misses and then the worst false alarms of each score, up to ``rows`` of each.
 
-        A ``miss`` is an event that is not flagged, and the lowest score is the worst. ``id`` is
-        the text of the column ``id``, and ``scored`` the score as given. ``time``, ``value`` and
-        ``count`` follow if they were given. A score for which no threshold could be chosen has no
-        rows, and draws a warning.
+        Returns
+        -------
+        polars.DataFrame
+            A ``miss`` is an event that is not flagged, and the lowest score is the worst. ``id`` is
+            the text of the column ``id``, and ``scored`` the score as given. ``time``, ``value``
+            and ``count`` follow if they were given. A score for which no threshold could be chosen
+            has no rows, and draws a warning.
 
+        Examples
+        --------
         >>> import scorecheck
         >>> events, scores = [1, 1, 0, 0], [0.9, 0.2, 0.8, 0.1]
         >>> scorecheck.evaluate(events, scores, id=list("abcd"), threshold=0.5).errors().rows()
         [('score', 'miss', 1, 'b', 0.2), ('score', 'false_alarm', 1, 'c', 0.8)]
         """
-        listed, unlisted = self._errors(score, rows)
-        if unlisted:
-            warnings.warn(unlisted, stacklevel=2)
-        return listed
+        return warned(*self._errors(score, rows))
 
     def _errors(self, score: str | None = None, rows: int = 100) -> tuple["pl.DataFrame", str]:
         """With a sentence on the scores that have no list, if any."""
@@ -162,34 +193,19 @@ class GroupQuestions(Questions):
             for kind, several in kinds.items()
             for rank, each in enumerate(several, 1)
         ]
+        given = [each for each in SHOWN if getattr(options, each)]
         ids = [each.id for *_, each in listed]
         spelled = spellings(view.dataset.source, options.id, ids) if options.case else {}
-        cells = [
-            (
-                name,
-                kind,
-                rank,
-                spelled.get(e.id, e.id) or None,
-                view.axis(name).shown(e.score),
-                *e.shown,
-            )
+        table = [
+            {"score": name, "kind": kind, "rank": rank, "id": spelled.get(e.id, e.id) or None}
+            | {"scored": view.axis(name).shown(e.score), **dict(zip(given, e.shown, strict=True))}
             for name, kind, rank, e in listed
         ]
-        whole = all(view.axis(each).dtype.kind == "i" for each in scores)
-        schema = {
-            "score": str,
-            "kind": str,
-            "rank": int,
-            "id": str,
-            "scored": int if whole else float,
-        }
-        given = {
-            n: kind
-            for n, kind in zip(SHOWN, (datetime, float, int), strict=True)
-            if getattr(options, n)
-        }
+        scored = int if all(view.axis(each).dtype.kind == "i" for each in scores) else float
+        columns = ["score", "kind", "rank", "id", "scored", *given]
+        errors = frame(table, columns, rank=int, scored=scored, time=datetime, count=int)
         unlisted = with_commas([repr(name) for name, kinds in found.items() if not kinds])
-        return frame(cells, schema | given, orient="row"), unlisted and (
+        return errors, unlisted and (
             f"No errors are listed for {unlisted}, since no threshold could be chosen. "
             f"Give {spell_option('threshold')}."
         )
@@ -200,6 +216,15 @@ class GroupQuestions(Questions):
         """Any measure in each group, with its interval, as a forest plot with the worst first.
 
         A measure of alerts is at the threshold, or within the queue, of all rows together.
+
+        Parameters
+        ----------
+        measure
+            A measure's key in the JSON, or the name of its method.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
         """
         measure = key_of(measure, _DRAWN)
         view, chosen, scores = self._view, _DRAWN[measure], self._scores(score)
@@ -219,17 +244,11 @@ class GroupQuestions(Questions):
             raise InputError(f"There are no groups without {spell_option('by')}.")
         return list(self._view.options.groupings)
 
-    def _table(self, results: Any, schema: dict[str, Any], score: str | None) -> "pl.DataFrame":
-        """Of one score, or of all. An estimate gives a column for its value and for each limit."""
-        name, rows = score and self._score(score), []
-        for result in plain(results):
-            for key, each in list(result.items()):
-                if isinstance(each, dict) and "low" in each:
-                    result |= {key + end: each.get(part) for end, part in LIMITS.items()}
-            cells = [(result[key], kind) for key, kind in schema.items()]
-            if name in (None, result["score"]):
-                rows.append([each if each is None else kind(each) for each, kind in cells])
-        return frame(rows, schema, orient="row")
+
+def warned(errors: "pl.DataFrame", unlisted: str) -> "pl.DataFrame":
+    if unlisted:
+        warnings.warn(unlisted, stacklevel=3)
+    return errors
 
 
 async def _in(whole: View, part: View, measure: Measure, score: str) -> Estimate:

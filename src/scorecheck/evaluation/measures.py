@@ -1,24 +1,19 @@
 """An evaluation's methods that estimate any measure, or compare scores, samples and groups."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from scorecheck.core.estimate import Estimate
-from scorecheck.engine.planner import gather_all
 from scorecheck.errors import InputError
-from scorecheck.evaluation.base import Questions, check_threshold, frame
+from scorecheck.evaluation.base import Questions, check_threshold
 from scorecheck.measures.counts import of_user
 from scorecheck.measures.measure import Measure, Subject, estimate
 from scorecheck.measures.ranking import Area, PartialArea, RecallAtRate
 from scorecheck.measures.shape import Comparison
-from scorecheck.questions.catalogue import MEASURES, key_of
+from scorecheck.questions.catalogue import MEASURES, Undefined, key_of
 from scorecheck.questions.comparison.overlap import first_rows, line_up, share_rows
 from scorecheck.questions.comparison.scores import compare, compare_samples, sample
 from scorecheck.questions.thresholds import net_benefit
-from scorecheck.questions.thresholds.choice import choose
-
-if TYPE_CHECKING:
-    import polars as pl
 
 Named: TypeAlias = str | Callable[[float, float, float, float], float]
 
@@ -27,10 +22,21 @@ class MeasureQuestions(Questions):
     def measure(
         self, measure: Named, score: str | None = None, *, threshold: float | None = None
     ) -> Estimate:
-        """Any measure, by its key in the JSON, or your own function of (tp, fp, fn, tn).
+        """One measure of one score.
 
-        A measure of the counts needs ``threshold``, unless one was given to ``evaluate``.
+        For a difference use :meth:`compare`, and for a table :meth:`measures`.
 
+        Parameters
+        ----------
+        threshold
+            For a measure of the counts. It may be left out if ``evaluate`` was given one.
+
+        Returns
+        -------
+        Estimate
+
+        Examples
+        --------
         >>> import scorecheck
         >>> found = scorecheck.evaluate([1, 1, 0, 1, 0], [0.9, 0.8, 0.7, 0.4, 0.1])
         >>> found.measure("f1", threshold=0.75).value
@@ -40,33 +46,6 @@ class MeasureQuestions(Questions):
         """
         chosen, (subject,) = self._asked(measure, [score], threshold)
         return self._answer(estimate(self._view, chosen, subject))
-
-    def measures(self) -> "pl.DataFrame":
-        """Every measure of every score: ``score``, ``measure``, ``threshold``, ``value``, ``low``
-        and ``high``. What is undefined is null, and ``reason`` says why.
-
-        Measures of the counts are at each threshold that was given, and at the one that the
-        options choose; with neither, at Youden's.
-        """
-        view, asked = self._view, []
-        listed = [e for e in MEASURES.values() if e.key != "cost" or view.options.has_costs]
-        for score in view.scores:
-            choice = self._answer(choose(view, score))
-            thresholds: list[float | None] = [*view.options.threshold]
-            if not choice.reason and (choice.rule != "youden" or not thresholds):
-                thresholds.append(choice.threshold)
-            asked += [(each, Subject(score)) for each in listed if not each.needs_threshold]
-            for threshold in dict.fromkeys(thresholds):
-                asked += [(e, Subject(score, threshold)) for e in listed if e.needs_threshold]
-        found = self._answer(gather_all(estimate(view, *each) for each in asked))
-        rows = [
-            (subject.score, measure.key, subject.threshold, e.value, e.low, e.high, e.reason)
-            for (measure, subject), e in zip(asked, found, strict=True)
-        ]
-        numbers = dict.fromkeys(("threshold", "value", "low", "high"), float)
-        schema = {"score": str, "measure": str, **numbers, "reason": str}
-        cells = [[None if each != each else each for each in row] for row in rows]
-        return frame(cells, schema, orient="row")
 
     def compare(
         self,
@@ -81,10 +60,28 @@ class MeasureQuestions(Questions):
     ) -> Comparison:
         """A score's measure minus the baseline's on the same rows, with a test and a verdict.
 
-        ``measure`` is as in :meth:`measure`, and more of your own counts as better. ``threshold``
-        may give each score its own. ``p_value`` agrees with the interval, and is DeLong's with
-        ``method="delong"``. Only the report adjusts it for the number of challengers.
+        More of your own measure counts as better.
 
+        Parameters
+        ----------
+        score
+            The name of the challenger.
+        threshold
+            For a measure of the counts. It may be left out if ``evaluate`` was given one. A mapping
+            gives each score its own.
+        margin
+            The difference within which the two count as equivalent.
+        method
+            Of the AUC's interval, as in :meth:`auc`. "delong" gives DeLong's test.
+
+        Returns
+        -------
+        Comparison
+            Its ``p_value`` agrees with the interval. Only the report adjusts it for the number of
+            challengers.
+
+        Examples
+        --------
         >>> import scorecheck
         >>> scores = {"old": [6, 3, 8, 2, 3, 7, 5, 2, 4], "new": [9, 7, 5, 5, 5, 4, 7, 2, 1]}
         >>> both = scorecheck.evaluate([1] * 4 + [0] * 5, scores)
@@ -130,6 +127,9 @@ class MeasureQuestions(Questions):
         if len(set(thresholds)) > 1:
             raise InputError("Net benefit is compared at one threshold, which sets its prices.")
         for name in names:
+            if reason := self._view.axis(name).not_probability:
+                said = f"{name!r} is not a probability: {reason}"
+                return Undefined("net_benefit", "Net benefit", said)
             net_benefit.check(self._view, name, thresholds)
         return net_benefit.benefit_at(self._view, thresholds[0])
 
@@ -138,7 +138,16 @@ class MeasureQuestions(Questions):
     ) -> Comparison:
         """This AUC minus that of another evaluation, which shares no row or cluster with it.
 
-        ``baseline_score`` is by default the same name as ``score``, or the baseline's only score.
+        Parameters
+        ----------
+        baseline
+            The other evaluation.
+        baseline_score
+            Its score. By default the one named as ``score`` is, or its only one.
+
+        Returns
+        -------
+        Comparison
         """
         if not isinstance(baseline, Questions):
             raise InputError("The baseline must be another evaluation. For scores use compare().")
