@@ -5,9 +5,10 @@ import pytest
 from scipy.special import expit, logit, ndtr
 
 import scorecheck
-from scorecheck.questions.policies.candidates import ExpectedLoss, Given, candidates_for
+from scorecheck.questions.policies.candidates import Given, candidates_for
 from scorecheck.questions.policies.choosing import choose
 from scorecheck.questions.policies.expected_loss import expected_gain, risk_of
+from scorecheck.questions.policies.flagging import ExpectedLoss
 from scorecheck.questions.policies.pricing import compare, outlook
 from scorecheck.questions.thresholds.goal import Costs, Goal
 from scorecheck.reduce.partitions import by_columns

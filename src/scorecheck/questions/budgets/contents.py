@@ -19,6 +19,7 @@ from scorecheck.kernels.sums import sum_by
 from scorecheck.questions.budgets.queue import AT_CUTOFF, ZONES, Heads, ListHeads, Queue, QueueRule
 from scorecheck.questions.budgets.removal import removal
 from scorecheck.questions.budgets.shape import Tie
+from scorecheck.questions.thresholds.flags import Flags
 from scorecheck.reduce.passes import Pass
 from scorecheck.reduce.rows import Rows
 from scorecheck.reduce.tally import EVENT, Tally
@@ -27,14 +28,14 @@ IS_EVENT = np.array([[0.0], [1.0]])
 
 
 @dataclass(frozen=True)
-class SumQueue(Pass[Floats]):
+class SumFlagged(Pass[Floats]):
     """The tables of ``Contents``, stacked."""
 
-    queue: Queue
+    flags: Flags
 
     def run(self, rows: Rows) -> Floats:
-        size = len(self.queue.chances)
-        index = self.queue.cells(rows) + rows.event * size
+        size = len(self.flags.chances)
+        index = self.flags.cells(rows) + rows.event * size
 
         def total(amounts: Array | None) -> Floats:
             return sum_by(index, amounts, 2 * size).astype(np.float64).reshape(2, size)
@@ -199,16 +200,22 @@ async def contents(view: View, rule: QueueRule) -> Contents:
 
 async def share_of_queue(view: View, queue: Queue, heads: Heads) -> Contents:
     """What these rows hold of a queue, which may be that of more rows than they are."""
-    sums = await view.everyone.run_unshared(SumQueue(queue))
-    gone = ~queue.counted
+    tally, sums, removed = await tally_of(view, queue, queue.rule.score)
+    value, squared_value, unverified, audited = sums
+    return Contents(queue, heads, tally, value, squared_value, unverified, audited, removed)
+
+
+async def tally_of(view: View, flags: Flags, score: str) -> tuple[Tally, Floats, Floats]:
+    """On the cells of the flags; with the further tables of ``Contents``, and what is removed."""
+    sums = await view.everyone.run_unshared(SumFlagged(flags))
+    gone = ~flags.counted
     removed, sums[..., gone] = sums[0][:, gone].sum(axis=1), 0
     (sum_w, square, rows), weighted = sums[:3], not design_of(view.everyone).unweighted
-    score, cells = queue.rule.score, np.arange(len(queue.chances))
-    tally = Tally(score, cells, sum_w, square, rows, view.unit, weighted, divided_by=queue)
+    cells = np.arange(len(flags.chances))
+    tally = Tally(score, cells, sum_w, square, rows, view.unit, weighted, divided_by=flags)
     if view.censored:
-        order = queue.chances.argsort(kind="stable")
+        order = flags.chances.argsort(kind="stable")
         tally, sums = await gather(
-            design_of(view).completed(tally, order), view.run_unshared(SumQueue(queue))
+            design_of(view).completed(tally, order), view.run_unshared(SumFlagged(flags))
         )
-    value, squared_value, unverified, audited = sums[3:]
-    return Contents(queue, heads, tally, value, squared_value, unverified, audited, removed)
+    return tally, sums[3:], removed

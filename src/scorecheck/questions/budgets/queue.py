@@ -5,16 +5,17 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeAlias
+from typing import Protocol, TypeAlias
 
 import numpy as np
 
 from scorecheck.core.arrays import Array, Bools, Floats, Ints
 from scorecheck.design.influence import Influence
 from scorecheck.errors import InputError, spell_option
+from scorecheck.questions.thresholds.flags import Flags
 from scorecheck.reduce.cuts import Cuts
 from scorecheck.reduce.offenders import rows_among
-from scorecheck.reduce.partitions import Cells, Period, period_numbers
+from scorecheck.reduce.partitions import Period, period_numbers
 from scorecheck.reduce.passes import Pass
 from scorecheck.reduce.rows import Rows
 
@@ -44,19 +45,27 @@ class Gone:
         return rows.once(self, mark)
 
 
+class Loss(Protocol):
+    def gains(self, rows: Rows) -> Floats: ...
+
+
 @dataclass(frozen=True)
 class QueueRule:
-    """Take the ``top`` rows of each period by a score, or by its probability times the value."""
+    """Take the ``top`` rows of each period by a score, or ``by_loss``: by what the ``loss`` expects
+    an alert to gain, or without one by probability times value."""
 
     score: str
     top: float
     per: Period | None = None
     by_loss: bool = False
     gone: Gone | None = None
+    loss: Loss | None = None
 
     def priority(self, rows: Rows) -> Array:
         if not self.by_loss:
             return rows.scores[self.score]
+        if self.loss:
+            return self.loss.gains(rows)
         value = rows.value
         assert value is not None
         return rows.once(("loss", self.score), lambda: rows.probability(self.score) * value)
@@ -171,7 +180,7 @@ def _highest(priority: Array, sum_w: Floats | None, depth: float) -> Ints:
 
 
 @dataclass(frozen=True, eq=False)
-class Queue(Cells):
+class Queue(Flags):
     """Where the budget ends in each period.
 
     Rows above a period's cutoff are in, and those at it are in with the chance ``shares``, so row
@@ -206,7 +215,7 @@ class Queue(Cells):
         return np.arange(len(self.chances)) < ZONES * len(self.periods)
 
     def membership(self, rows: Rows) -> Floats:
-        return self.chances.take(self.cells(rows))
+        return self(rows)
 
     def marginal_yield(self, heads: Heads) -> tuple[float, float]:
         """The events and value per alert near the cutoff: what one more high score displaces."""

@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from scorecheck.core.arrays import Array, Bools, Floats
+from scorecheck.core.arrays import Array, Floats
 from scorecheck.design import design_of
 from scorecheck.engine.planner import gather, gather_all, gather_by
 from scorecheck.engine.view import View
-from scorecheck.questions.policies.expected_loss import expected_gain, risk_of
+from scorecheck.questions.policies.expected_loss import risk_of
+from scorecheck.questions.policies.flagging import ExpectedLoss
 from scorecheck.questions.policies.grid import round_cuts
 from scorecheck.questions.policies.pooling import CountBuckets, Flags, Pools, SumInPools
 from scorecheck.questions.policies.sample import FEWEST_TO_SMOOTH, Candidate, Sample
@@ -152,30 +153,6 @@ class _GroupNumber:
         coded, numbers = self.partition.assign(rows), {e: i for i, e in enumerate(self.names)}
         # A name that is not listed is one that no row uses.
         return np.array([numbers.get(each, 0) for each in coded.names])[coded.codes]
-
-
-@dataclass(frozen=True)
-class ExpectedLoss:
-    """Flags the rows that are expected to repay their alert."""
-
-    costs: Costs
-    risk: Map | float
-    score: str | None = None
-    axis: Axis | None = None
-
-    def __call__(self, rows: Rows) -> Bools:
-        return self.gains(rows) >= 0
-
-    def gains(self, rows: Rows) -> Floats:
-        def compute() -> Floats:
-            assert rows.value is not None
-            if isinstance(self.risk, float):
-                return expected_gain(self.costs, self.risk, rows.value)
-            assert self.score is not None and self.axis is not None
-            risk = self.risk.predict(self.axis.user_scores(rows.scores[self.score]))
-            return expected_gain(self.costs, risk, rows.value)
-
-        return rows.once(self, compute)
 
 
 @dataclass(frozen=True)
