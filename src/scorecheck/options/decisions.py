@@ -100,6 +100,9 @@ class DecisionOptions:
         check=between(0, 1),
         changes=("choice",),
     )
+    youden: bool = option(
+        "Show Youden's threshold, where recall most exceeds the false positive rate.", False
+    )
     decision_range: Sequence[float] | None = option(
         "The lowest and highest probability of the decision curve, such as 0.05,0.3. Default: a "
         "range that suits the event rate.",

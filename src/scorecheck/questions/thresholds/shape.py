@@ -8,11 +8,23 @@ from typing import Literal, TypeAlias
 from scorecheck.core.estimate import Estimate
 from scorecheck.core.plain import optional
 from scorecheck.core.result import Result
+from scorecheck.options import Options
 
-Rule: TypeAlias = Literal["given", "youden", "cost", "constraint", "guarantee", "top"]
+# Where a policy came from. "in_force" is the one in force where it is neither "given" nor "top",
+# "advised" stands in for it where it is advised on earlier rows, and "queue" is a period's part in
+# a budget that spans periods.
+Rule: TypeAlias = Literal[
+    "given", "youden", "cost", "constraint", "guarantee", "top", "in_force", "advised", "queue"
+]
 
 FEWEST_ALERTS = "the fewest alerts"
 Rate: TypeAlias = Literal["alert_rate", "pass_rate", "recall", "false_positive_rate", "precision"]
+
+
+def is_shown(options: Options, rule: str | None) -> bool:
+    """A report speaks of the policy in force and of what the user gave. The best threshold on these
+    rows is only in the JSON, and so is Youden's unless it is asked for."""
+    return options.youden if rule == "youden" else rule not in ("cost", "constraint", "guarantee")
 
 
 @dataclass(frozen=True)
@@ -69,6 +81,14 @@ class AtChoice(AtThreshold):
 @dataclass(frozen=True)
 class AtBudget(AtThreshold):
     per: str | None
+
+
+@dataclass(frozen=True)
+class AtPolicy(AtThreshold):
+    """What the policy in force flags in these rows. ``threshold`` is set only where that is all of
+    the policy. Ties in a budget count in proportion. Equal policies have the same ``digest``."""
+
+    digest: str
 
 
 @dataclass(frozen=True)
