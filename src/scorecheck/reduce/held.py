@@ -9,6 +9,7 @@ import numpy as np
 from scorecheck.core.arrays import Ints
 from scorecheck.reduce.batch import Batch, Column, Field, JoinCounts, Selected, Source
 from scorecheck.reduce.threads import map_in_order, merge_in_tiers
+from scorecheck.reduce.zones import Zones
 
 T = TypeVar("T")
 
@@ -32,6 +33,7 @@ class HeldRows:
 class HeldSelection(HeldRows):
     filtered: int
     join: JoinCounts | None
+    zones: Zones
     kept: Ints
 
     def positions(self, chosen: Ints) -> Ints:
@@ -44,7 +46,9 @@ def hold(source: Source, rows: int, threads: int) -> HeldRows:
     if not isinstance(source, Selected):
         return HeldRows(source.description, batches, threads)
     kept = source.positions(np.arange(rows))
-    return HeldSelection(source.description, batches, threads, source.filtered, source.join, kept)
+    return HeldSelection(
+        source.description, batches, threads, source.filtered, source.join, source.zones, kept
+    )
 
 
 def _listed(batch: Batch) -> list[Columns]:
