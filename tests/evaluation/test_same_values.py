@@ -45,6 +45,24 @@ def test_distinct_codes_are_distinct_labels_classes_groups_and_clusters(stored, 
     assert len(grouped.groups()) == grouped.to_dict()["data"]["clusters"]["count"] == 3
 
 
+@pytest.mark.parametrize("batch_rows", [7, 1000])
+def test_a_whole_number_in_two_spellings_is_refused_within_one_table(stored, batch_rows):
+    frame = loans("V58", "250", "250.0").sort("g")
+    for data in (stored(frame), {e.name: e.to_list() for e in frame}):
+        with pytest.raises(InputError, match=r"'g' holds both '250' and '250\.0'"):
+            evaluate("g", "p", data=data, positive="250", others="negative", batch_rows=batch_rows)
+        with pytest.raises(InputError, match=r"'g' holds both '250' and '250\.0'"):
+            evaluate("y", "p", data=data, by="g", batch_rows=batch_rows)
+        kept = evaluate("y", "p", data=data, by="g", where="g <> '250.0'").groups()
+        assert kept["250"].to_dict()["data"]["rows"] == sum(frame["g"] == "250")
+
+
+def test_the_labels_0_and_1_may_be_spelled_both_ways(stored):
+    frame = loans("0", "0.0", "1", "1.0")
+    wanted = roc_auc_score(frame["g"].cast(float), frame["p"])
+    assert evaluate("g", "p", data=stored(frame)).auc().value == pytest.approx(wanted)
+
+
 @pytest.mark.parametrize(
     ("now", "before"),
     [

@@ -39,6 +39,7 @@ class Column:
     missing: Bools | None = None
     texts: Sequence[str] | None = None
     zones: frozenset[Zone] = frozenset()  # how times were stored
+    file: str = ""  # which of several
 
 
 # Says where a row of a batch is in the user's terms: "position 2", "line 7", "cell B3".

@@ -21,6 +21,7 @@ from scorecheck.reduce.labels import Sighting, merge_sightings
 from scorecheck.reduce.layout import Layout
 from scorecheck.reduce.ranges import in_ranges
 from scorecheck.reduce.rows import Rows
+from scorecheck.reduce.twin_codes import Numeral, check_twins, numerals_in
 from scorecheck.reduce.zones import Zones, check_comparable, named_times
 
 
@@ -35,6 +36,7 @@ class Intake:
     # Classes that share a column leave in ``labels`` those that none names. Others have their own.
     of_columns: Mapping[str, Mapping[Label, Sighting]]
     zones: Zones
+    numerals: frozenset[Numeral]  # among the labels and the groups
 
     @staticmethod
     def merge(parts: Sequence["Intake"]) -> "Intake":
@@ -48,6 +50,7 @@ class Intake:
                 for name in parts[0].of_columns
             },
             frozenset().union(*(part.zones for part in parts)),
+            frozenset().union(*(part.numerals for part in parts)),
         )
 
 
@@ -178,7 +181,9 @@ class CheckedBatch:
         )
         columns = self.batch.columns.items()
         zones = frozenset((repr(field.name), zone) for field, e in columns for zone in e.zones)
-        return Intake(found, missing, counts, dtypes, of_columns, zones)
+        named_parts = (*layout.labels, *map(layout.group_field, layout.dividers))
+        numerals = frozenset(n for e in named_parts for n in numerals_in(e, self.batch.columns[e]))
+        return Intake(found, missing, counts, dtypes, of_columns, zones, numerals)
 
     def _sighted(self, field: Field, skipped: Bools | None) -> dict[Label, Sighting]:
         column = self.batch.columns[field]
@@ -293,6 +298,7 @@ class CheckedBatch:
 def check_intake(intake: Intake, layout: Layout, scores_are_binary: bool) -> None:
     """Refuse the data for any fault that the whole scan has found."""
     options, read = layout.options, intake.counts["read"]
+    check_twins(intake.numerals)
     labels.check_competing(layout.label, intake.labels, options, layout.familiar)
     if not layout.classes:
         labels.check_labels(

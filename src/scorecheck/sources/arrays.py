@@ -212,6 +212,8 @@ def _from_objects(values: Array, missing: Bools | None, zone: tzinfo = UTC) -> t
         typed = _exact_numbers(present, kinds)
     elif all(issubclass(each, date | np.datetime64) for each in kinds):
         typed = np.array([_in_zone(each, zone) for each in present], dtype="datetime64[us]")
+    elif kinds == {str}:
+        typed = np.array(present, dtype=object)
     else:
         texts = (
             bytes_as_text(each) if isinstance(each, bytes) else name_of(each) for each in present

@@ -134,6 +134,7 @@ class FileSource:
         columns = {field: self.spelling.column(piece, field) for field in self.fields}
         if self._gaps:
             columns = {field: self._gaps.marked(each, field) for field, each in columns.items()}
+        columns = {field: replace(each, file=piece.file) for field, each in columns.items()}
         return Batch(columns, lambda row, field: place(row, field.name))
 
     def _pieces(self) -> Iterator[Piece]:
@@ -155,7 +156,7 @@ class FileSource:
 def _in_file(load: Load, name: str) -> Piece:
     piece = load()
     place = piece.place
-    return replace(piece, place=lambda row, column: f"{place(row, column)} of {name}")
+    return replace(piece, file=name, place=lambda row, column: f"{place(row, column)} of {name}")
 
 
 def _split(batch: Batch, size: int) -> Iterator[tuple[int, Batch]]:
@@ -180,7 +181,7 @@ def _slice(column: Column, part: slice) -> Column:
         used, values = np.unique(values.clip(0, len(texts) - 1), return_inverse=True)
         texts = [texts[code] for code in used]
     missing = None if column.missing is None else column.missing[part]
-    return Column(values, missing, texts, column.zones)
+    return replace(column, values=values, missing=missing, texts=texts)
 
 
 def _size(batch: Batch) -> int:

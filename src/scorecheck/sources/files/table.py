@@ -14,6 +14,7 @@ class Piece:
     cells: pl.DataFrame  # the named columns, under the names that the user gave
     place: Callable[[int, str], str]  # a row and such a name, to "line 7" or "cell B3"
     whole: pl.DataFrame | None = None  # every column, if that was asked for
+    file: str = ""  # which of several
 
     def column(self, name: str) -> pl.Series:
         """Without its name, since Polars takes one such as ^s$ for a pattern."""
