@@ -7,7 +7,12 @@ from scorecheck.core.result import Result
 from scorecheck.errors import InputError, spell_option
 from scorecheck.evaluation import Evaluation
 from scorecheck.options.checks import check_range
-from scorecheck.questions.ranking.sample_size import Effect, binormal_variance, events_for_precision
+from scorecheck.questions.ranking.sample_size import (
+    Effect,
+    TwoAreas,
+    binormal_variance,
+    events_for_precision,
+)
 from scorecheck.questions.zones.sample_size import audit_size
 
 
@@ -154,7 +159,8 @@ class _Assumed:
             return _over_chance(self.auc, self.auc_variance(), self.nonevents_per_event)
         old, new = self.auc_variance(), self.auc_variance(gain)
         variance = old + new - 2 * self.correlation * math.sqrt(old * new)
-        return _gain(gain, 2 * old * (1 - self.correlation), variance)
+        both = TwoAreas((self.auc, self.auc + gain), (old, new), (self.nonevents_per_event, 1.0))
+        return _gain(gain, 2 * old * (1 - self.correlation), variance, both)
 
 
 class _Piloted:
@@ -164,6 +170,10 @@ class _Piloted:
         totals = pilot._answer(pilot._view.totals())
         self.pilot, self.scores, self.events = pilot, pilot._view.scores, totals.events.rows
         self.nonevents_per_event = totals.nonevents.rows / max(self.events, 1)
+        self.sizes = (
+            totals.nonevents.effective_rows / max(self.events, 1),
+            totals.events.effective_rows / max(self.events, 1),
+        )
 
     def _per_event(self, se: float, reason: str | None) -> float:
         if not se > 0:
@@ -187,13 +197,23 @@ class _Piloted:
         found = self.pilot.compare(self.scores[-1], self.scores[0])
         variance = self._per_event(found.difference.se, found.reason)
         if gain is not None:
-            return _gain(gain, variance, variance)  # the test uses the variance that it measures
+            # The test uses the variance that it measures.
+            return _gain(gain, variance, variance, self._two_areas())
         # As in pROC: without a gain, both models would vary as the baseline does.
         old = self.pilot.auc(self.scores[0]).se ** 2 * self.events
         null_variance = variance + old - self.auc_variance()
-        return _gain(
-            found.difference.value, null_variance if null_variance > 0 else variance, variance
+        null_variance = null_variance if null_variance > 0 else variance
+        return _gain(found.difference.value, null_variance, variance, self._two_areas())
+
+    def _two_areas(self) -> TwoAreas | None:
+        """None where the pilot's comparison is a normal test, or one score has no variation."""
+        lower, higher = sorted(
+            (self.pilot.auc(self.scores[at]) for at in (0, -1)), key=lambda each: each.value
         )
+        if self.pilot._view.options.method != "pseudo-event" or not lower.se * higher.se > 0:
+            return None
+        variances = lower.se**2 * self.events, higher.se**2 * self.events
+        return TwoAreas((lower.value, higher.value), variances, self.sizes)
 
 
 def _over_chance(auc: float, variance: float, nonevents_per_event: float) -> tuple[str, Effect]:
@@ -203,8 +223,10 @@ def _over_chance(auc: float, variance: float, nonevents_per_event: float) -> tup
     return f"showing that an AUC of {auc:.3g} beats chance", effect
 
 
-def _gain(size: float, null_variance: float, variance: float) -> tuple[str, Effect]:
+def _gain(
+    size: float, null_variance: float, variance: float, between: TwoAreas | None
+) -> tuple[str, Effect]:
     if size == 0:
         raise InputError(f"The pilot's AUCs are equal; give the {spell_option('gain')} to detect.")
     goal = f"detecting an AUC {'gain' if size > 0 else 'loss'} of {abs(size):.3g}"
-    return goal, Effect(abs(size), null_variance, variance)
+    return goal, Effect(abs(size), null_variance, variance, between)

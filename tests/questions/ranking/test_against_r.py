@@ -106,5 +106,6 @@ def test_sample_size_from_a_pilot():
     assert pairs
     for pair, entries in pairs.items():
         want = entries["sample_size_power_0.9"]["value"]
-        found = plan(evaluate(known["label"], pair.split(" vs "), data=data), power=0.9)["gain"]
+        pilot = evaluate(known["label"], pair.split(" vs "), data=data, method="delong")
+        found = plan(pilot, power=0.9)["gain"]
         assert (found.events, found.nonevents) == close((want["ncases"], want["ncontrols"]))
