@@ -170,8 +170,7 @@ def test_a_stated_gain_is_sized_by_the_variance_that_the_test_uses():
     rng = np.random.default_rng(0)
     pilot = evaluate(*similar_scores(rng, 20_000))
     events = round(plan(pilot, gain=pilot.compare("new", "old").difference.value)["gain"].events)
-    samples = (evaluate(*similar_scores(rng, events), method="delong") for _ in range(DRAWS))
-    found = [each.compare("new", "old") for each in samples]
+    found = [evaluate(*similar_scores(rng, events)).compare("new", "old") for _ in range(DRAWS)]
     assert np.mean([each.p_value < 0.05 for each in found]) == pytest.approx(0.8, abs=0.12)
 
 
@@ -245,3 +244,17 @@ def test_the_cost_covers_very_skewed_values():
         found = evaluate(y, s, value=rng.lognormal(-2, 2, len(y)), cost_per_alert=1e-9).cost(0)
         covered.append(found.low <= 100 * ndtr(-0.4) <= found.high)
     assert np.mean(covered) >= 0.93
+
+
+def test_a_difference_of_slopes_allows_for_the_heavy_rows_that_each_slope_does():
+    rng = np.random.default_rng(0)
+    y, p, weight = heavy_rows(rng, 1000)
+    scores = {"a": p, "b": expit(logit(p) + rng.standard_normal(1000))}
+    evaluation = evaluate(y, scores, weight=np.where(y, 1.0, weight))
+    a, b = (evaluation.measure("slope", each) for each in scores)
+    found = evaluation.compare("a", "b", measure="slope").difference
+    correlation = (a.se**2 + b.se**2 - found.se**2) / (2 * a.se * b.se)
+    first, second = a.high - a.value, b.high - b.value
+    joined = math.sqrt(first**2 + second**2 - 2 * correlation * first * second)
+    assert found.high - found.value == pytest.approx(joined)
+    assert joined > 2.2 * found.se

@@ -73,8 +73,9 @@ class Measure(ABC):
     relative: bool = False
 
     needs_threshold: ClassVar[bool] = False
-    # A difference joins the two intervals, to keep their skew, or else is Student's.
-    pairing: ClassVar[Literal["placements", "counts", "student"]] = "student"
+    # A difference joins the two intervals, to keep their skew, or else is Student's. That of
+    # "fits" is Student's, and under weights no narrower than the joined one.
+    pairing: ClassVar[Literal["placements", "counts", "fits", "student"]] = "student"
 
     @abstractmethod
     async def linearize(self, view: View, subject: Subject) -> Linearization | str:

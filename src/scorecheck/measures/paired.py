@@ -78,17 +78,18 @@ async def _of_models(view: View, measure: Measure, ours: Subject, theirs: Subjec
     sizes = await design.sizes_for(joint)
     # The rarer class carries most of the variance. DeLong's and Obuchowski's tests are normal.
     df = math.inf if measure.key in ("auc", "gini") else min(joint.df, max(min(sizes) - 1, 1))
-    if measure.pairing != "student":
+    if measure.pairing in ("placements", "counts"):
         variance = joint.two_sample if measure.pairing == "placements" else joint.sandwich
         if variance < 1e-14 * (own.se**2 + baseline.se**2):
             variance = 0.0  # only rounding error is left of it
         terms = await gather(*(_term(view, measure, each, joint, df) for each in (ours, theirs)))
 
-        def gap(level: float) -> Estimate:
+        def joined_at(level: float) -> Estimate:
             least = _unseen_gap(first, second, sizes, level)
             ends = terms[0](level), terms[1](level)
             return difference(view, measure, *ends, variance, least, level=level)
 
+        gap: Intervals = joined_at
     elif min(joint.class_units) < 2:
         # Without events the lower probabilities always win, and seem to do so beyond doubt.
         reason = f"an interval needs at least 2 {design.unit_name}s of each class"
@@ -96,9 +97,11 @@ async def _of_models(view: View, measure: Measure, ours: Subject, theirs: Subjec
             at_any_level(Estimate(first.value - second.value, reason=reason)), df, (own, baseline)
         )
     else:
-
-        def gap(level: float) -> Estimate:
-            return wald(first.value - second.value, joint.sandwich, level, df=df)
+        gap = partial(wald, first.value - second.value, joint.sandwich, df=df)
+        if measure.pairing == "fits" and view.options.weight and joint.sandwich > 0:
+            # Each fit's own limits allow for heavy rows that the sample missed.
+            joined = difference(view, measure, own, baseline, joint.sandwich)
+            gap = wider(gap, at_any_level(joined, df))
 
     return _Difference(
         lambda level: within(gap(level), _span(measure), sum(slack)), df, (own, baseline)
@@ -152,12 +155,12 @@ async def _of_learners(view: View, measure: Measure, ours: Subject, theirs: Subj
     )
 
 
-def wider(of_folds: Intervals, of_rows: Intervals) -> Intervals:
-    """The wider of two symmetric intervals. With too few folds there is none."""
+def wider(first: Intervals, second: Intervals) -> Intervals:
+    """The wider of two symmetric intervals. There is none where the first has no variance."""
 
     def at(level: float) -> Estimate:
-        folds, rows = of_folds(level), of_rows(level)
-        return rows if folds.se >= 0 and rows.level and not rows.high <= folds.high else folds
+        one, other = first(level), second(level)
+        return other if one.se >= 0 and other.level and not other.high <= one.high else one
 
     return at
 

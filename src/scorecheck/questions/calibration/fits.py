@@ -49,6 +49,8 @@ async def _line(view: View, score: str) -> dict[str, Coefficient | str]:
 
 
 class _Fitted(Measure):
+    pairing = "fits"
+
     async def linearize(self, view: View, subject: Subject) -> Linearization | str:
         fitted = (
             not_probability(view, subject.score) or (await _line(view, subject.score))[self.key]
