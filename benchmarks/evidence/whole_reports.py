@@ -81,7 +81,7 @@ class Setting:
         with ExitStack() as stack:
             for module, name, shorter in _SHORTER:
                 stack.enter_context(patch.object(module, name, shorter))
-            return evaluation.to_dict()
+            return evaluation._summary
 
 
 async def _rows_alone(part, drawn):

@@ -27,13 +27,16 @@ class _Search(NamedTuple):
 # verdict on calibration is not here: its tolerance leaves sound models next to no false alarms.
 SEARCHES = {
     "drift": _Search(1.0, 0.9),
-    "group-differs": _Search(0.8, 0.55),
+    "group-differs": _Search(0.8, 0.95),
     "group-gap": _Search(0.15, 1.0),
     "weak-slice": _Search(1.0, 0.05),
-    "grade-fails": _Search(0.5, 0.35),
+    "grade-fails": _Search(0.5, 0.5),
     "worse-than-before": _Search(0.8, 0.6),
     "threshold-failed": _Search(0.25, 1.0),
 }
+# Together they may spend this many times the error rate: 5.5% for 5%. With less, each would lose
+# over ten points of power.
+TOGETHER = 1.1
 # Tests that do not count equally in their search. A move is tested in each direction.
 _PARTS = {"AUC fell": 0.85, "AUC rose": 0.03, "calibration moved": 0.06, "event rate moved": 0.5}
 
@@ -97,7 +100,7 @@ def within_chance(
     limits: dict[str, float] = {}
     left = list(made)
     while left:
-        load = sum(SEARCHES[each].claim * SEARCHES[each].spent for each in left)
+        load = sum(SEARCHES[each].claim * SEARCHES[each].spent for each in left) / TOGETHER
         limits |= {each: (1 - level) * min(SEARCHES[each].claim / load, 1) for each in left}
         if all(least.get(each, 1.0) >= limits[each] for each in left):
             break
