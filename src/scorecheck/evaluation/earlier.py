@@ -17,7 +17,7 @@ from scorecheck.errors import InputError, first_line, spell_option
 from scorecheck.options import OPTIONS, Options
 from scorecheck.options.horizons import HorizonOptions
 from scorecheck.options.selection import as_given
-from scorecheck.questions.budgets.rules import rows_per_budget
+from scorecheck.questions.budgets.rules import BudgetRows, rows_per_budget
 from scorecheck.questions.earlier.sample import Earlier, from_rows
 from scorecheck.questions.earlier.saved import from_saved
 from scorecheck.questions.periods.maturity import judged_rows
@@ -39,7 +39,7 @@ class Reference:
     name: str
     view: View
     labeled: bool
-    later_rows: float
+    later_rows: BudgetRows
     inputs: list[Path]  # its files, or those that a query read for it
 
     def plan(self) -> Plan[Earlier]:

@@ -23,10 +23,10 @@ def recall_check(summary, kind):
     return found, summary[kind]["thresholds"]["s"]["verdict"]
 
 
-@pytest.mark.parametrize(("rows", "days", "top"), [(1500, 90, 10), (4000, 59, 40)])
+@pytest.mark.parametrize(("rows", "days", "top"), [(1800, 90, 10), (4720, 59, 40)])
 def test_a_reference_gets_the_same_share(dated, rows, days, top):
     before = dated(1, rows, days)
-    now = scorecheck.evaluate("y", "s", data=dated(2, 6000), reference=before, **BUDGET)
+    now = scorecheck.evaluate("y", "s", data=dated(2, 7200), reference=before, **BUDGET)
     found, verdict = recall_check(now.to_dict(), "reference")
     caught = pl.col("y").top_k_by("s", top).sum()
     by_month = before.group_by(pl.col("day").dt.month()).agg(caught)
@@ -52,3 +52,11 @@ def test_a_split_inside_a_month_does_not_give_its_first_days_the_whole_budget(da
     options = BUDGET | {"top": 150, "split": "2025-01-08"}
     found = scorecheck.evaluate("y", "s", data=dated(3, 9000), **options)
     assert "threshold-failed" not in [each.code for each in found.findings]
+
+
+def test_a_month_that_has_only_begun_does_not_fail_an_unchanged_budget(dated):
+    options = BUDGET | {"top": 400, "reference": dated(1, 27_000)}
+    found = scorecheck.evaluate("y", "s", data=dated(2, 9600, days=32), **options).to_dict()
+    recall, verdict = recall_check(found, "reference")
+    assert verdict != "failed"
+    assert recall["difference"]["low"] < 0 < recall["difference"]["high"]

@@ -8,7 +8,7 @@ import numpy as np
 from scorecheck.core.arrays import Array
 from scorecheck.core.estimate import Estimate
 from scorecheck.design.counts import Matrix
-from scorecheck.engine.planner import gather
+from scorecheck.engine.planner import gather_all
 from scorecheck.engine.view import View
 from scorecheck.measures.catalogue import CATALOGUE
 from scorecheck.measures.counts import Proportion, matrix_at
@@ -18,10 +18,11 @@ from scorecheck.questions.budgets.contents import budget_rule, contents
 from scorecheck.questions.budgets.queue import Queue
 from scorecheck.questions.thresholds.confusion import cost_per_row
 from scorecheck.questions.thresholds.shape import Choice, Rule
-from scorecheck.reduce.partitions import ByPeriod, ListParts
+from scorecheck.reduce.partitions import ByPeriod
 from scorecheck.reduce.rows import Rows
 
 SAME_SHARE = 0.05  # how far the rows may differ for one budget to be the same share of both
+_RECALL_GROWS = 1 / 3  # with about this power of the share of the rows that is flagged
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,21 +74,30 @@ def rules_of(options: Options, choice: Choice) -> list[AlertRule]:
     return [AlertRule(choice.rule, choice.threshold), *asked]
 
 
-async def rows_per_budget(view: View) -> float:
-    """The mean weight of the rows that compete for one ``top`` alerts."""
+class BudgetRows(NamedTuple):
+    """The weight of the rows that compete for one ``top`` alerts. ``mean`` is over periods, and
+    ``typical`` is the size of equal periods in which the budget would catch about as much."""
+
+    mean: float
+    typical: float
+
+
+async def rows_per_budget(view: View) -> BudgetRows:
     if not (per := view.options.per):
-        return (await view.totals()).sum_w
-    periods = ListParts(ByPeriod(per), view.options.most_periods)
-    totals, listed = await gather(view.totals(), view.everyone.run(periods))
-    return totals.sum_w / len(listed)
+        total = (await view.totals()).sum_w
+        return BudgetRows(total, total)
+    periods = await view.everyone.parts(ByPeriod(per))
+    sizes = np.array([e.sum_w for e in await gather_all(p.totals() for p in periods.values())])
+    caught = np.average(sizes**-_RECALL_GROWS, weights=sizes)
+    return BudgetRows(float(sizes.mean()), float(caught ** (-1 / _RECALL_GROWS)))
 
 
-async def at_the_share(earlier: View, later_rows_per_budget: float) -> View:
+async def at_the_share(earlier: View, later: BudgetRows) -> View:
     """A budget goes further where the rows are fewer, so the earlier rows are compared at the
     share that it is of the later."""
     if earlier.options.top is None:
         return earlier
-    factor = await rows_per_budget(earlier) / later_rows_per_budget
+    factor = (await rows_per_budget(earlier)).typical / later.typical
     if earlier.options.per:  # rounding a few alerts a day would change their share
         return earlier if abs(factor - 1) <= SAME_SHARE else replace(earlier, budget_factor=factor)
     return earlier.with_options(top=max(round(earlier.options.top * factor), 1))

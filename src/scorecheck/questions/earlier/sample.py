@@ -11,7 +11,7 @@ from scorecheck.engine.planner import gather, gather_by, given
 from scorecheck.engine.view import View
 from scorecheck.measures.measure import Measure, Subject, estimate
 from scorecheck.options import Options
-from scorecheck.questions.budgets.rules import AlertRule, at_the_share, rules_of
+from scorecheck.questions.budgets.rules import AlertRule, BudgetRows, at_the_share, rules_of
 from scorecheck.questions.catalogue import MEASURES
 from scorecheck.questions.data import summary as data
 from scorecheck.questions.earlier.shape import Unlike
@@ -105,7 +105,7 @@ async def _by_cluster(view: View, measure: Measure, subject: Subject) -> PoolSum
     return None if isinstance(found, str) else await pooled(view, [found.influence])
 
 
-async def from_rows(source: str, view: View, later_rows: float, *, labeled: bool) -> Earlier:
+async def from_rows(source: str, view: View, later_rows: BudgetRows, *, labeled: bool) -> Earlier:
     """``later_rows`` is ``rows_per_budget`` of the sample that this one will be compared with."""
     described = data.with_input(await data.describe(view), view).to_dict()
     labeled = labeled and described["unverified_share"] < 1

@@ -9,7 +9,7 @@ from scorecheck.core.estimate import Estimate, rescaled, undefined
 from scorecheck.design.intervals import critical_value
 from scorecheck.engine.view import View
 from scorecheck.errors import InputError, spell_option
-from scorecheck.questions.budgets.rules import SAME_SHARE, AlertRule
+from scorecheck.questions.budgets.rules import SAME_SHARE, AlertRule, BudgetRows
 from scorecheck.questions.earlier import shape
 from scorecheck.questions.earlier.comparable import Unlike, unlike
 from scorecheck.questions.earlier.sample import (
@@ -30,7 +30,7 @@ Saved = Mapping[str, Any]
 _SLIGHT_TIE = 0.01  # of the budget
 
 
-def from_saved(source: str, saved: Saved, view: View, rows: float) -> Earlier:
+def from_saved(source: str, saved: Saved, view: View, rows: BudgetRows) -> Earlier:
     """``rows`` is ``rows_per_budget`` of the view, with which it will be compared."""
     try:
         return _read(source, saved, view, rows)
@@ -43,7 +43,7 @@ def from_saved(source: str, saved: Saved, view: View, rows: float) -> Earlier:
         ) from error
 
 
-def _read(source: str, saved: Saved, view: View, rows: float) -> Earlier:
+def _read(source: str, saved: Saved, view: View, rows: BudgetRows) -> Earlier:
     names, data = _names(source, list(saved["scores"]), view.scores), dict(saved["data"])
     data |= {key: int(data[key]) for key in ("rows", "events")}
     data |= {key: float(data[key]) for key in ("event_rate", "unverified_share")}
@@ -86,10 +86,12 @@ def _absent(view: View, reason: str) -> Scored:
     return Scored(choice, dict.fromkeys(asked, Figure(undefined(reason))), reason)
 
 
-def _score(saved: Saved, data: Saved, differences: list[Unlike], view: View, rows: float) -> Scored:
+def _score(
+    saved: Saved, data: Saved, differences: list[Unlike], view: View, rows: BudgetRows
+) -> Scored:
     barred = {key: each.reason for each in differences[::-1] for key in each.figures}
     budgets = saved["budget"]["periods"] if saved["budget"] else 1
-    if abs(sum_of_weights(data) / budgets / rows - 1) > SAME_SHARE:
+    if abs(sum_of_weights(data) / budgets / rows.mean - 1) > SAME_SHARE:
         barred.setdefault("budget", "the budget was another share of its rows")
     choice = _choice(saved, choose_rule(view.options), barred.get("recall") or barred.get("choice"))
     figures = {
