@@ -10,9 +10,11 @@ from functools import cache
 from pathlib import Path
 
 import pytest
+from promises import reference
 
 import scorecheck
 from scorecheck.options import Options
+from scorecheck.questions.catalogue import KEYS
 from scorecheck.simulation import surveillance
 
 ROOT = Path(__file__).parents[1]
@@ -31,11 +33,13 @@ def trades():
     return surveillance().write_csv()
 
 
+@pytest.mark.usefixtures("unrendered_charts")
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_a_pages_examples(page, run):
     """Python blocks run, or with prompts must print what they show. A TOML block is saved under the
     name in its first line. A command must succeed, and print any lines shown after it."""
-    Path("trades.csv").write_text(trades())
+    if "trades.csv" in page.read_text():
+        Path("trades.csv").write_text(trades())
     names = {}
     for language, block in re.findall(r"^```(\w+)\n(.*?)^```", page.read_text(), re.M | re.S):
         if language == "python" and block.startswith(">>>"):
@@ -89,7 +93,7 @@ def test_docstrings(module, tmp_path, monkeypatch):
 
 
 def test_the_reference_names_everything_public():
-    text = (ROOT / "docs" / "reference.md").read_text()
+    text = reference.PAGE.read_text()
     methods = [name for name, _ in inspect.getmembers(scorecheck.Evaluation) if name[0] != "_"]
     flags = ["--" + each.name.replace("_", "-") for each in fields(Options)]
     codes = {
@@ -100,3 +104,17 @@ def test_the_reference_names_everything_public():
     assert len(codes) > 15
     wanted = [*scorecheck.__all__, *methods, *flags, *codes]
     assert [name for name in wanted if not re.search(rf"`{name}\b", text)] == []
+
+
+def test_no_other_page_lists_json_keys():
+    """Plain words, and the names of options, methods and measures, mean more than a key."""
+    shared = {*(each.name for each in fields(Options)), *dir(scorecheck.Evaluation), *KEYS}
+    keys = {key for key in reference.listed_keys() if "_" in key} - shared
+    found = {
+        (page.name, word)
+        for page in PAGES
+        if page.name not in ("reference.md", "architecture.md")
+        for word in re.findall(r"`(\w+)`", page.read_text())
+        if word in keys
+    }
+    assert found == set()

@@ -1,9 +1,13 @@
 """No figure, limit, p-value or verdict moves by accident."""
 
+import re
 from copy import deepcopy
+from pathlib import Path
 
 import pytest
-from promises import figures
+from promises import figures, reference
+
+import scorecheck
 
 RECORDED = figures.recorded()
 
@@ -29,3 +33,15 @@ def test_a_limit_a_p_value_and_a_verdict_are_each_watched():
         "scores.*.calibration",
         "scores.*.ranking.auc",
     ]
+
+
+def test_the_reference_has_every_json_key_once_and_invents_none():
+    results = [figures.result(each) for each in figures.FEATURES]
+    keys = set(reference.keys_of(results, "Report"))
+    assert len(keys) > 600
+    assert sorted(each for each in keys if each[2] != 1) == []
+
+    # A key that no feature happens to give must at least be a field of some result.
+    shapes = Path(scorecheck.__file__).parent.rglob("shape.py")
+    fields = re.findall(r"^    (\w+): ", "".join(each.read_text() for each in shapes), re.M)
+    assert reference.listed_keys() <= {key for _, key, _ in keys} | set(fields)
