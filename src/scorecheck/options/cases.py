@@ -62,7 +62,7 @@ class CaseOptions:
             raise InputError(
                 f"A case is one id in one {period}, which {spell_option('split', self.split)} "
                 f"would cut in two. Split at the start of a {period}"
-                f"{', a Monday' * (period == 'week')}."
+                f"{', a Monday' if period == 'week' else ''}."
             )
         if period and self.cluster is None:
             object.__setattr__(self, "cluster", self.case)

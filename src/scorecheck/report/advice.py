@@ -67,7 +67,7 @@ def advise(summary: Summary, sections: Sequence[Section] | None = None) -> Advic
     lines = {each.question: _line(summary, each, score) for each in sections if each.answers}
     model = lines.pop(ranking.QUESTION)
     if lines.pop(comparison.QUESTION, None):
-        recorded = " That is on recorded labels." * bool(summary.data.unverified_share)
+        recorded = " That is on recorded labels." if summary.data.unverified_share else ""
         model = Line(comparison.QUESTION, which_model(summary, found) + recorded)
     calibration = next(each for each in sections if each.title == "Calibration")
     probabilities = lines.pop(calibration.question)
@@ -135,7 +135,7 @@ def _action(summary: Summary, score: str, at: AtThreshold) -> str:
     work = plural(alerts, "alert")
     if days and alerts:
         daily = round(alerts / days) if alerts >= 10 * days else float(f"{alerts / days:.2g}")
-        work = f"about {price(daily)} alert{'s' * (daily != 1)} a day"
+        work = f"about {price(daily)} alert{'s' if daily != 1 else ''} a day"
     return (
         f"Flag rows where {score} is {flagged_from(summary, score, at.threshold)}: {work}, "
         f"catching {count(at.tp)} of {events}{span}, or {with_interval(at.recall, percent)}."

@@ -126,7 +126,8 @@ def worries(summary: Summary) -> list[tuple[str, str]]:
     return [
         (
             same[0].severity,
-            f"Waived ({same[0].code}): " * (same[0].code in waived) + _said_once(same, named),
+            (f"Waived ({same[0].code}): " if same[0].code in waived else "")
+            + _said_once(same, named),
         )
         for same in sorted(alike.values(), key=lambda same: same[0].code in waived)
     ]
@@ -134,7 +135,7 @@ def worries(summary: Summary) -> list[tuple[str, str]]:
 
 def _said_once(same: Sequence[Finding], named: bool) -> str:
     if len(same) > 1 and same[0].gist:
-        names = [f"{each.score}" + f" ({each.figure})" * bool(each.figure) for each in same]
+        names = [f"{each.score}" + (f" ({each.figure})" if each.figure else "") for each in same]
         names = list(dict.fromkeys(names))
         before, _, after = same[0].gist.partition("{}")
         return before + listing(names) + after

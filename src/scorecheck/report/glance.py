@@ -54,7 +54,7 @@ class _Scale:
         shared = _shared_start(list(found))
         return [
             Mark(
-                "…" * bool(shared) + label.removeprefix(shared),
+                ("…" if shared else "") + label.removeprefix(shared),
                 with_interval(each, self.write),
                 self.place(each.value),
                 None if math.isnan(each.low) else (self.place(each.low), self.place(each.high)),
@@ -80,7 +80,9 @@ def _ranking(summary: Summary, advice: Advice) -> Iterator[Glance]:
     shown = {name: each for name, each in aucs.items() if name in ranked[:_MOST_SCORES]}
     least = min(_ends(shown), default=0.5)
     scale = _Scale(0 if least < 0.5 else 0.5 if least < 0.8 else 0.8, 1, decimal)
-    title = "AUC" + f", for {len(shown)} of the best among {len(aucs)}" * (len(shown) < len(aucs))
+    title = "AUC" + (
+        f", for {len(shown)} of the best among {len(aucs)}" if len(shown) < len(aucs) else ""
+    )
     ticks = scale.ticks(scale.low, (scale.low + 1) / 2, 1)
     yield Glance(_on_labels(summary, title), scale.marks(shown, advice.score), ticks)
     if len(aucs) == 2:  # two intervals can overlap where the paired difference is clear
@@ -131,4 +133,4 @@ def _ends(found: dict[str, Estimate]) -> list[float]:
 
 
 def _on_labels(summary: Summary, title: str) -> str:
-    return title + ", on recorded labels" * bool(summary.data.unverified_share)
+    return title + (", on recorded labels" if summary.data.unverified_share else "")

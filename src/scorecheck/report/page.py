@@ -113,7 +113,7 @@ def _panels(table: Table) -> Iterator[Table]:
         panels[-1].append(column)
     for panel in panels:
         header, *rows = ([row[i] for i in panel] for row in (table.header, *table.rows))
-        title = table.title + ", continued" * (panel is not panels[0])
+        title = table.title + (", continued" if panel is not panels[0] else "")
         note = table.note * (panel is panels[-1])
         yield replace(table, title=title, header=header, rows=rows, note=note)
 

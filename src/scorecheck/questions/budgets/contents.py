@@ -68,7 +68,7 @@ class Contents:
     squared_value: Floats
     unverified: Floats
     audited: Floats
-    removed: Floats  # the mass of each class that is gone, and in none of these
+    removed: Floats  # the weight of each class that is gone, and in none of these
 
     def inside(self, table: Floats) -> float:
         """The part of a table, or of one class's row, that is expected in the queue."""

@@ -66,7 +66,7 @@ class QueueRule:
 class Head:
     """One period's highest distinct priorities, from the top down.
 
-    ``sums`` has a row each for their mass, event mass and event value.
+    ``sums`` has a row each for their weight, event weight and event value.
     """
 
     priorities: Array
@@ -158,7 +158,7 @@ def _periods(rows: Rows, per: Period | None) -> Iterator[tuple[int, Ints | slice
 
 
 def _highest(priority: Array, sum_w: Floats | None, depth: float) -> Ints:
-    """Enough of the highest rows, with all their ties, to hold this mass. Nothing is sorted."""
+    """Enough of the highest rows, with all their ties, to hold this weight. Nothing is sorted."""
     if sum_w is not None and sum_w.sum() <= depth:
         return np.arange(len(priority))
     rows = math.ceil(min(depth if sum_w is None else 2 * depth / sum_w.mean(), len(priority)))

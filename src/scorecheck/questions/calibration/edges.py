@@ -141,7 +141,7 @@ def quantile_cells(sum_w: Floats, rows: float, groups: int) -> tuple[Ints, Ints]
 
 
 def shares_around_ties(sum_w: Floats, rows: Floats, groups: int, enough: int) -> Floats | None:
-    """Where ties leave fewer than ``enough`` of the groups, the shares of mass at which they end
+    """Where ties leave fewer than ``enough`` of the groups, the shares of weight at which they end
     instead: each large tie is one group, and the rows between share the other groups evenly."""
     below, shares = quantile_cells(sum_w, rows.sum(), groups)[0], sum_w / sum_w.sum()
     ties = np.flatnonzero((shares.round(10) > 1 / groups) & (rows >= _CROWD_ROWS))
@@ -160,6 +160,6 @@ def shares_around_ties(sum_w: Floats, rows: Floats, groups: int, enough: int) ->
 
 
 def cells_at_shares(sum_w: Floats, shares: Floats) -> Ints:
-    """The first cells with which these shares of the mass are reached."""
+    """The first cells with which these shares of the weight are reached."""
     reached = np.cumsum(sum_w) / sum_w.sum() * (1 + 1e-11)
     return np.minimum(np.searchsorted(reached, shares), len(sum_w) - 1)

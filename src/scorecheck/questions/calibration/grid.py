@@ -1,6 +1,6 @@
 """The rows as a few thousand weighted points on the log-odds scale.
 
-One pass keeps the mass, mean and variance of each class in each cell of a fine grid. Two points
+One pass keeps the weight, mean and variance of each class in each cell of a fine grid. Two points
 with those moments stand for the cell in any smooth sum, with an error of the third order in the
 cell's width. So a logistic fit needs no further reading of the rows.
 """
@@ -46,7 +46,7 @@ class Points:
 class Grid:
     """``moments`` has shape (3, slots), for the slots (2 * cell + event) that hold rows.
 
-    ``certain`` is the mass with a probability of exactly 0 or 1, indexed [event, probability].
+    ``certain`` is the weight with a probability of exactly 0 or 1, indexed [event, probability].
     """
 
     low: float
@@ -149,7 +149,7 @@ class SumOnGrid(Pass[tuple[Bins, ...]]):
         )
 
     def in_parts(self, rows: Rows, part: Ints, parts: int) -> list[tuple[Bins, ...]]:
-        """Three moments of the mass in each of several parts, given each row's part."""
+        """Three moments of the weight in each of several parts, given each row's part."""
         cell, position = self.locate(rows)
         index = (part.astype(np.int64) * _SIZE + cell) * 2 + rows.event
         sums = moments_by(index, position, rows.sum_w, parts * 2 * _SIZE).reshape(3, parts, -1)

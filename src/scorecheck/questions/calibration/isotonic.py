@@ -30,7 +30,8 @@ class Isotonic:
 
 
 def fit_isotonic(sum_w: Floats) -> Isotonic:
-    """Fit to masses shaped like ``tally.sum_w``. Cells may be empty, though not all of them."""
+    """Fit to sums of weights shaped like ``tally.sum_w``. Cells may be empty, though not all of
+    them."""
     total = sum_w[0] + sum_w[1]
     first = np.flatnonzero(total)
     first = first[block_starts(sum_w[1, first], total[first])]

@@ -13,7 +13,7 @@ _LONGEST_STEP = 10.0  # in log-odds, as a root mean square over the rows
 
 @dataclass(frozen=True, eq=False)
 class LogisticFit:
-    """``covariance`` is the inverse of the information, with each unit of mass as one row."""
+    """``covariance`` is the inverse of the information, with each unit of weight as one row."""
 
     coefficients: Floats
     covariance: Floats

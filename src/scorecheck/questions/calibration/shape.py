@@ -16,7 +16,7 @@ A_RULE = "it is only ever 0 or 1, so it is a rule and states no chances"
 
 @dataclass(frozen=True)
 class MiscalibratedRange(Result):
-    """A stretch whose probabilities are too low or too high."""
+    """A range whose probabilities are too low or too high."""
 
     direction: Literal["too_low", "too_high"]
     low: float

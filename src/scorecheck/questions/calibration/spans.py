@@ -1,4 +1,4 @@
-"""The stretches that the verdict looks at. They depend on the probabilities alone."""
+"""The ranges that the verdict looks at. They depend on the probabilities alone."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence

@@ -32,7 +32,7 @@ _MOST_VALUES_APART = 25  # the longest rating scales; more make a table that nob
 
 @dataclass(frozen=True, eq=False)
 class Survey:
-    """The default bands and the verdict's stretches, which no option changes."""
+    """The default bands and the verdict's ranges, which no option changes."""
 
     fine: BandSums
     banded: BandsUnderDesign
@@ -107,7 +107,7 @@ async def reliability(view: View, score: str) -> Isotonic:
     found = await survey(view, score)
     drawn = thinned(found.fine)
     sum_w = drawn.sum_w.sum(axis=0)
-    # Each point has the effective rows for its mass that the default band around it has.
+    # Each point has the effective rows for its weight that the default band around it has.
     around = [found.banded.between(*span) for span in pairwise(found.edges)]
     density = np.array([max(1.0, each.rows) / (each.sum_w or 1) for each in around])
     held = found.fine.edges[np.flatnonzero(found.fine.sum_w.sum(axis=0))]

@@ -1,7 +1,7 @@
 """Is the gap between predicted and observed beyond both chance and the tolerance?
 
-Both answers need evidence. "Miscalibrated" rejects that a stretch of probabilities is within the
-tolerance. "Calibrated" rejects that the whole, any third, or any stretch that is clearly off, is
+Both answers need evidence. "Miscalibrated" rejects that a range of probabilities is within the
+tolerance. "Calibrated" rejects that the whole, any third, or any range that is clearly off, is
 outside it.
 """
 
@@ -18,7 +18,7 @@ from scorecheck.questions.calibration.spans import WHOLE, Spans
 from scorecheck.questions.calibration.tolerance import Tolerance
 
 Verdict: TypeAlias = Literal["calibrated", "miscalibrated", "cannot_tell"]
-# Stretches, each with its part of the allowed error, or with its adjusted p-value.
+# Ranges, each with its part of the allowed error, or with its adjusted p-value.
 Tests: TypeAlias = Mapping[BandRange, float]
 
 # A sample is suspected from this factor in the odds.
@@ -86,7 +86,7 @@ def _failing(tests: Tests, tolerance: Tolerance) -> Tests:
 
 
 def _shown(main: Sequence[BandRange], off: Sequence[BandRange], tolerance: Tolerance) -> Shown:
-    """Each of the whole, its thirds and the stretches that are off must be within the factor, so
+    """Each of the whole, its thirds and the ranges that are off must be within the factor, so
     their tests need no adjustment (intersection-union)."""
 
     def unknown(band_range: BandRange) -> bool:

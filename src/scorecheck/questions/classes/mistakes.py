@@ -22,7 +22,7 @@ from scorecheck.reduce.rows import Rows
 
 @dataclass(frozen=True, eq=False)
 class _CountAlerts(Pass[Floats]):
-    """Shaped (2, alerts, classes + 1): the mass of each class, and last of none, among the rows
+    """Shaped (2, alerts, classes + 1): the weight of each class, and last of none, among the rows
     outside an alert's class; and the part of it that the alert flags."""
 
     classes: Sequence[OneClass]

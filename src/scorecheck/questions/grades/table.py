@@ -37,7 +37,7 @@ def counted(
 def tested(
     grade: Grade, band_range: BandRange, parts: Sequence[BandRange], rho: float | None
 ) -> Grade:
-    """``parts`` are the grades that the stretch is made of."""
+    """``parts`` are the grades that the range is made of."""
     if not band_range.sum_w:
         return replace(grade, expected=0.0, reason=_EMPTY)
     grade = replace(grade, expected=band_range.expected, predicted=band_range.predicted)

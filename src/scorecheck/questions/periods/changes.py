@@ -29,7 +29,7 @@ _ROUNDS = 8
 _POWER = 0.9
 # How tails, runs and the trend share the error rate. Set by benchmarks/evidence/over_time.py.
 _PORTIONS = (0.15, 0.1, 0.75)
-# What a stretch's squared statistic pays for having chosen its dates, as in Akaike's criterion.
+# What a range's squared statistic pays for having chosen its dates, as in Akaike's criterion.
 _PRICE_OF_DATES = 2.0
 _TINY = 1e-9
 

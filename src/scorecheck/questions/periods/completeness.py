@@ -21,7 +21,7 @@ Method: TypeAlias = Literal["delay", "counted", "estimated"]
 
 
 class Calendar:
-    """The mass on consecutive days from day number ``first``, and the periods that hold any."""
+    """The weight on consecutive days from day number ``first``, and the periods that hold any."""
 
     def __init__(self, first: int, sum_w: Floats, period: Period) -> None:
         self.days, self.sum_w, self.period = first + np.arange(len(sum_w)), sum_w, period
@@ -72,7 +72,7 @@ def by_closing_dates(
     *,
     dropped: bool,
 ) -> LabelsIn:
-    """From the closed mass of each class by day and by delay.
+    """From the closed weight of each class by day and by delay.
 
     Counting is right only if the open cases are all here, and a row without a date is one rather
     than a row that nobody will investigate. Otherwise the delays of closed cases must tell.

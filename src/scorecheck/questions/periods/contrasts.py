@@ -33,7 +33,7 @@ class Series:
         return np.cumsum(running, axis=0, out=running)
 
     def variances(self, ranges: Ints) -> Floats:
-        """a' P a, where a is 1 - f inside a stretch that holds the share f, and -f outside."""
+        """a' P a, where a is 1 - f inside a range that holds the share f, and -f outside."""
         running, (start, stop) = self._running, ranges.T
         within = running[stop, stop] - 2 * running[start, stop] + running[start, start]
         across, size = running[stop, -1] - running[start, -1], _sums(self.shares, ranges)
@@ -156,7 +156,7 @@ def runs(series: Series) -> PeriodRanges:
 
 
 def _sums(values: Array, ranges: Ints) -> Floats:
-    """Each stretch's sum along the first axis."""
+    """Each range's sum along the first axis."""
     running = np.concatenate([np.zeros_like(values[:1]), np.cumsum(values, axis=0)])
     sums: Floats = running[ranges[:, 1]] - running[ranges[:, 0]]
     return sums

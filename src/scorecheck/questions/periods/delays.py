@@ -16,7 +16,7 @@ def day_numbers(times: Array) -> Ints:
 
 @dataclass(frozen=True)
 class CountDays(Pass[Bins]):
-    """The mass on each of ``days`` days, from day number ``first``."""
+    """The weight on each of ``days`` days, from day number ``first``."""
 
     first: int
     days: int

@@ -11,7 +11,7 @@ from scorecheck.reduce.landmarks import SampleScores
 from scorecheck.reduce.tally import Tally
 
 BANDS = 10
-# A value is a tie if it holds this share of the mass, or is one of so few. With fewer rows than
+# A value is a tie if it holds this share of the weight, or is one of so few. With fewer rows than
 # the least it may have come twice by chance, and would then seem to fade in any other sample.
 _HEAVY_TIE, _FEW_VALUES, _LEAST_TIED_ROWS = 0.05, 50, 5
 _LEAST_ROWS_BESIDE_TIES = 20  # for each band of the other values

@@ -29,9 +29,9 @@ class Stability(Result):
 
 @dataclass(frozen=True)
 class Change(Result):
-    """The stretch of periods, ``first`` to ``last``, in which a measure differs most.
+    """The range of periods, ``first`` to ``last``, in which a measure differs most.
 
-    ``inside`` is the measure there and ``outside`` in the other periods. A ``lasting`` stretch
+    ``inside`` is the measure there and ``outside`` in the other periods. A ``lasting`` range
     runs to the last period judged. A ``steady`` change is a straight line through all periods, from
     ``outside`` in the first to ``inside`` in the last.
     ``difference`` and ``p_value`` allow for the search.

@@ -15,7 +15,7 @@ _LEAST_ROWS_PER_BAND = 5
 
 @dataclass(frozen=True)
 class BandWeights:
-    """Rows in score bands: each band's mass and squared mass, in units of a typical weight."""
+    """Rows in score bands: each band's weight and squared weights, in units of a typical weight."""
 
     sum_w: Floats
     square: Floats

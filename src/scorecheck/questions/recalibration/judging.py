@@ -144,7 +144,8 @@ async def _fall(
     found, between_folds = await gather(
         variance_of_mean(view, old - new, value), _between_folds(view, new, whole)
     )
-    most, method = measure.bounds[1], "paired influence" + ", cross-fitted" * (whole is not None)
+    most = measure.bounds[1]
+    method = "paired influence" if whole is None else "paired influence, cross-fitted"
     return wald(
         value,
         found.sandwich + between_folds,

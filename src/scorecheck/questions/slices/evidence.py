@@ -29,8 +29,8 @@ _POOLS = 4096  # of whole clusters, by a hash: as independent as they are, and i
 
 
 class Sums(NamedTuple):
-    """Of some rows, in ``Rows.unit``: each amount's mass by pool and its squares; each class's
-    mass by band of the score; and each class's observations."""
+    """Of some rows, in ``Rows.unit``: each amount's weight by pool and its squares; each class's
+    weight by band of the score; and each class's observations."""
 
     pools: Floats
     squares: Floats

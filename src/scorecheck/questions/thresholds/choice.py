@@ -34,7 +34,7 @@ from scorecheck.reduce.tally import EVENT, Tally
 
 MOST_TIES_LISTED = 100
 
-# Distinct inner scores from the highest down, and the mass at each.
+# Distinct inner scores from the highest down, and the weight at each.
 Ranked: TypeAlias = tuple[Array, Floats]
 
 

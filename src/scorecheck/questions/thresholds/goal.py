@@ -103,7 +103,7 @@ class Goal:
 
     def shortfall(self, outcomes: Outcomes, *, whole: bool) -> Floats:
         """How far each threshold is from the limits: 0 within them. ``whole`` says that the
-        masses are whole numbers, which need no allowance for rounding."""
+        sums of weights are whole numbers, which need no allowance for rounding."""
         slack = 0.0 if whole else ROUNDING
         total = np.zeros_like(outcomes.tp) + (0 if self.proven is None else ~self.proven)
         for name, limit in self.limits.items():

@@ -73,8 +73,8 @@ def _starting_sizes(events: float, rows: float, floor: float, unit: float) -> Fl
 
 
 async def _worth_of_an_alert(view: View, tally: Tally, alerts: Floats, known: Ints) -> Floats:
-    """The independent rows that a unit of mass is worth at each threshold. It is measured at some,
-    and interpolated between them."""
+    """The independent rows that a unit of weight is worth at each threshold. It is measured at
+    some, and interpolated between them."""
     design = design_of(view)
     if design.simple:
         return np.ones(len(alerts))

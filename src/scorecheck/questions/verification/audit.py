@@ -39,7 +39,7 @@ class AuditedEvents(Influence):
 
 @dataclass(frozen=True)
 class Sampling:
-    """How an audit saw events: each with the chance ``rate``, in lumps of this size."""
+    """How an audit saw events: each with the chance ``rate``, in clusters of this size."""
 
     rate: float
     weight: float = 1.0  # the population that one audited event stands for

@@ -62,7 +62,7 @@ async def _of_score(view: View, score: str) -> tuple[float, Departure | None]:
     p_value = p_values[worst]
     if p_value * len(seen) < _RISK:
         inside = _InRange(score, cuts, boundary, bool(above), float(seen[worst]))
-        # A few whole clusters can all lie in one range, and then show no spread there.
+        # A few whole clusters can all lie in one range, and then show no variance there.
         drawn = _Drawn(float(audited.sum() / pool.sum()))
         rows /= max(await gather_all(map(design_of(view).design_effect, (inside, drawn))))
         p_value = _p_values(seen, expected, rows, eligible)[worst]
@@ -133,7 +133,7 @@ class _AuditedScores(Pass[Array]):
 
 @dataclass(frozen=True, eq=False)
 class _SumPool(Pass[Floats]):
-    """In each cell of the cuts: the audit's mass and squared weights, and the pool's mass."""
+    """In each cell of the cuts: the audit's weight and squared weights, and the pool's weight."""
 
     score: str
     cuts: Cuts

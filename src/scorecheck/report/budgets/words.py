@@ -50,7 +50,8 @@ def rule_sentence(summary: Summary, score: str, budget: Budget) -> str:
     """The budget as a rule to apply."""
     end = "lowest" if runs_downward(summary, score) else "highest"
     each = f" each {budget.per}" if budget.per else ""
-    each += ", leaving out offenders already caught" * bool(budget.removed)
+    if budget.removed:
+        each += ", leaving out offenders already caught"
     rows = plural(budget.top, "row")
     return f"Flag the {rows} where {score} is {end}{each}. That {_catches(summary, budget)}"
 
@@ -70,7 +71,8 @@ def _catches(summary: Summary, budget: Budget) -> str:
         )
     elif budget.events:
         ending = f", or {percent(budget.recall.value)} of the {event_noun(summary)}s"
-        ending += " of offenders not yet caught" * bool(budget.removed)
+        if budget.removed:
+            ending += " of offenders not yet caught"
     if value := budget.value_caught:
         ending += (
             f". Those caught hold {with_interval(value, number)} of the "
@@ -111,13 +113,13 @@ def extra_events(estimate: Estimate) -> str:
     if math.isnan(estimate.low):
         return with_interval(estimate, extra)
     ends = _rough(estimate.value, estimate.low, estimate.high)
-    low, high = ("+" * (each != "0" and each[0] != "-") + each for each in ends)
+    low, high = (("+" if each != "0" and each[0] != "-" else "") + each for each in ends)
     return f"{extra(estimate.value)} ({low} to {high})"
 
 
 def extra(value: float) -> str:
     """A difference in events or value, with its sign."""
-    return "+" * (value > 0) + count(value)
+    return ("+" if value > 0 else "") + count(value)
 
 
 def verdict_words(verdict: str) -> str:
@@ -137,7 +139,7 @@ def comparison_sentence(compared: Comparison, span: str = "") -> str:
     why = "unverified alerts could change that" if hidden else despite_its_interval(compared)
     on_value = compared.value_verdict if isinstance(compared, QueueComparison) else None
     differs = on_value in ("better", "worse") and on_value != compared.verdict
-    by_value = f" In the value caught it is {on_value}." * differs
+    by_value = f" In the value caught it is {on_value}." if differs else ""
     return (
         f"{compared.score} catches {count(size)} {'fewer' if sign < 0 else 'more'} {noun}"
         f"{limits} than {compared.baseline}{span}: {verdict_words(compared.verdict)}"
@@ -177,7 +179,7 @@ def _catch(budgets: Mapping[str, Budget], first: Budget, recorded: str) -> Table
         note += f" Some figures are missing: {missing}."
     header = ["Score", "Events caught", "Precision", "Recall"]
     return Table(
-        f"The top {workload(first)}" + f", in all{_span(first)}" * bool(first.per),
+        f"The top {workload(first)}" + (f", in all{_span(first)}" if first.per else ""),
         header,
         rows,
         note,

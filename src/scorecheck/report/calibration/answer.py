@@ -59,7 +59,8 @@ def _short_of_no(calibration: Calibration, disagreements: list[str]) -> Iterator
 def _departures(calibration: Calibration) -> str:
     def told(gap: MiscalibratedRange) -> str:
         waived = gap.direction.replace("_", "-") == calibration.tolerate
-        return f"{described(gap)} ({counts(gap, calibration.tolerance)}{', tolerated' * waived})"
+        note = ", tolerated" if waived else ""
+        return f"{described(gap)} ({counts(gap, calibration.tolerance)}{note})"
 
     found, top, said = calibration.departures, calibration.top_of_queue, []
     if found:
@@ -96,7 +97,7 @@ def _shown(calibration: Calibration) -> str:
     shown, tolerance = calibration.shown_within, calibration.tolerance
     scant = calibration.verdict_reason == "too_little_data"
     if math.isnan(shown.total):
-        return "there is too little data to show that they are within any factor" * scant
+        return "there is too little data to show that they are within any factor" if scant else ""
     claim = "within a factor of"
     if calibration.tolerate:
         claim = f"{_opposed(calibration)} by at most a factor of"
@@ -107,7 +108,7 @@ def _shown(calibration: Calibration) -> str:
         said += f" and {_factor(shown.everywhere, tolerance)} at every level of risk"
     if calibration.verified_share < 1:
         said += ", if the unverified rows hold no more events than predicted"
-    return said + f"; a yes needs {tolerance:g} for both, which takes more data" * scant
+    return said + (f"; a yes needs {tolerance:g} for both, which takes more data" if scant else "")
 
 
 def _opposed(calibration: Calibration) -> str:

@@ -67,7 +67,7 @@ def _where(gap: MiscalibratedRange) -> str:
     if gap.low == 0:
         return f"up to {edge(gap.high)}"
     low = edge(0 if gap.low <= _BESIDE_ZERO < gap.high / 100 else gap.low)
-    return f"above {low}" + f" and up to {edge(gap.high)}" * (gap.high < 1)
+    return f"above {low}" + (f" and up to {edge(gap.high)}" if gap.high < 1 else "")
 
 
 def edge(probability: float, digits: int = 6) -> str:

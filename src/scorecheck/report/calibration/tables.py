@@ -45,8 +45,9 @@ def _reading(calibration: Calibration, censored: bool) -> str:
     intercept, slope = calibration.intercept.value, calibration.slope
     if not math.isnan(intercept) and calibration.verified_share == 1:
         factor = number(math.exp(min(intercept, 700)))
-        rest = " of the rows between 0 and 1" * bool(calibration.left_out_of_fits)
-        rest += " where the outcome is known" * censored
+        rest = " of the rows between 0 and 1" if calibration.left_out_of_fits else ""
+        if censored:
+            rest += " where the outcome is known"
         sentences.append(f"Multiplying the odds by {factor} would match the total{rest}.")
     if not math.isnan(slope.low) and calibration.verified_share == 1:
         if slope.high < 0:
@@ -70,8 +71,10 @@ def band_tables(score: str, calibration: Calibration, unverified: bool) -> Itera
         [_band_row(label, band, unverified) for label, band in zip(labels, bands, strict=True)],
     )
     notes = [
-        "By chance: the events that a calibrated model could give." * ("By chance" in header),
-        "A mostly unverified band gives only a lower bound (≥)." * unverified,
+        "By chance: the events that a calibrated model could give."
+        if "By chance" in header
+        else "",
+        "A mostly unverified band gives only a lower bound (≥)." if unverified else "",
         "Ratio: observed over predicted. p is adjusted for the number of bands.",
         _beyond_chance(bands),
     ]

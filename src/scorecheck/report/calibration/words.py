@@ -91,7 +91,7 @@ def _in_brief(calibration: Calibration) -> str:
     """What the terminal shows of the two tables that only the page has room for."""
     split = calibration.decomposition
     p_values = ", ".join(
-        f"{name} {p_value(test.p_value)}" + f" ({caveat})" * bool(caveat)
+        f"{name} {p_value(test.p_value)}" + (f" ({caveat})" if caveat else "")
         for name, test in tables.named_tests(calibration).items()
         for caveat in [tables.caveat(test)]
     )

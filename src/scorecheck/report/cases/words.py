@@ -41,7 +41,7 @@ def section(summary: Summary) -> Section | None:
     )
     table = Table(
         f"The first alert for {plural(first.offenders, 'offender')}",
-        header + ["Value before"] * bool(column),
+        header + (["Value before"] if column else []),
         rows,
         note,
         text_columns=2,
@@ -75,7 +75,8 @@ def _answer(summary: Summary, score: str, found: FirstCatch) -> str:
     rule = "Flagging nobody" if found.threshold is None and found.rule != "top" else f"At {rule}"
     wait = ""
     if not math.isnan(days := found.median_days):
-        wait = f", half of those within {_days(days)} day{'s' * (days != 1)} of their first event"
+        unit = "day" if days == 1 else "days"
+        wait = f", half of those within {_days(days)} {unit} of their first event"
         wait = wait if days else ", at least half of those at their first event"
     lost = f"{count(found.events_before)} of their {plural(found.events, 'single event')}"
     if found.value is not None:

@@ -58,7 +58,7 @@ def worries(summary: ClassSummary) -> list[tuple[str, str]]:
         if others := [whose for each in same if (whose := _whose(summary, each)) not in told]:
             named = some(list(dict.fromkeys(others)))
             words += f" The same finding, {code}, is raised for {named}."
-        said.append((severity, f"Waived ({code}): " * waived + words))
+        said.append((severity, (f"Waived ({code}): " if waived else "") + words))
     if chance := summary.within_chance:
         listed = some(list(dict.fromkeys(f"{each.code} in {each.class_name}" for each in chance)))
         words = f"Among {len(summary.classes):,} classes, chance could explain"

@@ -10,7 +10,7 @@ from scorecheck.report.overview import lost_from_reference
 
 
 def title(summary: ClassSummary) -> str:
-    models = f", for {len(summary.models)} models" * (len(summary.models) > 1)
+    models = f", for {len(summary.models)} models" if len(summary.models) > 1 else ""
     return f"Evaluation of {len(summary.classes):,} classes{models}"
 
 

@@ -68,8 +68,10 @@ def _classes(summary: ClassSummary) -> Section:
     ]
     judged = [name for name, e in ranked.items() if not math.isnan(e.ranking.auc.value)]
     auc, precision = (with_interval(e, decimal) for e in (means.auc, means.average_precision))
-    over = f"{len(judged):,} of " * (len(judged) < len(ranked)) + f"the {len(ranked):,} classes"
-    whose = f" of {model}" * several
+    over = (
+        f"{len(judged):,} of " if len(judged) < len(ranked) else ""
+    ) + f"the {len(ranked):,} classes"
+    whose = f" of {model}" if several else ""
     answers = [
         f"On average over {over}, the AUC{whose} is {auc} and the average precision {precision}."
     ]
@@ -84,7 +86,7 @@ def _classes(summary: ClassSummary) -> Section:
     header = ["Class", "Events", "AUC", "Average precision", "Probabilities"]
     if not any(each.calibration for each in ranked.values()):
         header, *rows = (each[:-1] for each in (header, *rows))
-    title = "Classes, weakest first" + f": {model}" * several
+    title = "Classes, weakest first" + (f": {model}" if several else "")
     note = "Each range is for its own class. Among many, the lowest is partly so by chance."
     chart = Chart(
         "classes.forest",
@@ -192,7 +194,7 @@ def confused(summary: ClassSummary, model: str) -> list[Mistake]:
 def _mistakes(summary: ClassSummary) -> Section:
     model, question = advised(summary), "Which are mistaken for which?"
     at, pairs = thresholds(summary, model), confused(summary, model)
-    whose = f": {model}" * (len(summary.models) > 1)
+    whose = f": {model}" if len(summary.models) > 1 else ""
 
     def usual(each: Mistake) -> str:
         return percent(at[each.taken_for].false_positive_rate.value)
@@ -238,7 +240,8 @@ def _mistakes(summary: ClassSummary) -> Section:
     ]
     rule = next(iter(at.values())).rule
     note = f"The thresholds are {_RULES.get(rule, 'chosen for the aim that was given')}."
-    note += " Recall and precision at a chosen one run high." * (rule != "given")
+    if rule != "given":
+        note += " Recall and precision at a chosen one run high."
     note += f" None could be set for {some(lacking)}." if lacking else ""
     header = ["Class", "Threshold", "Alerts", "Recall", "Precision"]
     blocks.append(Table(f"Each class's threshold{whose}", header, rows, note, urgent="the weakest"))
@@ -248,8 +251,10 @@ def _mistakes(summary: ClassSummary) -> Section:
 def _each(summary: ClassSummary) -> Section:
     """What the first screen of each class's own report says."""
     names = list(results(summary, advised(summary)))
-    shown = f"These are the {_MOST_IN_DETAIL} weakest, and the JSON has all. " * (
-        len(names) > _MOST_IN_DETAIL
+    shown = (
+        f"These are the {_MOST_IN_DETAIL} weakest, and the JSON has all. "
+        if len(names) > _MOST_IN_DETAIL
+        else ""
     )
     said = (
         f"{shown}Each is answered as if it were the only class, with no allowance for the others."

@@ -46,7 +46,8 @@ def which_model(summary: Summary, found: Standing) -> str:
     if not close:
         against = " against " + decimal(max(aucs[each].value for each in behind))
         lead = f"clearly better than {_few(behind)}, with {figure}{against}"
-        lead += " for the next" * (len(behind) > 1)
+        if len(behind) > 1:
+            lead += " for the next"
         if found.advised == best:
             return f"Use {best}. It ranks events above non-events {lead}."
         return f"{best} ranks {lead}. {_exception(summary, found.advised)}"
@@ -59,7 +60,9 @@ def which_model(summary: Summary, found: Standing) -> str:
         )
     said = [_undecided(summary, found.contenders)]
     if behind:
-        said.append(f"{_few(behind)} rank{'s' * (len(behind) == 1)} clearly worse than {best}.")
+        said.append(
+            f"{_few(behind)} rank{'s' if len(behind) == 1 else ''} clearly worse than {best}."
+        )
     if found.advised == best:
         highest = f"the highest AUC, {with_interval(aucs[best], decimal)}"
         return " ".join([*said, f"The rest is about {best}, which has {highest}."])

@@ -28,7 +28,8 @@ def selection_sentences(data: Selection, options: Options) -> list[str]:
             sentences.append(_unpaired(join, options))
     if others := data.others:
         listed = ", ".join(map(repr, others.labels[:_MOST_LABELS]))
-        listed += " and more" * (len(others.labels) > _MOST_LABELS)
+        if len(others.labels) > _MOST_LABELS:
+            listed += " and more"
         sentences.append(
             f"Every label but the event's counts as a non-event: {listed}."
             if others.nonevent is None

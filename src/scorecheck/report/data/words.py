@@ -38,7 +38,7 @@ def _cases(summary: Summary) -> Iterator[str]:
     if not (cases := summary.data.cases):
         return
     period = f" in one {cases.period}" if cases.period else ""
-    value = ", and its value is that of its event rows" * bool(summary.options.value)
+    value = ", and its value is that of its event rows" if summary.options.value else ""
     yield (
         f"The {plural(cases.rows, 'row')} are judged as cases, each one {cases.column}"
         f"{period}. A case is an event if any of its rows is. Its score is its most "

@@ -98,7 +98,9 @@ def _worse(summary: Summary, name: str, lost: Sequence[SampleChange], remark: st
         if ranking
         else "Recalibrating may restore the probabilities."
     )
-    message = f"{score} is worse than in {name}: {said}.{remark}" + f" {advice}" * matters
+    message = f"{score} is worse than in {name}: {said}.{remark}" + (
+        f" {advice}" if matters else ""
+    )
     least = min(each.worsened_p_value for each in lost)
     return Finding(
         "worse-than-before", "warning" if matters else "note", score, message, p_value=least

@@ -76,7 +76,7 @@ def _answer(
         "equivalent": f"it ranks as well, within {auc.margin:g}",
         "cannot_tell": "no change in ranking is shown",
     }[auc.verdict]
-    said = f"{start} {verdict}{' on the recorded labels' * unverified(summary, earlier)}. "
+    said = f"{start} {verdict}{' on the recorded labels' if unverified(summary, earlier) else ''}. "
     said += f"{movement(summary, auc)}."
     if lost := [title(summary, each.measure) for each in others if each.worsened]:
         said += f" It is worse in {listing(lost)}."

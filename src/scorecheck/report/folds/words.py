@@ -19,7 +19,9 @@ def section(summary: Summary) -> Section | None:
     if not (folds := summary.folds):
         return None
     repeated, first = folds.repeats > 1, folds.table[0].repeat
-    of = plural(folds.count, "fold") + f" in each of {folds.repeats:,} repeats" * repeated
+    of = plural(folds.count, "fold") + (
+        f" in each of {folds.repeats:,} repeats" if repeated else ""
+    )
     said = f"Ranking is the mean over {of}, and its interval is for these fitted models."
     if len(summary.scores) > 1:
         said += " A comparison is of the learners, and allows for their overlapping training sets."
@@ -36,7 +38,7 @@ def _by_fold(folds: Folds) -> dict[str, list[FoldRow]]:
     """Each fold's name, with its row for each score."""
     found: dict[str, list[FoldRow]] = {}
     for row in folds.table:
-        name = row.fold + f" of repeat {row.repeat}" * (folds.repeats > 1)
+        name = row.fold + (f" of repeat {row.repeat}" if folds.repeats > 1 else "")
         found.setdefault(name, []).append(row)
     return found
 
@@ -84,8 +86,8 @@ def findings(summary: Summary) -> Iterator[Finding]:
 def _one_class(names: list[str], absent: str, folds: int) -> Finding:
     named = some(names, _MOST_NAMED)
     message = (
-        f"There are no {absent} in fold{'s' * (len(names) > 1)} {named}, so ranking is the mean "
-        f"over the rest of the {folds:,}. Stratify the folds, or use fewer."
+        f"There are no {absent} in fold{'s' if len(names) > 1 else ''} {named}, so ranking is the "
+        f"mean over the rest of the {folds:,}. Stratify the folds, or use fewer."
     )
     return Finding("one-class-fold", "warning", None, message)
 

@@ -51,4 +51,6 @@ def _name_grades(ax: Axes, names: list[str], column: str) -> None:
     labels = [style.text(short[each], 20) for each in names[::step]]
     upright = len(labels) * (max(map(len, labels)) + 1) > _LETTERS_ACROSS * (1 + (len(names) > 12))
     ax.set_xticks(range(0, len(names), step), labels, rotation=90 * upright)
-    ax.set_xlabel(style.text(f"{column}, safest first" + f" (1 in {step} named)" * (step > 1)))
+    ax.set_xlabel(
+        style.text(f"{column}, safest first" + (f" (1 in {step} named)" if step > 1 else ""))
+    )

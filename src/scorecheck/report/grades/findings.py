@@ -60,9 +60,9 @@ def out_of_order(grades: Grades) -> str:
 def _fails(grades: Grades, correlated: bool) -> str:
     failed, tested = failing(grades), sum(bool(each.light) for each in grades.table)
     return (
-        f"The predicted rate is too low in grade{'s' * (len(failed) > 1)} {with_events(failed)}. "
-        f"That is beyond chance, allowing for {plural(tested, 'grade')}"
-        f"{' and for correlated defaults' * correlated}."
+        f"The predicted rate is too low in grade{'s' if len(failed) > 1 else ''} "
+        f"{with_events(failed)}. That is beyond chance, allowing for {plural(tested, 'grade')}"
+        f"{' and for correlated defaults' if correlated else ''}."
     )
 
 

@@ -53,7 +53,7 @@ def _blocks(summary: Summary, score: str, grades: Grades) -> Iterator[Block]:
         "grades.rates",
         f"Event rate by grade: {score}",
         "Each grade's observed rate with its interval, on a logarithmic axis. A hollow point at "
-        "the bottom has no events." + " A bar is the predicted rate." * predicts,
+        "the bottom has no events." + (" A bar is the predicted rate." if predicts else ""),
         [score],
         wide=len(grades.table) > 12,
     )
@@ -115,11 +115,12 @@ def _in_all(summary: Summary, grades: Grades) -> Iterator[str]:
     test = grades.chi_square
     if not math.isnan(test.statistic):
         caveats = [test.reason] if test.reason else []
-        caveats += ["it takes defaults as uncorrelated"] * bool(summary.options.default_correlation)
+        if summary.options.default_correlation:
+            caveats.append("it takes defaults as uncorrelated")
         yield (
             f"Chi-square over the grades, for errors in either direction: "
             f"{number(test.statistic)} on {count(test.df)} degrees of freedom, "
-            f"{p_is(test.p_value)}" + f" ({'; '.join(caveats)})" * bool(caveats) + "."
+            f"{p_is(test.p_value)}" + (f" ({'; '.join(caveats)})" if caveats else "") + "."
         )
     elif not math.isnan(grades.total.predicted):
         yield f"There is no chi-square: {test.reason}."
@@ -128,6 +129,6 @@ def _in_all(summary: Summary, grades: Grades) -> Iterator[str]:
     yield (
         f"The largest grade, {largest.grade}, holds {percent(largest.share_of_rows)} of the "
         f"rows. Herfindahl's index is {decimal(grades.herfindahl)} by rows"
-        + f" and {decimal(by_value)} by exposure" * (not math.isnan(by_value))
+        + ("" if math.isnan(by_value) else f" and {decimal(by_value)} by exposure")
         + f"; equal grades would give {decimal(1 / len(grades.table))}."
     )

@@ -98,4 +98,4 @@ def _worst_first(
 
 
 def _events(group: Group) -> str:
-    return plural(group.data.events, "event") + ", too small" * standing.too_small(group)
+    return plural(group.data.events, "event") + (", too small" if standing.too_small(group) else "")

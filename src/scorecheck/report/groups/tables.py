@@ -44,11 +44,15 @@ def _quality(summary: Summary, column: str, score: str) -> Table:
         auc = with_interval(result.ranking.auc, decimal)
         if data.undefined:
             auc = "no non-events" if data.events else "no events"
-        row = [name + " (too small)" * standing.too_small(group)]
-        row += [count(data.rows), count(data.events), "* " * ((column, name) in aucs) + auc]
+        row = [name + (" (too small)" if standing.too_small(group) else "")]
+        row += [
+            count(data.rows),
+            count(data.events),
+            ("* " if (column, name) in aucs else "") + auc,
+        ]
         if result.calibration:
             ratio = with_interval(result.calibration.observed_over_expected)
-            row.append("* " * ((column, name) in ratios) + ratio)
+            row.append(("* " if (column, name) in ratios else "") + ratio)
         rows.append(row)
     notes = ["* Differs from the other groups by more than chance."] if aucs | ratios else []
     if any(map(standing.too_small, groups.values())):
@@ -56,7 +60,7 @@ def _quality(summary: Summary, column: str, score: str) -> Table:
     found = {(column, n): each.scores[score].ranking.auc for n, each in groups.items()}
     return Table(
         f"{score} by {column}",
-        [column, "Rows", "Events", "AUC", *["Observed / expected"] * is_probability],
+        [column, "Rows", "Events", "AUC", *(["Observed / expected"] if is_probability else [])],
         rows,
         " ".join(notes),
         urgency=list(standing.urgency(found, "highest", aucs | ratios).values()),
@@ -85,7 +89,10 @@ def _under_a_rule(
     ) -> list[list[str]]:
         rows = {name: [gaps[name, key] for key in _SHOWN_RATES] for name, _ in gaps}
         return [
-            [name, *("* " * each.found + with_interval(part(each), write) for each in row)]
+            [
+                name,
+                *(("* " if each.found else "") + with_interval(part(each), write) for each in row),
+            ]
             for name, row in rows.items()
         ]
 

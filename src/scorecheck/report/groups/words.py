@@ -109,6 +109,6 @@ def _answer(summary: Summary, score: str) -> Iterator[str]:
         yield f"In a new group like these, expect an AUC of {listing(expected)}."
     if small:
         verb, clear = "is" if len(small) == 1 else "are", len(differing.intersection(small))
-        but = f", yet {clear:,} clearly differ{'s' * (clear == 1)}" * bool(clear)
+        but = f", yet {clear:,} clearly differ{'s' if clear == 1 else ''}" if clear else ""
         but = ", yet it clearly differs" if clear and len(small) == 1 else but
         yield f"{plural(len(small), 'group')} {verb} too small to judge{but}."

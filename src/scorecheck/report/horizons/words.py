@@ -116,7 +116,7 @@ def findings(summary: Summary) -> Iterator[Finding]:
     if unreached := found.unreached:
         names = [_name(each.column, each.part) for each in unreached]
         folds = [e for e in unreached if e.column and e.column == summary.options.fold]
-        in_folds = " other than the means over folds" * bool(folds)
+        in_folds = " other than the means over folds" if folds else ""
         yield Finding(
             "heavy-censoring",
             "note",

@@ -72,7 +72,7 @@ def answer(summary: Summary, found: Sequence[Check], unverified: bool) -> str:
     start = f"{capital(name)} {verdict}"
     if verdict == "cannot_tell":
         start = f"Cannot tell whether {name} held"
-    return f"{start}: {_clauses(summary, own)}{', on the recorded labels' * unverified}."
+    return f"{start}: {_clauses(summary, own)}{', on the recorded labels' if unverified else ''}."
 
 
 def _by_rule(found: Sequence[Check]) -> list[tuple[tuple[str, float | None], list[Check]]]:
@@ -95,8 +95,8 @@ def _clause(summary: Summary, check: Check) -> str:
         return f"{said}, where the limit is {other}"
     if math.isnan(mark):
         return f"{said}, and was undefined before"
-    return f"{said}, against {other} before" + " at the same share of rows" * _shared(
-        summary, check
+    return f"{said}, against {other} before" + (
+        " at the same share of rows" if _shared(summary, check) else ""
     )
 
 
@@ -110,7 +110,7 @@ def _writer(check: Check) -> Writer:
 
 def in_points(value: float) -> str:
     """A difference between shares, with its sign."""
-    return "+" * (value > 0) + "-" * (value < 0) + percent(abs(value))
+    return ("+" if value > 0 else "") + ("-" if value < 0 else "") + percent(abs(value))
 
 
 def suffix(rule: str, threshold: float | None) -> str:

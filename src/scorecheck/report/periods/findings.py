@@ -168,7 +168,7 @@ def _beside(summary: Summary, drift: Drift, score: str, change: Change) -> str:
 def _immature(summary: Summary, maturity: Maturity) -> Finding:
     shares = [least_completeness(summary.periods[name]) for name in maturity.immature]
     reach = " to ".join(dict.fromkeys(map(wording.percent, (min(shares), max(shares)))))
-    about = "an estimated " * (maturity.method != "delay")
+    about = "an estimated " if maturity.method != "delay" else ""
     return Finding(
         "immature-period",
         "warning",

@@ -108,7 +108,7 @@ def _keeping(summary: Summary, table: Table, changes: Sequence[Change | NoChange
         for turn in (names.index(each.first) - 0.5, names.index(each.last) + 0.5)
     ]
     urgency = [min(abs(i - turn) for turn in (len(names), *turns)) for i in range(len(names))]
-    urgent = "the newest" + ", and those where a change starts or ends" * bool(turns)
+    urgent = "the newest" + (", and those where a change starts or ends" if turns else "")
     return replace(table, urgency=urgency, urgent=urgent)
 
 
@@ -130,8 +130,10 @@ def _score_drift(summary: Summary, drift: Drift, score: str) -> str:
         return f"{start} cannot tell whether they moved, as {reason}."
     psi = summary.periods[found.largest].scores[score].psi
     if not found.beyond_chance:
-        allowing = ", allowing for the number of comparisons" * any(
-            each.psi.value > each.psi.chance for each in _results(summary, score)
+        allowing = (
+            ", allowing for the number of comparisons"
+            if any(each.psi.value > each.psi.chance for each in _results(summary, score))
+            else ""
         )
         return f"{start} no move from {listed(found.reference)} beyond chance{allowing}."
     value, chance = apart(psi.value, psi.chance, number)
@@ -171,7 +173,7 @@ def _results(summary: Summary, score: str) -> list[PeriodScore]:
 
 
 def _names(summary: Summary) -> list[str]:
-    return [name + "*" * (not each.mature) for name, each in summary.periods.items()]
+    return [name + ("" if each.mature else "*") for name, each in summary.periods.items()]
 
 
 def _any_unverified(summary: Summary) -> bool:
@@ -219,7 +221,7 @@ def _score_table(summary: Summary, drift: Drift, score: str, *, detail: bool) ->
             rows.append([*row, _psi(psi.value), _psi(psi.chance)])
     return Table(
         f"{score} by {drift.every}",
-        ["Period", "AUC", *["Observed / expected"] * calibrated, "PSI", "Chance"],
+        ["Period", "AUC", *(["Observed / expected"] if calibrated else []), "PSI", "Chance"],
         rows,
         f"PSI is how far the scores lie from those of {listed(reference)}. If nothing moved, it "
         f"stays below Chance in about {level * 100:g}% of periods."
@@ -243,12 +245,12 @@ def _alert_tables(summary: Summary, drift: Drift, score: str, *, detail: bool) -
                 wording.count(each.alerts),
                 with_interval(each.precision, percent),
                 with_interval(each.recall, percent),
-                *[percent(each.verified_share)] * verified,
+                *([percent(each.verified_share)] if verified else []),
             ]
             for name, result in zip(_names(summary), results, strict=True)
             for each in [result.alerts[position]]
         ]
-        header = ["Period", "Alerts", "Precision", "Recall", *["Verified"] * verified]
+        header = ["Period", "Alerts", "Precision", "Recall", *(["Verified"] if verified else [])]
         # A threshold that nobody asked for need not lengthen the terminal's report.
         unasked = first.rule == "youden"
         title, note = _alert_rule(summary, drift, first, score)

@@ -64,13 +64,13 @@ def findings(summary: Summary) -> Iterator[Finding]:
             first, others = own[0], [_where(each) for each in own[1:]]
             if len(others) > _MOST_NAMED:
                 others[_MOST_NAMED:] = [f"in {len(others) - _MOST_NAMED} more slices"]
-            recorded = " on recorded labels" * bool(summary.data.unverified_share)
+            recorded = " on recorded labels" if summary.data.unverified_share else ""
             message = (
                 f"{score} {_fault(summary, first)} {_where(first)} ({plural(first.rows, 'row')}"
                 f", {plural(first.events, 'event')}): {_figures(summary, first)}. That is "
                 f"beyond chance{recorded}, allowing for the search."
             )
-            also = f" It also fails {'; '.join(others)}." * bool(others)
+            also = f" It also fails {'; '.join(others)}." if others else ""
             least = min(each.p_value for each in own)
             yield Finding("weak-slice", "warning", score, message + also, p_value=least)
 
@@ -110,7 +110,7 @@ def _answer(summary: Summary, search: Search, score: str) -> str:
         fault = f"{_fault(summary, own[0])} {_where(own[0])}"
         return f"yes, {which} {fault}: {_figures(summary, own[0])}."
     # The first screen has one score's answer beside the findings of all.
-    whose = f" of {score}" * bool(summary.slices)
+    whose = f" of {score}" if summary.slices else ""
     said = (
         f"no weak slice{whose} was found beyond chance in "
         f"{plural(len(search.columns), 'column')}, "
@@ -133,12 +133,14 @@ def _table(summary: Summary, title: str, slices: Sequence[Slice], note: str) -> 
                 count(each.rows),
                 count(each.events),
                 number(each.relative_rate),
-                measure + " *" * (each.rule == "youden" and len(set(rules)) > 1),
+                measure + (" *" if each.rule == "youden" and len(set(rules)) > 1 else ""),
                 with_interval(each.value, write),
                 write(each.rest),
             ]
         )
-    marked = [e + " (*)" * ("Youden" in e and len(set(rules)) > 1) for e in sorted(set(rules))]
+    marked = [
+        e + (" (*)" if "Youden" in e and len(set(rules)) > 1 else "") for e in sorted(set(rules))
+    ]
     note = f"{_RELATIVE} {note}" + (f" Rates are {listing(marked)}." if rules else "")
     header = ["Slice", "Fault", "Rows", "Events", "Relative rate", "Measure", "There", "Elsewhere"]
     return Table(title, header, rows, note)
@@ -151,7 +153,7 @@ def _searched(summary: Summary, search: Search) -> Iterator[str]:
         for kind in ("categories", *kinds)
         if (names := [each.column for each in columns if each.kind == kind])
     ]
-    pairs = ", alone and in pairs" * (len(columns) > 1)
+    pairs = ", alone and in pairs" if len(columns) > 1 else ""
     yield f"The search tried {plural(search.slices, 'slice')}{pairs}: {'; '.join(named)}."
     for each in columns:
         left = {"alone": each.left_out, "in pairs": each.left_out_of_pairs * bool(pairs)}

@@ -65,9 +65,9 @@ def _goal(summary: Summary, rule: Rule) -> str:
         miss = _ratio((1 - rate) / rate)
         return (
             "No costs or limits were given. Youden's threshold has the greatest recall less false "
-            f"positive rate, which here prices a miss at {miss} false alarm{'s' * (miss != '1')}. "
-            "To choose for your own case, give --cost-fp and --cost-fn, or a limit such as "
-            "--recall-at-least."
+            f"positive rate, which here prices a miss at {miss} false "
+            f"alarm{'s' if miss != '1' else ''}. To choose for your own case, give --cost-fp and "
+            "--cost-fn, or a limit such as --recall-at-least."
         )
     goal = f"The aim is {aim(options, rule)}."
     if rule == "cost" and options.value and options.cost_fn and options.loss_rate is None:
@@ -88,7 +88,7 @@ def _about(score: str, choice: Choice) -> Iterator[Block]:
             ["Miss / false alarm", "Threshold", "Alerts", "Caught", "Stated cost"],
             [
                 [
-                    _ratio(row.ratio) + " (stated)" * (row.factor == 1),
+                    _ratio(row.ratio) + (" (stated)" if row.factor == 1 else ""),
                     short(row),
                     *map(count, (row.alerts, row.tp, row.cost)),
                 ]
@@ -141,7 +141,7 @@ def _at(point: CountedCost) -> str:
 def _cost_remarks(costs: Costs) -> Iterator[str]:
     free, least = costs.without_limits, count(costs.least)
     yield (
-        f"The least cost{' within the limits' * bool(free)} is {least}, against "
+        f"The least cost{' within the limits' if free else ''} is {least}, against "
         f"{count(costs.flag_nobody)} for flagging nobody and {count(costs.flag_everybody)} "
         "for flagging everybody."
     )

@@ -42,7 +42,7 @@ def _where(summary: Summary, score: str, at: AtThreshold) -> str:
     if at.rule == "given":
         return flagged_from(summary, score, at.threshold, "At")
     budget = summary.scores[score].budget
-    ties = ", leaving out ties that do not fit" * bool(budget and budget.tie)
+    ties = ", leaving out ties that do not fit" if budget and budget.tie else ""
     named = {"youden": "At Youden's threshold", "top": f"Within the alert budget{ties}"}
     return named.get(at.rule, "At the chosen threshold")
 
@@ -197,7 +197,8 @@ def _limits_in_doubt(at: AtThreshold, options: Options) -> tuple[list[str], list
     ):
         if floor and floor > (promised or 0) and found.low < floor:
             doubts.append(f"{name} could be as low as {apart(found.low, floor, percent)[0]}")
-            ways_out += [f"--guarantee-{name} {floor:g}"] * (floor < 1)
+            if floor < 1:
+                ways_out.append(f"--guarantee-{name} {floor:g}")
     cap, high = options.fpr_at_most, at.false_positive_rate.high
     if cap is not None and at.threshold is not None and high > cap:
         doubts.append(f"the false positive rate could be as high as {apart(high, cap, percent)[0]}")

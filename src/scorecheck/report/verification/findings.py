@@ -48,15 +48,14 @@ def _withheld(summary: Summary, score: str) -> bool:
 
 
 def _not_random(found: shape.Departure) -> str:
-    where = f"{'at or ' * found.inclusive}{found.side} {threshold(found.threshold)}"
+    where = f"{'at or ' if found.inclusive else ''}{found.side} {threshold(found.threshold)}"
     return (
-        f"The audit{' of a zone' * found.within_zone} is no random sample: "
+        f"The audit{' of a zone' if found.within_zone else ''} is no random sample: "
         f"{found.score} is {where} in "
         f"{percent(found.audited_share)} of its rows, but in {percent(found.pool_share)} of "
         "the rows that it stands for. So the missed events and the true recall that it gives may "
         "be far off. Mark only the rows that were drawn at random, each with the same chance."
-        + " If it was drawn zone by zone, give --zones."
-        * (not found.within_zone)
+        + ("" if found.within_zone else " If it was drawn zone by zone, give --zones.")
     )
 
 
@@ -103,7 +102,7 @@ def tipping_sentence(point: shape.TippingPoint) -> str:
     return (
         f"{ahead}; {count(math.ceil(point.events - 1e-9))} among the {hidden} would erase "
         f"that. This hit rate of {percent(point.hit_rate)} is "
-        f"{'not ' * (too_high or not point.plausible)}plausible {beside}"
+        f"{'not ' if too_high or not point.plausible else ''}plausible {beside}"
         f"{by_chance * (too_high and point.plausible)}."
     )
 

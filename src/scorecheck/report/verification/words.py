@@ -152,7 +152,8 @@ def _audit(summary: Summary, verification: Verification) -> Iterator[Block]:
         f"The audit labeled {plural(audit.rows, 'unflagged row')}, a sampling rate of "
         f"{percent(audit.rate)}."
     )
-    note += f" Limits: {audit.missed.method}." * bool(audit.missed.method)
+    if audit.missed.method:
+        note += f" Limits: {audit.missed.method}."
     recalls = [e.verification.true_recall for e in summary.scores.values() if e.verification]
     reasons = dict.fromkeys(e.reason for e in (audit.missed, *recalls) if e and e.reason)
     note += "".join(f" Undefined because {each}." for each in reasons)

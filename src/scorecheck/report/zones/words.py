@@ -114,7 +114,8 @@ def _tables(
         if waiting := sum(each.open for each in audits):
             note += f" Left out: {plural(waiting, 'audited row')} without a label yet."
         yield Table(
-            f"Audit by zone of {score}" + ", if it had been random" * (not _is_random(summary)),
+            f"Audit by zone of {score}"
+            + ("" if _is_random(summary) else ", if it had been random"),
             ["Zone", "Pool", "Audited", "Hits", "At most", "Missed events"],
             [[name, *_audit_row(each)] for name, each in zip(names, audits, strict=True)],
             note,

@@ -103,14 +103,11 @@ def _completed(date_format: str, text: str) -> tuple[str, str | None]:
     clock = CLOCK.search(text)
     if clock is None or re.search("%-?[HIklRTXrcs+]", date_format):
         return date_format, "UTC" if re.search(r"Z$|UTC|GMT", date_format) else None
+    seconds = ":%S%.f" if clock["seconds"] else ""
     pattern = [
         date_format + clock["joint"],
         "%I:%M" if clock["half"] else "%H:%M",
-        f":%S,%{len(clock['fraction'])}f"
-        if clock["fraction"]
-        else ":%S%.f"
-        if clock["seconds"]
-        else "",
+        f":%S,%{len(clock['fraction'])}f" if clock["fraction"] else seconds,
         clock["half"][:-2] + "%p" if clock["half"] else "",
         (clock["gap"] or "") + "%#z" if clock["offset"] else "",
         clock["name"] or "",
