@@ -125,8 +125,29 @@ def test_refusals_give_the_way_out():
     ):
         with pytest.raises(scorecheck.InputError, match=words):
             e.measures(**asked)
+    with pytest.raises(InputError, match="give the groups to evaluate"):
+        evaluate(rows["event"], rows["new"]).measures(by="desk")
     with pytest.raises(InputError, match="only the columns in use"):
         copy.deepcopy(e).measures(by="desk")
     rows["new"] = rows["old"]
     with pytest.raises(InputError, match="rows changed"):
         e.measures(by="desk")
+
+
+def test_classes_have_the_same_table():
+    classes = figures.result("classes by desk")["classes"]
+    e = figures.evaluation("classes by desk")
+    table = e.measures(KEYS, by="desk")
+    assert table.columns[:3] == ["class", "desk", "score"]
+    assert len(table) == 3 * len(classes["big"]["groups"]["desk"]) * 2 * len(KEYS)
+    for row in table.rows(named=True):
+        group = classes[row["class"]]["groups"]["desk"][row["desk"]]
+        assert [row[key] for key in LIMITS] == stated(group, row)
+    by_site = e.measures("auc", by="site").filter(pl.col("class") == "big").drop("class")
+    assert by_site.equals(e["big"].measures("auc", by="site"))
+    own = {
+        name: each[figures.simulated()["site"] == "a"] for name, each in figures.simulated().items()
+    }
+    assert by_site["value"][0] == pytest.approx(
+        evaluate(own["kind"] == "big", own["old_big"]).auc().value
+    )

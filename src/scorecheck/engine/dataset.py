@@ -125,7 +125,13 @@ class Dataset:
             options = self._asked.options
             options = replace(options, by=(*options.by, column), cross=False, baseline_group=())
             layout = replace(self._asked, options=options)
-            self._check_same_rows(source := self._open(layout.fields))
+            try:
+                self._check_same_rows(source := self._open(layout.fields))
+            except InputError as error:  # such as from bare arrays, or a stream that is used up
+                raise InputError(
+                    f"The data could not be read again with {column!r}. {error} Or give the "
+                    "groups to evaluate, in by=."
+                ) from error
             self._regrouped[column] = Dataset(source, layout)
         return self._regrouped[column]
 

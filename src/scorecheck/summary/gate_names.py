@@ -120,7 +120,7 @@ class _Search:
     def lacking(self, matches: list[_Match]) -> Iterator[Path]:
         """A class, group, period or score that lacks what another has must not slip through."""
         held: dict[tuple[Path, Path], dict[str, tuple[_Match, int]]] = defaultdict(dict)
-        for match in (each for each in matches if _PARTIAL.isdisjoint(keys_in(each.path)[-3:-1])):
+        for match in (each for each in matches if _PARTIAL.isdisjoint(keys_in(each.path)[:-1])):
             for at, (name, kind) in enumerate(match.path):
                 if kind in _COVERED and kind not in match.reading.named:
                     outer = tuple(e for e in match.path[:at] if e.kind in (*_COVERED, "column"))
@@ -138,6 +138,8 @@ class _Search:
         rest = min(self._offered, key=len)
         done, offered = self._name.removesuffix(rest), list(self._offered[rest])
         word, _, after = rest.partition(".")
+        if word in offered:
+            return f"Nothing comes after {done + word!r}."
         if near := get_close_matches(word, offered):
             return f"Did you mean {' or '.join(repr(f'{done}{e}.{after}'[:-1]) for e in near)}?"
         return (f"It gets as far as {done[:-1]!r}. " if done else "") + suggest(word, offered)
