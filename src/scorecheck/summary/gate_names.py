@@ -99,7 +99,9 @@ class _Search:
         # The names that were seen, by their kind and whose they are.
         self._members: dict[Path, dict[str, None]] = defaultdict(dict)
         self._scores = _scores_in(summary)
-        self._readings = {(): self._with_score_first((_Reading(self._name),))}
+        self._readings: dict[Path, tuple[_Reading, ...]] = {
+            (): self._with_score_first((_Reading(self._name),))
+        }
         self._offered: dict[str, dict[str, None]] = defaultdict(dict)
         self._advance = cache(self._advanced)
 
