@@ -91,7 +91,7 @@ def evaluate(label: Any, score: Any, *, data: Any = None, **options: Any) -> Eva
     checked = make_options(options)
     whole, inputs = open_rows(data, Layout(label, names, checked))
     flags = flags_of(data, {"label": label, "score": names}, checked)
-    return Evaluation(whole, inputs, open_earlier(whole), flags)
+    return Evaluation(whole, inputs, open_earlier(whole, [whole])[0], flags)
 
 
 def open_rows(data: Any, layout: Layout) -> tuple[View, list[Path]]:

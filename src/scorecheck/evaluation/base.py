@@ -12,7 +12,7 @@ from scorecheck.core.estimate import Estimate
 from scorecheck.design import design_of
 from scorecheck.engine.view import View
 from scorecheck.errors import InputError, suggest
-from scorecheck.evaluation.earlier import Reference
+from scorecheck.evaluation.earlier import Opened, Reference, measured
 from scorecheck.evaluation.frames import stacked
 from scorecheck.evaluation.reporting import Reporting
 from scorecheck.measures.measure import Subject, estimate
@@ -36,7 +36,7 @@ class Questions(Reporting):
         self,
         view: View,
         inputs: Sequence[Path] = (),
-        earlier: Mapping[str, Reference | Earlier] | None = None,
+        earlier: Opened | None = None,
         flags: Mapping[str, Any] | None = None,
     ) -> None:
         self._flags = flags
@@ -96,8 +96,7 @@ class Questions(Reporting):
 
     @cached_property
     def _earlier(self) -> dict[str, Earlier]:
-        opened = self._opened.items()
-        return {kind: e.measured() if isinstance(e, Reference) else e for kind, e in opened}
+        return measured([self._opened])[0]
 
     def _draw(self, drawing: str, score: str | None, ax: "Axes | None", **given: Any) -> "Axes":
         """Draw a chart of the report for one score, or for all."""

@@ -15,7 +15,7 @@ from scorecheck.errors import InputError, suggest
 from scorecheck.evaluation import Evaluation, open_rows
 from scorecheck.evaluation.arguments import Arguments, with_every_option
 from scorecheck.evaluation.class_arguments import check_labels, class_flags, lay_out
-from scorecheck.evaluation.earlier import measured_together, open_for_classes
+from scorecheck.evaluation.earlier import measured, open_earlier
 from scorecheck.evaluation.frames import stacked
 from scorecheck.evaluation.groups import warned
 from scorecheck.evaluation.measure_table import MeasureTable
@@ -53,8 +53,8 @@ class ClassEvaluations(MeasureTable, Reporting, Mapping[str, Evaluation]):
         views = {each.own: View(each, each.layout.options) for each in parts}
         judged = self._answer(gather_all(map(judged_rows, views.values())))
         self._classes = Classes(whole, dict(zip(views, judged, strict=True)), models)
-        earlier = open_for_classes(whole, views, judged)
-        self._each = {own.name: Evaluation(e, inputs, earlier[own]) for own, e in views.items()}
+        earlier = zip(views.items(), open_earlier(whole, [*views.values()]), strict=True)
+        self._each = {own.name: Evaluation(view, inputs, e) for (own, view), e in earlier}
         self._inputs = next(iter(self._each.values()))._inputs
 
     def __getitem__(self, name: object) -> Evaluation:
@@ -160,7 +160,7 @@ class ClassEvaluations(MeasureTable, Reporting, Mapping[str, Evaluation]):
     def _summary(self) -> "ClassSummary":
         from scorecheck.summary.build import summarize_classes
 
-        earlier = measured_together({name: each._opened for name, each in self._each.items()})
+        earlier = dict(zip(self, measured([each._opened for each in self.values()]), strict=True))
         found = self._answer(summarize_classes(self._classes, earlier))
         for name, each in self._each.items():
             vars(each).update(_summary=found.classes[name], _earlier=earlier[name])

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, TypeAlias, cast
 
 from scorecheck.core.values import counterparts
 from scorecheck.engine.classes import ClassDataset
@@ -22,7 +22,6 @@ from scorecheck.questions.earlier.sample import Earlier, from_rows
 from scorecheck.questions.earlier.saved import from_saved
 from scorecheck.questions.periods.maturity import judged_rows
 from scorecheck.reduce.batch import Field
-from scorecheck.reduce.classes import OneClass
 from scorecheck.reduce.layout import Layout
 from scorecheck.sources import fetched, files_of, open_source
 from scorecheck.sources.databases import database_kind
@@ -42,77 +41,57 @@ class Reference:
     later_rows: BudgetRows
     inputs: list[Path]  # its files, or those that a query read for it
 
-    def plan(self) -> Plan[Earlier]:
-        return from_rows(self.name, self.view, self.later_rows, labeled=self.labeled)
 
-    def measured(self) -> Earlier:
-        with _naming(self.name):
-            return self.view.dataset.planner.answer(self.plan())
+Opened: TypeAlias = dict[str, Reference | Earlier]
 
 
-def open_earlier(whole: View) -> dict[str, Reference | Earlier]:
+def open_earlier(whole: View, views: Sequence[View]) -> list[Opened]:
+    """The earlier samples of each of ``views``: those of the classes, or else ``whole`` alone."""
     options, answer = whole.options, whole.dataset.planner.answer
-    found: dict[str, Reference | Earlier] = {}
+    found: list[Opened] = [{} for _ in views]
     if options.reference is None and options.previous is None:
         return found
-    rows = answer(rows_per_budget(answer(judged_rows(whole))))
+    sizes = answer(gather_all(map(rows_per_budget, answer(gather_all(map(judged_rows, views))))))
     if options.reference is not None:
         name = str(options.reference)
         with _naming(name):
             data = _fetched(options)
             dataset, labeled = _open(data, whole.dataset)
-        view = View(dataset, dataset.layout.options)
-        found["reference"] = Reference(name, view, labeled, rows, files_of(data))
-    if options.previous is not None:
-        name = str(options.previous)
-        found["previous"] = from_saved(name, _load(name, as_given(options.previous)), whole, rows)
-    return found
-
-
-def open_for_classes(
-    whole: View, views: Mapping[OneClass, View], judged: Sequence[View]
-) -> dict[OneClass, dict[str, Reference | Earlier]]:
-    options = whole.options
-    found: dict[OneClass, dict[str, Reference | Earlier]] = {own: {} for own in views}
-    if options.reference is None and options.previous is None:
-        return found
-    sizes = whole.dataset.planner.answer(gather_all(map(rows_per_budget, judged)))
-    rows = dict(zip(views, sizes, strict=True))
-    if options.reference is not None:
-        name = str(options.reference)
-        with _naming(name):
-            data = _fetched(options)
-            dataset, labeled = _open(data, whole.dataset)
-        for own, there in zip(views, dataset.layout.classes, strict=True):
-            part = ClassDataset(dataset, there)
+        parts: list[Dataset] = [ClassDataset(dataset, each) for each in dataset.layout.classes]
+        for own, part, rows in zip(found, parts or [dataset], sizes, strict=True):
             view = View(part, part.layout.options)
-            found[own]["reference"] = Reference(name, view, labeled, rows[own], files_of(data))
+            own["reference"] = Reference(name, view, labeled, rows, files_of(data))
     if options.previous is not None:
         name = str(options.previous)
-        saved = _load(name, as_given(options.previous)).get("classes")
-        saved = saved if isinstance(saved, Mapping) else {}
-        names = counterparts((own.name for own in views), saved)
-        for own, view in views.items():
-            if own.name not in names:
-                raise InputError(f"{spell_option('previous')}: {name} has no class {own.name!r}.")
-            found[own]["previous"] = from_saved(name, saved[names[own.name]], view, rows[own])
+        results = _by_class(name, _load(name, as_given(options.previous)), whole.dataset.layout)
+        for own, saved, view, rows in zip(found, results, views, sizes, strict=True):
+            own["previous"] = from_saved(name, saved, view, rows)
     return found
 
 
-def measured_together(
-    opened: Mapping[str, Mapping[str, Reference | Earlier]],
-) -> dict[str, dict[str, Earlier]]:
-    """Each class's earlier samples, in shared readings of the reference."""
+def _by_class(name: str, saved: Mapping[str, Any], layout: Layout) -> list[Any]:
+    if not (wanted := [each.name for each in layout.classes]):
+        return [saved]
+    classes = saved["classes"] if isinstance(saved.get("classes"), Mapping) else {}
+    names = counterparts(wanted, classes)
+    if lacking := [each for each in wanted if each not in names]:
+        raise InputError(f"{spell_option('previous')}: {name} has no class {lacking[0]!r}.")
+    return [classes[names[each]] for each in wanted]
+
+
+def measured(opened: Sequence[Opened]) -> list[dict[str, Earlier]]:
+    """Several classes share their readings of the reference."""
 
     def plan(each: Reference | Earlier) -> Plan[Earlier]:
-        return each.plan() if isinstance(each, Reference) else given(each)
+        if not isinstance(each, Reference):
+            return given(each)
+        return from_rows(each.name, each.view, each.later_rows, labeled=each.labeled)
 
-    first = next(iter(opened.values())).get("reference")
-    if not isinstance(first, Reference):
-        return cast(dict[str, dict[str, Earlier]], opened)
-    plans = {name: gather_by({k: plan(e) for k, e in own.items()}) for name, own in opened.items()}
+    if not isinstance(first := opened[0].get("reference"), Reference):
+        return cast(list[dict[str, Earlier]], opened)
+    plans = [gather_by({kind: plan(each) for kind, each in own.items()}) for own in opened]
     with _naming(first.name):
-        return first.view.dataset.planner.answer(gather_by(plans))
+        return first.view.dataset.planner.answer(gather_all(plans))
 
 
 @contextmanager

@@ -18,7 +18,17 @@ from scorecheck.questions.zones.sample_size import audit_size
 
 @dataclass(frozen=True)
 class SampleSize(Result, shown=("goal", "events", "nonevents", "power")):
-    """What one goal takes. The counts are not rounded; ``power`` is None for a precision."""
+    """What one goal takes.
+
+    Attributes
+    ----------
+    goal
+        In words.
+    events, nonevents
+        The numbers needed, not rounded.
+    power
+        None for a goal of precision.
+    """
 
     goal: str
     events: float
@@ -43,22 +53,42 @@ def plan(
 ) -> dict[str, SampleSize]:
     """The events needed for each goal given, from assumptions or from a pilot evaluation.
 
-    Assumptions: the model's ``auc``, the event rate ``prevalence``, and for a gain the
-    ``correlation`` between the two models' AUC estimates (default 0.5). A pilot supplies all three
-    with its own weights and clusters; its first score is the baseline and its last the challenger.
+    Parameters
+    ----------
+    pilot
+        An evaluation that supplies the next three, with its own weights and clusters. Its first
+        score is the baseline and its last the challenger.
+    auc, prevalence
+        The model's AUC and the event rate, as you expect them.
+    correlation
+        Between the two models' AUC estimates, for a gain (default 0.5).
+    width
+        A goal: an AUC interval this wide.
+    gain
+        A goal: detect this gain in AUC.
+    power
+        Default 0.8. Without ``gain`` it is for beating chance, or for the gain that a pilot of two
+        scores shows.
+    events
+        In place of ``power``, to get the power that so many events have.
+    ratio_within
+        A goal: pin observed over expected to within this factor (Riley and others 2021).
+    miss_rate_below
+        A goal: audit enough rows to show, with the one-sided exact limit, that fewer than this
+        share are events. It needs no assumptions if the audit is to find none. The result's
+        ``events`` is the most hits that it may find, and ``events + nonevents`` the rows to audit.
+    miss_rate
+        The share that you expect, at which the audit succeeds with ``power``.
+    confidence_level
+        Of the intervals and tests.
 
-    Goals, under the keys of the result:
+    Returns
+    -------
+    dict
+        A ``SampleSize`` under each goal: "width", "gain", "ratio_within" and "miss_rate_below".
 
-    - "width": an AUC interval this wide.
-    - "gain": detect this gain in AUC with ``power`` (default 0.8). Without ``gain``, ``power``
-      is for beating chance, or for the gain that a pilot of two scores shows. Give ``events``
-      instead of ``power`` to get the power that so many events have.
-    - "ratio_within": pin observed over expected to within this factor (Riley and others 2021).
-    - "miss_rate_below": audit enough rows to show, with the one-sided exact limit, that fewer than
-      this share are events. It needs no assumptions if the audit is to find none. Give the
-      ``miss_rate`` that you expect, and it succeeds with ``power``. ``events`` is then the most
-      hits that it may find, and ``events + nonevents`` the rows to audit.
-
+    Examples
+    --------
     >>> plan(miss_rate_below=0.01)["miss_rate_below"].nonevents
     299
     >>> round(plan(auc=0.8, prevalence=0.01, width=0.1)["width"].events)

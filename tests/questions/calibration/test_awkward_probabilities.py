@@ -1,6 +1,7 @@
 """Small inputs on which calibration tools have gone wrong."""
 
 import math
+import re
 
 import numpy as np
 import pytest
@@ -86,7 +87,8 @@ def test_certain_and_wrong():
 )
 def test_other_scales_are_never_guessed(scores, words):
     evaluation = evaluate([1, 0, 1, 0], scores)
-    for question in (evaluation.brier, evaluation.bands, evaluation.plot_calibration):
+    assert re.search(words, evaluation.brier().reason)
+    for question in (evaluation.calibration, evaluation.bands, evaluation.plot_calibration):
         with pytest.raises(InputError, match=words):
             question()
     summary = evaluation.to_dict()

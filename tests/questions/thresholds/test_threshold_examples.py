@@ -110,6 +110,7 @@ def test_table_of_every_threshold(y, s, count, table):
     assert found["precision"][0] is None
     for row in found.iter_rows(named=True):
         at = evaluation.at_threshold(row.pop("threshold"))
+        row = {key: math.nan if each is None else each for key, each in row.items()}
         assert row == pytest.approx({key: float(getattr(at, key)) for key in row}, nan_ok=True)
     json.dumps(evaluation.to_dict(), allow_nan=False)
 
