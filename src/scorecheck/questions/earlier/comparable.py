@@ -1,8 +1,8 @@
 """Which options make a saved result a different question, and for which figures."""
 
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict
 from pathlib import PureWindowsPath
 from typing import Any
 
@@ -12,6 +12,7 @@ from scorecheck.core.values import counterparts, label_of
 from scorecheck.engine.view import View
 from scorecheck.options import OPTIONS
 from scorecheck.questions.earlier.sample import AT_THRESHOLDS, OF_PROBABILITIES, OF_RANKING
+from scorecheck.questions.earlier.shape import Unlike
 from scorecheck.reduce.batch import Selected
 from scorecheck.reduce.labels import event_label
 
@@ -50,20 +51,11 @@ _IN_SQL = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Unlike:
-    """An option that differs, and the figures of ``scores`` that it keeps from being compared."""
-
-    option: str
-    before: Any
-    now: Any
-    figures: tuple[str, ...]
-    scores: list[str]
-
-    @property
-    def reason(self) -> str:
-        flag = "--" + self.option.replace("_", "-")
-        return f"{flag} was {_in_words(self.before)} and is {_in_words(self.now)} now"
+def differing(
+    option: str, before: Any, now: Any, figures: Sequence[str], scores: Sequence[str]
+) -> Unlike:
+    reason = f"--{option.replace('_', '-')} was {_in_words(before)} and is {_in_words(now)} now"
+    return Unlike(option, before, now, figures, scores, reason)
 
 
 def _in_words(value: Any) -> str:
@@ -95,14 +87,14 @@ def unlike(saved: Mapping[str, Any], view: View, names: Mapping[str, str]) -> It
         if _is_routine(option, *pair, saved["data"], view):
             figures = ()
         if scores and _differ(option, *pair):
-            yield Unlike(option, *pair, figures, scores)
+            yield differing(option, *pair, figures, scores)
     if (
         before["case"]
         and now["case"]
         and (before["per"] or before["every"]) != view.options.case_period
     ):
         option = "per" if before["per"] != now["per"] else "every"  # it changes what a case is
-        yield Unlike(option, before[option], now[option], _EVERYTHING, list(names))
+        yield differing(option, before[option], now[option], _EVERYTHING, list(names))
 
 
 def _any_censored(data: Mapping[str, Any]) -> bool:

@@ -10,8 +10,7 @@ from scorecheck.design.intervals import critical_value
 from scorecheck.engine.view import View
 from scorecheck.errors import InputError, spell_option
 from scorecheck.questions.budgets.rules import SAME_SHARE, AlertRule, BudgetRows
-from scorecheck.questions.earlier import shape
-from scorecheck.questions.earlier.comparable import Unlike, unlike
+from scorecheck.questions.earlier.comparable import differing, unlike
 from scorecheck.questions.earlier.sample import (
     OF_RANKING,
     Asked,
@@ -21,6 +20,7 @@ from scorecheck.questions.earlier.sample import (
     everything_asked,
     sum_of_weights,
 )
+from scorecheck.questions.earlier.shape import Unlike
 from scorecheck.questions.earlier.shares import Shares
 from scorecheck.questions.thresholds.choice import choose_rule
 from scorecheck.questions.thresholds.shape import Choice, Rule
@@ -57,15 +57,14 @@ def _read(source: str, saved: Saved, view: View, rows: BudgetRows) -> Earlier:
             scores[score] = _score(saved["scores"][names[score]], data, own, view, rows)
         else:
             scores[score] = _absent(view, f"it has no score named {score!r}")
-    differences += [Unlike("score", b, a, (), [a]) for a, b in names.items() if a != b]
+    differences += [differing("score", b, a, (), [a]) for a, b in names.items() if a != b]
     today = {name: score for score, name in names.items()}
     findings = [
         (str(each["code"]), today.get(each["score"]))
         for each in saved["findings"]
         if each["score"] in (None, *today)
     ]
-    stated = [shape.Unlike(**vars(each), reason=each.reason) for each in differences]
-    return Earlier(source, data, scores, stated, findings)
+    return Earlier(source, data, scores, differences, findings)
 
 
 def _names(source: str, before: list[str], now: list[str]) -> dict[str, str]:
