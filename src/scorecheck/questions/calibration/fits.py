@@ -66,9 +66,8 @@ class _Fitted(Measure):
         grid, line = await gather(clipped_grid(view, subject.score), _line(view, subject.score))
         design, fitted, left_out = design_of(view), line[self.key], None
         if (certain := float(grid.certain.sum())) and not await view.absent_class():
-            rows = (
-                f"{count(certain)} {'weighted ' * (not design.unweighted)}row{'s' * (certain != 1)}"
-            )
+            noun = "row" if design.unweighted else "weighted row"
+            rows = f"{count(certain)} {noun}{'s' if certain != 1 else ''}"
             left_out = (
                 f"leaves out {rows} with a probability of 0 or 1, whose log-odds are infinite"
             )
