@@ -7,13 +7,28 @@ from scorecheck.core.result import Result
 from scorecheck.errors import InputError, spell_option
 from scorecheck.evaluation import Evaluation
 from scorecheck.options.checks import check_range
-from scorecheck.questions.ranking.sample_size import Effect, binormal_variance, events_for_precision
+from scorecheck.questions.ranking.sample_size import (
+    Effect,
+    TwoAreas,
+    binormal_variance,
+    events_for_precision,
+)
 from scorecheck.questions.zones.sample_size import audit_size
 
 
 @dataclass(frozen=True)
 class SampleSize(Result, shown=("goal", "events", "nonevents", "power")):
-    """What one goal takes. The counts are not rounded; ``power`` is None for a precision."""
+    """What one goal takes.
+
+    Attributes
+    ----------
+    goal
+        In words.
+    events, nonevents
+        The numbers needed, not rounded.
+    power
+        None for a goal of precision.
+    """
 
     goal: str
     events: float
@@ -38,22 +53,42 @@ def plan(
 ) -> dict[str, SampleSize]:
     """The events needed for each goal given, from assumptions or from a pilot evaluation.
 
-    Assumptions: the model's ``auc``, the event rate ``prevalence``, and for a gain the
-    ``correlation`` between the two models' AUC estimates (default 0.5). A pilot supplies all three
-    with its own weights and clusters; its first score is the baseline and its last the challenger.
+    Parameters
+    ----------
+    pilot
+        An evaluation that supplies the next three, with its own weights and clusters. Its first
+        score is the baseline and its last the challenger.
+    auc, prevalence
+        The model's AUC and the event rate, as you expect them.
+    correlation
+        Between the two models' AUC estimates, for a gain (default 0.5).
+    width
+        A goal: an AUC interval this wide.
+    gain
+        A goal: detect this gain in AUC.
+    power
+        Default 0.8. Without ``gain`` it is for beating chance, or for the gain that a pilot of two
+        scores shows.
+    events
+        In place of ``power``, to get the power that so many events have.
+    ratio_within
+        A goal: pin observed over expected to within this factor (Riley and others 2021).
+    miss_rate_below
+        A goal: audit enough rows to show, with the one-sided exact limit, that fewer than this
+        share are events. It needs no assumptions if the audit is to find none. The result's
+        ``events`` is the most hits that it may find, and ``events + nonevents`` the rows to audit.
+    miss_rate
+        The share that you expect, at which the audit succeeds with ``power``.
+    confidence_level
+        Of the intervals and tests.
 
-    Goals, under the keys of the result:
+    Returns
+    -------
+    dict
+        A ``SampleSize`` under each goal: "width", "gain", "ratio_within" and "miss_rate_below".
 
-    - "width": an AUC interval this wide.
-    - "gain": detect this gain in AUC with ``power`` (default 0.8). Without ``gain``, ``power``
-      is for beating chance, or for the gain that a pilot of two scores shows. Give ``events``
-      instead of ``power`` to get the power that so many events have.
-    - "ratio_within": pin observed over expected to within this factor (Riley and others 2021).
-    - "miss_rate_below": audit enough rows to show, with the one-sided exact limit, that fewer than
-      this share are events. It needs no assumptions if the audit is to find none. Give the
-      ``miss_rate`` that you expect, and it succeeds with ``power``. ``events`` is then the most
-      hits that it may find, and ``events + nonevents`` the rows to audit.
-
+    Examples
+    --------
     >>> plan(miss_rate_below=0.01)["miss_rate_below"].nonevents
     299
     >>> round(plan(auc=0.8, prevalence=0.01, width=0.1)["width"].events)
@@ -154,7 +189,8 @@ class _Assumed:
             return _over_chance(self.auc, self.auc_variance(), self.nonevents_per_event)
         old, new = self.auc_variance(), self.auc_variance(gain)
         variance = old + new - 2 * self.correlation * math.sqrt(old * new)
-        return _gain(gain, 2 * old * (1 - self.correlation), variance)
+        both = TwoAreas((self.auc, self.auc + gain), (old, new), (self.nonevents_per_event, 1.0))
+        return _gain(gain, 2 * old * (1 - self.correlation), variance, both)
 
 
 class _Piloted:
@@ -164,6 +200,10 @@ class _Piloted:
         totals = pilot._answer(pilot._view.totals())
         self.pilot, self.scores, self.events = pilot, pilot._view.scores, totals.events.rows
         self.nonevents_per_event = totals.nonevents.rows / max(self.events, 1)
+        self.sizes = (
+            totals.nonevents.effective_rows / max(self.events, 1),
+            totals.events.effective_rows / max(self.events, 1),
+        )
 
     def _per_event(self, se: float, reason: str | None) -> float:
         if not se > 0:
@@ -187,13 +227,23 @@ class _Piloted:
         found = self.pilot.compare(self.scores[-1], self.scores[0])
         variance = self._per_event(found.difference.se, found.reason)
         if gain is not None:
-            return _gain(gain, variance, variance)  # the test uses the variance that it measures
+            # The test uses the variance that it measures.
+            return _gain(gain, variance, variance, self._two_areas())
         # As in pROC: without a gain, both models would vary as the baseline does.
         old = self.pilot.auc(self.scores[0]).se ** 2 * self.events
         null_variance = variance + old - self.auc_variance()
-        return _gain(
-            found.difference.value, null_variance if null_variance > 0 else variance, variance
+        null_variance = null_variance if null_variance > 0 else variance
+        return _gain(found.difference.value, null_variance, variance, self._two_areas())
+
+    def _two_areas(self) -> TwoAreas | None:
+        """None where the pilot's comparison is a normal test, or one score has no variation."""
+        lower, higher = sorted(
+            (self.pilot.auc(self.scores[at]) for at in (0, -1)), key=lambda each: each.value
         )
+        if self.pilot._view.options.method != "pseudo-event" or not lower.se * higher.se > 0:
+            return None
+        variances = lower.se**2 * self.events, higher.se**2 * self.events
+        return TwoAreas((lower.value, higher.value), variances, self.sizes)
 
 
 def _over_chance(auc: float, variance: float, nonevents_per_event: float) -> tuple[str, Effect]:
@@ -203,8 +253,10 @@ def _over_chance(auc: float, variance: float, nonevents_per_event: float) -> tup
     return f"showing that an AUC of {auc:.3g} beats chance", effect
 
 
-def _gain(size: float, null_variance: float, variance: float) -> tuple[str, Effect]:
+def _gain(
+    size: float, null_variance: float, variance: float, between: TwoAreas | None
+) -> tuple[str, Effect]:
     if size == 0:
         raise InputError(f"The pilot's AUCs are equal; give the {spell_option('gain')} to detect.")
     goal = f"detecting an AUC {'gain' if size > 0 else 'loss'} of {abs(size):.3g}"
-    return goal, Effect(abs(size), null_variance, variance)
+    return goal, Effect(abs(size), null_variance, variance, between)
