@@ -118,3 +118,13 @@ def test_no_other_page_lists_json_keys():
         if word in keys
     }
     assert found == set()
+
+
+@pytest.mark.parametrize("command", ["report", "demo", "recalibrate", "apply", "plan", "worklist"])
+def test_the_reference_has_every_flag(command, run):
+    def flags(text):
+        return set(re.findall(r"--(?:no-)?([a-z][a-z-]+)", text))
+
+    offered = flags(run(command, "--help")[1])
+    assert len(offered) > 3
+    assert offered <= flags(reference.PAGE.read_text())
