@@ -43,10 +43,12 @@ async def _alerts(whole: View, group: View, score: str) -> list[GroupAlerts]:
     async def under(rule: AlertRule) -> GroupAlerts:
         matrix = await matrix_in(group, score, rule, whole)
         others: tuple[Rate, ...] = ("alert_rate", "pass_rate", "false_positive_rate")
-        found, rates = await gather(
+        found, (flagged, passed, false) = await gather(
             alerts_in(group, score, rule, whole),
-            gather_by({key: RATES[key].of(group, matrix) for key in others}),
+            gather_all(RATES[key].of(group, matrix) for key in others),
         )
-        return GroupAlerts(**(vars(found) | rates))
+        return GroupAlerts(
+            **vars(found), alert_rate=flagged, pass_rate=passed, false_positive_rate=false
+        )
 
     return await gather_all(map(under, await rules_in_force(whole, score)))
