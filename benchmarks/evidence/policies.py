@@ -135,7 +135,7 @@ def three_cuts(rng, by_pool, squares):
 
 
 def regret(run):
-    draws, rows, means = run.draws(200), [], []
+    draws, rows, means = run.draws(100), [], []
     for name, population in POPULATIONS.items():
         costs, of_sizes = [population.costs(each) for each in MISSES], []
         for events in SIZES:
@@ -320,7 +320,7 @@ SCORES = {
 
 
 def amounts(run):
-    draws, rows, costs = run.draws(100), [], Costs(alert=25, value_lost=1)
+    draws, rows, costs = run.draws(60), [], Costs(alert=25, value_lost=1)
 
     def draw(rng, size, spread, scored):
         event = rng.random(size) < 0.05
