@@ -12,15 +12,28 @@ from scorecheck.options.checks import (
     between,
     check_range,
     parsed_score,
+    sql,
     whole,
 )
-from scorecheck.options.declared import Accepts, option, options_class
+from scorecheck.options.declared import Accepts, Several, option, options_class
+
+_MOST_RULES = 63  # each is a bit of one integer
 
 
 def _checked_thresholds(name: str, given: Any) -> tuple[float, ...]:
     for each in (thresholds := as_tuple(given)):
         check_range(name, math.nan if each is None else each, -math.inf, math.inf, "[]")
     return thresholds
+
+
+def _checked_rules(name: str, given: Any) -> tuple[str, ...]:
+    rules = tuple(dict.fromkeys(sql(name, each) for each in as_tuple(given)))
+    if len(rules) > _MOST_RULES:
+        raise InputError(
+            f"{spell_option(name)} takes at most {_MOST_RULES} rules, not {len(rules)}. Join some "
+            "with OR."
+        )
+    return rules
 
 
 def _checked_range(_: str, given: Any) -> tuple[float, float]:
@@ -43,6 +56,12 @@ class DecisionOptions:
         (),
         check=_checked_thresholds,
         from_flag=lambda words: list(map(parsed_score, words)),
+    )
+    current: Several = option(
+        "What is flagged today: a column of 0 and 1, or a SQL condition such as \"amount > 5000\". "
+        "Repeatable, and a row is flagged if any holds.",
+        (),
+        check=_checked_rules,
     )
     cost_fp: float | None = option(
         "The cost of one false alarm.",
