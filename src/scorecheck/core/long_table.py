@@ -27,6 +27,7 @@ _NAMES = ("column", "group", "repeat", "fold", "grade", "score", "rule", "thresh
 _ROWS_NAMED_BY = {
     "comparisons": ("class", *_NAMES),
     "checks": (*_NAMES, "baseline", "top"),
+    "policies": ("number",),
     "gain": ("share",),
     "by_ratio": ("factor",),
     "mistakes": ("class", "taken_for"),

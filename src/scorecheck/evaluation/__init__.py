@@ -18,6 +18,7 @@ from scorecheck.evaluation.groups import GroupQuestions
 from scorecheck.evaluation.measure_table import MeasureTable
 from scorecheck.evaluation.measures import MeasureQuestions
 from scorecheck.evaluation.periods import PeriodQuestions
+from scorecheck.evaluation.policies import PolicyTable
 from scorecheck.evaluation.ranking import RankingQuestions
 from scorecheck.evaluation.verification import VerificationQuestions
 from scorecheck.options import make_options
@@ -35,6 +36,7 @@ class Evaluation(
     RecalibrationQuestions,
     GradeQuestions,
     DecisionQuestions,
+    PolicyTable,
     GroupQuestions,
     PeriodQuestions,
     VerificationQuestions,

@@ -19,6 +19,7 @@ from scorecheck.questions.folds.shape import Folds
 from scorecheck.questions.grades.shape import Grades
 from scorecheck.questions.groups.shape import GroupAlerts, GroupDifference, GroupGap, PooledEstimate
 from scorecheck.questions.periods.shape import Drift, Maturity, Split, Stability
+from scorecheck.questions.policies.shape import PricedPolicy
 from scorecheck.questions.ranking.shape import Ranking
 from scorecheck.questions.recalibration.shape import MiscalibrationCost
 from scorecheck.questions.slices.shape import Search, Slice
@@ -100,6 +101,9 @@ class Summary(Result):
     data: Data
     scores: dict[str, Score]
     comparisons: Sequence[Comparison]
+    policy: PricedPolicy | None
+    policies: Sequence[PricedPolicy]
+    policy_reason: str | None
     verification: Verification | None
     groups: dict[str, dict[str, Group]]
     group_differences: Sequence[GroupDifference]

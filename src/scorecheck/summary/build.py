@@ -17,6 +17,7 @@ from scorecheck.questions.earlier.sample import Earlier
 from scorecheck.questions.folds import summary as folds
 from scorecheck.questions.groups import summary as groups
 from scorecheck.questions.periods import summary as periods
+from scorecheck.questions.policies import summary as policies
 from scorecheck.questions.shape import Summary
 from scorecheck.questions.slices import summary as slices
 from scorecheck.questions.verification import summary as verification
@@ -27,7 +28,7 @@ from scorecheck.version import SCHEMA, __version__
 
 async def summarize(whole: View, judged: View, samples: Mapping[str, Earlier]) -> Summary:
     """``judged`` is ``whole`` without the periods whose labels are not yet complete."""
-    ((rows, results), compared, verified, folded), parts, bands = await gather(
+    ((rows, results), compared, verified, folded), parts, bands, advice = await gather(
         gather(
             scores.describe(judged, drawn=True),
             comparisons.describe_overall(judged),
@@ -41,15 +42,20 @@ async def summarize(whole: View, judged: View, samples: Mapping[str, Earlier]) -
             earlier.describe_overall(judged, samples),
         ),
         earlier.score_bands(judged),
+        policies.describe_overall(judged),
     )
     (grouped, differences, gaps, pooled), (weak, search), over_time, since = parts
     by_period, drift, split, maturity = over_time
+    policy, candidates, why_none = advice
     summary = Summary(
         schema=SCHEMA,
         version=__version__,
         data=data.with_input(rows, whole),
         scores={name: replace(each, score_bands=bands[name]) for name, each in results.items()},
         comparisons=compared,
+        policy=policy,
+        policies=candidates,
+        policy_reason=why_none,
         verification=verified,
         folds=folded,
         groups=grouped,

@@ -11,7 +11,6 @@ from scorecheck.questions.policies.expected_loss import expected_gain, risk_of
 from scorecheck.questions.policies.flagging import ExpectedLoss
 from scorecheck.questions.policies.pricing import compare, outlook
 from scorecheck.questions.thresholds.goal import Costs, Goal
-from scorecheck.reduce.partitions import by_columns
 
 COSTS = {"cost_fp": 1, "cost_fn": 10}
 
@@ -252,7 +251,7 @@ def test_groups_and_given_policies_are_priced_but_not_advised(aim):
     data["g"] = np.where(data["c"] < 15, "a", "b")
     data["s"] += 3 * (data["g"] == "b")
     perfect = Given("budget", "s", lambda rows: rows.event)
-    extras = {"groups": (by_columns(("g",)), ["a", "b"]), "given": [perfect]}
+    extras = {"groups": {"g": ["a", "b"]}, "given": [perfect]}
     found = Advice(data, by="g", extras=extras, **aim)
     low, high = found.thresholds("by_group")
     flagged = data["s"] >= np.where(data["g"] == "a", low, high)

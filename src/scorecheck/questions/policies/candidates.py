@@ -1,6 +1,6 @@
 """From rows to the candidates for a goal. One reading follows those that make the tallies."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -19,7 +19,7 @@ from scorecheck.questions.recalibration.maps import Map
 from scorecheck.questions.thresholds.goal import Costs, Goal, Outcomes, optima
 from scorecheck.reduce.axis import Axis
 from scorecheck.reduce.cuts import Cuts
-from scorecheck.reduce.partitions import Partition
+from scorecheck.reduce.partitions import Partition, by_columns
 from scorecheck.reduce.passes import Bins, Pass
 from scorecheck.reduce.rows import Rows
 from scorecheck.reduce.tally import Tally, from_the_top
@@ -30,22 +30,25 @@ _ENOUGH_TO_TEST = 10_000  # events, with which a gain worth having shows in the 
 
 @dataclass(frozen=True)
 class Given:
-    """A policy to price as it stands, such as a budget or the user's threshold."""
+    """A policy to price as it stands, such as a budget or the user's threshold. ``cells`` numbers
+    the rows, and ``chances`` gives each number's chance of an alert."""
 
     kind: Kind
     score: str | None
-    flags: Flags
+    cells: Callable[[Rows], Array]
+    chances: tuple[float, ...] = (0.0, 1.0)
 
 
 @dataclass(frozen=True, eq=False)
 class Entry:
-    """A candidate, and what it takes to run it: the ``cuts`` between its cells, the ``groups`` that
-    are its parts, or the ``risk`` of a rule of expected loss, a number where it uses no score."""
+    """A candidate, and what it takes to run it: the ``cuts`` between its cells, the ``groups`` of
+    ``by``, or the ``risk`` of a rule of expected loss, a number where it uses no score."""
 
     candidate: Candidate
     cuts: Cuts | None = None
     groups: Sequence[str] = ()
     risk: Map | float | None = None
+    by: str | None = None
 
     def threshold(self, axis: Axis, position: int) -> float | None:
         """A position in the user's terms. It is infinite for every row, and None for none."""
@@ -61,27 +64,27 @@ async def candidates_for(
     goal: Goal,
     *,
     current: Flags | None = None,
-    groups: tuple[Partition, Sequence[str]] | None = None,
+    groups: Mapping[str, Sequence[str]] | None = None,
     given: Sequence[Given] = (),
 ) -> tuple[Sample, list[Entry]]:
-    """For rows of both classes. ``groups`` is a partition with the names of all its parts."""
+    """For rows of both classes. ``groups`` names the parts of each of the options' groupings."""
     counting = CountBuckets(tuple(view.scores), current, view.options.seed)
     design, costs = design_of(view), goal.costs
-    counted, tallies, classes, amounts_are_known = await gather(
+    counted, tallies, classes, has_amounts = await gather(
         view.run_unshared(counting),
         gather_by({each: view.tally(each) for each in view.scores}),
         view.totals(),
-        _amounts_are_known(view, costs),
+        amounts_are_known(view, costs),
     )
     pools = Pools.of(counting, counted, clustered=bool(design.why_dependent))
     reader = _Reader(view, pools)
     cuts = {score: _cuts(each, view.axis(score), goal) for score, each in tallies.items()}
     plans = [reader.thresholds(score, each, current) for score, each in cuts.items()]
-    if costs and amounts_are_known:
+    if costs and has_amounts:
         plans += [reader.amounts_alone(costs, classes.event_rate)]
         plans += [reader.expected_loss(costs, tallies[each], cuts[each]) for each in tallies]
-    if groups:
-        plans += [reader.by_group(each, *groups) for each in tallies.values()]
+    for by, names in (groups or {}).items():
+        plans += [reader.by_group(each, by, names) for each in tallies.values()]
     plans += [reader.given(each) for each in given]
     found = [entry for entries in await gather_all(plans) for entry in entries]
 
@@ -97,10 +100,10 @@ async def candidates_for(
     return Sample(totals, row_weights, pools.clustered, design.fixed), [*map(Entry, plain), *found]
 
 
-async def _amounts_are_known(view: View, costs: Costs | None) -> bool:
+async def amounts_are_known(view: View, costs: Costs | None) -> bool:
     """Whether amounts matter, and are there before the outcome is. A column of losses, which only
     events have, would give the label away to a rule that reads it."""
-    if not (costs and costs.value_lost):
+    if view.options.case or not (costs and costs.value_lost):
         return False
     (nonevents, events), classes = await gather(view.run(_SumWithAmounts()), view.totals())
     return bool(nonevents / classes.nonevents.sum_w > events / classes.events.sum_w / 2)
@@ -212,13 +215,17 @@ class _Reader:
         gain, by_cell = await self.view.run_unshared(_Foresee(rule, cells))
         return gain - float(from_the_top(by_cell.dense()).max())
 
-    async def by_group(self, tally: Tally, by: Partition, names: Sequence[str]) -> list[Entry]:
+    async def by_group(self, tally: Tally, by: str, names: Sequence[str]) -> list[Entry]:
         cuts = round_cuts(tally, self.view.axis(tally.score), steps=_STEPS_IN_A_GROUP)
-        division = _Cells(tally.score, cuts, _GroupNumber(by, tuple(names)))
+        numbers = _GroupNumber(by_columns(self.view.options.groupings[by]), tuple(names))
+        division = _Cells(tally.score, cuts, numbers)
         cells = await self.sums(division, len(names), len(cuts.values) + 1)
         nothing = np.zeros((len(cells), 3))
-        return [Entry(Candidate("by_group", tally.score, nothing, cells), cuts, tuple(names))]
+        return [
+            Entry(Candidate("by_group", tally.score, nothing, cells), cuts, tuple(names), by=by)
+        ]
 
     async def given(self, policy: Given) -> list[Entry]:
-        flagged = await self.flagged(policy.flags)
+        sums = await self.sums(policy.cells, 1, len(policy.chances))
+        flagged = sums[:, 0] @ np.array(policy.chances)
         return [Entry(Candidate(policy.kind, policy.score, flagged, given=True))]

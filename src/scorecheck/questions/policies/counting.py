@@ -36,6 +36,15 @@ async def matrix_of(part: View, policy: Policy, whole: View | None = None) -> Ma
     return replace(await design_of(part).matrix(tally, flags.chances), counted=flags.counted)
 
 
+async def alerts_and_caught(part: View, policy: Policy) -> tuple[float, float]:
+    if policy.kind == "budget":
+        held = await contents(part, queue_rule(part, policy))
+        return held.alerts, held.caught
+    matrix = await matrix_of(part, policy)
+    tp, fp = (matrix.tally.amount(each.sum_w * part.unit) for each in matrix.parts[:2])
+    return tp + fp, tp
+
+
 async def cost_of(part: View, policy: Policy, whole: View | None = None) -> Estimate | None:
     """At the costs of the options; None without any."""
     if not part.options.has_costs:
@@ -59,9 +68,14 @@ async def verified_share(part: View, policy: Policy, whole: View | None = None) 
     return max(1 - unknown / alerts, 0.0) if alerts else None
 
 
+async def merged_flags(view: View, policy: Policy) -> Flags:
+    """With one cell for each chance of an alert."""
+    flags = await flags_of(view, policy)
+    return _ByChance(flags) if policy.kind == "budget" else flags
+
+
 async def _tallied(part: View, policy: Policy, whole: View | None) -> tuple[Flags, Tally, Floats]:
-    flags = await flags_of(whole or part, policy)
-    flags = _ByChance(flags) if policy.kind == "budget" else flags
+    flags = await merged_flags(whole or part, policy)
     score = policy.score or min(part.scores)
     tally, sums, _ = await part.once(
         (tally_of, flags, score), partial(tally_of, part, flags, score)

@@ -47,7 +47,10 @@ class Outlook:
     chances: Mapping[str, float]
 
 
-def outlook(choice: Choice, index: int, level: float) -> Outlook:
+def outlook(
+    choice: Choice, index: int, level: float, limits: Mapping[str, float] | None = None
+) -> Outlook:
+    """The chances are of the goal's limits, or of other ``limits``."""
     contest, trial = choice.contest, choice.trials[index]
     sample, goal = contest.sample, contest.goal
     rates = {
@@ -58,7 +61,7 @@ def outlook(choice: Choice, index: int, level: float) -> Outlook:
     }
     rows = float(sample.whole @ _ROWS)
     chances = {}
-    for name, limit in goal.limits.items():
+    for name, limit in (limits or goal.limits).items():
         is_floor = name in ("recall", "precision")
         chances[name] = rates[name].chance(limit / rows if name == "alerts" else limit, is_floor)
     cost, unseen = undefined(_NO_COSTS), _unseen_misses(contest, trial, level)

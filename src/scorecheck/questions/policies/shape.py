@@ -1,12 +1,12 @@
 """The summary's ``policy`` and ``policies``."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from scorecheck.core.estimate import Estimate
 from scorecheck.core.result import Result
-from scorecheck.measures.shape import Verdict
+from scorecheck.measures.shape import Comparison, Verdict
 
 Kind: TypeAlias = Literal[
     "nobody",
@@ -40,3 +40,13 @@ class PricedPolicy(Result, shown=("kind", "score", "threshold", "alerts", "recal
     within_limits: bool  # on these rows
     chances: Mapping[str, float]  # that each limit holds on new rows
     since: str | None = None  # the period from which the outlook's rows run, after a change
+    in_force: bool = False
+    advised: bool = False  # the best of those that were not given
+    ranks: bool | None = None  # whether its score is shown to put events above the rest
+    against_best: Comparison | None = None  # the leading score's policy of this kind, in the aim
+    value: str | None = None  # the amounts that it weighs
+    recalibrated: bool = False
+    top: int | None = None
+    per: str | None = None
+    by: str | None = None
+    thresholds: Mapping[str, float | None] = field(default_factory=dict)  # of each group

@@ -1,0 +1,34 @@
+"""The policies that the options state, and so are not chosen on the rows."""
+
+from scorecheck.engine.view import View
+from scorecheck.questions.policies.policy import Policy
+
+
+def at_threshold(view: View, score: str, threshold: float | None) -> Policy:
+    return Policy("threshold", score, threshold, view.axis(score).reversed)
+
+
+def todays_rules(view: View) -> Policy | None:
+    rules = tuple(view.options.current)
+    return Policy("current", current=rules) if rules else None
+
+
+def given_policies(view: View) -> tuple[list[Policy], list[Policy]]:
+    """Those of which the best is in force, one for each score, and the rest."""
+    options = view.options
+    levels = list(dict.fromkeys(options.threshold))
+    thresholds = [at_threshold(view, score, each) for each in levels for score in view.scores]
+    if options.top is None:
+        return (thresholds, []) if len(levels) == 1 else ([], thresholds)
+    budgets = [
+        Policy(
+            "budget",
+            score,
+            lower_is_positive=view.axis(score).reversed,
+            top=options.top,
+            per=options.per,
+            time=options.time if options.per else None,
+        )
+        for score in view.scores
+    ]
+    return budgets, thresholds

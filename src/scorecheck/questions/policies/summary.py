@@ -1,0 +1,196 @@
+"""The ``policy`` and ``policies`` keys."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from scorecheck.core.estimate import Estimate, undefined
+from scorecheck.engine.planner import gather, gather_all
+from scorecheck.engine.view import View, shared
+from scorecheck.measures.catalogue import PRECISION, RECALL
+from scorecheck.measures.shape import Comparison
+from scorecheck.measures.verdict import adjust
+from scorecheck.questions.policies.counting import alerts_and_caught, cost_of, matrix_of
+from scorecheck.questions.policies.given import given_policies, todays_rules
+from scorecheck.questions.policies.in_force import Decision, decide
+from scorecheck.questions.policies.policy import Policy
+from scorecheck.questions.policies.pricing import compare, outlook
+from scorecheck.questions.policies.running import Running
+from scorecheck.questions.policies.shape import Kind, PricedPolicy
+from scorecheck.questions.recalibration.maps import Curve
+from scorecheck.questions.thresholds.goal import Goal
+from scorecheck.reduce.tally import EVENT, NONEVENT
+
+_NO_AIM = undefined("no costs or limits were given")
+
+
+class Priced(NamedTuple):
+    policy: Policy
+    price: PricedPolicy
+
+
+async def describe_overall(
+    view: View,
+) -> tuple[PricedPolicy | None, list[PricedPolicy], str | None]:
+    """The one in force, all of them, and why none is advised."""
+    decision, found = await gather(decide(view), priced(view))
+    prices = [each.price for each in found]
+    return next((each for each in prices if each.in_force), None), prices, decision.reason
+
+
+async def best_of(view: View, kind: Kind) -> Policy | None:
+    """The best candidate of one kind, within the limits if any is. None if there is none."""
+    decision = await decide(view)
+    if running := decision.running:
+        best = running.best([e for e in running.listed if running.policies[e].kind == kind])
+        return None if best is None else running.policies[best]
+    found = [decision.policy, *(each.policy for each in await priced(view))]
+    return next((each for each in found if each and each.kind == kind), None)
+
+
+@shared
+async def priced(view: View) -> list[Priced]:
+    decision = await decide(view)
+    if (running := decision.running) is None:
+        stated, others = given_policies(view)
+        policies = [each for each in (todays_rules(view), *stated, *others) if each]
+        prices = await gather_all(_counted(view, each) for each in policies)
+    else:
+        policies = [running.policies[each] for each in running.listed]
+        tests = _against_best(running, view.level)
+        prices = await gather_all(_expected(view, decision, each) for each in running.listed)
+        prices = [
+            replace(each, against_best=tests.get(index), advised=index == running.advised)
+            for index, each in zip(running.listed, prices, strict=True)
+        ]
+    # An advised threshold can equal a given one, which comes later.
+    held = max((i for i, each in enumerate(policies) if each == decision.policy), default=None)
+    return [
+        Priced(policy, replace(price, in_force=index == held))
+        for index, (policy, price) in enumerate(zip(policies, prices, strict=True))
+    ]
+
+
+async def _counted(view: View, policy: Policy) -> PricedPolicy:
+    """A policy that these rows did not choose, as every other section counts it."""
+    matrix = await matrix_of(view, policy)
+    counts, recall, precision, cost = await gather(
+        alerts_and_caught(view, policy),
+        RECALL.of(view, matrix),
+        PRECISION.of(view, matrix),
+        cost_of(view, policy),
+    )
+    return _unjudged(view, policy, counts, recall, precision, cost or _NO_AIM)
+
+
+def _unjudged(
+    view: View,
+    policy: Policy,
+    counts: tuple[float, float],
+    recall: Estimate,
+    precision: Estimate,
+    cost: Estimate,
+) -> PricedPolicy:
+    as_it_stands = isinstance(risk := policy.risk, Curve) and (risk.intercept, risk.a) == (0, 1)
+    return PricedPolicy(
+        policy.kind,
+        policy.score,
+        policy.threshold,
+        *counts,
+        recall,
+        precision,
+        cost,
+        against="current" if todays_rules(view) else "nobody",
+        saving=_NO_AIM,
+        verdict="cannot_tell",
+        given=True,
+        within_limits=True,
+        chances={},
+        value=policy.value,
+        recalibrated=bool(policy.score and policy.risk is not None and not as_it_stands),
+        top=policy.top,
+        per=policy.per,
+        by=policy.by,
+        thresholds=dict(policy.thresholds),
+    )
+
+
+async def _expected(view: View, decision: Decision, index: int) -> PricedPolicy:
+    running, since = decision.running, decision.since
+    assert running is not None
+    choice, policy = running.choice, running.policies[index]
+    found = outlook(choice, index, view.level, _limits(view, running))
+    factor = 1.0
+    if since:
+        whole, part = await gather(view.everyone.totals(), since.rows.everyone.totals())
+        factor = whole.sum_w / part.sum_w
+    is_given = policy.kind == "current" or index in running.given
+    if not since and (is_given or policy.kind == "budget"):
+        price = await _counted(view, policy)
+    else:
+        counts = await _counts(view, decision, index)
+        cost = _times(found.cost, factor)
+        price = _unjudged(view, policy, counts, found.recall, found.precision, cost)
+    return replace(
+        price,
+        against=running.policies[choice.baseline].kind,
+        saving=_times(found.saving, factor),
+        verdict=found.verdict,
+        given=is_given,
+        within_limits=found.within_limits,
+        chances=found.chances,
+        since=since.period if since else None,
+        ranks=None if policy.score is None else policy.score in choice.ranking,
+    )
+
+
+def _limits(view: View, running: Running) -> dict[str, float]:
+    """The user's own, and not what a guarantee takes on these rows."""
+    stated = Goal.of(view.options).limits
+    promised = {
+        "recall": view.options.guarantee_recall,
+        "precision": view.options.guarantee_precision,
+    }
+    floors = {name: max(each, stated.get(name, 0)) for name, each in promised.items() if each}
+    return running.choice.contest.goal.limits | floors
+
+
+async def _counts(view: View, decision: Decision, index: int) -> tuple[float, float]:
+    """On all rows. The pools have them already, unless they hold only some of the rows."""
+    assert decision.running is not None
+    if decision.since or view.censored:
+        return await alerts_and_caught(view, decision.running.policies[index])
+    seen = decision.running.choice.trials[index].seen[0]
+    tally = await view.tally(view.scores[0])
+    alarms, caught = (tally.amount(round(e) if tally.whole else e) for e in seen[[NONEVENT, EVENT]])
+    return alarms + caught, caught
+
+
+def _times(found: Estimate, factor: float) -> Estimate:
+    value, low, high, se = (factor * e for e in (found.value, found.low, found.high, found.se))
+    return replace(found, value=value, low=low, high=high, se=se)
+
+
+def _against_best(running: Running, level: float) -> dict[int, Comparison]:
+    """Each other score's policy against that of the leading score, where they are of one kind."""
+    lead = running.in_force
+    if lead is None or running.policies[lead].score is None:
+        lead = running.best(_of_kind(running, "threshold"))
+    if lead is None:
+        return {}
+    ours = running.policies[lead]
+    among = running.stated if lead in running.stated else _of_kind(running, ours.kind)
+    rivals = [each for each in among if running.policies[each].score != ours.score]
+    tests = adjust([compare(running.choice, each, lead, level) for each in rivals])
+    return dict(zip(rivals, tests, strict=True))
+
+
+def _of_kind(running: Running, kind: Kind) -> Sequence[int]:
+    """Those on a score that were chosen on the rows."""
+    return [
+        each
+        for each in running.listed
+        if running.policies[each].kind == kind
+        and running.policies[each].score
+        and each not in running.given
+    ]
