@@ -105,8 +105,11 @@ class Contest:
         """On as many new rows."""
         return float(loss_of(self.goal, trial.expected, self.sample.whole))
 
+    def shortfall(self, trial: Trial) -> float:
+        return float(shortfall_of(self.goal, trial.seen[0], self.sample.whole))
+
     def within_limits(self, trial: Trial) -> bool:
-        return not shortfall_of(self.goal, trial.seen[0], self.sample.whole)
+        return not self.shortfall(trial)
 
     def gain_residuals(self, trial: Trial, other: Trial) -> Floats:
         return self.sample.residuals(other.by_pool - trial.by_pool) @ self.prices

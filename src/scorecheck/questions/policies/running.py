@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from scorecheck.engine.planner import gather, gather_all, gather_by
 from scorecheck.engine.view import View
+from scorecheck.options import Options
 from scorecheck.questions.policies.candidates import Entry, Given, amounts_are_known, candidates_for
 from scorecheck.questions.policies.choosing import Choice, Trial, choose
 from scorecheck.questions.policies.counting import merged_flags
@@ -34,11 +35,11 @@ class Running:
     reason: str | None  # why none is advised
 
     def best(self, among: Sequence[int]) -> int | None:
-        """The least expected loss, within the limits if any is."""
+        """The least expected loss, among those nearest to the limits."""
         contest, trials = self.choice.contest, self.choice.trials
         return min(
             among,
-            key=lambda e: (not contest.within_limits(trials[e]), contest.loss(trials[e])),
+            key=lambda e: (contest.shortfall(trials[e]), contest.loss(trials[e])),
             default=None,
         )
 
@@ -92,9 +93,24 @@ async def _at_their_share(rows: View, whole: View) -> View:
 
 
 def _goal(rows: View, searches: Sequence[Search]) -> Goal:
-    """With the recall that a guarantee takes."""
-    floors = [each.goal.recall for each in searches if each.goal.recall is not None]
-    return replace(Goal.of(rows.options), recall=max(floors, default=None))
+    """With the recall that a guarantee takes on these rows."""
+    goal = stated_goal(rows.options)
+    floors = [
+        each.recall for each in (goal, *(e.goal for e in searches)) if each.recall is not None
+    ]
+    return replace(goal, recall=max(floors, default=None))
+
+
+def stated_goal(options: Options) -> Goal:
+    """With what is guaranteed among its floors."""
+    goal = Goal.of(options)
+    promised = {"recall": options.guarantee_recall, "precision": options.guarantee_precision}
+    floors = {k: max(each, goal.limits.get(k, 0)) for k, each in promised.items() if each}
+    return replace(
+        goal,
+        recall=floors.get("recall", goal.recall),
+        precision=floors.get("precision", goal.precision),
+    )
 
 
 def _settled(rows: View, searches: Sequence[Search]) -> list[Policy] | None:

@@ -15,10 +15,9 @@ from scorecheck.questions.policies.given import given_policies, todays_rules
 from scorecheck.questions.policies.in_force import Decision, decide
 from scorecheck.questions.policies.policy import Policy
 from scorecheck.questions.policies.pricing import compare, outlook
-from scorecheck.questions.policies.running import Running
+from scorecheck.questions.policies.running import Running, stated_goal
 from scorecheck.questions.policies.shape import Kind, PricedPolicy
 from scorecheck.questions.recalibration.maps import Curve
-from scorecheck.questions.thresholds.goal import Goal
 from scorecheck.reduce.tally import EVENT, NONEVENT
 
 _NO_AIM = undefined("no costs or limits were given")
@@ -119,7 +118,8 @@ async def _expected(view: View, decision: Decision, index: int) -> PricedPolicy:
     running, since = decision.running, decision.since
     assert running is not None
     choice, policy = running.choice, running.policies[index]
-    found = outlook(choice, index, view.level, _limits(view, running))
+    limits = choice.contest.goal.limits | _floors(view)
+    found = outlook(choice, index, view.level, limits)
     factor = 1.0
     if since:
         whole, part = await gather(view.everyone.totals(), since.rows.everyone.totals())
@@ -144,15 +144,10 @@ async def _expected(view: View, decision: Decision, index: int) -> PricedPolicy:
     )
 
 
-def _limits(view: View, running: Running) -> dict[str, float]:
-    """The user's own, and not what a guarantee takes on these rows."""
-    stated = Goal.of(view.options).limits
-    promised = {
-        "recall": view.options.guarantee_recall,
-        "precision": view.options.guarantee_precision,
-    }
-    floors = {name: max(each, stated.get(name, 0)) for name, each in promised.items() if each}
-    return running.choice.contest.goal.limits | floors
+def _floors(view: View) -> dict[str, float]:
+    """The user's own floor on recall, and not what a guarantee takes on these rows."""
+    recall = stated_goal(view.options).recall
+    return {} if recall is None else {"recall": recall}
 
 
 async def _counts(view: View, decision: Decision, index: int) -> tuple[float, float]:
