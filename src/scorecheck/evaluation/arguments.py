@@ -9,6 +9,7 @@ from typing import Any, ParamSpec, TypeVar
 
 from scorecheck.errors import InputError
 from scorecheck.options import OPTIONS, TOPICS, Options
+from scorecheck.options.checks import names_a_column, quoted
 from scorecheck.options.declared import options_class
 
 P = ParamSpec("P")
@@ -78,6 +79,9 @@ def name_arrays(
         options["by"] = add(options["by"], "group")
     if (searched := options.get("slices")) is not None:
         options["slices"] = add(columns_of(searched), name_of(searched, "slice"))
+    if (rules := options.get("current")) is not None:
+        named = add(columns_of(rules), name_of(rules, "current"))
+        options["current"] = [each if names_a_column(each) else quoted(each) for each in named]
     if options.get("case") and table.get("id") is table["case"]:
         options["id"] = "case"
     scores = add(columns_of(score), name_of(score, UNNAMED))

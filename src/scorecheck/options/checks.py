@@ -1,6 +1,7 @@
 """Checks that options share."""
 
 import math
+import re
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from numbers import Integral, Real
@@ -91,6 +92,16 @@ def sql(name: str, value: Any) -> str:
     if not (isinstance(value, str) and value.strip()):
         raise InputError(f"{spell_option(name)} must be SQL, given as text.")
     return value
+
+
+def names_a_column(rule: str) -> bool:
+    """Whether a rule is a bare name, such as ``high-value``, with no sign of a condition."""
+    return not re.search(r"(?i)[<>=~(\"'`]|(^|\s)(and|x?or|not|is|then)(\s|$)", rule)
+
+
+def quoted(name: str) -> str:
+    """A column's name in SQL."""
+    return '"' + name.replace('"', '""') + '"'
 
 
 def parsed_score(given: Any) -> Any:

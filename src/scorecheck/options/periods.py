@@ -49,7 +49,7 @@ class PeriodOptions:
     time_zone: str | None = option(
         "The zone whose days count, such as Europe/Berlin, and that of times without a zone.",
         check=_checked_zone,
-        needs_one_of=("time", "where", "join"),
+        needs_one_of=("time", "where", "join", "current"),
         in_reference=False,
     )
     split: Accepts[str | date | None, str | None] = option(

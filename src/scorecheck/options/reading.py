@@ -52,7 +52,7 @@ class ReadingOptions:
     date_format: str | None = option(
         "How dates are written, such as %d/%m/%Y, or %s for Unix times.",
         check=text,
-        needs_one_of=("time", "where"),
+        needs_one_of=("time", "where", "current"),
     )
     batch_rows: int = option(
         "Rows held in memory by each thread at a time.", 1 << 19, check=whole(1)

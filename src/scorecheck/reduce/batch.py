@@ -27,6 +27,10 @@ class Field(NamedTuple):
     kind: Kind
 
 
+# Bit i is set where the i-th of today's rules holds. No column of a user has this name.
+CURRENT = Field("\0current", "number")
+
+
 @dataclass(frozen=True)
 class Column:
     """One column of a batch.

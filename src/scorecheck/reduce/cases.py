@@ -17,6 +17,7 @@ from scorecheck.reduce.shuffle import Columns, KeyCounts, Piece, Shuffle, slots_
 _COMBINED: dict[str, np.ufunc] = {
     "event": np.logical_or,
     "unverified": np.logical_or,
+    "current": np.bitwise_or,
     "value": np.add,
     "began": np.minimum,
     "time": np.maximum,

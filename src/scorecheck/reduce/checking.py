@@ -13,7 +13,7 @@ from scorecheck.core.values import Label, counterparts
 from scorecheck.errors import InputError, spell_option
 from scorecheck.reduce import labels
 from scorecheck.reduce.axis import reverse
-from scorecheck.reduce.batch import Batch, Column, Field
+from scorecheck.reduce.batch import CURRENT, Batch, Column, Field
 from scorecheck.reduce.censoring import HAD_EVENT, at_horizon, in_horizons_unit
 from scorecheck.reduce.classes import marks, share_a_label
 from scorecheck.reduce.keys import Coded, group_codes, identities
@@ -141,6 +141,7 @@ class CheckedBatch:
             origin=kept,
             follow_up=follow_up,
             ending=ending,
+            current=column(CURRENT).values if options.current else None,
             extras={field: self.batch.columns[field] for field in layout.extras},
         )
 

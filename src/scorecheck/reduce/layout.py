@@ -7,7 +7,7 @@ from typing import Any
 from scorecheck.core.values import Label, label_of
 from scorecheck.errors import InputError, spell_option, suggest
 from scorecheck.options import OPTIONS, Options
-from scorecheck.reduce.batch import Field
+from scorecheck.reduce.batch import CURRENT, Field
 from scorecheck.reduce.classes import OneClass, share_a_label
 from scorecheck.reduce.labels import event_label
 
@@ -153,5 +153,5 @@ class Layout:
 
     @property
     def fields(self) -> list[Field]:
-        may_be_empty = self._fields("optional")
+        may_be_empty = [*self._fields("optional"), *([CURRENT] if self.options.current else [])]
         return list(dict.fromkeys([*self.labels, *self.required, *may_be_empty, *self.extras]))

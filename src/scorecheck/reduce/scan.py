@@ -83,7 +83,7 @@ def fingerprint(rows: Rows, checked: CheckedBatch) -> int:
         weight = weight[rows.origin]
     numbers = [*rows.scores.values(), weight, rows.count, rows.value, rows.unverified, rows.audited]
     numbers += [rows.follow_up, rows.ending]
-    keys = [rows.cluster, rows.time, rows.closed, rows.case]
+    keys = [rows.cluster, rows.time, rows.closed, rows.case, rows.current]
     keys += [text_identities(each.names)[each.codes] for each in rows.groups.values()]
     columns: list[Array] = [
         *(_bits(each) for each in numbers if each is not None),

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from scorecheck.errors import InputError, needs_extra, spell_option
 from scorecheck.options import OPTIONS, Options
 from scorecheck.options.selection import as_given
-from scorecheck.reduce.batch import Batch, Field, Selected, Source
+from scorecheck.reduce.batch import CURRENT, Batch, Field, Selected, Source
 from scorecheck.sources.databases import database_kind, run_query
 from scorecheck.sources.memory import tables_in_memory
 from scorecheck.sources.tables import Tables, is_path
@@ -51,7 +51,7 @@ def fetched(data: Any, options: Options) -> Any:
 
 def open_source(data: Any, fields: Sequence[Field], options: Options) -> Source:
     data = fetched(data, options)
-    if options.where or options.join:
+    if _needs_selection(fields, options):
         return _selection(data, fields, options)
     return _open_tables(data, fields, options).source(fields, options)
 
@@ -63,11 +63,15 @@ def read_frames(
     from scorecheck.sources import files
     from scorecheck.sources.files.source import FileSource
 
-    if not (options.where or options.join):
+    if not _needs_selection(fields, options):
         return files.read_frames(data, fields, options, output), None
     selection = _selection(data, fields, options, whole=True)
     assert isinstance(selection.source, FileSource)
     return selection.with_joined(files.frames_of(selection.source, output)), selection
+
+
+def _needs_selection(fields: Sequence[Field], options: Options) -> bool:
+    return bool(options.where or options.join) or CURRENT in fields
 
 
 def _selection(

@@ -20,7 +20,7 @@ from scorecheck.reduce.threads import FAN_IN
 from scorecheck.sources.arrow import coalesce_batches
 from scorecheck.sources.column_types import wrong_type
 from scorecheck.sources.remote import LEADING_ROWS, RemoteShuffle, Task, among_leading
-from scorecheck.sources.tables import PARTNER, Chooser, Locate, Tables
+from scorecheck.sources.tables import DERIVED, Chooser, Locate, Tables
 
 T = TypeVar("T")
 
@@ -55,7 +55,7 @@ class SparkTables(Tables):
     ) -> Source:
         source, schema = super().source(fields, options, chooser), self._frame.schema
         for field in fields:
-            if field != PARTNER:
+            if field not in DERIVED:
                 [name] = self.stored([field.name])
                 _check_type(field, name, schema[name].dataType)
         return source

@@ -11,7 +11,7 @@ from scorecheck.core.arrays import Ints
 from scorecheck.errors import InputError, suggest
 from scorecheck.options import Options
 from scorecheck.options.reading import UNAMBIGUOUS
-from scorecheck.reduce.batch import Batch, Column, Field, Source
+from scorecheck.reduce.batch import CURRENT, Batch, Column, Field, Source
 from scorecheck.reduce.shuffle import Buckets, Pieces, Shuffle
 from scorecheck.sources.arrays import column_from_array, is_pandas, take
 from scorecheck.sources.nested import Path, column_in
@@ -23,6 +23,7 @@ Locate: TypeAlias = Callable[[int, str], str]
 
 # Each row's position in the joined table, or -1. No column of a user has this name.
 PARTNER = Field("\0partner", "number")
+DERIVED = (PARTNER, CURRENT)  # by a chooser
 
 
 class MissingColumn(InputError):
@@ -32,14 +33,14 @@ class MissingColumn(InputError):
 
 
 class Chooser(Protocol):
-    """A filter, a join or both."""
+    """A filter, a join, today's rules, or several of them."""
 
     @property
     def names(self) -> Sequence[str]:
         """The columns that it looks at."""
 
-    def __call__(self, table: Any, locate: Locate) -> tuple[Ints, Ints]:
-        """The positions of the rows that stay, and the partner of each."""
+    def __call__(self, table: Any, locate: Locate) -> tuple[Ints, dict[str, Ints]]:
+        """The positions of the rows that stay, and their ``DERIVED`` columns by name."""
 
 
 class Tables(ABC):
@@ -148,7 +149,7 @@ def repeated_name(name: str, positions: Sequence[int], where: str) -> InputError
 
 
 def stored_names(fields: Sequence[Field], chooser: Chooser | None) -> list[str]:
-    names = [field.name for field in fields if field != PARTNER]
+    names = [field.name for field in fields if field not in DERIVED]
     return list(dict.fromkeys([*names, *(chooser.names if chooser else ())]))
 
 
@@ -166,9 +167,9 @@ def batch_of(
     arrays = {name: column_in(table, name) for name in stored_names(fields, chooser)}
     if chooser:
         check_aligned(arrays)
-        kept, partners = chooser(arrays, locate)
-        arrays = {name: take(each, kept) for name, each in arrays.items()}
-        arrays[PARTNER.name], locate = partners, among(kept, locate)
+        kept, derived = chooser(arrays, locate)
+        arrays = {name: take(each, kept) for name, each in arrays.items()} | derived
+        locate = among(kept, locate)
 
     def column(field: Field) -> Column:
         return column_from_array(

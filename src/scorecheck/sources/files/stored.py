@@ -17,7 +17,7 @@ from scorecheck.sources.files.source import FileSource, _in_file, _refusing_unre
 from scorecheck.sources.files.table import Load, Piece, Table
 from scorecheck.sources.memory import merged
 from scorecheck.sources.progress import track
-from scorecheck.sources.tables import PARTNER, Chooser, Locate, Tables, among
+from scorecheck.sources.tables import DERIVED, Chooser, Locate, Tables, among
 
 T = TypeVar("T")
 
@@ -30,14 +30,15 @@ class FileTables(Tables):
             self.files = find_files(data)
             check_one_format(self.files)
             self.is_text = format_of(self.files[0]) in CELLS_OF_TEXT
-        self.description, self._fields, self._options = self.files[0].name, fields, options
+        self.description, self._options = self.files[0].name, options
+        self._fields = [field for field in fields if field not in DERIVED]
         self._found: Sequence[str] = ()
 
     @cached_property
     def names(self) -> Sequence[str]:
         """Those of the first file, whose header is found by the names that were checked first."""
         with _refusing_unreadable():
-            table = self._open(self.files[0], self._found or [self._fields[0].name])
+            table = self._open(self.files[0], self._found or [e.name for e in self._fields[:1]])
             if isinstance(table, Columnar):
                 return list(dict.fromkeys([*table.schema, *self.files[0].partitions]))
             wholes = (load().whole for load in table.pieces(whole=True))
@@ -96,19 +97,19 @@ class _ChosenRows:
     def __init__(
         self, chooser: Chooser, file: File, fields: Sequence[Field], options: Options
     ) -> None:
-        stored = [field for field in fields if field != PARTNER]
+        stored = [field for field in fields if field not in DERIVED]
         self._table = open_table(file, _with_keys(stored, chooser.names), options)
         self._chooser = chooser
         self.details, self.piece_count = self._table.details, self._table.piece_count
-        self.dtypes = {**self._table.dtypes, PARTNER.name: pl.Int64()}
+        self.dtypes = {**self._table.dtypes, **{each.name: pl.Int64() for each in DERIVED}}
 
     def pieces(self, *, whole: bool) -> Iterator[Load]:
         return (partial(self._chosen, load) for load in self._table.pieces(whole=whole))
 
     def _chosen(self, load: Load) -> Piece:
         piece = load()
-        kept, partners = self._chooser(piece.cells, piece.place)
-        cells = piece.cells[kept].hstack([pl.Series(PARTNER.name, partners)])
+        kept, derived = self._chooser(piece.cells, piece.place)
+        cells = piece.cells[kept].hstack(pl.DataFrame(derived))
         return Piece(
             cells, among(kept, piece.place), None if piece.whole is None else piece.whole[kept]
         )

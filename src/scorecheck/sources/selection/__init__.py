@@ -1,5 +1,5 @@
-"""Filters and joins, the same for every source. The join comes first, so that a condition can
-name the columns of both tables."""
+"""Filters, joins and today's rules, the same for every source. The join comes first, so that a
+condition can name the columns of both tables."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ import polars as pl
 from scorecheck.core.arrays import Ints
 from scorecheck.errors import InputError, spell_option
 from scorecheck.options import Options
-from scorecheck.reduce.batch import Batch, Field, JoinCounts, Source
+from scorecheck.reduce.batch import CURRENT, Batch, Field, JoinCounts, Source
 from scorecheck.reduce.shuffle import Buckets, Exchanges, Pieces, Shuffle
 from scorecheck.reduce.zones import Zones, check_comparable
 from scorecheck.sources.selection.cells import Reader, frame_of, samples_of, with_empty_row
@@ -26,36 +26,71 @@ from scorecheck.sources.selection.join import (
     load_join,
     unpaired_labels,
 )
-from scorecheck.sources.tables import PARTNER, Locate, Tables
+from scorecheck.sources.selection.rule import Rule
+from scorecheck.sources.tables import PARTNER, Locate, Tables, among, stored_names
 from scorecheck.system.forks import check_polars
 
 T = TypeVar("T")
 
 
 @dataclass(frozen=True)
+class _Test:
+    """A condition, with the way to its columns."""
+
+    condition: Condition
+    own: Sequence[str]  # its columns in the input
+    reader: Reader
+    joined: pl.DataFrame | None  # those in the joined table, then a row of nulls
+    zones: Zones  # of those, and of the times that the condition names
+
+    def __call__(self, cells: pl.DataFrame, partners: Ints, locate: Locate) -> tuple[Ints, Zones]:
+        """The rows that meet it, and how its times are stored."""
+        columns, zones = self.reader.columns(cells, locate)
+        if self.joined is not None:
+            columns += self.joined[partners % len(self.joined)].get_columns()
+        return self.condition.rows_that_meet(pl.DataFrame(columns)), zones | self.zones
+
+
+@dataclass(frozen=True)
 class _Chooser:
-    """All that a worker needs to choose rows."""
+    """All that a worker needs to choose rows, and to flag them by today's rules."""
 
-    names: Sequence[str]
     join: Join | None
-    condition: Condition | None = None
-    reader: Reader | None = None  # of the condition's columns in the input
-    joined: pl.DataFrame | None = None  # and those in the joined table, then a row of nulls
-    zones: Zones = frozenset()  # of those, and of the times that the condition names
+    where: _Test | None
+    rules: Sequence[_Test]
 
-    def __call__(self, table: Any, locate: Locate) -> tuple[Ints, Ints]:
-        kept, partners, _ = self.choose(frame_of(table, self.names), locate)
-        return kept, partners[kept]
+    @property
+    def names(self) -> list[str]:
+        tested = (name for test in (self.where, *self.rules) if test for name in test.own)
+        return list(dict.fromkeys([*(self.join.ours.names if self.join else ()), *tested]))
+
+    def __call__(self, table: Any, locate: Locate) -> tuple[Ints, dict[str, Ints]]:
+        cells = frame_of(table, self.names)
+        kept, partners, _ = self.choose(cells, locate)
+        flags, _ = self.flag(cells, kept, partners, locate)
+        return kept, {PARTNER.name: partners[kept], CURRENT.name: flags}
 
     def choose(self, cells: pl.DataFrame, locate: Locate) -> tuple[Ints, Ints, Zones]:
         """The rows that stay, the partners of all, and how the condition's times are stored."""
         partners = self.join.partners(cells) if self.join else np.full(len(cells), -1)
-        if not (self.condition and self.reader):
-            return np.arange(len(cells)), partners, self.zones
-        columns, zones = self.reader.columns(cells, locate)
-        if self.joined is not None:
-            columns += self.joined[partners % len(self.joined)].get_columns()
-        return self.condition.rows_that_meet(pl.DataFrame(columns)), partners, zones | self.zones
+        if not self.where:
+            return np.arange(len(cells)), partners, frozenset()
+        kept, zones = self.where(cells, partners, locate)
+        return kept, partners, zones
+
+    def flag(
+        self, cells: pl.DataFrame, kept: Ints, partners: Ints, locate: Locate
+    ) -> tuple[Ints, Zones]:
+        """The bits of the rows that stay."""
+        flags = np.zeros(len(kept), np.int64)
+        zones: Zones = frozenset()
+        if self.rules and self.where:
+            cells, partners, locate = cells[kept], partners[kept], among(kept, locate)
+        for bit, rule in enumerate(self.rules):
+            met, own = rule(cells, partners, locate)
+            flags[met] |= 1 << bit
+            zones |= own
+        return flags, zones
 
 
 @dataclass(frozen=True)
@@ -69,6 +104,7 @@ class _Counts:
     def of(chooser: _Chooser, table: Any, locate: Locate) -> "_Counts":
         cells = frame_of(table, chooser.names)
         kept, partners, zones = chooser.choose(cells, locate)
+        zones |= chooser.flag(cells, kept, partners, locate)[1]
         matches = chooser.join.matches(cells, partners, kept) if chooser.join else None
         return _Counts(len(cells), len(kept), matches, zones)
 
@@ -100,14 +136,16 @@ class Selection:
         whole: bool = False,
     ) -> None:
         condition = Condition(options.where, options.time_zone) if options.where else None
-        tested = condition.names if condition else []
+        rules = [Rule(each, options.time_zone) for each in options.current if CURRENT in fields]
+        tested = [name for each in (condition, *rules) if each for name in each.names]
         join, theirs = None, list[str]()
         if second:
-            keys, wanted = keys_in(tables, second, options), [*(f.name for f in fields), *tested]
+            keys, wanted = keys_in(tables, second, options), [*stored_names(fields, None), *tested]
             theirs = joined_names(tables, second, wanted, keys[0])
             join = load_join(tables, second, keys, theirs, options, whole=whole)
         self._tables, self._options = tables, options
-        self._chooser = _chooser(tables, join, condition, theirs, options)
+        test = partial(_test, tables, join, theirs, options)
+        self._chooser = _Chooser(join, test(condition) if condition else None, [*map(test, rules)])
         count = partial(_Counts.of, self._chooser)
         counts = tables.fold(self._chooser.names, count, _Counts.merge)
         self.filtered = counts.read - counts.kept
@@ -177,34 +215,27 @@ class Selection:
             yield batch, frame
 
 
-def _chooser(
-    tables: Tables,
-    join: Join | None,
-    condition: Condition | None,
-    theirs: Sequence[str],
-    options: Options,
-) -> _Chooser:
-    key = list(dict.fromkeys(join.ours.names)) if join else []
-    if condition is None:
-        return _Chooser(key, join)
+def _test(
+    tables: Tables, join: Join | None, theirs: Sequence[str], options: Options, condition: Condition
+) -> _Test:
     own = [name for name in condition.names if name not in theirs]
-    joined = [name for name in condition.names if name in theirs]
+    joined, option = [name for name in condition.names if name in theirs], condition.option
     try:
         tables.check(own)
     except InputError as error:
-        hint = f"In {spell_option('where')}, text goes in single quotes: desk = 'rates'."
+        hint = f"In {spell_option(option)}, text goes in single quotes: desk = 'rates'."
         raise InputError(f"{error} {hint}") from error
     samples = samples_of(own, tables.leading(own)) if own else {}
     if join and joined:
         samples |= samples_of(joined, join.leading(joined))
     kinds = condition.kinds(samples)
-    reader = Reader({name: kinds[name] for name in own}, samples, tables, options)
+    reader = Reader({name: kinds[name] for name in own}, samples, tables, options, option)
     added, zones = None, condition.zones
     if join and joined:
-        their_reader = Reader({name: kinds[name] for name in joined}, samples, join, options)
+        their_reader = Reader({e: kinds[e] for e in joined}, samples, join, options, option)
         columns, their_zones = their_reader.columns(*next(join.leading(joined)))
         added, zones = with_empty_row(pl.DataFrame(columns)), zones | their_zones
-    return _Chooser(list(dict.fromkeys([*key, *own])), join, condition, reader, added, zones)
+    return _Test(condition, own, reader, added, zones)
 
 
 def _with_partners(function: Callable[[Batch], T], partners: Partners, batch: Batch) -> T:

@@ -80,7 +80,9 @@ class Reader:
         samples: Mapping[str, pl.Series],
         tables: Leading,
         options: Options,
+        option: str,
     ) -> None:
+        self._option = option
         self._dtypes = {name: samples[name].dtype for name in kinds}
         numbers = [Field(name, "number") for name, kind in kinds.items() if kind == "number"]
         self._spellings = dict.fromkeys(numbers, spelling_of(numbers, tables, options))
@@ -99,7 +101,7 @@ class Reader:
             except InputError as error:
                 what = "dates" if field.kind == "time" else "numbers"
                 raise InputError(
-                    f"{spell_option('where')} reads {field.name!r} as {what}. {error}"
+                    f"{spell_option(self._option)} reads {field.name!r} as {what}. {error}"
                 ) from error
             series = pl.Series(column.values, nan_to_null=True)
             if column.missing is not None:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Mapping
+from contextlib import suppress
 from itertools import islice, product
 from typing import Any
 
@@ -10,6 +11,7 @@ import polars as pl
 
 from scorecheck.core.arrays import Ints
 from scorecheck.errors import InputError, first_line, spell_option
+from scorecheck.options.checks import quoted
 from scorecheck.reduce.zones import Zones
 from scorecheck.sources.selection.cells import Kind, with_empty_row
 from scorecheck.sources.selection.parsed import FAULTS, reads_many_rows, silent_conversions
@@ -21,6 +23,7 @@ _PARTS = re.compile(
     r"|(?P<narrow>(?:\bas\s+|::\s*)(?:tiny|small)?int(?:eger|[24])?\b)",
     re.IGNORECASE,
 )
+_WORDS = re.compile(rf"{_TEXT}|{_NAME}|\s+|(?i:\bextract\s*\(\s*\w+)|\b\w+\b(?!\s*\()")
 _PATTERN = re.compile(r"\*|\^.*\$")  # names by which Polars would select other columns
 # Each batch is filtered alone, and at every reading.
 _BEYOND_THE_ROW = re.compile(
@@ -67,6 +70,8 @@ _MOST_TRIES = 256
 
 
 class Condition:
+    option = "where"  # that it was given in
+
     def __init__(self, sql: str, time_zone: str | None) -> None:
         self.sql, self._query = sql, _PARTS.sub(_for_polars, sql)
         bare = re.sub(f"{_TEXT}|{_NAME}", "''", self._query)
@@ -75,8 +80,8 @@ class Condition:
         for pattern, cause in _MISREAD.items():
             if re.search(pattern, bare, re.IGNORECASE):
                 raise self._refusal(cause)
-        try:  # DATE_TRUNC is not parsed without the columns' types, so another stands in for it
-            self._parsed = pl.sql_expr(_TRUNCATED.sub("coalesce(", self._query))
+        try:
+            self._parsed = _parse(sql)
         except FAULTS as error:
             raise self._refusal(first_line(error)) from error
         roots = dict.fromkeys(self._parsed.meta.root_names())
@@ -95,7 +100,9 @@ class Condition:
             raise self._refusal("it names no column.")
         zones: dict[Any, Any] = {"day": _READS_A_CLOCK, "utc": _ZONED}
         self.zones: Zones = frozenset(
-            (spell_option("where"), zone) for zone, by in zones.items() if by.search(self._query)
+            (spell_option(self.option), zone)
+            for zone, by in zones.items()
+            if by.search(self._query)
         )
 
     def kinds(self, samples: Mapping[str, pl.Series]) -> dict[str, Kind]:
@@ -123,9 +130,24 @@ class Condition:
             verdicts = columns.sql(f"SELECT (\n{self._query}\n) AS verdict FROM self").to_series()
         except FAULTS as error:
             raise self._refusal(first_line(error)) from error
+        verdicts = self._as_verdicts(verdicts)
         if verdicts.dtype != pl.Boolean or len(verdicts) != len(columns):
             raise self._refusal("it must be true or false for each row, as amount > 100 is.")
         return verdicts.arg_true().cast(pl.Int64).to_numpy()
+
+    @property
+    def portable(self) -> str:
+        """On one line, without comments, and with every column's name in double quotes."""
+        sql = _PARTS.sub(_in_standard_sql, self.sql).strip()
+        for word in reversed(list(_WORDS.finditer(sql))):
+            tried = f"{sql[: word.start()]}{quoted(word[0])}{sql[word.end() :]}"
+            with suppress(*FAULTS):  # a column may share its name with a type, or a part of a date
+                if word[0] in self.names and _parse(tried).meta.eq(self._parsed):
+                    sql = tried
+        return _WORDS.sub(lambda word: " " if word[0].isspace() else word[0], sql)
+
+    def _as_verdicts(self, found: pl.Series) -> pl.Series:
+        return found
 
     def _choices(self, name: str, sample: pl.Series) -> list[Kind]:
         """Numbers and dates are never put in order as text, where 9 comes after 10."""
@@ -163,7 +185,18 @@ class Condition:
             )
         elif "cannot compare string with numeric" in cause:
             cause = "it compares text with a number. Text goes in single quotes; numbers do not."
-        return InputError(f"{spell_option('where')} cannot use {self.sql!r}: {cause}")
+        return InputError(f"{spell_option(self.option)} cannot use {self.sql!r}: {cause}")
+
+
+def _parse(sql: str) -> pl.Expr:
+    """DATE_TRUNC is not parsed without the columns' types, so another stands in for it."""
+    return pl.sql_expr(_TRUNCATED.sub("coalesce(", _PARTS.sub(_for_polars, sql)))
+
+
+def _in_standard_sql(part: re.Match[str]) -> str:
+    if part[0].startswith("`"):
+        return quoted(part[0][1:-1])
+    return {"comment": " ", "path": quoted(part[0])}.get(str(part.lastgroup), part[0])
 
 
 def _for_polars(part: re.Match[str]) -> str:
