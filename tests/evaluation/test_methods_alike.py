@@ -87,10 +87,9 @@ def test_a_table_has_null_for_what_is_undefined(rows, name):
     assert not any(column.is_nan().any() for column in table.select(pl.col(pl.Float64)))
 
 
-def test_the_edges_of_a_range_are_not_named_as_limits(both):
+def test_ranges_of_scores_run_from_low_to_high_without_a_gap(both):
     for table in (both.bands("new"), both.zones("new"), both.score_distribution("new")):
-        assert table["score_from"][1:].to_list() == table["score_to"][:-1].to_list()
-        assert not {"low", "high"} & set(table.columns)
+        assert table["low"][1:].to_list() == table["high"][:-1].to_list()
 
 
 def test_the_score_may_follow_what_is_asked():

@@ -12,12 +12,6 @@ RECORDS = sorted(Path(__file__).parent.glob("*.json"))
 # A default that is now spelled out. scikit-learn's make_scorer reads it to pick a column of
 # predict_proba, and for None it would pick the last class where the event is 1.
 RESPELLED = {("metrics.average_precision_score", "*pos_label=None"): "*pos_label=1"}
-# The edges of a range of scores, whose names stood for confidence limits in every other frame.
-RENAMED = {
-    "bands": {"low": "score_from", "high": "score_to"},
-    "score_distribution": {"low": "score_from", "high": "score_to"},
-    "reliability_curve": {"low": "score_from"},
-}
 
 
 @pytest.fixture(scope="module", params=RECORDS, ids=lambda path: path.stem)
@@ -65,9 +59,6 @@ def test_every_option_keeps_its_default(record):
 @pytest.mark.parametrize("part", ["flags", "attributes"])
 def test_no_name_disappears(record, part):
     found = getattr(released, part)()
-    lost = {
-        key: {RENAMED.get(key, {}).get(each, each) for each in names} - set(found[key])
-        for key, names in record[part].items()
-    }
+    lost = {key: set(names) - set(found[key]) for key, names in record[part].items()}
     assert all(record[part].values())
     assert {key: names for key, names in lost.items() if names} == {}

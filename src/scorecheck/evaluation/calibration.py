@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _BANDS = (
-    *("score_from", "score_to", "rows", "events", "expected", "predicted"),
+    *("low", "high", "rows", "events", "expected", "predicted"),
     *with_limits("observed", "ratio"),
     *("chance_low", "chance_high", "p_value", "adjusted_p_value", "jeffreys_p_value"),
     *("verified_share", "lower_bound"),
@@ -207,7 +207,7 @@ class CalibrationQuestions(Questions):
         Returns
         -------
         polars.DataFrame
-            A row for each band above ``score_from`` and up to ``score_to``, with its ``rows``,
+            A row for each band above ``low`` and up to ``high``, with its ``rows``,
             ``events`` and ``expected`` events, its ``predicted`` and ``observed`` rates, their
             ``ratio``, and its tests. An empty band is kept, with null for its rates.
 
@@ -235,7 +235,7 @@ class CalibrationQuestions(Questions):
         Returns
         -------
         polars.DataFrame
-            A row for each step, which runs from the probability ``score_from`` up to the next
+            A row for each step, which runs from the probability ``low`` up to the next
             step's, with its ``rows``, ``events`` and ``observed`` rate.
 
         Examples
@@ -249,7 +249,7 @@ class CalibrationQuestions(Questions):
         lowest = self._answer(self._view.tally(name)).lowest[fit.first_cells]
         return of_arrays(
             {
-                "score_from": to_probability(lowest, self._view.options.scale),
+                "low": to_probability(lowest, self._view.options.scale),
                 "rows": fit.sum_w.sum(axis=0),
                 "events": fit.sum_w[1],
                 "observed": fit.rates,

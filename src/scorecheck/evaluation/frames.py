@@ -18,8 +18,6 @@ _TEXT = (
 )
 _FLAGS = ("found", "explained", "mature", "steady", "fails", "lower_bound")
 _TYPES = dict.fromkeys(_TEXT, str) | dict.fromkeys(_FLAGS, bool)
-# In a frame, low and high are always confidence limits.
-_EDGES = {"low": "score_from", "high": "score_to"}
 
 
 def frame(
@@ -53,7 +51,7 @@ def cells(result: object, prefix: str = "") -> dict[str, Any]:
     fields of a result within it follow that one's name."""
     row: dict[str, Any] = {}
     for key, each in vars(result).items():
-        name = prefix + key if prefix else _EDGES.get(key, key)
+        name = prefix + key
         if isinstance(each, Estimate):
             row |= {name: each.value, f"{name}_low": each.low, f"{name}_high": each.high}
         elif is_dataclass(each):

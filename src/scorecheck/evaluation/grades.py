@@ -71,7 +71,7 @@ class GradeQuestions(Questions):
         Returns
         -------
         polars.DataFrame
-            A row for each zone from ``score_from`` to ``score_to``, which are null at an open end.
+            A row for each zone from ``low`` to ``high``, which are null at an open end.
             With ``audit``, the zones of the first score are its strata, and columns that start with
             ``audit_`` are added.
 
@@ -79,7 +79,7 @@ class GradeQuestions(Questions):
         --------
         >>> from scorecheck import evaluate
         >>> evaluation = evaluate([1, 1, 0, 0], [500, 520, 560, 600], lower_is_positive=True)
-        >>> evaluation.zones(zones=[520, 560]).select("score_to", "rows", "events").rows()
+        >>> evaluation.zones(zones=[520, 560]).select("high", "rows", "events").rows()
         [(520.0, 2.0, 2.0), (560.0, 1.0, 0.0), (None, 1.0, 0.0)]
         """
         view = self._view.with_options(zones=zones)

@@ -158,11 +158,11 @@ class RankingQuestions(Questions):
         Returns
         -------
         polars.DataFrame
-            ``events`` and ``nonevents`` between ``score_from`` and ``score_to``. The first and last
+            ``events`` and ``nonevents`` between ``low`` and ``high``. The first and last
             rows also hold whatever lies beyond them.
         """
         found = self._answer(curves.distribution(self._view, self._score(score)))
-        bins = {"score_from": found.edges[:-1], "score_to": found.edges[1:]}
+        bins = {"low": found.edges[:-1], "high": found.edges[1:]}
         return of_arrays(bins | {"events": found.events, "nonevents": found.nonevents})
 
     def plot_roc(

@@ -109,7 +109,7 @@ def test_equal_count_bands_end_at_exact_quantiles():
     y, x, _ = sample(30_000)
     table = evaluate(y, expit(x)).bands(bands=6, binning="equal-count")
     assert table["rows"].to_list() == [5000] * 6
-    assert table["score_to"].to_list()[:-1] == np.sort(expit(x))[4999:-1:5000].tolist()
+    assert table["high"].to_list()[:-1] == np.sort(expit(x))[4999:-1:5000].tolist()
 
 
 def test_hosmer_lemeshow_on_rounded_deciles(monkeypatch):

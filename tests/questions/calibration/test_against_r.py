@@ -39,7 +39,7 @@ def test_losses_and_their_parts(name, score):
         for part, short in zip(found[ours].values(), ("mcb", "dsc", "unc"), strict=True):
             assert same(part, known[theirs][short])
     steps = evaluation.reliability_curve()
-    for ours, theirs in (("rows", "n"), ("score_from", "p_min"), ("observed", "event_rate")):
+    for ours, theirs in (("rows", "n"), ("low", "p_min"), ("observed", "event_rate")):
         assert steps[ours].to_list() == pytest.approx(known["corp_bins"][theirs], abs=1e-9)
 
 
