@@ -100,8 +100,13 @@ async def _of_models(view: View, measure: Measure, ours: Subject, theirs: Subjec
         gap = partial(wald, first.value - second.value, joint.sandwich, df=df)
         if measure.pairing == "fits" and view.options.weight and joint.sandwich > 0:
             # Each fit's own limits allow for heavy rows that the sample missed.
-            joined = difference(view, measure, own, baseline, joint.sandwich)
-            gap = wider(gap, at_any_level(joined, df))
+            one, other = await gather(*(measure.intervals(view, each) for each in (ours, theirs)))
+
+            def of_fits(level: float) -> Estimate:
+                ends = one(level), other(level)
+                return difference(view, measure, *ends, joint.sandwich, level=level)
+
+            gap = wider(gap, of_fits)
 
     return _Difference(
         lambda level: within(gap(level), _span(measure), sum(slack)), df, (own, baseline)

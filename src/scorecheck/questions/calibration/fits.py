@@ -11,7 +11,9 @@ from scorecheck.core.wording import count
 from scorecheck.design import design_of
 from scorecheck.design.influence import Summed
 from scorecheck.design.intervals import TOO_FEW_UNITS, two_sided_p, wald
+from scorecheck.design.inversion import Intervals, at_any_level
 from scorecheck.design.unseen import with_unseen_rows
+from scorecheck.design.variance import Variance
 from scorecheck.engine.planner import gather
 from scorecheck.engine.view import View, shared
 from scorecheck.measures.losses import decompose
@@ -60,9 +62,14 @@ class _Fitted(Measure):
         return Linearization(fitted.value, lambda _: fitted, 1 / fitted.variance)
 
     async def interval(self, view: View, subject: Subject) -> Estimate:
+        return (await self.intervals(view, subject))(view.level)
+
+    async def intervals(
+        self, view: View, subject: Subject, joint: Variance | None = None
+    ) -> Intervals:
         """``se`` is the plain sandwich. The interval also allows for unseen heavy rows."""
         if reason := not_probability(view, subject.score):
-            return undefined(reason)
+            return at_any_level(undefined(reason))
         grid, line = await gather(clipped_grid(view, subject.score), _line(view, subject.score))
         design, fitted, left_out = design_of(view), line[self.key], None
         if (certain := float(grid.certain.sum())) and not await view.absent_class():
@@ -72,7 +79,7 @@ class _Fitted(Measure):
                 f"leaves out {rows} with a probability of 0 or 1, whose log-odds are infinite"
             )
         if isinstance(fitted, str):
-            return undefined(f"{fitted}; the fit {left_out}" if left_out else fitted)
+            return at_any_level(undefined(f"{fitted}; the fit {left_out}" if left_out else fitted))
         robust = await design.sandwich(Summed(fitted, partial(fitted.sums_on, grid, view.unit)))
         raised = partial(fitted.with_unseen_rows, grid, view.unit)
         variance = await design.against_model(robust, fitted.variance, raised)
@@ -82,7 +89,8 @@ class _Fitted(Measure):
             found = wald(fitted.value, variance, view.level, df=robust.df, method="Wald, sandwich")
             plain = math.sqrt(robust.sandwich) * (robust.sandwich > 1e-16)
             found = replace(found, se=plain) if variance else found
-        return replace(found, reason="; ".join(filter(None, (found.reason, left_out))) or None)
+        found = replace(found, reason="; ".join(filter(None, (found.reason, left_out))) or None)
+        return at_any_level(found, robust.df if robust else math.inf)
 
 
 _ANY = (-math.inf, math.inf)
