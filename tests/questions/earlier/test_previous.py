@@ -184,7 +184,7 @@ def test_a_result_as_windows_saves_it(sample, tmp_path, encoding):
         ('{"schema": 1, "comparisons": []}', "lacks 'scores'"),
         ('{"schema": 2}', "later release"),
         (RELEASED.read_text().replace('"rows":1000', '"rows":"many"'), "wrong form"),
-        (None, "cannot be read"),
+        (None, "There is no file"),
     ],
     ids=range(7),
 )
