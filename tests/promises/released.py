@@ -41,6 +41,8 @@ NOT_POINTS = {
     *("low", "high", "se", "statistic", "z", "chance", "chance_low", "chance_high", "by_chance"),
     *("detectable", "required_recall", "findings", "group_differences", "version", "guarantee"),
 }
+# Entries that follow the released ones in their lists.
+FURTHER = ("in_force", "advised", "queue")
 # Objects whose keys are the user's names.
 NAMED = ("scores", "periods", "groups", "groups.*")
 
@@ -85,6 +87,8 @@ def leaves(node, path=""):
             yield from leaves(child, f"{path}.{'*' if named else key}".lstrip("."))
     elif isinstance(node, list):
         for child in node:
+            if isinstance(child, dict) and child.get("rule") in FURTHER:
+                continue
             yield from leaves(child, f"{path}.*")
     else:
         yield path, node

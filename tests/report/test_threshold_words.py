@@ -77,17 +77,15 @@ def test_charts_refuse_without_what_they_need():
     [
         ({}, []),
         ({"threshold": 161}, [(code, "note", "At or above 161") for code in CODES]),
-        (
-            {"threshold": 300},
-            [(CODES[0], "warning", "At or above 300"), (CODES[1], "note", "At Youden's")],
-        ),
+        ({"youden": True}, []),
+        ({"threshold": 300}, [(CODES[0], "warning", "At or above 300")]),
         (
             {"threshold": 2},
             [("low-precision", "warning", "At or above 2"), (CODES[0], "note", "At or above 2")],
         ),
         ({"top": 20}, [("low-precision", "note", "Within the alert budget")]),
         ({"top": 2}, []),
-        ({"cost_fp": 1, "cost_fn": 100}, [("low-precision", "note", "At the chosen")]),
+        ({"cost_fp": 1, "cost_fn": 100}, [("low-precision", "note", "Under the policy in force")]),
         ({"threshold": 200}, []),
     ],
 )
@@ -97,7 +95,8 @@ def test_findings_are_about_the_rule_that_was_asked_for(options, expected):
     found = [f for f in summary["findings"] if f["code"] in CODES]
     assert [(f["code"], f["severity"]) for f in found] == [each[:2] for each in expected]
     assert all(f["message"].startswith(each[2]) for f, each in zip(found, expected, strict=True))
-    assert any("Youden" in each for each in thresholds.section(summary).answers) == (not options)
+    answers = section.answers if (section := thresholds.section(summary)) else []
+    assert any("Youden" in each for each in answers) == ("youden" in options)
 
 
 def test_a_recall_floor_that_will_not_hold_is_flagged_beside_costs():

@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING
 
 from scorecheck.errors import InputError, spell_option
 from scorecheck.evaluation.base import Questions, check_threshold
-from scorecheck.questions.budgets.rules import AlertRule
-from scorecheck.questions.cases.first_catch import first_catch, rules_to_follow
+from scorecheck.questions.cases.first_catch import first_catch
 from scorecheck.questions.cases.shape import FirstCatch
+from scorecheck.questions.policies.followed import Followed, leading_policy
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -20,7 +20,7 @@ class CaseQuestions(Questions):
         Parameters
         ----------
         threshold
-            By default it follows the first rule of the report.
+            By default it follows the policy in force, or else the first that was given.
 
         Returns
         -------
@@ -37,10 +37,13 @@ class CaseQuestions(Questions):
         """
         self._need_offenders()
         check_threshold(threshold)
-        name, rules = self._score(score), [AlertRule("given", threshold)]
-        if threshold is None and not (rules := self._answer(rules_to_follow(self._view, name))):
+        name = self._score(score)
+        under: Followed | None = Followed.at("given", name, threshold)
+        if threshold is None:
+            under = self._answer(leading_policy(self._view, name))
+        if under is None:
             raise InputError(f"No threshold can be chosen for {name!r}, so give one.")
-        return self._answer(first_catch(self._view, name, rules[0]))
+        return self._answer(first_catch(self._view, under))
 
     def plot_first_catch(self, score: str | None = None, ax: "Axes | None" = None) -> "Axes":
         """Draw the share of offenders caught against the days since their first event.

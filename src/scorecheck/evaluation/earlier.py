@@ -17,10 +17,12 @@ from scorecheck.errors import InputError, first_line, spell_option
 from scorecheck.options import OPTIONS, Options
 from scorecheck.options.horizons import HorizonOptions
 from scorecheck.options.selection import as_given
-from scorecheck.questions.budgets.rules import BudgetRows, rows_per_budget
+from scorecheck.questions.budgets.scaling import BudgetRows, rows_per_budget
 from scorecheck.questions.earlier.sample import Earlier, from_rows
 from scorecheck.questions.earlier.saved import from_saved
 from scorecheck.questions.periods.maturity import judged_rows
+from scorecheck.questions.policies.followed import is_advised
+from scorecheck.questions.policies.in_force import in_force
 from scorecheck.reduce.batch import Field
 from scorecheck.reduce.layout import Layout
 from scorecheck.sources import fetched, files_of, open_source
@@ -51,7 +53,8 @@ def open_earlier(whole: View, views: Sequence[View]) -> list[Opened]:
     found: list[Opened] = [{} for _ in views]
     if options.reference is None and options.previous is None:
         return found
-    sizes = answer(gather_all(map(rows_per_budget, answer(gather_all(map(judged_rows, views))))))
+    judged = answer(gather_all(map(judged_rows, views)))
+    sizes = answer(gather_all(map(rows_per_budget, judged)))
     if options.reference is not None:
         name = str(options.reference)
         with _naming(name):
@@ -64,8 +67,9 @@ def open_earlier(whole: View, views: Sequence[View]) -> list[Opened]:
     if options.previous is not None:
         name = str(options.previous)
         results = _by_class(name, _load(name, as_given(options.previous)), whole.dataset.layout)
-        for own, saved, view, rows in zip(found, results, views, sizes, strict=True):
-            own["previous"] = from_saved(name, saved, view, rows)
+        for own, saved, view, rows in zip(found, results, judged, sizes, strict=True):
+            policy = None if is_advised(view) else answer(in_force(view))
+            own["previous"] = from_saved(name, saved, view, rows, policy)
     return found
 
 

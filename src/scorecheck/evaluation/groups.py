@@ -16,12 +16,14 @@ from scorecheck.evaluation.frames import cells, frame, limits, with_limits
 from scorecheck.measures.counts import OfCounts
 from scorecheck.measures.measure import Measure, Subject, estimate
 from scorecheck.options.checks import check_whole
-from scorecheck.questions.alerts import RATES, leading_rule, matrix_in
+from scorecheck.questions.alerts import RATES
 from scorecheck.questions.catalogue import MEASURES, key_of
 from scorecheck.questions.errors.worst import SHOWN, worst
 from scorecheck.questions.groups.equal_risk import judged_gaps
 from scorecheck.questions.groups.parts import groups_of
 from scorecheck.questions.groups.pooled import LEAST_GROUPS, pooled
+from scorecheck.questions.policies.counting import matrix_of
+from scorecheck.questions.policies.followed import leading_policy
 from scorecheck.questions.slices import summary as slices
 
 if TYPE_CHECKING:
@@ -254,6 +256,6 @@ def warned(errors: "pl.DataFrame", unlisted: str) -> "pl.DataFrame":
 async def _in(whole: View, part: View, measure: Measure, score: str) -> Estimate:
     if not (measure.needs_threshold and isinstance(measure, OfCounts)):
         return await estimate(part, measure, Subject(score))
-    if (rule := await leading_rule(whole, score)) is None:
+    if (under := await leading_policy(whole, score)) is None:
         raise InputError(f"{measure.title} needs a threshold: pass threshold= to evaluate.")
-    return await measure.of(part, await matrix_in(part, score, rule, whole))
+    return await measure.of(part, await matrix_of(part, under.policy, whole))

@@ -2,6 +2,7 @@
 
 from scorecheck.engine.planner import gather, gather_by, given
 from scorecheck.engine.view import View
+from scorecheck.questions.alerts import at_policy
 from scorecheck.questions.budgets import summary as budgets
 from scorecheck.questions.calibration import summary as calibration
 from scorecheck.questions.cases import summary as cases
@@ -27,7 +28,7 @@ async def describe_score(view: View, score: str, *, drawn: bool) -> Score:
     has_top, is_graded = options.top is not None, view.dataset.layout.grade_of(score)
     (
         (ranked, calibrated, repair),
-        (entries, choice, benefit),
+        (entries, choice, benefit, flagged),
         (budget, within, first),
         others,
     ) = await gather(
@@ -40,6 +41,7 @@ async def describe_score(view: View, score: str, *, drawn: bool) -> Score:
             decisions.at_thresholds(view, score),
             decisions.describe_choice(view, score, drawn=drawn),
             decisions.net_benefits(view, score, drawn=drawn),
+            at_policy(view, score) if drawn else given(None),
         ),
         gather(
             budgets.describe(view, score, drawn=drawn) if has_top else given(None),
@@ -61,6 +63,7 @@ async def describe_score(view: View, score: str, *, drawn: bool) -> Score:
         miscalibration_cost_reason=repair if isinstance(repair, str) else None,
         thresholds=[*entries, within] if within else entries,
         choice=choice,
+        in_force=flagged,
         net_benefit=benefit,
         net_benefit_reason=reason or None,
         budget=budget,

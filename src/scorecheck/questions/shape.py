@@ -23,7 +23,7 @@ from scorecheck.questions.policies.shape import PricedPolicy
 from scorecheck.questions.ranking.shape import Ranking
 from scorecheck.questions.recalibration.shape import MiscalibrationCost
 from scorecheck.questions.slices.shape import Search, Slice
-from scorecheck.questions.thresholds.shape import Alerts, AtThreshold, Choice, NetBenefit
+from scorecheck.questions.thresholds.shape import Alerts, AtPolicy, AtThreshold, Choice, NetBenefit
 from scorecheck.questions.verification.shape import ScoreVerification, Verification
 from scorecheck.questions.zones.shape import Zone
 
@@ -41,6 +41,7 @@ class Score(Result):
     )
     thresholds: Sequence[AtThreshold]
     choice: Choice
+    in_force: AtPolicy | None = field(default=None, kw_only=True, metadata=optional("whole"))
     net_benefit: Sequence[NetBenefit]
     net_benefit_reason: str | None
     budget: BudgetWithAlternatives | None

@@ -8,13 +8,26 @@ from scorecheck.questions.ranking.shape import Curve
 from scorecheck.questions.shape import Score, Summary
 from scorecheck.questions.thresholds.shape import AtThreshold
 from scorecheck.report import style
-from scorecheck.report.advice import rule_in_force
 from scorecheck.report.horizons.words import censored
 from scorecheck.report.text import printable
-from scorecheck.report.thresholds.rule import event_noun, limits, prices, runs_downward, short
+from scorecheck.report.thresholds.rule import (
+    at_policy,
+    event_noun,
+    is_more_than_a_threshold,
+    limits,
+    prices,
+    runs_downward,
+    short,
+    shown_thresholds,
+)
 
 SHOWN = ("threshold", "tp", "fp", "fn", "tn", "alerts", "recall", "precision", "fpr")
 _COSTS = {"fp": "a false alarm", "fn": "a miss", "per-alert": "an investigation"}
+_ASKED_FOR = {
+    "given": "the first given threshold",
+    "top": "the threshold of the budget",
+    "youden": "Youden's threshold",
+}
 _Point = tuple[float, float]
 
 
@@ -64,11 +77,11 @@ def _of_score(summary: Summary, name: str, curve: Curve) -> dict[str, object]:
     counts = zip(curve.tp, curve.fp, strict=True)
     thresholds = dict(zip(counts, map(wording.threshold, curve.short_threshold), strict=True))
     at, why = _opening(summary, name)
-    for each in (*result.thresholds, at):
-        if each and _is_one_threshold(result, each):
-            thresholds[_same_point((each.tp, each.fp), thresholds)] = short(each)
+    for each in shown_thresholds(summary, name):
+        if _is_one_threshold(result, each):
+            thresholds[_same_point((each.tp, each.fp), thresholds)] = _written(result, each)
     points, events, nonevents = sorted(thresholds), curve.tp[-1], curve.fp[-1]
-    alerts = at.tp + at.fp if at else 0
+    alerts = at.tp + at.fp if at else events
     return {
         "name": printable(name),
         "color": style.line(summary, name)["color"],
@@ -82,23 +95,31 @@ def _of_score(summary: Summary, name: str, curve: Curve) -> dict[str, object]:
 
 
 def _opening(summary: Summary, name: str) -> tuple[AtThreshold | None, str]:
-    """The rule on which the slider opens, and what the page says of it."""
-    result = summary.scores[name]
-    if at := rule_in_force(summary, name):
-        if _is_one_threshold(result, at):
-            return at, f"the {'given' if at.rule == 'given' else 'advised'} threshold"
+    """What the slider opens on or near, and what the page says of it."""
+    result, in_force = summary.scores[name], at_policy(summary)
+    at = next(iter(shown_thresholds(summary, name)), None)
+    if at and _is_one_threshold(result, at):
+        if at is result.in_force:
+            return at, "the threshold in force"
+        return at, _ASKED_FOR[at.rule]
+    if at and at.rule == "top":
         return at, "the threshold nearest in alerts to the budget, which no threshold matches"
-    for rule, why in (("given", "the first given"), ("youden", "Youden's")):
-        for each in result.thresholds:
-            if each.rule == rule:
-                return each, f"{why} threshold, since none is advised"
-    return None, "flagging nobody, since no threshold is advised"
+    if in_force:
+        return in_force[1], "the threshold nearest in alerts to the policy in force"
+    return None, "about as many alerts as there are events, since no policy is in force"
 
 
 def _is_one_threshold(result: Score, at: AtThreshold) -> bool:
-    """A budget is not, if each period has its own or it ends inside a tie."""
+    """A budget is not, if each period has its own or it ends inside a tie, or inside a row."""
+    if at.rule == "top" and (budget := result.budget):
+        whole_rows = next(each for each in result.thresholds if each.rule == "top")
+        return not budget.per and _close(whole_rows.tp + whole_rows.fp, budget.alerts)
+    return not is_more_than_a_threshold(at)
+
+
+def _written(result: Score, at: AtThreshold) -> str:
     budget = result.budget
-    return not (at.rule == "top" and budget and (budget.per or budget.tie))
+    return wording.threshold(budget.threshold) if at.rule == "top" and budget else short(at)
 
 
 def _same_point(point: _Point, known: Iterable[_Point]) -> _Point:

@@ -19,6 +19,7 @@ from scorecheck.report.grades import findings as grades
 from scorecheck.report.groups import findings as groups
 from scorecheck.report.horizons import words as horizons
 from scorecheck.report.periods import findings as periods
+from scorecheck.report.periods.checks import demanded
 from scorecheck.report.ranking import words as ranking
 from scorecheck.report.slices import words as slices
 from scorecheck.report.thresholds import findings as decisions
@@ -72,8 +73,7 @@ def _searches(summary: Summary) -> list[str]:
         "grade-fails": any(each.grades for each in summary.scores.values()),
         "worse-than-before": len(samples),
         "threshold-failed": sum(
-            any(check.rule != "youden" for checks in scores for check in checks)
-            for scores in (*tested, *split)
+            any(demanded(summary, checks) for checks in scores) for scores in (*tested, *split)
         ),
     }
     return list(Counter(made).elements())

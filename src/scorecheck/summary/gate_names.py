@@ -34,6 +34,7 @@ _NEEDS = {
     **{key: key for key in ("reference", "previous", "slices")},
     "periods": "every",
 }
+_STAND_INS = {"in_force": 1, "advised": 1, "queue": 1, "youden": 2}
 # Every one of these must have the figure, but for lists that hold only what was found or tried.
 _COVERED = ("class", "group", "period", "score")
 _PARTIAL = {"slices", "explained", "group_differences", "mistakes", "evenness", "verification"}
@@ -80,7 +81,7 @@ def values_of(summary: Any, name: str) -> dict[Path, Any]:
             raise InputError(f"a slice has no {name.rpartition('.')[2]!r}.")
     if not matches:
         raise InputError(f"the report has no {name!r}. {search.advice()}")
-    matches = _without_youden(matches)
+    matches = _without_stand_ins(matches)
     return {each.path: each.value for each in matches} | dict.fromkeys(search.lacking(matches))
 
 
@@ -218,15 +219,20 @@ def _family(path: Path) -> Path:
     return (Step("", kind), *(each for each in path[:-1] if each.kind in within))
 
 
-def _without_youden(matches: list[_Match]) -> list[_Match]:
-    """Unless it is asked for, Youden's threshold counts only for a score that has no other."""
+def _without_stand_ins(matches: list[_Match]) -> list[_Match]:
+    """Unless it is named, Youden's threshold counts only for a score that has no other rule, and a
+    policy's further entry only where no threshold or budget is listed beside it."""
     rules = [
         names_in(e.path).get("rule") if "rule" in e.reading.left_out else None for e in matches
     ]
     whose = [tuple(step for step in each.path if step.kind in _COVERED) for each in matches]
-    ruled = {own for own, rule in zip(whose, rules, strict=True) if rule not in (None, "youden")}
-    listed = zip(matches, whose, rules, strict=True)
-    return [each for each, own, rule in listed if rule != "youden" or own not in ruled]
+    ranks = [_STAND_INS.get(each or "", 0) for each in rules]
+    first: dict[object, int] = {}
+    for own, rule, rank in zip(whose, rules, ranks, strict=True):
+        if rule:
+            first[own] = min(first.get(own, rank), rank)
+    listed = zip(matches, whose, ranks, strict=True)
+    return [each for each, own, rank in listed if rank <= first.get(own, 0)]
 
 
 def _completed(path: Path, held: Mapping[str, Any]) -> Mapping[str, Any]:

@@ -124,7 +124,10 @@ def test_a_limit_missed_without_a_change_is_only_noted():
 def test_no_other_rule_stands_in_for_limits_that_cannot_be_met():
     test = evaluate(STABLE, recall_at_least=1, precision_at_least=0.9, threshold=0.2).out_of_time()
     assert (test.rule, test.after.confusion) == ("constraint", None)
-    assert test.threshold_verdict == "cannot_tell"
+    # The given threshold is in force, and is held to the limits.
+    assert (test.policy.rule, test.threshold_verdict) == ("given", "failed")
+    test = evaluate(STABLE, recall_at_least=1, precision_at_least=0.9).out_of_time()
+    assert (test.policy, test.threshold_verdict) == (None, "cannot_tell")
 
 
 def test_unverified_rows_could_hide_a_failure():

@@ -3,30 +3,29 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
-from scorecheck.core.arrays import Array, Bools, Floats
+from scorecheck.core.arrays import Array, Bools, Floats, Ints
 from scorecheck.core.estimate import Estimate, undefined
 from scorecheck.engine.derived import view_of_table
-from scorecheck.engine.planner import gather
 from scorecheck.engine.view import View
 from scorecheck.measures.catalogue import RECALL
 from scorecheck.measures.measure import Subject
 from scorecheck.measures.quantiles import weighted_median
 from scorecheck.options import Options
-from scorecheck.questions.budgets.catch import budget
-from scorecheck.questions.budgets.contents import budget_rule, contents
+from scorecheck.questions.budgets.catch import catch
 from scorecheck.questions.budgets.queue import Queue
 from scorecheck.questions.budgets.removal import offenders_in
-from scorecheck.questions.budgets.rules import AlertRule, rules_of
 from scorecheck.questions.cases.shape import FirstCatch
 from scorecheck.questions.cases.waiting import caught_by_day
-from scorecheck.questions.thresholds.choice import choose
+from scorecheck.questions.policies.flagging import flags_of, queue_rule
+from scorecheck.questions.policies.followed import Followed
+from scorecheck.questions.thresholds.flags import Flags
 from scorecheck.reduce.cuts import Cuts
 from scorecheck.reduce.layout import Layout
 from scorecheck.reduce.offenders import Offenders, rows_among
+from scorecheck.reduce.partitions import Period, period_numbers
 from scorecheck.reduce.passes import Bins, Pass
 from scorecheck.reduce.rows import Rows
 
@@ -34,16 +33,20 @@ _NEVER = np.iinfo(np.int64).max
 _DAY = 86_400e6  # microseconds
 
 
+def _case_numbers(who: Ints, time: Array, period: Period) -> Ints:
+    return (who.astype(np.int64) << 32) + period_numbers(time, period)
+
+
 @dataclass(frozen=True, eq=False)
 class _Follow(Pass[tuple[Bins, Bins]]):
     """Each offender's first alert from the time ``since`` on, and the negative of the time of the
-    last row. A row is an alert if it is in the queue, or else if it reaches the cut."""
+    last row. Where a case is one ``period`` of an id, only alerts on the ``guilty`` cases count."""
 
     ids: Cuts
     since: Array
-    score: str
-    cut: Any
-    queue: Queue | None
+    flags: Flags
+    period: Period | None
+    guilty: Ints | None
 
     before_cases = True
 
@@ -55,34 +58,28 @@ class _Follow(Pass[tuple[Bins, Bins]]):
         chosen, who = rows_among(rows, self.ids)
         rows = rows.take(chosen)
         assert rows.time is not None
-        alert, time = self._flags(rows) & (rows.time >= self.since[who]), rows.time.view(np.int64)
+        alert, when = self.flags(rows) == 1, rows.time
+        if self.period and self.guilty is not None:
+            alert &= np.isin(_case_numbers(who, rows.time, self.period), self.guilty)
+            if isinstance(self.flags, Queue) and self.flags.rule.per:
+                # A period's queue is worked when it is over, and so finds a later event of it too.
+                when = np.maximum(when, self.since[who])
+        alert &= when >= self.since[who]
         return (
-            Bins.of(who[alert], time[alert], self.size, least=True),
-            Bins.of(who, -time, self.size, least=True),
+            Bins.of(who[alert], when.view(np.int64)[alert], self.size, least=True),
+            Bins.of(who, -rows.time.view(np.int64), self.size, least=True),
         )
 
-    def _flags(self, rows: Rows) -> Bools:
-        flags: Bools = np.zeros(len(rows), bool)
-        if self.queue is not None:
-            flags = self.queue.membership(rows) == 1
-        elif self.cut is not None:
-            flags = rows.scores[self.score] >= self.cut
-        return flags
 
-
-async def rules_to_follow(view: View, score: str) -> list[AlertRule]:
-    """Every threshold and budget that was asked for, the user's own thresholds first."""
-    rules = rules_of(view.options, await choose(view, score))
-    return sorted(rules, key=lambda each: each.name != "given")
-
-
-async def first_catch(view: View, score: str, rule: AlertRule) -> FirstCatch:
-    offenders, threshold, queue = await offenders_in(view), rule.threshold, None
-    if rule.name == "top":
-        held, spent = await gather(contents(view, budget_rule(view, score)), budget(view, score))
-        threshold, queue = spent.threshold, replace(held.queue, rule=budget_rule(view, score))
+async def first_catch(view: View, under: Followed) -> FirstCatch:
+    offenders, threshold = await offenders_in(view), under.threshold
+    flags, period = await flags_of(view, under.policy), view.options.case_period
+    if isinstance(flags, Queue):  # nobody is removed before the first catch
+        flags = replace(flags, rule=replace(flags.rule, gone=None))
+        threshold = (await catch(view, queue_rule(view, under.policy))).threshold
     first, events = offenders.first, offenders.events
-    following = _Follow(offenders.ids, first.time, score, view.axis(score).cut(threshold), queue)
+    guilty = _case_numbers(offenders.owner, events.time, period) if period else None
+    following = _Follow(offenders.ids, first.time, flags, period, guilty)
     alerted, last = (each.dense() for each in await view.run_unshared(following))
     caught = alerted != _NEVER
     days = (np.where(caught, alerted, -last) - first.time.view(np.int64)) / _DAY
@@ -97,7 +94,7 @@ async def first_catch(view: View, score: str, rule: AlertRule) -> FirstCatch:
     if view.options.value:
         valued = totals(events.weight * events.value, float)
     return FirstCatch(
-        rule.name,
+        under.rule,
         threshold,
         len(caught),
         _share(view.options, offenders, caught),

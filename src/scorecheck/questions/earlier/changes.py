@@ -51,7 +51,7 @@ class Since:
 async def since(view: View, score: str, earlier: Earlier) -> Since:
     old = earlier.scores[score]
     probability = not view.axis(score).not_probability
-    asked = everything_asked(view.options, old.choice, probability=probability)
+    asked = everything_asked(view.options, old.rules, probability=probability)
     joined = any(each.by_cluster for each in old.figures.values())
     now, shares, rows = await gather(
         figures(view, score, asked if earlier.labeled else (), joined=joined),
@@ -62,7 +62,7 @@ async def since(view: View, score: str, earlier: Earlier) -> Since:
     if shares and isinstance(old.shares, Shares):
         psi = moved(view, score, old.shares, shares)
     if not earlier.labeled:
-        reason = old.choice.reason
+        reason = old.unmet
         return Since(
             [], psi, FixedTest(reason=reason), Thresholds("cannot_tell", reason, []), False
         )
@@ -135,7 +135,7 @@ class _Pair:
             reason = None if steady else "it follows the event rate, which moved too"
         of_loss = self._p_of_loss(asked, before, now, gap) if verdict == "worse" else 1.0
         loss = of_loss < 1 - view.level, of_loss
-        rule, threshold = asked.rule or (None, None)
+        rule, threshold = asked.rule.name if asked.rule else (None, None)
         what = self.score, asked.key, rule, threshold, before.value, now.value
         return SampleChange(*what, gap, found.p_value, verdict, found.margin, *loss, reason)
 
@@ -187,4 +187,5 @@ class _Pair:
             if e.rule
         }
         rows = sum_of_weights(self.old_data)
-        return check_rules(self.view, self.old.choice, rows, found, unverified=self.unverified)
+        rules, unmet = self.old.rules, self.old.unmet
+        return check_rules(self.view, rules, unmet, rows, found, unverified=self.unverified)

@@ -1,6 +1,6 @@
 """What a comparison needs of a sample. Rows can give all of it, and a saved result most."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -11,14 +11,14 @@ from scorecheck.engine.planner import gather, gather_by, given
 from scorecheck.engine.view import View
 from scorecheck.measures.measure import Measure, Subject, estimate
 from scorecheck.options import Options
-from scorecheck.questions.budgets.rules import AlertRule, BudgetRows, at_the_share, rules_of
+from scorecheck.questions.budgets.scaling import BudgetRows, at_the_share
 from scorecheck.questions.catalogue import MEASURES
 from scorecheck.questions.data import summary as data
 from scorecheck.questions.earlier.shape import Unlike
 from scorecheck.questions.earlier.shares import Shares, grade_shares, own_shares
-from scorecheck.questions.periods.checks import demands
+from scorecheck.questions.periods.checks import demands, why_unmet
+from scorecheck.questions.policies.followed import Followed, followed
 from scorecheck.questions.thresholds.choice import choose
-from scorecheck.questions.thresholds.shape import Choice
 
 OF_RANKING = ("auc", "gini", "average_precision", "recall_at_fpr")
 OF_PROBABILITIES = ("observed_over_expected", "slope", "brier", "log_loss")
@@ -29,7 +29,7 @@ class Asked(NamedTuple):
     """A measure by its key, under a rule if it needs one."""
 
     key: str
-    rule: AlertRule | None = None
+    rule: Followed | None = None
 
     @property
     def measure(self) -> Measure:
@@ -45,7 +45,8 @@ class Figure(NamedTuple):
 class Scored:
     """One score of the earlier sample. Text in place of ``shares`` says why there are none."""
 
-    choice: Choice
+    rules: Sequence[Followed]
+    unmet: str | None  # why no threshold could be chosen on it
     figures: Mapping[Asked, Figure]
     shares: Shares | str
     # Why figures that both samples have cannot be compared, by key.
@@ -71,10 +72,12 @@ def sum_of_weights(described: Mapping[str, Any]) -> float:
     return float((described["population"] or described)["rows"])
 
 
-def everything_asked(options: Options, choice: Choice, *, probability: bool) -> list[Asked]:
+def everything_asked(
+    options: Options, rules: Sequence[Followed], *, probability: bool
+) -> list[Asked]:
     asked = [Asked(key) for key in OF_RANKING + OF_PROBABILITIES * probability]
-    demanded = demands(options, choice, 1.0)
-    for rule in rules_of(options, choice):
+    demanded = demands(options, rules, 1.0)
+    for rule in rules:
         keys = dict.fromkeys([*AT_THRESHOLDS, *(key for of, key in demanded if of == rule)])
         asked += [Asked(key, rule) for key in keys]
     return asked
@@ -114,12 +117,12 @@ async def from_rows(source: str, view: View, later_rows: BudgetRows, *, labeled:
         described = {key: each if key in kept else None for key, each in described.items()}
     budgeted = await at_the_share(view, later_rows)
 
-    async def measured(score: str) -> tuple[Choice, dict[Asked, Figure]]:
+    async def measured(score: str) -> tuple[list[Followed], str | None, dict[Asked, Figure]]:
         if not labeled:
-            return Choice("youden", reason="it has no labels"), {}
-        choice = await choose(view, score)
-        asked = everything_asked(view.options, choice, probability=True)
-        return choice, await figures(budgeted, score, asked)
+            return [], "it has no labels", {}
+        choice, rules = await gather(choose(view, score), followed(view, score, earlier=True))
+        asked = everything_asked(view.options, rules, probability=True)
+        return rules, why_unmet(choice, rules), await figures(budgeted, score, asked)
 
     async def one(score: str) -> Scored:
         shares_of = grade_shares if view.dataset.layout.grade_of(score) else own_shares

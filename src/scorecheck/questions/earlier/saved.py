@@ -9,7 +9,7 @@ from scorecheck.core.estimate import Estimate, rescaled, undefined
 from scorecheck.design.intervals import critical_value
 from scorecheck.engine.view import View
 from scorecheck.errors import InputError, spell_option
-from scorecheck.questions.budgets.rules import SAME_SHARE, AlertRule, BudgetRows
+from scorecheck.questions.budgets.scaling import SAME_SHARE, BudgetRows
 from scorecheck.questions.earlier.comparable import differing, unlike
 from scorecheck.questions.earlier.sample import (
     OF_RANKING,
@@ -22,6 +22,9 @@ from scorecheck.questions.earlier.sample import (
 )
 from scorecheck.questions.earlier.shape import Unlike
 from scorecheck.questions.earlier.shares import Shares
+from scorecheck.questions.periods.checks import why_unmet
+from scorecheck.questions.policies.followed import Followed, is_advised, policies_of
+from scorecheck.questions.policies.policy import Policy
 from scorecheck.questions.thresholds.choice import choose_rule
 from scorecheck.questions.thresholds.shape import Choice, Rule
 
@@ -30,10 +33,13 @@ Saved = Mapping[str, Any]
 _SLIGHT_TIE = 0.01  # of the budget
 
 
-def from_saved(source: str, saved: Saved, view: View, rows: BudgetRows) -> Earlier:
-    """``rows`` is ``rows_per_budget`` of the view, with which it will be compared."""
+def from_saved(
+    source: str, saved: Saved, view: View, rows: BudgetRows, given: Policy | None
+) -> Earlier:
+    """``rows`` is ``rows_per_budget`` of the view, with which it will be compared, and ``given``
+    is the policy in force unless that is advised."""
     try:
-        return _read(source, saved, view, rows)
+        return _read(source, saved, view, rows, given)
     except InputError:
         raise
     except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
@@ -43,7 +49,7 @@ def from_saved(source: str, saved: Saved, view: View, rows: BudgetRows) -> Earli
         ) from error
 
 
-def _read(source: str, saved: Saved, view: View, rows: BudgetRows) -> Earlier:
+def _read(source: str, saved: Saved, view: View, rows: BudgetRows, given: Policy | None) -> Earlier:
     names, data = _names(source, list(saved["scores"]), view.scores), dict(saved["data"])
     data |= {key: int(data[key]) for key in ("rows", "events")}
     data |= {key: float(data[key]) for key in ("event_rate", "unverified_share")}
@@ -54,9 +60,11 @@ def _read(source: str, saved: Saved, view: View, rows: BudgetRows) -> Earlier:
     for score in view.scores:
         own = [each for each in differences if score in each.scores]
         if score in names:
-            scores[score] = _score(saved["scores"][names[score]], data, own, view, rows)
+            scores[score] = _score(
+                saved["scores"][names[score]], data, own, view, score, rows, given
+            )
         else:
-            scores[score] = _absent(view, f"it has no score named {score!r}")
+            scores[score] = _absent(view, score, f"it has no score named {score!r}", given)
     differences += [differing("score", b, a, (), [a]) for a, b in names.items() if a != b]
     today = {name: score for score, name in names.items()}
     findings = [
@@ -79,30 +87,58 @@ def _names(source: str, before: list[str], now: list[str]) -> dict[str, str]:
     return {each: each for each in now if each in before}
 
 
-def _absent(view: View, reason: str) -> Scored:
+def _absent(view: View, score: str, reason: str, given: Policy | None) -> Scored:
     choice = Choice(choose_rule(view.options), reason=reason)
-    asked = everything_asked(view.options, choice, probability=True)
-    return Scored(choice, dict.fromkeys(asked, Figure(undefined(reason))), reason)
+    rules = policies_of(view, score, choice, given)
+    asked = everything_asked(view.options, rules, probability=True)
+    figures = dict.fromkeys(asked, Figure(undefined(reason)))
+    return Scored(rules, why_unmet(choice, rules), figures, reason)
 
 
 def _score(
-    saved: Saved, data: Saved, differences: list[Unlike], view: View, rows: BudgetRows
+    saved: Saved,
+    data: Saved,
+    differences: list[Unlike],
+    view: View,
+    score: str,
+    rows: BudgetRows,
+    policy: Policy | None,
 ) -> Scored:
     barred = {key: each.reason for each in differences[::-1] for key in each.figures}
     budgets = saved["budget"]["periods"] if saved["budget"] else 1
     if abs(sum_of_weights(data) / budgets / rows.mean - 1) > SAME_SHARE:
         barred.setdefault("budget", "the budget was another share of its rows")
     choice = _choice(saved, choose_rule(view.options), barred.get("recall") or barred.get("choice"))
+    unmet = None
+    if is_advised(view) and not choice.reason:
+        policy, unmet = _advised(saved, score, choice)
+    rules = policies_of(view, score, choice, policy, earlier=True)
     figures = {
         each: Figure(_at_level(_figure(saved, each, barred.get("budget")), view.level))
-        for each in everything_asked(view.options, choice, probability=True)
+        for each in everything_asked(view.options, rules, probability=True)
     }
     df = int(data["clusters"]["count"]) - 1 if data["clusters"] else math.inf
     shares: Shares | str = "it was saved by an earlier release, without its scores' bands"
     if "score_bands" in saved:
         graded = view.dataset.layout.grade_columns and saved["score_bands"].get("by_grade")
         shares = Shares.load(graded or saved["score_bands"], df)
-    return Scored(choice, figures, barred.get("psi", shares), barred)
+    return Scored(
+        rules, unmet or why_unmet(choice, rules), figures, barred.get("psi", shares), barred
+    )
+
+
+def _advised(saved: Saved, score: str, choice: Choice) -> tuple[Policy | None, str | None]:
+    """What a result had in force for this score, or why that cannot be applied again."""
+    if "in_force" not in saved:  # that release advised each score's best threshold
+        return Policy("threshold", score, choice.threshold), None
+    if not (at := saved["in_force"]) or at["rule"] != "in_force":
+        return None, None
+    if at["threshold"] is None:
+        return None, (
+            "its policy was no single threshold, and a result does not hold all of it. Save a "
+            "policy with --save-policy, and follow it with --policy"
+        )
+    return Policy("threshold", score, _threshold(at)), None
 
 
 def _choice(saved: Saved, rule: Rule, barred: str | None) -> Choice:
@@ -121,12 +157,17 @@ def _figure(saved: Saved, asked: Asked, other_budget: str | None) -> Estimate:
     if rule is None:
         part = saved["ranking" if key in OF_RANKING else "calibration"]
         return _estimate(part, key) if part else undefined("its score was not a probability")
-    if rule.name == "top" and other_budget:
+    if rule.policy.kind == "budget" and other_budget:
         return undefined(other_budget)
-    at = next((each for each in saved["thresholds"] if _is_under(each, rule)), None)
+    entries = [*saved["thresholds"], *filter(None, [saved.get("in_force")])]
+    at = next((each for each in entries if _is_under(each, rule)), None)
     if at is None:
-        return undefined("it has no figures at this threshold")
-    if rule.name == "top":  # which counts a tie in proportion, where the entry leaves it out
+        return undefined(
+            "it has no figures at this threshold"
+            if rule.policy.kind == "threshold"
+            else "it has no figures under this policy"
+        )
+    if rule.rule == "top":  # which counts a tie in proportion, where the entry leaves it out
         if key in saved["budget"]:
             return _estimate(saved["budget"], key)
         if at["tp"] + at["fp"] < (1 - _SLIGHT_TIE) * saved["budget"]["alerts"]:
@@ -136,9 +177,11 @@ def _figure(saved: Saved, asked: Asked, other_budget: str | None) -> Estimate:
     return _estimate(at, key)
 
 
-def _is_under(at: Saved, rule: AlertRule) -> bool:
-    if "top" in (at["rule"], rule.name):
-        return bool(at["rule"] == rule.name)
+def _is_under(at: Saved, rule: Followed) -> bool:
+    if "top" in (at["rule"], rule.rule):
+        return bool(at["rule"] == rule.rule)
+    if rule.policy.kind != "threshold":
+        return bool(at.get("digest") == rule.digest)
     return _threshold(at) == rule.threshold
 
 

@@ -11,8 +11,9 @@ from scorecheck.core.arrays import Ints
 from scorecheck.core.values import name_of
 from scorecheck.engine.planner import gather_by
 from scorecheck.engine.view import View
-from scorecheck.questions.alerts import leading_rule
-from scorecheck.questions.budgets.rules import Flags
+from scorecheck.questions.policies.flagging import flags_of
+from scorecheck.questions.policies.followed import leading_policy
+from scorecheck.questions.thresholds.flags import Flags
 from scorecheck.reduce.axis import reverse
 from scorecheck.reduce.batch import Field
 from scorecheck.reduce.checking import absent_in
@@ -34,6 +35,7 @@ class Wrong(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class _ListWorst(Pass[list[Wrong]]):
+    score: str
     flags: Flags
     of_events: bool
     id: str
@@ -46,13 +48,12 @@ class _ListWorst(Pass[list[Wrong]]):
         return self.most
 
     def run(self, rows: Rows) -> list[Wrong]:
-        chance, queue = self.flags(rows), self.flags.queue
+        chance = self.flags(rows)
         wrong = rows.event & (chance < 1) if self.of_events else ~rows.event & (chance > 0)
         if rows.unverified is not None:  # nobody knows that these are false
             wrong &= ~rows.unverified
-        if queue and queue.rule.gone:
-            wrong &= ~queue.rule.gone.marks(rows)
-        scores = rows.scores[self.flags.score][index := np.flatnonzero(wrong)]
+        wrong &= self.flags.counted.take(self.flags.cells(rows))
+        scores = rows.scores[self.score][index := np.flatnonzero(wrong)]
         badness = scores if self.of_events else reverse(scores)
         near = np.arange(len(index))
         if len(index) > self.most:
@@ -78,11 +79,14 @@ class _ListWorst(Pass[list[Wrong]]):
 
 
 async def worst(view: View, score: str, most: int) -> dict[str, list[Wrong]]:
-    """Under the leading rule, if any. Censored rows have no outcome, and are in neither list."""
-    if (rule := await leading_rule(view, score)) is None:
+    """Under the leading policy, if any. Censored rows have no outcome, and are in neither list."""
+    if (under := await leading_policy(view, score)) is None:
         return {}
-    flags, column = await rule.flags(view, score), str(view.options.id)
+    flags, column = await flags_of(view, under.policy), str(view.options.id)
     kinds = {"miss": True, "false_alarm": False}.items()
     return await gather_by(
-        {kind: view.run_unshared(_ListWorst(flags, each, column, most)) for kind, each in kinds}
+        {
+            kind: view.run_unshared(_ListWorst(score, flags, each, column, most))
+            for kind, each in kinds
+        }
     )

@@ -25,10 +25,12 @@ from scorecheck.engine.planner import gather, gather_all, given
 from scorecheck.engine.view import View, shared
 from scorecheck.measures.counts import Proportion
 from scorecheck.measures.parts import Parts, design_effects
-from scorecheck.questions.alerts import RATES, matrix_in, rules_in_force
-from scorecheck.questions.budgets.rules import AlertRule
+from scorecheck.questions.alerts import RATES
 from scorecheck.questions.groups.parts import baseline_of, groups_of
 from scorecheck.questions.groups.shape import GroupGap
+from scorecheck.questions.policies.counting import matrix_of
+from scorecheck.questions.policies.followed import Followed, followed_in_parts
+from scorecheck.questions.thresholds.shape import is_shown
 
 _MOST_CELLS = 400  # of all groups together, for one table by cluster to serve every rate
 
@@ -48,11 +50,17 @@ class _GroupRate(NamedTuple):
 async def gaps(view: View) -> list[GroupGap]:
     asked = [(column, score) for column in view.options.groupings for score in view.scores]
     every = [e for each in await gather_all(_of_column(view, *e) for e in asked) for e in each]
-    # A pass rate is one minus the alert rate before it, so the two are one test.
+    # The gaps that a report speaks of are adjusted apart from the others. A pass rate is one minus
+    # the alert rate before it, so the two are one test.
+    shown = [is_shown(view.options, each.rule) for each in every]
     tests = [math.nan if e.measure == "pass_rate" else e.p_value for e in every]
-    adjusted, share, judged = holm(tests), Share(view.level), []
+    adjusted = [
+        holm([p if own == family else math.nan for p, own in zip(tests, shown, strict=True)])
+        for family in (False, True)
+    ]
+    share, judged = Share(view.level), []
     for position, each in enumerate(every):
-        p_value = adjusted[position - (each.measure == "pass_rate")]
+        p_value = adjusted[shown[position]][position - (each.measure == "pass_rate")]
         material = not LEAST_RATIO <= round(each.ratio.value, 9) <= 1 / LEAST_RATIO
         judged.append(replace(each, p_value=p_value, found=material and share.rejects(p_value)))
     return judged
@@ -62,9 +70,9 @@ async def _of_column(view: View, column: str, score: str) -> list[GroupGap]:
     groups, baseline = await gather(groups_of(view, column), baseline_of(view, column))
     names, base = list(groups), list(groups).index(baseline)
 
-    async def under(rule: AlertRule) -> list[GroupGap]:
+    async def under(rule: Followed) -> list[GroupGap]:
         views = list(groups.values())
-        matrices = await gather_all(matrix_in(each, score, rule, view) for each in views)
+        matrices = await gather_all(matrix_of(each, rule.policy, view) for each in views)
         parts = list(zip(views, matrices, strict=True))
         sides, shared_with_base = await gather(
             gather_all(gather_all(_side(*part, e) for e in RATES.values()) for part in parts),
@@ -75,12 +83,12 @@ async def _of_column(view: View, column: str, score: str) -> list[GroupGap]:
             for rate, (key, measure) in enumerate(RATES.items() if at != base else ()):
                 own, other = sides[at][rate], sides[base][rate]
                 covariance = 0.0 if shared_with_base is None else shared_with_base[at, rate]
-                place = (column, name, baseline, score, *rule, key)
+                place = (column, name, baseline, score, *rule.name, key)
                 compared = _compared(measure, own, other, float(covariance))
                 found.append(GroupGap(*place, own.value, other.value, *compared))
         return found
 
-    rules = await rules_in_force(view, score) if len(groups) > 1 else []
+    rules = await followed_in_parts(view, score) if len(groups) > 1 else []
     return [each for several in await gather_all(map(under, rules)) for each in several]
 
 

@@ -3,14 +3,15 @@
 from scorecheck.engine.planner import gather, gather_all, gather_by
 from scorecheck.engine.view import View
 from scorecheck.questions import scores
-from scorecheck.questions.alerts import RATES, alerts_in, matrix_in, rules_in_force
-from scorecheck.questions.budgets.rules import AlertRule
+from scorecheck.questions.alerts import RATES, alerts_in
 from scorecheck.questions.comparison import summary as comparisons
 from scorecheck.questions.groups.differences import differing_groups
 from scorecheck.questions.groups.equal_risk import judged_gaps
 from scorecheck.questions.groups.parts import groups_of
 from scorecheck.questions.groups.pooled import pooled
 from scorecheck.questions.groups.shape import GroupAlerts, GroupDifference, GroupGap, PooledEstimate
+from scorecheck.questions.policies.counting import matrix_of
+from scorecheck.questions.policies.followed import Followed, followed_in_parts
 from scorecheck.questions.shape import Group, GroupScore
 from scorecheck.questions.thresholds.shape import Rate
 
@@ -40,15 +41,15 @@ async def _of_group(whole: View, group: View) -> Group:
 
 
 async def _alerts(whole: View, group: View, score: str) -> list[GroupAlerts]:
-    async def under(rule: AlertRule) -> GroupAlerts:
-        matrix = await matrix_in(group, score, rule, whole)
+    async def under(each: Followed) -> GroupAlerts:
+        matrix = await matrix_of(group, each.policy, whole)
         others: tuple[Rate, ...] = ("alert_rate", "pass_rate", "false_positive_rate")
         found, (flagged, passed, false) = await gather(
-            alerts_in(group, score, rule, whole),
+            alerts_in(group, each, whole),
             gather_all(RATES[key].of(group, matrix) for key in others),
         )
         return GroupAlerts(
             **vars(found), alert_rate=flagged, pass_rate=passed, false_positive_rate=false
         )
 
-    return await gather_all(map(under, await rules_in_force(whole, score)))
+    return await gather_all(map(under, await followed_in_parts(whole, score)))

@@ -1,6 +1,7 @@
 """Whether a threshold, limit or budget that was set on earlier rows held on later ones."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from typing import TypeAlias
 
 from scorecheck.core.error_rate import Share
@@ -8,9 +9,9 @@ from scorecheck.core.estimate import Estimate
 from scorecheck.design.inversion import p_beyond
 from scorecheck.engine.view import View
 from scorecheck.options import Options
-from scorecheck.questions.budgets.rules import AlertRule, rules_of
 from scorecheck.questions.periods.shape import Check, Held, Thresholds
-from scorecheck.questions.thresholds.shape import Choice
+from scorecheck.questions.policies.followed import Followed
+from scorecheck.questions.thresholds.shape import Choice, is_shown
 
 # A measure under a rule: before, after, and their difference.
 Compared: TypeAlias = tuple[Estimate, Estimate, Estimate]
@@ -27,19 +28,19 @@ _LOSSES = {
 
 
 def demands(
-    options: Options, choice: Choice, earlier_rows: float
-) -> dict[tuple[AlertRule, str], float | None]:
+    options: Options, rules: Sequence[Followed], earlier_rows: float
+) -> dict[tuple[Followed, str], float | None]:
     """Each rule with the measures by which it is judged, and their limits where they have any."""
     return {
         (rule, key): limit
-        for rule in rules_of(options, choice)
-        for key, limit in _demands(options, rule.name, earlier_rows).items()
+        for rule in rules
+        for key, limit in _demands(options, rule, earlier_rows).items()
     }
 
 
-def _demands(options: Options, rule: str, earlier_rows: float) -> dict[str, float | None]:
+def _demands(options: Options, rule: Followed, earlier_rows: float) -> dict[str, float | None]:
     limits: dict[str, float | None] = {}
-    if rule not in ("given", "top"):
+    if rule.in_force or rule.rule not in ("given", "top"):
         alerts = options.alerts_at_most
         asked = {
             "recall": max(options.recall_at_least or 0, options.guarantee_recall or 0) or None,
@@ -52,34 +53,40 @@ def _demands(options: Options, rule: str, earlier_rows: float) -> dict[str, floa
     found = {"recall": None} | limits
     if options.has_costs:
         return found | {"cost_per_row": None}
-    workload_is_bounded = rule == "top" or len(found) > 1
+    workload_is_bounded = rule.policy.kind == "budget" or len(found) > 1
     return found if workload_is_bounded else found | {"false_positive_rate": None}
 
 
-def why_unmet(options: Options, choice: Choice) -> str | None:
+def why_unmet(choice: Choice, rules: Sequence[Followed]) -> str | None:
     """Why no threshold meets the demands. Another rule must not then stand in for it."""
-    return choice.reason if choice.rule != "youden" or not rules_of(options, choice) else None
+    return choice.reason if choice.rule != "youden" or not rules else None
 
 
 def check_rules(
     view: View,
-    choice: Choice,
+    rules: Sequence[Followed],
+    reason: str | None,
     earlier_rows: float,
-    found: Mapping[tuple[AlertRule, str], Compared],
+    found: Mapping[tuple[Followed, str], Compared],
     *,
     unverified: bool,
 ) -> Thresholds:
-    """``found`` holds all the ``demands``. ``unverified`` rows could hide a failure."""
-    limits, reason = demands(view.options, choice, earlier_rows), why_unmet(view.options, choice)
-    share = Share(view.level).among(len(view.scores), len(limits))
-    checks = [_check(*e, limit, found[e], share, unverified) for e, limit in limits.items()]
-    verdicts = {each.verdict for each in checks}
+    """``found`` holds all the ``demands``. ``unverified`` rows could hide a failure. The verdict
+    is of the rules that the report speaks of, if there are any."""
+    limits = demands(view.options, rules, earlier_rows)
+    shown = {each: is_shown(view.options, each[0].rule) for each in limits}
+    tests, share = Counter(shown.values()), Share(view.level).among(len(view.scores))
+    checks = {
+        each: _check(*each, limit, found[each], share.among(tests[shown[each]]), unverified)
+        for each, limit in limits.items()
+    }
+    verdicts = {check.verdict for each, check in checks.items() if shown[each] or not tests[True]}
     held: Held = "held" if verdicts == {"held"} and not reason else "cannot_tell"
-    return Thresholds("failed" if "failed" in verdicts else held, reason, checks)
+    return Thresholds("failed" if "failed" in verdicts else held, reason, list(checks.values()))
 
 
 def _check(
-    rule: AlertRule,
+    rule: Followed,
     measure: str,
     limit: float | None,
     found: Compared,
@@ -100,7 +107,7 @@ def _check(
         met = sign * (after.value - limit) <= 1e-12
         held = met and _worst(after, sign) - sign * limit <= ruled_out / 2 * limit
     verdict: Held = "failed" if failed else "held" if held and not unverified else "cannot_tell"
-    return Check(*rule, measure, limit, *found, worsened, verdict, share.adjusted(p_value))
+    return Check(*rule.name, measure, limit, *found, worsened, verdict, share.adjusted(p_value))
 
 
 def _worst(found: Estimate, sign: int) -> float:

@@ -8,6 +8,7 @@ from typing import Literal, TypeAlias
 from scorecheck.core.estimate import Estimate
 from scorecheck.core.result import Result
 from scorecheck.questions.data.shape import Rows
+from scorecheck.questions.policies.shape import Kind
 from scorecheck.questions.recalibration.shape import Judgment
 from scorecheck.questions.thresholds.shape import Confusion, Rule
 
@@ -115,6 +116,17 @@ class SplitSide(Result):
 
 
 @dataclass(frozen=True)
+class SplitPolicy(Result):
+    """The policy that the report tests. ``threshold`` is set only where that is all of it."""
+
+    rule: Rule
+    kind: Kind
+    threshold: float | None
+    before: SplitSide
+    after: SplitSide
+
+
+@dataclass(frozen=True)
 class Check(Result):
     """One measure under one rule: against its ``limit``, or else against the earlier rows.
 
@@ -164,7 +176,11 @@ class OutOfTime(Result):
         Its gain on the later rows. Here before and after mean without and with it.
     checks, threshold_verdict
         A check of every threshold, limit and budget that was asked for. The verdict is "failed" if
-        any failed, "held" if all held, and otherwise "cannot_tell".
+        any failed, "held" if all held, and otherwise "cannot_tell". Where there is a ``policy``,
+        it leaves out the best threshold of the earlier rows.
+    policy
+        Both sides under the policy in force if that was given, or else under the one advised on
+        the earlier rows. None where there is no aim, or that policy is of another score.
     """
 
     rule: Rule
@@ -181,6 +197,7 @@ class OutOfTime(Result):
     recalibration: Judgment | None
     threshold_verdict: Held
     checks: Sequence[Check]
+    policy: SplitPolicy | None
 
 
 @dataclass(frozen=True)

@@ -8,22 +8,24 @@ import numpy as np
 from scorecheck.core.error_rate import Share
 from scorecheck.core.estimate import Estimate, undefined
 from scorecheck.design.inversion import at_any_level, inverted_p
-from scorecheck.engine.planner import gather, gather_by, given
+from scorecheck.engine.planner import gather, gather_all, gather_by, given
 from scorecheck.engine.view import View
 from scorecheck.errors import InputError, spell_option
 from scorecheck.measures.catalogue import AUC, OBSERVED_OVER_EXPECTED
 from scorecheck.measures.measure import Measure, Subject, estimate
 from scorecheck.measures.parts import across
-from scorecheck.questions.alerts import leading_rule, matrix_in, verified_in
-from scorecheck.questions.budgets.rules import AlertRule, at_the_share, rows_per_budget
+from scorecheck.questions.budgets.scaling import at_the_share, rows_per_budget
 from scorecheck.questions.periods.checks import Compared, check_rules, demands, why_unmet
 from scorecheck.questions.periods.score_drift import compare_scores
-from scorecheck.questions.periods.shape import OutOfTime, SplitSide, Thresholds
+from scorecheck.questions.periods.shape import OutOfTime, SplitPolicy, SplitSide, Thresholds
+from scorecheck.questions.policies.counting import cost_of, matrix_of, verified_share
+from scorecheck.questions.policies.followed import Followed, followed, leading
 from scorecheck.questions.recalibration import judging
 from scorecheck.questions.recalibration.cross_fit import fit
 from scorecheck.questions.recalibration.shape import Judgment
 from scorecheck.questions.thresholds.choice import choose
-from scorecheck.questions.thresholds.confusion import confusion, cost_per_row, total_cost
+from scorecheck.questions.thresholds.confusion import confusion, cost_per_row
+from scorecheck.questions.thresholds.shape import Rule, is_shown
 from scorecheck.reduce.partitions import ByMoment, ByPeriod, ListParts
 
 
@@ -53,59 +55,83 @@ async def sides(view: View) -> tuple[View, View]:
 
 async def out_of_time(view: View, score: str) -> OutOfTime:
     before, after = await sides(view)
-    (earlier, later), calibrated, (_, moved), (*_, difference), checked = await gather(
-        gather(_side(before, before, score), _side(before, after, score)),
+    (chosen, both, tested), calibrated, (_, moved), (*_, difference), checked = await gather(
+        _under_policies(before, after, score),
         _recalibrate(before, after, score),
         compare_scores(before, {"after": after}, score),
         _compared(before, after, AUC, Subject(score)),
         threshold_checks(before, after, score),
     )
-    choice, first = await choose(before, score), await _first_rule(before, score)
-    chosen = *(first or AlertRule(choice.rule, choice.threshold)), checked.reason
     p_value = inverted_p(at_any_level(difference), view.level) if difference.level else 1.0
     share = Share(view.level).among(len(view.scores))
     change = difference, difference.high < 0 and share.rejects(p_value), share.adjusted(p_value)
     held = checked.verdict, checked.checks
-    return OutOfTime(*chosen, earlier, later, *change, moved["after"], *calibrated, *held)
+    return OutOfTime(
+        *chosen, checked.reason, *both, *change, moved["after"], *calibrated, *held, tested
+    )
 
 
-async def _first_rule(before: View, score: str) -> AlertRule | None:
-    unmet = why_unmet(before.options, await choose(before, score))
-    return None if unmet else await leading_rule(before, score)
+async def _under_policies(
+    before: View, after: View, score: str
+) -> tuple[tuple[Rule, float | None], list[SplitSide], SplitPolicy | None]:
+    """The first rule with both sides under it, and the same for the one that the report tests."""
+    choice, rules = await gather(choose(before, score), followed(before, score, earlier=True))
+    first = None if why_unmet(choice, rules) else rules[0]
+    tested = leading(before.options, [e for e in rules if is_shown(before.options, e.rule)])
+    both = await gather_by(
+        {
+            e: gather_all(_side(side, score, e) for side in (before, after))
+            for e in dict.fromkeys([first, tested])
+        }
+    )
+    return (
+        first.name if first else (choice.rule, choice.threshold),
+        both[first],
+        SplitPolicy(tested.rule, tested.policy.kind, tested.threshold, *both[tested])
+        if tested
+        else None,
+    )
 
 
-async def _side(before: View, judged: View, score: str) -> SplitSide:
-    area, ratio, rule = await gather(
+async def _side(judged: View, score: str, rule: Followed | None) -> SplitSide:
+    area, ratio = await gather(
         estimate(judged, AUC, Subject(score)),
         estimate(judged, OBSERVED_OVER_EXPECTED, Subject(score)),
-        _first_rule(before, score),
     )
     if rule is None:
         return SplitSide(area, ratio)
     matrix, verified = await gather(
-        matrix_in(judged, score, rule), verified_in(judged, score, rule)
+        matrix_of(judged, rule.policy), verified_share(judged, rule.policy)
     )
     priced = judged.options.has_costs
     flagged, cost, per_row = await gather(
-        confusion(judged, matrix, rule.threshold, rule.name),
-        total_cost(judged, matrix) if priced else given(None),
+        confusion(judged, matrix, rule.threshold, rule.rule),
+        cost_of(judged, rule.policy),
         cost_per_row(judged, matrix) if priced else given(None),
     )
     return SplitSide(area, ratio, flagged, verified, cost, per_row[0] if per_row else None)
 
 
 async def threshold_checks(before: View, after: View, score: str) -> Thresholds:
-    choice, earlier, later = await gather(choose(before, score), before.totals(), after.totals())
+    choice, rules, earlier, later = await gather(
+        choose(before, score),
+        followed(before, score, earlier=True),
+        before.totals(),
+        after.totals(),
+    )
 
-    async def one(rule: AlertRule, key: str) -> Compared:
-        first = before
-        if rule.name == "top" and await _share_a_budget(before, after):
-            first = await at_the_share(before, await rows_per_budget(after))
+    async def one(rule: Followed, key: str) -> Compared:
+        first, policy = before, rule.policy
+        if policy.kind == "budget":
+            old, new = (e.with_options(top=policy.top, per=policy.per) for e in (before, after))
+            if await _share_a_budget(old, new):
+                first = await at_the_share(old, await rows_per_budget(new))
         return await _compared(first, after, rule.measure(key), Subject(score, rule.threshold))
 
-    found = await gather_by({e: one(*e) for e in demands(before.options, choice, earlier.sum_w)})
+    found = await gather_by({e: one(*e) for e in demands(before.options, rules, earlier.sum_w)})
     unverified = earlier.unverified + later.unverified > 0
-    return check_rules(after, choice, earlier.sum_w, found, unverified=unverified)
+    reason = why_unmet(choice, rules)
+    return check_rules(after, rules, reason, earlier.sum_w, found, unverified=unverified)
 
 
 async def _compared(before: View, after: View, measure: Measure, subject: Subject) -> Compared:

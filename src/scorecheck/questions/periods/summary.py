@@ -9,7 +9,7 @@ from scorecheck.engine.view import View
 from scorecheck.measures.catalogue import EVENT_RATE
 from scorecheck.measures.measure import Subject
 from scorecheck.questions import scores
-from scorecheck.questions.alerts import alerts_in, rules_in_force
+from scorecheck.questions.alerts import alerts_in
 from scorecheck.questions.data import summary as data
 from scorecheck.questions.periods import drift
 from scorecheck.questions.periods.maturity import (
@@ -23,6 +23,7 @@ from scorecheck.questions.periods.maturity import (
 from scorecheck.questions.periods.score_drift import PsiByPeriod, largest_move, score_drift
 from scorecheck.questions.periods.shape import Drift, Maturity, ScoreDrift, Split
 from scorecheck.questions.periods.split import out_of_time, sides
+from scorecheck.questions.policies.followed import Followed, followed_in_parts
 from scorecheck.questions.shape import Period, PeriodScore
 from scorecheck.questions.thresholds.shape import Alerts
 
@@ -62,7 +63,7 @@ async def describe_periods(whole: View) -> dict[str, Period]:
         (rows, results), rate, flagged, moved = await gather(
             scores.describe(period, drawn=False),
             EVENT_RATE.interval(period, Subject(period.scores[0])),
-            gather_by({each: _alerts(judged, period, each) for each in period.scores}),
+            gather_by({each: _alerts(whole, judged, name, period, each) for each in period.scores}),
             _score_drifts(whole),
         )
         labels, own = found.periods[name] if found else _UNKNOWN, {}
@@ -74,10 +75,22 @@ async def describe_periods(whole: View) -> dict[str, Period]:
     return await gather_by({name: describe(name, each) for name, each in parts.items()})
 
 
-async def _alerts(judged: View, period: View, score: str) -> list[Alerts]:
-    return await gather_all(
-        alerts_in(period, score, e) for e in await rules_in_force(judged, score)
-    )
+async def _alerts(whole: View, judged: View, name: str, period: View, score: str) -> list[Alerts]:
+    """A period has its part in a budget that spans periods. "top" gives it one of its own."""
+    every = period_length(whole.options)
+    found: list[tuple[Followed, View | None]] = []
+    queued = judged if name in await mature_periods(whole) else whole
+    for each in await followed_in_parts(judged, score):
+        per = each.policy.per
+        spans = each.policy.kind == "budget" and not (
+            per in (every, "day") or (per == "month" and every in ("quarter", "year"))
+        )
+        if spans and each.rule == "top":
+            found += [(each, None), (each._replace(rule="queue"), queued)]
+        else:
+            found.append((each, queued if spans else None))
+    found.sort(key=lambda each: each[0].rule == "queue")
+    return await gather_all(alerts_in(period, *each) for each in found)
 
 
 def _without_verdicts(result: Any) -> Any:

@@ -54,7 +54,7 @@ def queue_rule(view: View, budget: Policy) -> QueueRule:
     """With ``value`` it ranks by expected gain, or without costs by probability times value."""
     assert budget.score is not None and budget.top is not None
     loss = _expected_loss(view, budget) if budget.value and budget.costs else None
-    top = budget.top * view.budget_factor
+    top = round(budget.top * view.budget_factor, 9)
     return QueueRule(budget.score, top, budget.per, by_loss=bool(budget.value), loss=loss)
 
 

@@ -17,9 +17,11 @@ from scorecheck.design.two_by_two import LEAST_RATIO
 from scorecheck.engine.planner import gather
 from scorecheck.engine.view import View
 from scorecheck.kernels.sums import sum_by
-from scorecheck.questions.alerts import leading_rule
-from scorecheck.questions.budgets.rules import AlertRule, Flags
 from scorecheck.questions.calibration.isotonic import fit_isotonic
+from scorecheck.questions.policies.flagging import flags_of
+from scorecheck.questions.policies.followed import Followed, leading_policy
+from scorecheck.questions.thresholds.flags import Flags
+from scorecheck.questions.thresholds.shape import is_shown
 from scorecheck.reduce.cuts import Cuts
 from scorecheck.reduce.rows import Rows
 
@@ -70,8 +72,8 @@ class Scoring:
     starts: Cuts
     rates: Floats
     line: int
-    youden: AlertRule
-    rule: AlertRule
+    youden: Followed
+    rule: Followed
     flags: Flags
     steps: Floats
     unweighted: bool
@@ -80,7 +82,7 @@ class Scoring:
     @staticmethod
     async def of(view: View, score: str) -> "Scoring":
         """It needs both classes."""
-        tally, rule = await gather(view.tally(score), leading_rule(view, score))
+        tally, rule = await gather(view.tally(score), leading_policy(view, score))
         below = np.round(
             (tally.sum_w.cumsum(axis=1) - tally.sum_w) / tally.sum_w.sum(1)[:, None], 9
         )
@@ -95,8 +97,8 @@ class Scoring:
         rates, unweighted = fit_isotonic(sum_w).fitted, design_of(view).unweighted
         nonevent, event = square.sum(axis=1) / sum_w.sum(axis=1)
         expected = _EXACT if unweighted else square.sum(axis=0) @ np.square(rates) / sum_w[1].sum()
-        youden = AlertRule("youden", view.axis(score).shown(tally.lowest[line]))
-        rule = rule or youden
+        youden = Followed.at("youden", score, view.axis(score).shown(tally.lowest[line]))
+        rule = rule if rule and is_shown(view.options, rule.rule) else youden
         return Scoring(
             score,
             Cuts(tally.lowest[rises]),
@@ -104,7 +106,7 @@ class Scoring:
             int(band[line]),
             youden,
             rule,
-            await rule.flags(view, score),
+            await flags_of(view, rule.policy),
             np.repeat([nonevent, event, expected], [2, 3, 3]),
             unweighted,
             not view.axis(score).not_probability,

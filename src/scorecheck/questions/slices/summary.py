@@ -200,7 +200,7 @@ def _stated(
         {levels.name: levels.words(each) for levels, each in found.conditions},
         scoring.score,
         cast(SliceMeasure, measure),
-        rule.name if rule else None,
+        rule.rule if rule else None,
         rule.threshold if rule else None,
         round(inside.rows.sum()),
         round(inside.rows[1]),

@@ -8,7 +8,7 @@ import numpy as np
 
 from scorecheck.core.estimate import Estimate, rescaled
 from scorecheck.design import design_of
-from scorecheck.design.counts import FN, FP, TN, TP, Matrix, interval_of_counts
+from scorecheck.design.counts import FN, Matrix, interval_of_counts
 from scorecheck.design.influence import Influence, SumByClass, TimesValue
 from scorecheck.design.intervals import gamma_interval
 from scorecheck.design.unseen import Count, Part, unseen_value
@@ -22,10 +22,15 @@ from scorecheck.questions.thresholds.shape import Confusion, Rule
 from scorecheck.reduce.tally import EVENT, Tally
 
 
+def counts_of(matrix: Matrix) -> list[float]:
+    """TP, FP, FN and TN: whole numbers, but for sampling weights and a tie that is shared."""
+    sums = [each.sum_w * matrix.tally.unit for each in matrix.parts]
+    return sums if (matrix.flagged % 1).any() else list(map(matrix.tally.amount, sums))
+
+
 async def confusion(view: View, matrix: Matrix, threshold: float | None, rule: Rule) -> Confusion:
     found = await gather_all(each.of(view, matrix) for each in OF_COUNTS)
-    tally, nonevents, events = matrix.tally, *matrix.weights.classes
-    tp, fp, tn, fn = (tally.amount(matrix.parts[e].sum_w * tally.unit) for e in (TP, FP, TN, FN))
+    (tp, fp, fn, tn), (nonevents, events) = counts_of(matrix), matrix.weights.classes
     nobody = nonevents.sum_w / (nonevents.sum_w + events.sum_w)
     measured: dict[str, Any] = dict(zip((each.key for each in OF_COUNTS), found, strict=True))
     return Confusion(rule, threshold, tp, fp, tn, fn, accuracy_flagging_nobody=nobody, **measured)

@@ -88,6 +88,7 @@ class AtPolicy(AtThreshold):
     """What the policy in force flags in these rows. ``threshold`` is set only where that is all of
     the policy. Ties in a budget count in proportion. Equal policies have the same ``digest``."""
 
+    verified_share: float | None
     digest: str
 
 

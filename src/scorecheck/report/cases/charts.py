@@ -7,19 +7,18 @@ from typing import Any
 from scorecheck.errors import InputError
 from scorecheck.questions.shape import Summary
 from scorecheck.report import style
-from scorecheck.report.cases.words import rule_words
+from scorecheck.report.cases.words import followed, rule_words
 
 
 def first_catch(ax: Any, summary: Summary, scores: Sequence[str]) -> None:
     """A color for each score, and a dash for each of its rules."""
-    found = {name: e for name in scores if (e := summary.scores[name].first_catch)}
-    if not found:
-        raise InputError("There is no offender, or no threshold, to follow.")
-    for score, main in found.items():
-        for each, dash in zip((main, *main.others), cycle(style.DASHES)):
+    if not (found := followed(summary, scores)):
+        raise InputError("There is no offender, or no policy in force, to follow.")
+    for score, several in found.items():
+        for each, dash in zip(several, cycle(style.DASHES)):
             line, curve = style.line(summary, score), each.curve
             line["label"] += f", {rule_words(summary, score, each)}"
-            if main.others:
+            if len(several) > 1:
                 line["linestyle"] = dash
             ax.step(curve["days"], curve["caught"], where="post", **line)
             ax.plot(0, curve["caught"][0], "o", color=line["color"], markersize=4)

@@ -1,41 +1,55 @@
 """What the report says of the first catch."""
 
 import math
+from collections.abc import Iterable
 
-from scorecheck.core import wording
 from scorecheck.core.estimate import with_interval
-from scorecheck.core.wording import count, number, percent, plural
+from scorecheck.core.wording import capital, count, number, percent, plural
 from scorecheck.questions.cases.shape import FirstCatch
 from scorecheck.questions.shape import Summary
 from scorecheck.report.budgets.words import workload
-from scorecheck.report.document import Chart, Section, Table
+from scorecheck.report.document import Chart, Paragraph, Section, Table
+from scorecheck.report.thresholds.rule import (
+    NO_POLICY,
+    POLICY,
+    is_more_than_a_threshold,
+    shortened,
+    spoken_of,
+)
 
 TITLE = "First catch"
+QUESTION = "How soon are offenders caught?"
 
 
 def section(summary: Summary) -> Section | None:
-    found = {name: e for name, each in summary.scores.items() if (e := each.first_catch)}
-    if not found:
+    if not any(each.first_catch for each in summary.scores.values()):
         return None
-    first, column = next(iter(found.values())), summary.options.value
+    if not (found := followed(summary, summary.scores)):
+        return Section(
+            TITLE, [Paragraph(f"No offender is followed, as {NO_POLICY}.")], QUESTION, []
+        )
+    first, column = next(iter(found.values()))[0], summary.options.value
     rows = [
         [
-            name,
+            "" if is_more_than_a_threshold(each) else name,
             rule_words(summary, name, each),
             with_interval(each.caught, percent),
             "" if math.isnan(each.median_days) else _days(each.median_days),
             count(each.events_before),
             *([number(each.value_before)] if column else []),
         ]
-        for name, main in found.items()
-        for each in (main, *main.others)
+        for name, several in found.items()
+        for each in several
     ]
     header = ["Score", "Rule", "Caught", "Median days", "Events before"]
+    period = summary.options.case_period
+    counted = (
+        f"in a {period} in which it has an event" if period else "even one on something innocent"
+    )
     note = (
         f"An offender is a {summary.options.case} with an event, and is caught by the first "
-        "alert at or after the first event, even one on something innocent. The days are of those "
-        "caught. Events are counted "
-        f"singly here: there are {count(first.events)}"
+        f"alert at or after the first event, {counted}. The days are of those caught. Events are "
+        f"counted singly here: there are {count(first.events)}"
         f"{' worth ' + number(first.value) if column else ''}, and all those of an offender who "
         "is never caught count as before."
     )
@@ -54,16 +68,22 @@ def section(summary: Summary) -> Section | None:
         "pass the share that was in fact caught.",
         list(found),
     )
-    answers = [_answer(summary, name, each) for name, each in found.items()]
-    return Section(TITLE, [table, chart], "How soon are offenders caught?", answers)
+    answers = [_answer(summary, name, each[0]) for name, each in found.items()]
+    return Section(TITLE, [table, chart], QUESTION, answers)
+
+
+def followed(summary: Summary, scores: Iterable[str]) -> dict[str, list[FirstCatch]]:
+    """For each score that has any, the policy in force first."""
+    every = {name: each for name in scores if (each := summary.scores[name].first_catch)}
+    shown = {name: spoken_of(summary, name, [e, *e.others]) for name, e in every.items()}
+    return {name: each for name, each in shown.items() if each}
 
 
 def rule_words(summary: Summary, score: str, found: FirstCatch) -> str:
     scored = summary.scores[score]
     if found.rule == "top" and (budget := scored.budget):
         return workload(budget)
-    chosen = found.rule != "given" and scored.choice.threshold == found.threshold
-    return wording.threshold(scored.choice.short_threshold if chosen else found.threshold)
+    return POLICY if is_more_than_a_threshold(found) else shortened(summary, score, found.threshold)
 
 
 def _days(days: float) -> str:
@@ -72,7 +92,9 @@ def _days(days: float) -> str:
 
 def _answer(summary: Summary, score: str, found: FirstCatch) -> str:
     rule = rule_words(summary, score, found)
-    rule = "Flagging nobody" if found.threshold is None and found.rule != "top" else f"At {rule}"
+    who = capital(POLICY) if is_more_than_a_threshold(found) else f"At {rule}, {score}"
+    if found.rule == "youden" and found.threshold is None:
+        who = f"Flagging nobody, {score}"
     wait = ""
     if not math.isnan(days := found.median_days):
         unit = "day" if days == 1 else "days"
@@ -82,6 +104,6 @@ def _answer(summary: Summary, score: str, found: FirstCatch) -> str:
     if found.value is not None:
         lost += f", worth {number(found.value_before)} of {number(found.value)},"
     return (
-        f"{rule}, {score} catches {with_interval(found.caught, percent)} of the "
+        f"{who} catches {with_interval(found.caught, percent)} of the "
         f"{plural(found.offenders, 'offender')}{wait}. Before any alert, {lost} had happened."
     )

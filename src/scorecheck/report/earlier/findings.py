@@ -64,7 +64,7 @@ def findings(summary: Summary) -> Iterator[Finding]:
         for score in summary.scores:
             if lost := [e for e in earlier.changes if e.score == score and e.worsened]:
                 yield _worse(summary, name, lost, remark)
-            if failed := checks.failed(earlier.thresholds[score].checks):
+            if failed := checks.failed(summary, earlier.thresholds[score].checks):
                 grave, message = checks.failure(summary, score, failed, f"since {name}")
                 before = earlier.data["event_rate"]
                 rates = math.nan if before is None else before, summary.data.event_rate

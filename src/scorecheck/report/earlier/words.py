@@ -4,12 +4,12 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from scorecheck.core import wording
 from scorecheck.core.error_rate import Share
 from scorecheck.core.wording import apart, capital, listing, number, p_is, percent, plural
 from scorecheck.questions.earlier.shape import Band, Earlier, Moved, SampleChange
 from scorecheck.questions.periods.shape import PSI_THAT_MATTERS
 from scorecheck.questions.shape import Summary
+from scorecheck.questions.thresholds.shape import is_shown
 from scorecheck.report.document import Block, Chart, Paragraph, Section, Table
 from scorecheck.report.earlier.findings import (
     AS_SHARES,
@@ -31,7 +31,11 @@ def section(summary: Summary) -> Section | None:
     for name, earlier in samples(summary):
         blocks.append(Paragraph(_sample(summary, name, earlier)))
         for score in summary.scores:
-            changes = [each for each in earlier.changes if each.score == score]
+            changes = [
+                each
+                for each in earlier.changes
+                if each.score == score and is_shown(summary.options, each.rule)
+            ]
             answers.append(_answer(summary, name, earlier, score, changes))
             blocks += _blocks(summary, name, earlier, score, changes)
     return Section("Changes", blocks, QUESTION, answers) if blocks else None
@@ -80,7 +84,7 @@ def _answer(
     said += f"{movement(summary, auc)}."
     if lost := [title(summary, each.measure) for each in others if each.worsened]:
         said += f" It is worse in {listing(lost)}."
-    asked = [each for each in earlier.thresholds[score].checks if each.rule != "youden"]
+    asked = checks.demanded(summary, earlier.thresholds[score].checks)
     parts = [said, checks.answer(summary, asked, unverified(summary, earlier))]
     if _beyond_chance(summary, psi) and psi.value >= PSI_THAT_MATTERS:
         parts.append(_scores(summary, psi))
@@ -118,10 +122,10 @@ def _blocks(
     thresholds, said = earlier.thresholds[score], [_scores(summary, psi)]
     if changes:
         yield _table(summary, name, changes)
-    if asked := [each for each in thresholds.checks if each.rule != "youden"]:
+    if asked := checks.demanded(summary, thresholds.checks):
         yield replace(checks.table(summary, score, asked), detail=True)
     if changes and thresholds.reason:
-        said.append(f"No threshold was chosen on {name}: {thresholds.reason}.")
+        said.append(f"No threshold is followed from {name}: {thresholds.reason}.")
     if not math.isnan(fixed.p_value):
         said.append(
             "The ECB's one-sided test that the AUC fell gives "
@@ -173,11 +177,11 @@ def _table(summary: Summary, name: str, changes: Sequence[SampleChange]) -> Tabl
     for rule, threshold in rules:
         if rule in checks.CHOSEN:
             notes.append(
-                f"The threshold {wording.threshold(threshold)} was chosen on {name} "
-                f"{checks.CHOSEN[rule]}, which flatters the figures before."
+                f"Alerts are under {checks.named(summary, str(rule), threshold)}, which flatters "
+                "the figures before."
             )
         elif len(rules) == 1:
-            notes.append(f"Alerts are at {checks.named(summary, str(rule), threshold)}.")
+            notes.append(f"Alerts are under {checks.named(summary, str(rule), threshold)}.")
     for reason, measures in reasons.items():
         named = "every measure" if len(measures) == len(changes) else listing(measures)
         notes.append(f"{capital(named)}: {reason.rstrip('.')}.")

@@ -19,12 +19,13 @@ _LETTERS_PER_INCH = 5.2  # of the figure's width, which leaves over half of it t
 
 def forest(ax: Any, summary: Summary, scores: Sequence[str]) -> None:
     """Of the measure in which the groups differ, or else of the AUC."""
-    key, position = leading_measure(summary)
+    key, gap = leading_measure(summary)
 
     def of_group(score: GroupScore) -> Estimate | None:
-        if key not in standing.RATES:
+        if gap is None:
             return overall(score)
-        return standing.rate(score.alerts[position], key) if position < len(score.alerts) else None
+        at = standing.alerts_under(score, gap)
+        return standing.rate(at, key) if at else None
 
     def overall(score: Score) -> Estimate | None:
         return getattr(score.ranking, key, None) or getattr(score.calibration, key, None)

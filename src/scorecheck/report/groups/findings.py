@@ -8,6 +8,7 @@ from scorecheck.questions.groups.shape import GroupDifference, GroupGap
 from scorecheck.questions.shape import Summary
 from scorecheck.report.finding import Finding
 from scorecheck.report.groups.standing import RATES, found_gaps, rule_words, standing_of
+from scorecheck.report.thresholds.rule import POLICY, is_more_than_a_threshold
 
 MOST_NAMED = 5
 _MOST_STATED = 3
@@ -67,10 +68,11 @@ def _first_gaps(summary: Summary, gaps: Sequence[GroupGap]) -> str:
         if (each.group, each.rule, each.threshold) == (group, first.rule, first.threshold)
     ]
     data = [summary.groups[column][each].data for each in (group, baseline)]
+    who = f"{rule_words(summary, score, first)}, {score}"
     return (
-        f"{rule_words(summary, score, first)}, {score} treats {column} '{group}' and '{baseline}' "
-        f"differently, beyond chance: {'; '.join(stated[:_MOST_STATED])}. Their event rates are "
-        f"{' and '.join(percent(each.event_rate) for each in data)}."
+        f"{POLICY if is_more_than_a_threshold(first) else who} treats {column} '{group}' and "
+        f"'{baseline}' differently, beyond chance: {'; '.join(stated[:_MOST_STATED])}. Their event "
+        f"rates are {' and '.join(percent(each.event_rate) for each in data)}."
     )
 
 

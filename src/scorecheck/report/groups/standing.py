@@ -7,9 +7,16 @@ from typing import Literal, TypeAlias
 from scorecheck.core.estimate import Estimate
 from scorecheck.core.wording import plural
 from scorecheck.questions.groups.shape import GroupAlerts, GroupGap
-from scorecheck.questions.shape import Group, Summary
+from scorecheck.questions.shape import Group, GroupScore, Summary
 from scorecheck.questions.slices.shape import Slice
-from scorecheck.report.thresholds.rule import shortened
+from scorecheck.questions.thresholds.shape import is_shown
+from scorecheck.report.thresholds.rule import (
+    POLICY,
+    Under,
+    flagged_from,
+    is_more_than_a_threshold,
+    shortened,
+)
 
 FEWEST = 10  # of each class, for a group to be judged
 Key: TypeAlias = tuple[str, str]  # a column and a group
@@ -34,6 +41,12 @@ def every_group(summary: Summary) -> dict[Key, Group]:
     return {(column, name): each for column, groups in columns for name, each in groups.items()}
 
 
+def alerts_under(result: GroupScore, other: Under) -> GroupAlerts | None:
+    """A group's alerts under the same policy as some other result."""
+    name = other.rule, other.threshold
+    return next((each for each in result.alerts if (each.rule, each.threshold) == name), None)
+
+
 def rate(alerts: GroupAlerts, key: str) -> Estimate:
     """One of ``RATES``."""
     found: Estimate = getattr(alerts, key)
@@ -50,15 +63,19 @@ def rule_words(summary: Summary, score: str, at: GroupGap | GroupAlerts | Slice)
     if at.rule == "top":
         top, per = summary.options.top, summary.options.per
         return f"within {plural(top, 'alert')}" + (f" a {per}" if per else "") + " for all rows"
+    if is_more_than_a_threshold(at):
+        return f"under {POLICY}"
     if at.threshold is None:
         return "flagging nobody"
+    if not is_shown(summary.options, at.rule):  # a slice's events among the high scores
+        return f"if rows were flagged {flagged_from(summary, score, at.threshold)}"
     whose = "Youden's" if at.rule == "youden" else "the"
     return f"at {whose} threshold {shortened(summary, score, at.threshold)}"
 
 
 def found_gaps(summary: Summary, score: str) -> list[GroupGap]:
     found = [each for each in summary.gaps if each.found and each.score == score]
-    return sorted(found, key=standing_of)
+    return sorted((e for e in found if is_shown(summary.options, e.rule)), key=standing_of)
 
 
 def standing_of(gap: GroupGap) -> tuple[bool, int, float]:

@@ -10,6 +10,7 @@ from scorecheck.questions.shape import Summary
 from scorecheck.report.document import Table
 from scorecheck.report.groups import standing
 from scorecheck.report.groups.standing import FEWEST, RATES
+from scorecheck.report.thresholds.rule import is_more_than_a_threshold, spoken_of
 
 _MOST_SHOWN = 50
 _SHOWN_RATES = ("alert_rate", "pass_rate", "recall", "false_positive_rate", "precision")
@@ -19,15 +20,20 @@ _FOUND = "* Beyond chance, allowing for the number of tests, with a ratio outsid
 def of_column(summary: Summary, column: str, score: str) -> Iterator[Table]:
     yield _quality(summary, column, score)
     groups = summary.groups[column]
-    for position, at in enumerate(next(iter(groups.values())).scores[score].alerts):
-        alerts = {name: each.scores[score].alerts[position] for name, each in groups.items()}
+    for at in spoken_of(summary, score, next(iter(groups.values())).scores[score].alerts):
+        alerts = {
+            name: own
+            for name, each in groups.items()
+            if (own := standing.alerts_under(each.scores[score], at))
+        }
         gaps = {
             (each.group, str(each.measure)): each
             for each in summary.gaps
             if (each.column, each.score) == (column, score)
             and (each.rule, each.threshold) == (at.rule, at.threshold)
         }
-        title = f"{score} by {column}, {standing.rule_words(summary, score, at)}"
+        whose = "Alerts" if is_more_than_a_threshold(at) else score
+        title = f"{whose} by {column}, {standing.rule_words(summary, score, at)}"
         yield from _under_a_rule(title, column, alerts, gaps)
 
 

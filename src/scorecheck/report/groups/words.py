@@ -5,9 +5,12 @@ from collections.abc import Iterator
 
 from scorecheck.core.estimate import with_interval
 from scorecheck.core.wording import decimal, listing, percent, plural
+from scorecheck.questions.groups.shape import GroupGap
 from scorecheck.questions.shape import Summary
+from scorecheck.questions.thresholds.shape import is_shown
 from scorecheck.report.document import Block, Chart, Paragraph, Section
 from scorecheck.report.groups import standing, tables
+from scorecheck.report.thresholds.rule import NO_POLICY, shown_thresholds
 
 _TRADE_OFF = (
     "Where event rates differ between groups, no threshold makes recall, false positive rate and "
@@ -22,38 +25,35 @@ def section(summary: Summary) -> Section | None:
     blocks: list[Block] = [_chart(summary)]
     for column in summary.groups:
         blocks += [each for score in scores for each in tables.of_column(summary, column, score)]
-    if summary.gaps:
+    if any(is_shown(summary.options, each.rule) for each in summary.gaps):
         blocks.append(Paragraph(_TRADE_OFF))
+    elif not any(shown_thresholds(summary, score) for score in scores):
+        blocks.append(Paragraph(f"The groups' alerts are not compared, as {NO_POLICY}."))
     if summary.pooled:
         blocks.append(tables.pooled(summary))
     answers = [f"{score}: {' '.join(_answer(summary, score))}" for score in scores]
     return Section("Groups", blocks, "Does it work alike in every group?", answers)
 
 
-def leading_measure(summary: Summary) -> tuple[str, int]:
-    """The one that shows best how the groups differ, with its rule's place among the alerts."""
+def leading_measure(summary: Summary) -> tuple[str, GroupGap | None]:
+    """The one that shows best how the groups differ, with the gap if it is one of alerts."""
     gaps = [each for score in summary.scores for each in standing.found_gaps(summary, score)]
     differing = [each.measure for each in summary.group_differences]
     gap = min(gaps, key=lambda each: list(standing.RATES).index(each.measure), default=None)
     # Alert rates and precision follow the event rate, so they say less of the model.
     if gap is None or (differing and gap.measure not in ("recall", "false_positive_rate")):
-        return min(differing, default="auc"), 0
-    alerts = summary.groups[gap.column][gap.group].scores[gap.score].alerts
-    rules = [(each.rule, each.threshold) for each in alerts]
-    return gap.measure, rules.index((gap.rule, gap.threshold))
+        return min(differing, default="auc"), None
+    return gap.measure, gap
 
 
 def _chart(summary: Summary) -> Chart:
-    key, position = leading_measure(summary)
+    key, gap = leading_measure(summary)
     title, scores = standing.TITLES[key][0], list(summary.scores)
     caption = "Each group's value with its interval, the worst first."
-    if key in standing.RATES:
+    if gap:
         group = next(iter(standing.every_group(summary).values()))
-        rules = [
-            f"{score} {standing.rule_words(summary, score, at)}"
-            for score in scores
-            for at in group.scores[score].alerts[position : position + 1]
-        ]
+        scores = [each for each in scores if standing.alerts_under(group.scores[each], gap)]
+        rules = [f"{score} {standing.rule_words(summary, score, gap)}" for score in scores]
         caption += f" All are judged alike: {'; '.join(rules)}."
     else:
         caption += " The dotted lines are the value of all rows."

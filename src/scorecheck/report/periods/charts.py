@@ -9,9 +9,11 @@ from scorecheck.core.arrays import Floats
 from scorecheck.core.estimate import Estimate
 from scorecheck.questions.periods.shape import Change, NoChange
 from scorecheck.questions.shape import Period, PeriodScore, Summary
+from scorecheck.questions.thresholds.shape import Alerts
 from scorecheck.report import style
 from scorecheck.report.periods.findings import changed
 from scorecheck.report.periods.timeline import Timeline
+from scorecheck.report.thresholds.rule import spoken_of
 
 _MOST_BARS = 40  # more periods than this are dots, under a line of their averages
 _AVERAGES = 24
@@ -44,8 +46,8 @@ def observed_over_expected(ax: Any, summary: Summary, scores: Sequence[str]) -> 
 
 
 def precision(ax: Any, summary: Summary, scores: Sequence[str]) -> None:
-    def pick(_: Period, result: PeriodScore) -> tuple[Estimate | None, float]:
-        found = result.alerts
+    def pick(period: Period, result: PeriodScore) -> tuple[Estimate | None, float]:
+        found = _alerts(summary, period, result)
         return (found[0].precision, found[0].alerts) if found else (None, 0)
 
     _each_score(ax, summary, scores, pick)
@@ -54,10 +56,16 @@ def precision(ax: Any, summary: Summary, scores: Sequence[str]) -> None:
 
 def recall(ax: Any, summary: Summary, scores: Sequence[str]) -> None:
     def pick(period: Period, result: PeriodScore) -> tuple[Estimate | None, float]:
-        return result.alerts[0].recall if result.alerts else None, _events(period)
+        found = _alerts(summary, period, result)
+        return found[0].recall if found else None, _events(period)
 
     _each_score(ax, summary, scores, pick)
     _finish_rate(ax, summary, "Events caught")
+
+
+def _alerts(summary: Summary, period: Period, result: PeriodScore) -> list[Alerts]:
+    score = next(name for name, each in period.scores.items() if each is result)
+    return spoken_of(summary, score, result.alerts)
 
 
 def event_rate(ax: Any, summary: Summary, scores: Sequence[str]) -> None:

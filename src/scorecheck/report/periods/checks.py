@@ -9,18 +9,15 @@ from scorecheck.core.estimate import interval, with_interval
 from scorecheck.core.wording import Writer, apart, capital, number, percent
 from scorecheck.questions.periods.shape import Check
 from scorecheck.questions.shape import Summary
+from scorecheck.questions.thresholds.shape import is_shown
 from scorecheck.report.document import Table
+from scorecheck.report.thresholds.rule import POLICY, is_more_than_a_threshold
 
-CHOSEN = {
-    "youden": "by Youden's rule",
-    "cost": "for the least cost",
-    "constraint": "to meet the limits",
-    "guarantee": "for the guarantee",
-}
+CHOSEN = ("advised", "youden")  # on the earlier rows
 _FLOORS = ("recall", "precision")
+_WITHIN_CHANCE = " The change from the earlier rows is within chance"
 _LOOSELY_SET = (
-    " The change from the earlier rows is within chance, so they may only have been too few to "
-    "place the threshold. Leave more room to the limit."
+    ", so they may only have been too few to place the threshold. Leave more room to the limit."
 )
 
 
@@ -29,24 +26,41 @@ def named(summary: Summary, rule: str, threshold: float | None) -> str:
     if rule == "top":
         per = f" a {options.per}" if options.per else ""
         return f"the budget of {wording.plural(options.top, 'alert')}{per}"
-    if rule == "given":
-        return f"the threshold {wording.threshold(threshold)}"
-    return f"the threshold chosen {CHOSEN[rule]}"
+    if rule == "youden":
+        return "Youden's threshold of the earlier rows"
+    what = "policy" if threshold is None else f"threshold {wording.threshold(threshold)}"
+    if rule == "advised":
+        return f"the {what} advised on the earlier rows"
+    return POLICY if threshold is None else f"the {what}"
 
 
-def failed(found: Sequence[Check]) -> list[Check]:
+def shown(summary: Summary, found: Sequence[Check]) -> list[Check]:
+    return [each for each in found if is_shown(summary.options, each.rule)]
+
+
+def demanded(summary: Summary, found: Sequence[Check]) -> list[Check]:
     """Youden's threshold is nobody's demand, so it cannot let anybody down."""
-    return [each for each in found if each.verdict == "failed" and each.rule != "youden"]
+    return [each for each in shown(summary, found) if each.rule != "youden"]
+
+
+def failed(summary: Summary, found: Sequence[Check]) -> list[Check]:
+    return [each for each in demanded(summary, found) if each.verdict == "failed"]
 
 
 def failure(summary: Summary, score: str, found: Sequence[Check], since: str) -> tuple[bool, str]:
     """Whether anything changed beyond chance, and the sentences for some failed checks."""
     said = " ".join(
-        f"For {score}, {named(summary, *rule)} failed {since}: {_clauses(summary, own)}."
+        capital(
+            f"{'' if is_more_than_a_threshold(own[0]) else f'for {score}, '}"
+            f"{named(summary, *rule)} failed {since}: {_clauses(summary, own)}."
+        )
         for rule, own in _by_rule(found)
     )
     changed = any(each.worsened for each in found)
-    return changed, said + ("" if changed else _LOOSELY_SET)
+    if changed:
+        return True, said
+    tuned = any(each.rule in CHOSEN for each in found)
+    return False, said + _WITHIN_CHANCE + (_LOOSELY_SET if tuned else ".")
 
 
 def event_rates(found: Sequence[Check], before: float, after: float) -> str:
@@ -115,7 +129,7 @@ def in_points(value: float) -> str:
 
 def suffix(rule: str, threshold: float | None) -> str:
     """Tells a measure under this rule from the same under another."""
-    return {"top": ", budget", "given": f" at {wording.threshold(threshold)}"}.get(rule, ", chosen")
+    return {"top": ", budget", "given": f" at {wording.threshold(threshold)}"}.get(rule, ", policy")
 
 
 def table(summary: Summary, score: str, found: Sequence[Check]) -> Table:
@@ -145,4 +159,5 @@ def table(summary: Summary, score: str, found: Sequence[Check]) -> Table:
         note += " The limit on alerts is taken as a share of the earlier rows."
     what = named(summary, *rules[0][0]) if len(rules) == 1 else "the thresholds"
     header = ["Check", "Before", "After", "Change", "Verdict"]
-    return Table(f"{score}: did {what} hold?", header, rows, note)
+    whose = "Did" if all(map(is_more_than_a_threshold, found)) else f"{score}: did"
+    return Table(f"{whose} {what} hold?", header, rows, note)

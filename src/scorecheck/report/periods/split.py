@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterable, Iterator
 from scorecheck.core import wording
 from scorecheck.core.estimate import Estimate, with_interval
 from scorecheck.core.wording import decimal, number, percent
-from scorecheck.questions.periods.shape import OutOfTime, Split
+from scorecheck.questions.periods.shape import OutOfTime, Split, SplitPolicy
 from scorecheck.questions.shape import Summary
 from scorecheck.report.document import Block, Paragraph, Table
 from scorecheck.report.periods import checks
+from scorecheck.report.thresholds.rule import NO_POLICY, at_policy
 
 _RECALIBRATION = {
     "better": "improves the later probabilities",
@@ -32,16 +33,17 @@ def _answer(summary: Summary, split: Split, score: str) -> str:
     said = f"AUC {with_interval(area, decimal)}."
     if math.isnan(area.value):
         said = f"cannot tell how it ranks, as {area.reason}."
-    if result.threshold_reason and result.rule != "youden":
+    if result.threshold_reason and result.rule != "youden" and not result.policy:
         said += " No threshold could be chosen on the earlier rows."
-    return f"{start} {said} {checks.answer(summary, result.checks, split.unverified)}".strip()
+    held = checks.answer(summary, checks.shown(summary, result.checks), split.unverified)
+    return f"{start} {said} {held}".strip()
 
 
 def blocks(summary: Summary, split: Split) -> Iterator[Block]:
     for score, result in split.scores.items():
         yield _table(summary, split, score, result)
-        if result.checks:
-            yield checks.table(summary, score, result.checks)
+        if shown := checks.shown(summary, result.checks):
+            yield checks.table(summary, score, shown)
         calibrator = _UNVERIFIED if split.unverified else _calibrator(result)
         yield Paragraph(f"{_ranking(result)} {calibrator} {_scores(result)}".strip())
 
@@ -63,8 +65,10 @@ def _table(summary: Summary, split: Split, score: str, result: OutOfTime) -> Tab
     if (judged := result.recalibration) and not unverified:
         ratio = with_interval(judged.after.observed_over_expected)
         rows.append(["The same, recalibrated", "", ratio])
-    note = f"No threshold could be chosen: {result.threshold_reason}."
-    if flagged := [each.confusion for each in sides if each.confusion]:
+    note = _untested(summary, split, result)
+    if tested := result.policy:
+        sides = tested.before, tested.after
+        flagged = [each.confusion for each in sides if each.confusion]
         rows += [
             ["Alerts", *(wording.count(at.tp + at.fp) for at in flagged)],
             row("Precision", (at.precision for at in flagged), percent),
@@ -75,18 +79,27 @@ def _table(summary: Summary, split: Split, score: str, result: OutOfTime) -> Tab
             rows.append(row("Cost per row", costs, number))
         if unverified:
             rows.append(["Alerts verified", *(percent(each.verified_share) for each in sides)])
-        note = _rule(summary, result)
+        note = _rule(summary, tested)
     header = ["", f"Before {split.date}", "From then on"]
     return Table(f"{score} out of time", header, rows, note)
 
 
-def _rule(summary: Summary, result: OutOfTime) -> str:
-    if result.rule in ("given", "top"):
-        return f"Each side is at {checks.named(summary, result.rule, result.threshold)}."
-    return (
-        f"The threshold ({wording.threshold(result.threshold)}) was chosen on the earlier "
-        f"rows {checks.CHOSEN[result.rule]}, so only the later figures are a fair test."
-    )
+def _untested(summary: Summary, split: Split, result: OutOfTime) -> str:
+    if result.threshold_reason and result.rule != "youden":
+        return f"No threshold could be chosen: {result.threshold_reason}."
+    if at_policy(summary) or any(each.policy for each in split.scores.values()):
+        return ""
+    return f"No alerts are tested, as {NO_POLICY}."
+
+
+def _rule(summary: Summary, tested: SplitPolicy) -> str:
+    name = checks.named(summary, tested.rule, tested.threshold)
+    if tested.rule not in checks.CHOSEN:
+        return f"Each side is under {name}."
+    said = f"This tests {name}, so only the later figures are a fair test."
+    if tested.rule == "advised":
+        said += " It stands in for the policy in force, which was chosen on the later rows too."
+    return said
 
 
 def _ranking(result: OutOfTime) -> str:

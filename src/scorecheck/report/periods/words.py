@@ -12,7 +12,6 @@ from scorecheck.questions.shape import PeriodScore, Summary
 from scorecheck.questions.thresholds.shape import Alerts
 from scorecheck.report.document import Block, Chart, Paragraph, Section, Table
 from scorecheck.report.periods import split as out_of_time
-from scorecheck.report.periods.checks import CHOSEN
 from scorecheck.report.periods.findings import (
     changed,
     least_completeness,
@@ -21,10 +20,15 @@ from scorecheck.report.periods.findings import (
     rate_moved,
     when,
 )
-from scorecheck.report.thresholds.rule import shortened
+from scorecheck.report.thresholds.rule import (
+    NO_POLICY,
+    POLICY,
+    is_more_than_a_threshold,
+    shortened,
+    spoken_of,
+)
 
 _MOST_ROWS_IN_A_TERMINAL = 36
-_LENGTHS = ("day", "week", "month", "quarter", "year")
 
 _LOWER_BOUND = " Unverified rows count as non-events, so observed / expected is a lower bound."
 _RECORDED_ONLY = " Precision and recall count only recorded events."
@@ -91,6 +95,8 @@ def _blocks(summary: Summary, drift: Drift) -> Iterator[Block]:
             *_alert_tables(summary, drift, score, detail=long),
         ):
             yield _keeping(summary, table, changes)
+    if not any(_alerts(summary, score)[0] for score in summary.scores):
+        yield Paragraph(f"Alerts are not counted by {drift.every}, as {NO_POLICY}.")
     if long:
         yield Paragraph(
             f"The JSON (--json) and the CSV tables (--tables) hold the figures for each of the "
@@ -153,16 +159,18 @@ def _score_drift(summary: Summary, drift: Drift, score: str) -> str:
 def _charts(summary: Summary, drift: Drift) -> Iterator[Chart]:
     scores, every = list(summary.scores), drift.every
     calibrated = [each for each in scores if summary.scores[each].calibration]
-    alerting = [each for each in scores if _results(summary, each)[0].alerts]
-    first = _results(summary, alerting[0])[0].alerts[0] if alerting else None
-    rule = _rule_in_words(summary, drift, first, alerting[0]) if first else ""
+    alerting = [each for each in scores if _alerts(summary, each)[0]]
+    rules = [
+        _alert_rule(summary, drift, _alerts(summary, each)[0][0], each)[0] for each in alerting
+    ]
+    rule = wording.capital("; ".join(dict.fromkeys(rules)))
     for drawing, title, caption, drawn in (
         ("auc", "AUC", "A fall is a loss of ranking. Only a marked one is beyond chance.", scores),
         ("observed_over_expected", "Calibration", "Above 1, too few were expected.", calibrated),
         ("event_rate", "Event rate", "The event rate can change while ranking holds.", scores),
         ("psi", "Score drift", "How far the scores are from those at the start.", scores),
-        ("precision", "Precision", f"At {rule}.", alerting),
-        ("recall", "Recall", f"At {rule}.", alerting),
+        ("precision", "Precision", f"{rule}.", alerting),
+        ("recall", "Recall", f"{rule}.", alerting),
     ):
         if drawn:
             yield Chart(f"periods.{drawing}", f"{title} by {every}", caption, drawn)
@@ -170,6 +178,11 @@ def _charts(summary: Summary, drift: Drift) -> Iterator[Chart]:
 
 def _results(summary: Summary, score: str) -> list[PeriodScore]:
     return [each.scores[score] for each in summary.periods.values()]
+
+
+def _alerts(summary: Summary, score: str) -> list[list[Alerts]]:
+    """By period, and then by policy."""
+    return [spoken_of(summary, score, each.alerts) for each in _results(summary, score)]
 
 
 def _names(summary: Summary) -> list[str]:
@@ -236,8 +249,8 @@ def _psi(value: float) -> str:
 
 
 def _alert_tables(summary: Summary, drift: Drift, score: str, *, detail: bool) -> Iterator[Table]:
-    results = _results(summary, score)
-    for position, first in enumerate(results[0].alerts):
+    results = _alerts(summary, score)
+    for position, first in enumerate(results[0]):
         verified = _any_unverified(summary)
         rows = [
             [
@@ -248,41 +261,29 @@ def _alert_tables(summary: Summary, drift: Drift, score: str, *, detail: bool) -
                 *([percent(each.verified_share)] if verified else []),
             ]
             for name, result in zip(_names(summary), results, strict=True)
-            for each in [result.alerts[position]]
+            for each in [result[position]]
         ]
         header = ["Period", "Alerts", "Precision", "Recall", *(["Verified"] if verified else [])]
-        # A threshold that nobody asked for need not lengthen the terminal's report.
-        unasked = first.rule == "youden"
         title, note = _alert_rule(summary, drift, first, score)
         note = (note + _RECORDED_ONLY * verified).strip()
-        yield Table(
-            f"{score}: {title}", header, rows, note, detail=detail or unasked or position > 0
-        )
-
-
-def _rule_in_words(summary: Summary, drift: Drift, alerts: Alerts, score: str) -> str:
-    if alerts.rule == "top":
-        return _alert_rule(summary, drift, alerts, score)[0]
-    if alerts.rule == "given":
-        return f"the threshold {wording.threshold(alerts.threshold)}"
-    return f"a fixed threshold, chosen {CHOSEN[alerts.rule]}"
+        title = wording.capital(title) if is_more_than_a_threshold(first) else f"{score}: {title}"
+        yield Table(title, header, rows, note, detail=detail or position > 0)
 
 
 def _alert_rule(summary: Summary, drift: Drift, alerts: Alerts, score: str) -> tuple[str, str]:
-    every, options = drift.every, summary.options
+    """A title, and a note."""
+    options, policy = summary.options, summary.policy
     if alerts.rule == "top":
-        top, per = f"{options.top:,}", options.per
-        note = "" if per in (every, "day") else f"Each {every} gets this budget afresh."
-        if per is None:
-            note += f" Elsewhere in the report it is {top} in all; --per changes that."
-        elif _LENGTHS.index(per) > _LENGTHS.index(every):
-            note += f" Elsewhere in the report it is {top} a {per}."
-        return f"the top {top} of each {min(per or every, every, key=_LENGTHS.index)}", note
+        return f"the top {options.top:,} of each {options.per}", ""
+    if alerts.rule == "queue":
+        span = f"of each {options.per}" if options.per else "of all rows"
+        note = f"Each {drift.every} has its part in that queue."
+        return f"the top {options.top:,} {span}", note
+    chosen = alerts.rule == "youden" or (alerts.rule == "in_force" and policy and not policy.given)
+    note = "Chosen on all judged rows, then held fixed." if chosen else ""
+    if is_more_than_a_threshold(alerts):
+        return f"alerts under {POLICY}", note
     written = shortened(summary, score, alerts.threshold)
     if not all(each.mature for each in summary.periods.values()):
         written = wording.threshold(alerts.threshold)  # fewer digits suit only the judged rows
-    title = f"alerts at threshold {written}"
-    if alerts.rule == "given":
-        return title, ""
-    chosen = CHOSEN[alerts.rule]
-    return title, f"Chosen on all judged rows {chosen}, then held fixed."
+    return f"alerts at threshold {written}", note

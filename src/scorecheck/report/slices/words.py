@@ -6,6 +6,7 @@ from scorecheck.core.estimate import with_interval
 from scorecheck.core.wording import count, listing, number, percent, plural
 from scorecheck.questions.shape import Summary
 from scorecheck.questions.slices.shape import Search, Slice
+from scorecheck.questions.thresholds.shape import is_shown
 from scorecheck.report.document import Block, Paragraph, Section, Table
 from scorecheck.report.finding import Finding
 from scorecheck.report.groups.standing import TITLES, rule_words
@@ -47,7 +48,7 @@ def section(summary: Summary) -> Section | None:
             (f"Weak slices of {score}", summary.slices, _FAULTS),
             (
                 f"Where alerts of {score} differ, with no fault shown",
-                search.explained,
+                _explained(summary, search),
                 _EXPLAINED,
             ),
         ):
@@ -77,6 +78,11 @@ def findings(summary: Summary) -> Iterator[Finding]:
 
 def _of(slices: Sequence[Slice], score: str) -> list[Slice]:
     return [each for each in slices if each.score == score]
+
+
+def _explained(summary: Summary, search: Search) -> list[Slice]:
+    """Alerts can differ only where some policy raises them."""
+    return [each for each in search.explained if is_shown(summary.options, each.rule)]
 
 
 def _fault(summary: Summary, found: Slice) -> str:
@@ -116,7 +122,7 @@ def _answer(summary: Summary, search: Search, score: str) -> str:
         f"{plural(len(search.columns), 'column')}, "
         f"with {plural(summary.data.events, 'event')} to go on."
     )
-    for each in _of(search.explained, score)[:1]:
+    for each in _of(_explained(summary, search), score)[:1]:
         said += f" Alerts differ {_where(each)}, with no fault shown: {_figures(summary, each)}."
     return said
 
@@ -138,8 +144,9 @@ def _table(summary: Summary, title: str, slices: Sequence[Slice], note: str) -> 
                 write(each.rest),
             ]
         )
+    starred = {rule_words(summary, e.score, e) for e in slices if e.rule == "youden"}
     marked = [
-        e + (" (*)" if "Youden" in e and len(set(rules)) > 1 else "") for e in sorted(set(rules))
+        e + (" (*)" if e in starred and len(set(rules)) > 1 else "") for e in sorted(set(rules))
     ]
     note = f"{_RELATIVE} {note}" + (f" Rates are {listing(marked)}." if rules else "")
     header = ["Slice", "Fault", "Rows", "Events", "Relative rate", "Measure", "There", "Elsewhere"]

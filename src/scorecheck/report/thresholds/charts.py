@@ -9,6 +9,7 @@ from scorecheck.core.arrays import Floats
 from scorecheck.questions.shape import Summary
 from scorecheck.questions.thresholds.shape import Costs
 from scorecheck.report import style
+from scorecheck.report.thresholds.rule import at_policy
 
 _EVERYBODY = style.GUIDE | {"linestyle": "--"}
 
@@ -25,9 +26,8 @@ def cost(ax: Any, summary: Summary, scores: Sequence[str]) -> None:
         ax.plot(alerts, style.floats(each.cost for each in costs.curve), **look)
         ends = near.fewest_alerts.alerts, near.most_alerts.alerts
         ax.axvspan(*ends, color=look["color"], alpha=0.12, linewidth=0)
-        threshold = summary.scores[score].choice.threshold
-        chosen = next(each for each in costs.curve if each.threshold == threshold)
-        ax.plot(chosen.alerts, chosen.cost, "o", color=look["color"], clip_on=False)
+    if (found := at_policy(summary)) and (at := found[1]).cost:
+        ax.plot(at.tp + at.fp, at.cost.value, "o", color=style.INK, clip_on=False)
     nobody, everybody = costs.flag_nobody, costs.flag_everybody
     # The dearer plain policy can cost so much that the minimum would be lost from sight.
     worst_choice = max(each.least for each in priced.values())

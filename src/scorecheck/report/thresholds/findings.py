@@ -1,4 +1,4 @@
-"""Findings about the thresholds that were asked for. Youden's draws no warning."""
+"""Findings about the policy in force and the thresholds that were given."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -6,10 +6,18 @@ from collections.abc import Iterator, Sequence
 from scorecheck.core import wording
 from scorecheck.core.wording import apart, count, listing, percent, plural, read_as_more
 from scorecheck.options import Options
+from scorecheck.questions.policies.shape import PricedPolicy
 from scorecheck.questions.shape import Score, Summary
-from scorecheck.questions.thresholds.shape import AtThreshold, Choice
+from scorecheck.questions.thresholds.shape import AtPolicy, AtThreshold, Choice
 from scorecheck.report.finding import Finding
-from scorecheck.report.thresholds.rule import chosen, event_noun, flagged_from
+from scorecheck.report.thresholds.rule import (
+    POLICY,
+    at_policy,
+    event_noun,
+    flagged_from,
+    is_more_than_a_threshold,
+    shown_thresholds,
+)
 
 # Accuracy misleads where flagging nobody is at least this accurate and is barely beaten.
 _FLATTERING_ACCURACY = 0.8
@@ -23,7 +31,7 @@ def findings(summary: Summary) -> Iterator[Finding]:
     reasons = {each.choice.reason for each in summary.scores.values()} - {None}
     for score, result in summary.scores.items():
         choice = result.choice
-        asked = [at for at in result.thresholds if at.rule != "youden"]
+        asked = [at for at in shown_thresholds(summary, score) if at.rule != "youden"]
         if not summary.data.undefined:
             yield from _accuracy(summary, score, asked)
             yield from _precision(summary, score, asked)
@@ -33,18 +41,15 @@ def findings(summary: Summary) -> Iterator[Finding]:
                     gist = (f"For {{}}, {reason}.", "")
                 message = f"For {score}, {reason}."
                 yield Finding("unreachable-target", "warning", score, message, *gist)
-        if choice.rule != "youden" and not choice.reason:
-            yield from _optimism(score, result, summary.options)
         yield from _tie(score, choice, summary)
+    if (policy := summary.policy) and policy.score and not policy.given:
+        yield from _optimism(summary, policy, policy.score)
 
 
 def _where(summary: Summary, score: str, at: AtThreshold) -> str:
     if at.rule == "given":
         return flagged_from(summary, score, at.threshold, "At")
-    budget = summary.scores[score].budget
-    ties = ", leaving out ties that do not fit" if budget and budget.tie else ""
-    named = {"youden": "At Youden's threshold", "top": f"Within the alert budget{ties}"}
-    return named.get(at.rule, "At the chosen threshold")
+    return "Within the alert budget" if at.rule == "top" else f"Under {POLICY}"
 
 
 def _accuracy(summary: Summary, score: str, thresholds: Sequence[AtThreshold]) -> Iterator[Finding]:
@@ -77,12 +82,12 @@ def _precision(
     """Most alerts for a rare event are false, even from a good model, and costs, limits or a
     budget can make that right. It is a worry where a given threshold does no better than chance."""
     result, event_rate = summary.scores[score], summary.data.event_rate
-    if thresholds and all(at.rule == "given" and not at.tp + at.fp for at in thresholds):
-        thresholds = result.thresholds  # these flag nobody: say what catching events would take
     low = [
         at
         for at in thresholds
-        if at.fp and at.precision.value + _unverified(result, at) < _LOW_PRECISION
+        if at.fp
+        and not is_more_than_a_threshold(at)
+        and at.precision.value + _unverified(result, at) < _LOW_PRECISION
     ]
     if not low:
         return
@@ -113,74 +118,60 @@ def _unverified(result: Score, at: AtThreshold) -> float:
         (each.rule, each.threshold): each.verified_share for each in result.verification.thresholds
     }
     share = shares.get((at.rule, at.threshold))
-    if at.rule == "top" and result.budget:
+    if isinstance(at, AtPolicy):
+        share = at.verified_share
+    elif at.rule == "top" and result.budget:
         share = result.budget.verified_share
     return 0.0 if share is None or math.isnan(share) else 1 - share
 
 
-def _optimism(score: str, result: Score, options: Options) -> Iterator[Finding]:
-    """Any threshold that was tuned on few events does worse on new rows, so that is a note."""
-    doubts, ways_out = _limits_in_doubt(chosen(result), options)
+def _optimism(summary: Summary, policy: PricedPolicy, score: str) -> Iterator[Finding]:
+    """Any policy that was tuned on few events does worse on new rows, so that is a note."""
+    if not (found := at_policy(summary)):
+        return
+    at, options = found[1], summary.options
+    doubts, ways_out = _limits_in_doubt(at, options)
     advice = f" To be sure of the limit, use {listing(ways_out)}." if ways_out else ""
-    if change := _material_change(result.choice):
-        fault = _tuned_to_luck(result, options)
-        advice = fault + advice
-        yield Finding(
-            "optimistic-threshold",
-            "warning" if fault else "note",
-            score,
-            f"The chosen threshold for {score} was tuned on these rows. On as many new rows, "
-            f"expect {change}.{advice}",
-            "The chosen thresholds were tuned on these rows, so on new rows expect worse of {}."
-            + advice,
-            change,
+    if change := _material_change(at, policy):
+        fault = _tuned_to_luck(summary.scores[score], policy, options)
+        message = (
+            f"The policy for {score} was tuned on these rows. On as many new rows, expect "
+            f"{change}.{fault}{advice}"
         )
+        yield Finding("optimistic-threshold", "warning" if fault else "note", score, message)
     elif doubts:
-        start = "The limits hold on these rows, but need not on new rows"
-        yield Finding(
-            "optimistic-threshold",
-            "note",
-            score,
-            f"{start}: at the chosen threshold for {score}, {listing(doubts)}.{advice}",
-            f"{start} for {{}}.{advice}",
-            listing(doubts),
+        message = (
+            f"The limits hold on these rows, but need not on new rows: under the policy for "
+            f"{score}, {listing(doubts)}.{advice}"
         )
+        yield Finding("optimistic-threshold", "note", score, message)
 
 
-def _tuned_to_luck(result: Score, options: Options) -> str:
-    """Why the chosen threshold will not do what it was chosen for, if it will not."""
+def _tuned_to_luck(result: Score, policy: PricedPolicy, options: Options) -> str:
+    """Why the policy will not do what it was chosen for, if it will not."""
     if not result.ranking.auc.low > 0.5:
         return " The ranking is not shown to beat chance, so the whole gain may be luck."
-    optimism = result.choice.optimism
-    assert optimism is not None
-    assert optimism.corrected is not None
     floors = (
-        (optimism.corrected.recall, options.recall_at_least),
-        (optimism.corrected.precision, options.precision_at_least),
+        (policy.recall.value, options.recall_at_least),
+        (policy.precision.value, options.precision_at_least),
     )
     if any(floor and expected < _FAR_SHORT * floor for expected, floor in floors):
         return " That is far short of the limit."
     return ""
 
 
-def _material_change(choice: Choice) -> str:
-    optimism = choice.optimism
-    if not (optimism and optimism.material and optimism.corrected):
+def _material_change(at: AtPolicy, policy: PricedPolicy) -> str:
+    """A fall in recall of 0.05, or in precision of a tenth. The advice itself prices the cost."""
+    if policy.since:  # then the outlook differs for another reason
         return ""
-    seen, expected, costs = optimism.apparent, optimism.corrected, choice.costs
-    worse = []
-    if read_as_more(expected.cost, seen.cost, count):
-        worse.append(f"a cost of {count(expected.cost)}, not {count(seen.cost)}")
-    if not costs or costs.without_limits:
-        worse += [
-            f"{name} of {percent(later)}, not {percent(here)}"
-            for name, here, later in (
-                ("recall", seen.recall, expected.recall),
-                ("precision", seen.precision, expected.precision),
-            )
-            if read_as_more(here, later, percent)
-        ]
-    return ", and ".join(worse)
+    return ", and ".join(
+        f"{name} of {percent(later)}, not {percent(here)}"
+        for name, here, later, matters in (
+            ("recall", at.recall.value, policy.recall.value, 0.05),
+            ("precision", at.precision.value, policy.precision.value, at.precision.value / 10),
+        )
+        if here - later >= matters and read_as_more(here, later, percent)
+    )
 
 
 def _limits_in_doubt(at: AtThreshold, options: Options) -> tuple[list[str], list[str]]:
@@ -200,7 +191,7 @@ def _limits_in_doubt(at: AtThreshold, options: Options) -> tuple[list[str], list
             if floor < 1:
                 ways_out.append(f"--guarantee-{name} {floor:g}")
     cap, high = options.fpr_at_most, at.false_positive_rate.high
-    if cap is not None and at.threshold is not None and high > cap:
+    if cap is not None and at.tp + at.fp and high > cap:
         doubts.append(f"the false positive rate could be as high as {apart(high, cap, percent)[0]}")
     return doubts, ways_out
 

@@ -1,12 +1,72 @@
 """A rule for flagging rows in words: its threshold, and the aim and prices behind it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Protocol, TypeVar
 
 from scorecheck.core import wording
 from scorecheck.core.wording import plural
 from scorecheck.options import Options
 from scorecheck.questions.shape import Score, Summary
-from scorecheck.questions.thresholds.shape import AtChoice, AtThreshold, CountedCost, Rule
+from scorecheck.questions.thresholds.shape import (
+    AtChoice,
+    AtPolicy,
+    AtThreshold,
+    CountedCost,
+    Rule,
+    is_shown,
+)
+
+NO_POLICY = "no policy is in force; give --threshold, --top, costs or a limit"
+POLICY = "the policy in force"
+
+
+class Under(Protocol):
+    """A result under some policy."""
+
+    @property
+    def rule(self) -> str | None: ...
+
+    @property
+    def threshold(self) -> float | None: ...
+
+
+U = TypeVar("U", bound=Under)
+
+
+def at_policy(summary: Summary) -> tuple[str, AtPolicy] | None:
+    """What the policy in force flags, and the score under which it is filed."""
+    scores = summary.scores.items()
+    return next(((name, each.in_force) for name, each in scores if each.in_force), None)
+
+
+def spoken_of(summary: Summary, score: str, results: Iterable[U]) -> list[U]:
+    """Those that the report shows, the policy in force first."""
+    shown = [each for each in results if is_shown(summary.options, each.rule)]
+    if any(each.rule == "queue" for each in shown):
+        shown = [each for each in shown if each.rule != "top"]
+    return sorted(shown, key=lambda each: not _is_in_force(summary.scores[score], each))
+
+
+def _is_in_force(result: Score, each: Under) -> bool:
+    at, rule = result.in_force, "top" if each.rule == "queue" else each.rule
+    return bool(at and at.rule == rule and (rule != "given" or at.threshold == each.threshold))
+
+
+def is_more_than_a_threshold(each: Under) -> bool:
+    """Such a policy goes by ``POLICY``, and need not use the score under which it is filed."""
+    return each.rule in ("in_force", "advised") and each.threshold is None
+
+
+def shown_thresholds(summary: Summary, score: str) -> list[AtThreshold]:
+    """Without a budget's whole rows where they are less than its section counts."""
+    result = summary.scores[score]
+    budget, first = result.budget, [result.in_force] if result.in_force else []
+    return first + [
+        at
+        for at in spoken_of(summary, score, result.thresholds)
+        if not _is_in_force(result, at)
+        and not (at.rule == "top" and budget and at.tp + at.fp < budget.alerts * (1 - 1e-9))
+    ]
 
 
 def runs_downward(summary: Summary, score: str) -> bool:
@@ -31,7 +91,7 @@ def short(at: AtThreshold | CountedCost) -> str:
 
 def shortened(summary: Summary, score: str, threshold: float | None) -> str:
     """``short`` for a threshold that another part of the summary repeats."""
-    same = (at for at in summary.scores[score].thresholds if at.threshold == threshold)
+    same = (at for at in shown_thresholds(summary, score) if at.threshold == threshold)
     return next(map(short, same), wording.threshold(threshold))
 
 

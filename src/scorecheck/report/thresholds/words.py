@@ -1,13 +1,20 @@
-"""What the report says of each threshold, given or chosen: its section."""
+"""What the report says of the policy in force and of each given threshold: its section."""
 
 from collections.abc import Sequence
 
 from scorecheck.core.estimate import with_interval
 from scorecheck.core.wording import count, percent, plural
-from scorecheck.questions.shape import Score, Summary
-from scorecheck.questions.thresholds.shape import AtBudget, AtThreshold
+from scorecheck.questions.shape import Summary
+from scorecheck.questions.thresholds.shape import AtThreshold
 from scorecheck.report.document import Paragraph, Section, Table
-from scorecheck.report.thresholds.rule import event_noun, flagged_from, short
+from scorecheck.report.thresholds.rule import (
+    event_noun,
+    flagged_from,
+    is_more_than_a_threshold,
+    short,
+    shortened,
+    shown_thresholds,
+)
 
 QUESTION = "What happens at the threshold?"
 _MOST_ANSWERS = 2
@@ -15,9 +22,7 @@ _MOST_ANSWERS = 2
 _RULES = {
     "given": "Given",
     "youden": "Youden's",
-    "cost": "Least cost",
-    "constraint": "Within the limits",
-    "guarantee": "Guaranteed",
+    "in_force": "In force",
     "top": "Alert budget",
 }
 _COUNTS: dict[str, str] = {
@@ -37,8 +42,8 @@ _RATES: dict[str, str] = {
 
 
 def section(summary: Summary) -> Section | None:
-    scores = summary.scores.items()
-    blocks = [_table(score, each.thresholds) for score, each in scores if each.thresholds]
+    scores = {score: shown_thresholds(summary, score) for score in summary.scores}.items()
+    blocks = [_table(summary, score, each) for score, each in scores if each]
     answers = [_answer(summary, score, at) for score, each in scores for at in _telling(each)]
     if not blocks:
         return None
@@ -46,14 +51,11 @@ def section(summary: Summary) -> Section | None:
     return Section("Thresholds", [*blocks, explained], QUESTION, answers)
 
 
-def _telling(result: Score) -> list[AtThreshold]:
-    """The thresholds for the first screen: given ones that differ in what they flag."""
-    rule = "given"
-    if result.choice.rule == "youden" and all(at.rule == "youden" for at in result.thresholds):
-        rule = "youden"
+def _telling(entries: Sequence[AtThreshold]) -> list[AtThreshold]:
+    """The thresholds for the first screen: those asked for that differ in what they flag."""
     distinct: dict[object, AtThreshold] = {}
-    for at in result.thresholds:
-        if at.rule == rule:
+    for at in entries:
+        if at.rule in ("given", "youden"):
             distinct.setdefault((at.tp, at.fp), at)
     return sorted(distinct.values(), key=lambda at: not at.tp)[:_MOST_ANSWERS]
 
@@ -75,8 +77,8 @@ def _answer(summary: Summary, score: str, at: AtThreshold) -> str:
     )
 
 
-def _table(score: str, entries: Sequence[AtThreshold]) -> Table:
-    rows = [["Threshold", *map(_threshold, entries)]]
+def _table(summary: Summary, score: str, entries: Sequence[AtThreshold]) -> Table:
+    rows = [["Threshold", *(_threshold(summary, score, at) for at in entries)]]
     rows += [
         [label, *(count(getattr(at, key)) for at in entries)] for key, label in _COUNTS.items()
     ]
@@ -90,11 +92,17 @@ def _table(score: str, entries: Sequence[AtThreshold]) -> Table:
         costs = (with_interval(at.cost, count) if at.cost else "" for at in entries)
         rows.append(["Total cost", *costs])
     header = ["", *(_RULES[at.rule] for at in entries)]
-    return Table(f"At each threshold: {score}", header, rows, _reasons(entries))
+    alone = all(map(is_more_than_a_threshold, entries))
+    title = "Under the policy in force" if alone else f"At each threshold: {score}"
+    return Table(title, header, rows, _reasons(entries))
 
 
-def _threshold(at: AtThreshold) -> str:
-    return f"each {at.per}'s own" if isinstance(at, AtBudget) and at.per else short(at)
+def _threshold(summary: Summary, score: str, at: AtThreshold) -> str:
+    if at.rule == "top" and (budget := summary.scores[score].budget):
+        if budget.per:
+            return f"each {budget.per}'s own"
+        return "within a tie" if budget.tie else shortened(summary, score, budget.threshold)
+    return "not one alone" if is_more_than_a_threshold(at) else short(at)
 
 
 def _reasons(entries: Sequence[AtThreshold]) -> str:

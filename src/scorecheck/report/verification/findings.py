@@ -11,7 +11,7 @@ from scorecheck.questions.verification import shape
 from scorecheck.questions.verification.shape import LabelCheck
 from scorecheck.report.budgets.words import workload
 from scorecheck.report.finding import Finding
-from scorecheck.report.thresholds.rule import short
+from scorecheck.report.thresholds.rule import short, shown_thresholds
 from scorecheck.report.verification.words import rule_name, worklist_advice
 
 # A threshold rediscovers the old cutoff if it flags between these multiples of the old alerts.
@@ -33,7 +33,7 @@ def findings(summary: Summary) -> Iterator[Finding]:
             yield _selective(check, verification.worklist)
     for score, found in summary.scores.items():
         if found.verification and (stop := found.verification.stopped_at):
-            yield from _rediscovered(score, stop, _tuned(summary, found.thresholds))
+            yield from _rediscovered(score, stop, _tuned(summary, score))
 
 
 def _withheld(summary: Summary, score: str) -> bool:
@@ -107,22 +107,23 @@ def tipping_sentence(point: shape.TippingPoint) -> str:
     )
 
 
-def _tuned(summary: Summary, thresholds: Sequence[AtThreshold]) -> Sequence[AtThreshold]:
-    """The thresholds that the events decided. A limit on alerts alone is no such tuning, and
-    Youden's counts only where the report leads with it, for want of any other."""
-    if all(each.rule == "youden" for each in thresholds):
-        return thresholds
-    rules, options = {"cost", "guarantee"}, summary.options
-    if options.recall_at_least or options.precision_at_least:
-        rules.add("constraint")
-    return [each for each in thresholds if each.rule in rules]
+def _tuned(summary: Summary, score: str) -> Sequence[AtThreshold]:
+    """The thresholds that the events decided. A limit on alerts alone is no such tuning."""
+    options, policy = summary.options, summary.policy
+    floors = options.recall_at_least, options.precision_at_least
+    promises = options.guarantee_recall, options.guarantee_precision
+    rules = {"youden"}
+    if policy and not policy.given and (options.has_costs or any(floors + promises)):
+        rules.add("in_force")
+    shown = shown_thresholds(summary, score)
+    return [each for each in shown if each.rule in rules and each.threshold is not None]
 
 
 def _rediscovered(
     score: str, stop: shape.Stop, thresholds: Sequence[AtThreshold]
 ) -> Iterator[Finding]:
     near = [
-        f"{rule_name(each.rule)} ({short(each)})"
+        f"{rule_name(each.rule) if each.rule == 'youden' else 'your aim'} ({short(each)})"
         for each in thresholds
         if _NEAR[0] <= (each.tp + each.fp) / stop.alerts <= _NEAR[1]
     ]

@@ -7,11 +7,12 @@ from scorecheck.core.estimate import with_interval
 from scorecheck.core.wording import count, p_value, percent, plural
 from scorecheck.measures.shape import Comparison
 from scorecheck.questions.shape import Summary
+from scorecheck.questions.thresholds.shape import is_shown
 from scorecheck.questions.verification import shape
 from scorecheck.questions.verification.shape import LabelCheck, Verification
 from scorecheck.report.budgets.words import comparison_sentence, extra_events, workload
 from scorecheck.report.document import Block, Paragraph, Section, Table
-from scorecheck.report.thresholds.rule import shortened
+from scorecheck.report.thresholds.rule import POLICY, is_more_than_a_threshold, shortened
 
 
 def section(summary: Summary) -> Section | None:
@@ -87,8 +88,11 @@ def _queues(summary: Summary) -> Iterator[Block]:
                 percent(each.verified_share),
             ]
             for each in (found.verification.thresholds if found.verification else ())
-            if each.verified_share is not None
+            if each.verified_share is not None and is_shown(summary.options, each.rule)
         ]
+        if (at := found.in_force) and at.rule == "in_force" and at.verified_share is not None:
+            whose = "" if is_more_than_a_threshold(at) else name
+            rows.append([whose, POLICY, percent(at.verified_share)])
     if rows:
         note = "The precision of a queue that is not fully verified is a lower bound."
         yield Table("Verified alerts", ["Score", "Queue", "Verified"], rows, note, text_columns=2)
