@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from scorecheck.core.estimate import with_interval
-from scorecheck.core.wording import capital, count, mentions, percent, plural
+from scorecheck.core.wording import capital, mentions
 from scorecheck.questions.shape import Summary
 from scorecheck.questions.thresholds.shape import AtThreshold
 from scorecheck.report.budgets import words as budgets
@@ -12,12 +11,12 @@ from scorecheck.report.cases.nouns import rewording
 from scorecheck.report.comparison import words as comparison
 from scorecheck.report.comparison.standing import standing, which_model
 from scorecheck.report.document import Section
+from scorecheck.report.policies import words as policies
 from scorecheck.report.ranking import words as ranking
 from scorecheck.report.recalibration import words as recalibration
 from scorecheck.report.sections import all_sections
-from scorecheck.report.thresholds import choice as decisions
 from scorecheck.report.thresholds import words as thresholds
-from scorecheck.report.thresholds.rule import aim, chosen, event_noun, flagged_from, price
+from scorecheck.report.thresholds.rule import at_policy, has_aim
 
 _NO_AIM = (
     "No threshold is advised, because that takes the price of a false alarm and of a miss, a "
@@ -40,7 +39,7 @@ class Line:
 
 @dataclass(frozen=True)
 class Advice:
-    """Every line is about ``score``. ``at`` is the rule's row of its ``thresholds``, if any.
+    """Every line is about ``score``. ``at`` is what the policy in force flags, if any.
 
     ``contenders`` are the scores that cannot be told from the best, which comes first.
     ``further`` has a line for each other question that was asked.
@@ -71,27 +70,18 @@ def advise(summary: Summary, sections: Sequence[Section] | None = None) -> Advic
         model = Line(comparison.QUESTION, which_model(summary, found) + recorded)
     calibration = next(each for each in sections if each.title == "Calibration")
     probabilities = lines.pop(calibration.question)
-    at = rule_in_force(summary, score)
-    rule = _rule(summary, score, at)
+    filed, rule = at_policy(summary), _rule(summary)
+    at = filed[1] if filed else None
     model, rule = (replace(each, text=rewording(summary)(each.text)) for each in (model, rule))
     lines.pop(rule.question, None)
-    if not summary.options.threshold:  # Youden's is there unasked
+    if at and at.rule == "top" and (budget := summary.scores[score].budget):
+        lines.pop(budgets.question(budget), None)
+    elif at and at.rule == "given" and len(set(summary.options.threshold)) == 1:
         lines.pop(thresholds.QUESTION, None)
     repair = summary.scores[score].miscalibration_cost
     if not (repair and repair.verdict == "better"):  # costs bring this question unasked
         lines.pop(recalibration.QUESTION, None)
     return Advice(score, found.contenders, at, model, probabilities, rule, [*lines.values()])
-
-
-def rule_in_force(summary: Summary, score: str) -> AtThreshold | None:
-    """The threshold chosen for an aim; or else the alert budget, or the only one given."""
-    result = summary.scores[score]
-    if summary.data.undefined:
-        return None
-    if result.choice.rule != "youden":
-        return None if result.choice.reason else chosen(result)
-    asked = [at for rule in ("top", "given") for at in result.thresholds if at.rule == rule]
-    return asked[0] if result.budget or len(asked) == 1 else None
 
 
 def _line(summary: Summary, section: Section, score: str) -> Line:
@@ -112,50 +102,17 @@ def _without_name(answer: str, score: str) -> str:
     return answer if rest == answer else capital(rest)
 
 
-def _rule(summary: Summary, score: str, at: AtThreshold | None) -> Line:
-    result = summary.scores[score]
-    if at is None:
-        if reason := summary.data.undefined or result.choice.reason:
-            return Line(decisions.QUESTION, f"No threshold can be advised: {reason}.")
-        return Line(decisions.QUESTION, _NO_AIM, _HOW_TO_AIM)
-    if at.rule == "top" and (budget := result.budget):
-        return Line(budgets.question(budget), budgets.rule_sentence(summary, score, budget))
-    if at.rule == "given":
-        return Line(thresholds.QUESTION, f"{_action(summary, score, at)} You gave this threshold.")
-    said = [_action(summary, score, at), f"The aim is {aim(summary.options, at.rule)}."]
-    return Line(decisions.QUESTION, " ".join([*said, *_outlook(summary, score, at)]))
-
-
-def _action(summary: Summary, score: str, at: AtThreshold) -> str:
-    days, alerts = summary.scores[score].choice.days, at.tp + at.fp
-    events = plural(at.tp + at.fn, event_noun(summary))
-    span = f" in {plural(days, 'day')}" if days else ""
-    if at.threshold is None:
-        return f"Flag nobody on {score}, which misses {events}{span}."
-    work = plural(alerts, "alert")
-    if days and alerts:
-        daily = round(alerts / days) if alerts >= 10 * days else float(f"{alerts / days:.2g}")
-        work = f"about {price(daily)} alert{'s' if daily != 1 else ''} a day"
-    return (
-        f"Flag rows where {score} is {flagged_from(summary, score, at.threshold)}: {work}, "
-        f"catching {count(at.tp)} of {events}{span}, or {with_interval(at.recall, percent)}."
-    )
-
-
-def _outlook(summary: Summary, score: str, at: AtThreshold) -> list[str]:
-    """What the rule costs, and what to expect of it on rows that did not choose it."""
-    choice = summary.scores[score].choice
-    expected = choice.optimism.corrected if choice.optimism else None
-    if not (costs := choice.costs):
-        if not expected or at.threshold is None:
-            return []
-        return [
-            f"On new rows, expect it to catch {percent(expected.recall)} of the events, with "
-            f"events in {percent(expected.precision)} of the alerts."
-        ]
-    said = f"It costs {count(costs.least)}"
-    if at.threshold is None:
-        return [f"{said}."]
-    if expected:
-        said += f" (expect {count(expected.cost)} on new data)"
-    return [f"{said}, against {count(costs.flag_nobody)} for flagging nobody."]
+def _rule(summary: Summary) -> Line:
+    question = policies.question(summary)
+    if reason := summary.data.undefined:
+        return Line(question, f"No threshold can be advised: {reason}.")
+    policy = summary.policy
+    if not has_aim(summary.options):
+        if policy is None:
+            return Line(question, _NO_AIM, _HOW_TO_AIM)
+        budget = summary.scores[policy.score].budget if policy.score else None
+        if policy.kind == "threshold":
+            question = thresholds.QUESTION
+        elif policy.kind == "budget" and budget:
+            question = budgets.question(budget)
+    return Line(question, policies.answer(summary))

@@ -16,6 +16,7 @@ from scorecheck.report.grades import words as grades
 from scorecheck.report.groups import words as groups
 from scorecheck.report.overview import on_recorded_labels
 from scorecheck.report.periods import words as periods
+from scorecheck.report.policies import words as policies
 from scorecheck.report.ranking import words as ranking
 from scorecheck.report.recalibration import words as recalibration
 from scorecheck.report.slices import words as slices
@@ -30,6 +31,7 @@ _TOPICS = (
     calibration,
     grades,
     zones,
+    policies,
     thresholds,
     decisions,
     recalibration,

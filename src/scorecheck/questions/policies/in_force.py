@@ -33,14 +33,14 @@ async def decide(view: View) -> Decision:
     reason = await view.absent_class()
     if reason or choose_rule(view.options) == "youden":
         return Decision(await _best_given(view), reason)
-    found = _decision(await run(view, view))
+    running = await run(view)
+    found = _decision(running)
     score = found.policy.score if found.policy else None
     if since := await since_a_change(view, score or await _best_ranking(view, view.scores)):
-        found = replace(_decision(await run(since.rows, view)), since=since)
-    assert found.running is not None
-    if found.policy and not found.running.stated and not todays_rules(view):
-        if not found.running.choice.ranking and await _all_rank_backwards(view):
-            return replace(found, policy=None, reason=_backwards(view))
+        found = replace(_decision(await run(view, since)), since=since)
+    is_advice = found.policy and not (running.stated or todays_rules(view))
+    if is_advice and not running.choice.ranking and await _all_rank_backwards(view):
+        return replace(found, policy=None, reason=_backwards(view))
     return found
 
 

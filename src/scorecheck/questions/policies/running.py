@@ -13,6 +13,7 @@ from scorecheck.questions.policies.expected_loss import risk_of
 from scorecheck.questions.policies.flagging import sure_flags
 from scorecheck.questions.policies.given import at_threshold, given_policies, todays_rules
 from scorecheck.questions.policies.policy import Policy
+from scorecheck.questions.policies.since import Since
 from scorecheck.questions.thresholds.choice import Search, search
 from scorecheck.questions.thresholds.goal import Goal
 from scorecheck.reduce.partitions import by_columns
@@ -48,9 +49,9 @@ class Running:
         return self.best(self.stated) if self.stated else self.advised
 
 
-async def run(rows: View, whole: View) -> Running:
-    """Choose on some ``rows`` of the ``whole``, or on all. They hold both classes."""
-    rows, today = await _at_their_share(rows, whole), todays_rules(whole)
+async def run(whole: View, since: Since | None = None) -> Running:
+    """Choose on all rows, or on those since a change. They hold both classes."""
+    rows, today = _at_their_share(since) if since else whole, todays_rules(whole)
     searches = await gather_all(search(rows, each) for each in rows.scores)
     goal, settled = _goal(rows, searches), _settled(rows, searches)
     stated, others = given_policies(whole)
@@ -81,12 +82,9 @@ async def run(rows: View, whole: View) -> Running:
     return found
 
 
-async def _at_their_share(rows: View, whole: View) -> View:
+def _at_their_share(since: Since) -> View:
     """A number of alerts that was given for all rows is cut to the share that these are."""
-    if rows is whole:
-        return rows
-    part, everyone = await gather(rows.everyone.totals(), whole.everyone.totals())
-    share, options = part.sum_w / everyone.sum_w, rows.options
+    rows, options, share = since.rows, since.rows.options, 1 / since.factor
     if options.alerts_at_most:
         rows = rows.with_options(alerts_at_most=max(int(options.alerts_at_most * share), 1))
     return rows if options.per else replace(rows, budget_factor=rows.budget_factor * share)

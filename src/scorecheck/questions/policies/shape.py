@@ -21,6 +21,17 @@ Kind: TypeAlias = Literal[
 
 
 @dataclass(frozen=True)
+class Stakes(Result):
+    """A row repays its alert where its risk times (``fixed`` + ``share`` times its value) is at
+    least ``alert``. ``risk`` is set where no score is used, and all rows have the same."""
+
+    fixed: float
+    share: float
+    alert: float
+    risk: float | None
+
+
+@dataclass(frozen=True)
 class PricedPolicy(Result, shown=("kind", "score", "threshold", "alerts", "recall", "saving")):
     """``alerts`` and ``caught`` are counted on these rows. The estimates are what to expect on as
     many new ones, and ``saving`` and ``verdict`` are against the policy of kind ``against``."""
@@ -44,7 +55,9 @@ class PricedPolicy(Result, shown=("kind", "score", "threshold", "alerts", "recal
     advised: bool = False  # the best of those that were not given
     ranks: bool | None = None  # whether its score is shown to put events above the rest
     against_best: Comparison | None = None  # the leading score's policy of this kind, in the aim
+    against_given: Comparison | None = None  # the best that could replace it, in the aim
     value: str | None = None  # the amounts that it weighs
+    stakes: Stakes | None = None
     recalibrated: bool = False
     top: int | None = None
     per: str | None = None

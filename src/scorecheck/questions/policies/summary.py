@@ -1,22 +1,20 @@
 """The ``policy`` and ``policies`` keys."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from scorecheck.core.estimate import Estimate, undefined
+from scorecheck.core.estimate import Estimate, rescaled, undefined
 from scorecheck.engine.planner import gather, gather_all
 from scorecheck.engine.view import View, shared
 from scorecheck.measures.catalogue import PRECISION, RECALL
-from scorecheck.measures.shape import Comparison
-from scorecheck.measures.verdict import adjust
 from scorecheck.questions.policies.counting import alerts_and_caught, cost_of, matrix_of
 from scorecheck.questions.policies.given import given_policies, todays_rules
 from scorecheck.questions.policies.in_force import Decision, decide
 from scorecheck.questions.policies.policy import Policy
-from scorecheck.questions.policies.pricing import compare, outlook
-from scorecheck.questions.policies.running import Running, stated_goal
-from scorecheck.questions.policies.shape import Kind, PricedPolicy
+from scorecheck.questions.policies.pricing import outlook
+from scorecheck.questions.policies.rivals import against_best, against_given
+from scorecheck.questions.policies.running import stated_goal
+from scorecheck.questions.policies.shape import Kind, PricedPolicy, Stakes
 from scorecheck.questions.recalibration.maps import Curve
 from scorecheck.reduce.tally import EVENT, NONEVENT
 
@@ -56,10 +54,10 @@ async def priced(view: View) -> list[Priced]:
         prices = await gather_all(_counted(view, each) for each in policies)
     else:
         policies = [running.policies[each] for each in running.listed]
-        tests = _against_best(running, view.level)
+        tests, swaps = await gather(against_best(view, decision), against_given(view, decision))
         prices = await gather_all(_expected(view, decision, each) for each in running.listed)
         prices = [
-            replace(each, against_best=tests.get(index), advised=index == running.advised)
+            replace(each, against_best=tests.get(index), against_given=swaps.get(index), advised=index == running.advised and decision.policy is not None)
             for index, each in zip(running.listed, prices, strict=True)
         ]
     # An advised threshold can equal a given one, which comes later.
@@ -106,6 +104,7 @@ def _unjudged(
         within_limits=True,
         chances={},
         value=policy.value,
+        stakes=_stakes(policy),
         recalibrated=bool(policy.score and policy.risk is not None and not as_it_stands),
         top=policy.top,
         per=policy.per,
@@ -114,27 +113,32 @@ def _unjudged(
     )
 
 
+def _stakes(policy: Policy) -> Stakes | None:
+    if (costs := policy.costs) is None:
+        return None
+    risk = policy.risk if isinstance(policy.risk, float) else None
+    spared = costs.false_alarm
+    return Stakes(costs.miss + spared, costs.value_lost, costs.alert + spared, risk)
+
+
 async def _expected(view: View, decision: Decision, index: int) -> PricedPolicy:
     running, since = decision.running, decision.since
     assert running is not None
     choice, policy = running.choice, running.policies[index]
     limits = choice.contest.goal.limits | _floors(view)
     found = outlook(choice, index, view.level, limits)
-    factor = 1.0
-    if since:
-        whole, part = await gather(view.everyone.totals(), since.rows.everyone.totals())
-        factor = whole.sum_w / part.sum_w
+    factor = since.factor if since else 1.0
     is_given = policy.kind == "current" or index in running.given
     if not since and (is_given or policy.kind == "budget"):
         price = await _counted(view, policy)
     else:
         counts = await _counts(view, decision, index)
-        cost = _times(found.cost, factor)
+        cost = rescaled(found.cost, factor)
         price = _unjudged(view, policy, counts, found.recall, found.precision, cost)
     return replace(
         price,
         against=running.policies[choice.baseline].kind,
-        saving=_times(found.saving, factor),
+        saving=rescaled(found.saving, factor),
         verdict=found.verdict,
         given=is_given,
         within_limits=found.within_limits,
@@ -161,31 +165,3 @@ async def _counts(view: View, decision: Decision, index: int) -> tuple[float, fl
     return alarms + caught, caught
 
 
-def _times(found: Estimate, factor: float) -> Estimate:
-    value, low, high, se = (factor * e for e in (found.value, found.low, found.high, found.se))
-    return replace(found, value=value, low=low, high=high, se=se)
-
-
-def _against_best(running: Running, level: float) -> dict[int, Comparison]:
-    """Each other score's policy against that of the leading score, where they are of one kind."""
-    lead = running.in_force
-    if lead is None or running.policies[lead].score is None:
-        lead = running.best(_of_kind(running, "threshold"))
-    if lead is None:
-        return {}
-    ours = running.policies[lead]
-    among = running.stated if lead in running.stated else _of_kind(running, ours.kind)
-    rivals = [each for each in among if running.policies[each].score != ours.score]
-    tests = adjust([compare(running.choice, each, lead, level) for each in rivals])
-    return dict(zip(rivals, tests, strict=True))
-
-
-def _of_kind(running: Running, kind: Kind) -> Sequence[int]:
-    """Those on a score that were chosen on the rows."""
-    return [
-        each
-        for each in running.listed
-        if running.policies[each].kind == kind
-        and running.policies[each].score
-        and each not in running.given
-    ]

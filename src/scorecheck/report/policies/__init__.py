@@ -1,0 +1,1 @@
+"""What to flag, and what each candidate policy would save."""
