@@ -79,7 +79,8 @@ def advise(summary: Summary, sections: Sequence[Section] | None = None) -> Advic
     elif at and at.rule == "given" and len(set(summary.options.threshold)) == 1:
         lines.pop(thresholds.QUESTION, None)
     repair = summary.scores[score].miscalibration_cost
-    if not (repair and repair.verdict == "better"):  # costs bring this question unasked
+    is_used = summary.policy is None or summary.policy.score == score
+    if not (repair and repair.verdict == "better" and is_used):  # costs bring this question unasked
         lines.pop(recalibration.QUESTION, None)
     return Advice(score, found.contenders, at, model, probabilities, rule, [*lines.values()])
 

@@ -15,6 +15,7 @@ from scorecheck.questions.shape import Summary
 from scorecheck.report import overview
 from scorecheck.report.contents import Contents, contents
 from scorecheck.report.document import Block, Paragraph, Section, Table
+from scorecheck.report.policies import words as policies
 from scorecheck.report.terminal_tables import lay_out
 from scorecheck.report.text import printable
 
@@ -108,11 +109,13 @@ class Writer:
 
     def overview(self, report: Contents, note: str | None = None) -> None:
         self.opening(report, note)
+        sections = report.sections if report.advice else ()
         if report.advice and report.advice.at:
             self.heading("What is advised?")
             self.prose(report.advice.rule.text, lead=Text("  "))
+            sections = [each for each in sections if each.title != policies.TITLE]
         self.worries(report.worries, len(report.worries))
-        self.answers(report.sections if report.advice else ())
+        self.answers(sections)
 
     def screen(self, report: Contents, note: str | None, shown: int) -> None:
         self.opening(report, note)

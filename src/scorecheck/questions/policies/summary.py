@@ -57,7 +57,12 @@ async def priced(view: View) -> list[Priced]:
         tests, swaps = await gather(against_best(view, decision), against_given(view, decision))
         prices = await gather_all(_expected(view, decision, each) for each in running.listed)
         prices = [
-            replace(each, against_best=tests.get(index), against_given=swaps.get(index), advised=index == running.advised and decision.policy is not None)
+            replace(
+                each,
+                against_best=tests.get(index),
+                against_given=swaps.get(index),
+                advised=index == running.advised and decision.policy is not None,
+            )
             for index, each in zip(running.listed, prices, strict=True)
         ]
     # An advised threshold can equal a given one, which comes later.
@@ -163,5 +168,3 @@ async def _counts(view: View, decision: Decision, index: int) -> tuple[float, fl
     tally = await view.tally(view.scores[0])
     alarms, caught = (tally.amount(round(e) if tally.whole else e) for e in seen[[NONEVENT, EVENT]])
     return alarms + caught, caught
-
-

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from scorecheck.core.estimate import with_interval
-from scorecheck.core.wording import capital, decimal, listing
+from scorecheck.core.wording import decimal, listing
 from scorecheck.measures.shape import Comparison
 from scorecheck.questions.shape import Summary
 from scorecheck.report.policies.naming import rounded
@@ -40,8 +40,8 @@ def which_model(summary: Summary, found: Standing) -> str:
     """For two scores or more."""
     if reason := summary.data.undefined:
         return f"Cannot tell: {reason}."
-    if in_the_aim := _in_the_aim(summary, found):
-        return in_the_aim
+    if said_first := in_the_aim(summary):
+        return said_first
     aucs = {name: each.ranking.auc for name, each in summary.scores.items()}
     best, *close = found.contenders
     figure = f"AUC {with_interval(aucs[best], decimal)}"
@@ -63,10 +63,10 @@ def which_model(summary: Summary, found: Standing) -> str:
     return " ".join([*said, f"The rest is about {best}, which has {highest}."])
 
 
-def _in_the_aim(summary: Summary, found: Standing) -> str | None:
+def in_the_aim(summary: Summary) -> str | None:
     """By what the policy in force is for. None where nothing was asked of it."""
-    policy = summary.policy
-    if policy is None:
+    policy, found = summary.policy, standing(summary)
+    if policy is None or summary.data.undefined or len(summary.scores) < 2:
         return None
     if policy.score is None:
         if not policy.advised:
@@ -83,13 +83,15 @@ def _in_the_aim(summary: Summary, found: Standing) -> str | None:
         tests = [rivals[each].against_best for each in others if each not in unfit]
         said = _tested(policy.score, [each for each in tests if each])
         if unfit:
-            said.append(f"{capital(_few(unfit)) if len(unfit) > 2 else _few(unfit)} cannot keep to the limits.")
+            said.append(f"The limits are not met by {_few(unfit)}.")
     elif policy.kind == "budget":
         said = _within_the_budget(summary, policy.score, others)
     else:
         return None
     if (best := found.contenders[0]) != policy.score and policy.score not in found.contenders:
-        said.append(f"{best} has the higher AUC, but that measures the whole ranking, not your aim.")
+        said.append(
+            f"{best} has the higher AUC, but that measures the whole ranking, not your aim."
+        )
     return " ".join(said)
 
 
@@ -115,7 +117,9 @@ def _within_the_budget(summary: Summary, score: str, others: Sequence[str]) -> l
     queues = [each for each in summary.comparisons if each.measure == "top"]
     close = [each for each in others if not _beats(queues, score, each)]
     if not close:
-        return [f"Use {score}. Within the alert budget it catches clearly more than {_few(others)}."]
+        return [
+            f"Use {score}. Within the alert budget it catches clearly more than {_few(others)}."
+        ]
     return [
         f"Use {score}. It catches most within the alert budget, though it is not shown to catch "
         f"more than {_few(close)}."

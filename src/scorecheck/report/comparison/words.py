@@ -4,6 +4,7 @@ from scorecheck.core.estimate import with_interval
 from scorecheck.core.wording import p_is, p_value, signed
 from scorecheck.measures.shape import Comparison
 from scorecheck.questions.shape import Summary
+from scorecheck.report.comparison.standing import in_the_aim
 from scorecheck.report.document import Section, Table
 
 QUESTION = "Which model should be used?"
@@ -26,6 +27,8 @@ def section(summary: Summary) -> Section | None:
         for name in challengers
     ]
     answers = [_answer(each) for each in found if each.measure == "auc"]
+    if said_first := in_the_aim(summary):
+        answers.insert(0, said_first)
     return Section("Comparison", tables, QUESTION, answers)
 
 

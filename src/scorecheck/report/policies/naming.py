@@ -38,7 +38,7 @@ def instruction(summary: Summary, policy: PricedPolicy) -> str:
     if policy.kind in ("nobody", "everybody"):
         return f"Flag {policy.kind}"
     if policy.kind == "current":
-        return "Keep today's rules"
+        return "Keep today's rules" if policy.advised else "Flag by today's rules"
     if policy.kind == "expected_loss":
         return f"Flag rows where {_repays(policy)}"
     score = str(policy.score)

@@ -4,13 +4,16 @@ import math
 from collections.abc import Iterator
 
 from scorecheck.core.estimate import with_interval
-from scorecheck.core.wording import capital, count, listing, percent, plural
+from scorecheck.core.wording import count, listing, percent, plural
 from scorecheck.questions.policies.shape import PricedPolicy
 from scorecheck.questions.shape import Summary
 from scorecheck.questions.thresholds.shape import AtPolicy
 from scorecheck.report.budgets.words import rule_sentence
 from scorecheck.report.policies.naming import AGAINST, instruction, negated, rounded
 from scorecheck.report.thresholds.rule import at_policy, event_noun, price, seeks_fewest_alerts
+
+_WORTH_SAYING = 0.01  # of recall, between these rows and new ones
+_TOO_FEW = 10  # rows of a class, to show anything
 
 
 def sentences(summary: Summary) -> Iterator[str]:
@@ -28,7 +31,8 @@ def sentences(summary: Summary) -> Iterator[str]:
     if policy.since:
         done = "priced" if policy.given else "chosen and priced"
         yield f"Results changed over time, so it is {done} on the rows from {policy.since} on."
-    if policy.since or not (policy.given or summary.options.has_costs):
+    falls = found[1].recall.value - policy.recall.value >= _WORTH_SAYING
+    if policy.since or (falls and not summary.options.has_costs):
         yield from _catch(policy)
     if summary.options.has_costs:
         yield from _saving(summary, policy, found[1])
@@ -52,12 +56,16 @@ def _action(summary: Summary, policy: PricedPolicy, at: AtPolicy) -> str:
         daily = round(alerts / days) if alerts >= 10 * days else float(f"{alerts / days:.2g}")
         work = f"about {price(daily)} alert{'s' if daily != 1 else ''} a day"
     share = "" if policy.kind == "everybody" else f", or {with_interval(at.recall, percent)}"
-    return f"{instruction(summary, policy)}: {work}, catching {count(at.tp)} of {events}{span}{share}."
+    return (
+        f"{instruction(summary, policy)}: {work}, catching {count(at.tp)} of {events}{span}{share}."
+    )
 
 
 def _adds_nothing(summary: Summary, policy: PricedPolicy) -> str:
     names = list(summary.scores)
     ranking = list(dict.fromkeys(str(e.score) for e in summary.policies if e.ranks))
+    if min(summary.data.events, summary.data.rows - summary.data.events) < _TOO_FEW:
+        return f"On these rows, no threshold on {listing(names)} does better."
     subject = f"{names[0]} adds" if len(names) == 1 else "The scores add"
     if not ranking:
         who = "it is not" if len(names) == 1 else "none is"
@@ -91,9 +99,10 @@ def _saving(summary: Summary, policy: PricedPolicy, at: AtPolicy) -> Iterator[st
     elif policy.verdict == "better":
         yield f"Expect it to save {rounded(saving)} on as many new rows, against {against}."
     elif policy.verdict == "worse":
-        yield f"Expect it to cost {rounded(negated(saving))} more than {against}, on as many new rows."
+        extra = rounded(negated(saving))
+        yield f"Expect it to cost {extra} more than {against}, on as many new rows."
     else:
-        yield f"It is not shown to cost less than {against}: the difference is {rounded(saving)}."
+        yield f"It is not shown to cost less than {against}: the saving is {rounded(saving)}."
 
 
 def _gain(summary: Summary, policy: PricedPolicy) -> Iterator[str]:
@@ -119,16 +128,15 @@ def _limits(summary: Summary, policy: PricedPolicy) -> Iterator[str]:
         "alerts": f"as many rows raise at most {plural(options.alerts_at_most, 'alert')}",
     }
     promised = {"recall": options.guarantee_recall, "precision": options.guarantee_precision}
-    floors, said = {"recall": recall, "precision": precision}, []
-    for name, chance in policy.chances.items():
-        if not policy.given and name in floors and promised[name] == floors[name]:
-            said.append(f"{holds[name]}, with {options.confidence_level * 100:g}% confidence")
-        elif not math.isnan(chance):
-            said.append(f"the chance that {holds[name]} is {_chance(chance)}")
+    floors = {"recall": recall, "precision": precision}
     if not policy.within_limits:
         yield "It does not keep to the limits."
-    if said:
-        yield capital(f"in the long run, {listing(said)}.")
+    for name, chance in policy.chances.items():
+        if policy.advised and name in floors and promised[name] == floors[name]:
+            level = f"{options.confidence_level * 100:g}%"
+            yield f"With {level} confidence, {holds[name]} in the long run."
+        elif not math.isnan(chance):
+            yield f"It is {_chance(chance)} likely that {holds[name]} in the long run."
 
 
 def _chance(chance: float) -> str:

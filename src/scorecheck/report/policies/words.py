@@ -1,5 +1,7 @@
 """The section that prices every candidate policy."""
 
+import math
+
 from scorecheck.core.wording import count
 from scorecheck.questions.policies.shape import PricedPolicy
 from scorecheck.questions.shape import Summary
@@ -8,6 +10,7 @@ from scorecheck.report.policies import outlook
 from scorecheck.report.policies.naming import AGAINST, label, rounded
 from scorecheck.report.thresholds.rule import aim, has_aim, seeks_fewest_alerts
 
+TITLE = "Policies"
 _BY_GROUP = (
     " Thresholds by group are priced but never advised, since the law may forbid treating the "
     "groups differently."
@@ -32,7 +35,7 @@ def section(summary: Summary) -> Section | None:
                 "investigations."
             )
         )
-    return Section("Policies", blocks, question(summary), [answer(summary)])
+    return Section(TITLE, blocks, question(summary), [answer(summary)])
 
 
 def answer(summary: Summary) -> str:
@@ -65,7 +68,7 @@ def _table(summary: Summary) -> Table:
         [
             label(summary, each) + _standing(each),
             *map(count, (each.alerts, each.caught)),
-            "-" if each.kind == each.against else rounded(each.saving),
+            _saving(each),
         ]
         for each in policies
     ]
@@ -77,10 +80,17 @@ def _table(summary: Summary) -> Table:
     if any(each.kind == "by_group" for each in policies):
         note += _BY_GROUP
     urgency = [
-        -float("inf") if each.in_force or each.score is None else -each.saving.value
+        -math.inf if each.in_force or each.score is None else -each.saving.value
         for each in policies
     ]
     return Table("The candidates", header, rows, note, urgency=urgency, urgent="the best")
+
+
+def _saving(policy: PricedPolicy) -> str:
+    if policy.kind == policy.against:
+        return "-"
+    is_known = not (policy.saving.value and math.isnan(policy.saving.low))
+    return rounded(policy.saving) if is_known else "not known"
 
 
 def _standing(policy: PricedPolicy) -> str:

@@ -132,8 +132,8 @@ def _charts(choices: dict[str, Choice]) -> Iterator[Chart]:
         yield Chart(
             "thresholds.cost",
             "Total cost",
-            "A line is the cost of each threshold on these rows, and the dot is the policy in force. "
-            "In the shaded range a threshold costs at most 5% more than the cheapest.",
+            "A line is the cost of each threshold on these rows, and the dot is the policy in "
+            "force. In the shaded range a threshold costs at most 5% more than the cheapest.",
             list(priced),
         )
     if moving := [score for score in priced if priced[score].by_ratio]:

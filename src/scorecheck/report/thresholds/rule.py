@@ -12,7 +12,6 @@ from scorecheck.questions.thresholds.shape import (
     AtPolicy,
     AtThreshold,
     CountedCost,
-    Rule,
     is_shown,
 )
 
@@ -127,10 +126,15 @@ def seeks_fewest_alerts(options: Options) -> bool:
     return bool(options.recall_at_least or options.guarantee_recall)
 
 
-def aim(options: Options, rule: Rule) -> str:
+def has_aim(options: Options) -> bool:
+    """Whether costs or limits say which policy is the better."""
+    return options.has_costs or any(limits(options))
+
+
+def aim(options: Options) -> str:
     """Such as "the fewest alerts, with recall at least 90%"."""
-    if rule == "cost":
-        sought = f"the least total cost, where {prices(options)}"
+    if options.has_costs:
+        sought = f"a low total cost, where {prices(options)}"
     elif seeks_fewest_alerts(options):
         sought = "the fewest alerts"
     else:
