@@ -216,8 +216,8 @@ def test_i5_hard_predictions():
     evaluation = evaluate([1, 1, 1, 0, 0, 0, 0], [1, 0, 0, 0, 0, 0, 0])
     assert evaluation.auc().value == close(2 / 3)
     (found,) = [each for each in evaluation.to_dict()["findings"] if "hard" in each["code"]]
-    assert "balanced accuracy" in found["message"]
-    assert "argument order" in found["message"]
+    assert "judged as a rule" in found["message"]
+    assert "pass the scores behind them" in found["message"]
 
 
 def test_pandas_indexes_must_agree():

@@ -14,7 +14,7 @@ from scorecheck.engine.cases import disagreeing
 from scorecheck.engine.planner import Planner
 from scorecheck.engine.repeats import check_folds
 from scorecheck.errors import InputError, spell_option
-from scorecheck.reduce.axis import Axis, reverse
+from scorecheck.reduce.axis import Axis, reverse, to_probability
 from scorecheck.reduce.batch import Field, Selected, Source
 from scorecheck.reduce.cases import CaseShuffle, FindDisagreement, as_weighed
 from scorecheck.reduce.censoring import CENSORED, Endings, ListEndings
@@ -208,7 +208,8 @@ class Dataset:
         extremes = totals.extremes[score]
         given = reverse(extremes) if is_reversed else extremes
         axis = Axis(extremes.dtype, is_reversed, scale, given.min().item(), given.max().item())
-        axis = replace(axis, rating=self.layout.is_rating(score))
+        is_rule = sorted(to_probability(given, scale).tolist()) == [0, 1]
+        axis = replace(axis, rating=self.layout.is_rating(score), is_rule=is_rule)
         if scale and axis.not_probability:
             raise InputError(
                 f"{score!r} was declared with {spell_option('scale', scale)}, but "

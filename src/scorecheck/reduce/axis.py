@@ -38,6 +38,12 @@ class Axis:
     least: float
     most: float
     rating: bool = False  # the numbers stand for grades
+    is_rule: bool = False  # it is 0 in some rows and 1 in all others
+
+    @property
+    def alert(self) -> float:
+        """The score with which a rule flags."""
+        return self.least if self.reversed else self.most
 
     def cut(self, threshold: float | None) -> Any:
         """The inner score from which a user's threshold flags, or None if it can flag nothing."""

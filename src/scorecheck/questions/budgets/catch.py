@@ -87,9 +87,11 @@ def _threshold(view: View, held: Contents) -> float | None:
     rule = held.queue.rule
     if rule.per or rule.by_loss:
         return None
+    if (axis := view.axis(rule.score)).is_rule:
+        return axis.alert
     priorities, cutoff = held.heads[0].priorities, held.queue.cutoffs[0]
     fitting = priorities[priorities >= cutoff if held.queue.shares[0] == 1 else priorities > cutoff]
-    return view.axis(rule.score).shown(fitting[-1]) if len(fitting) else None
+    return axis.shown(fitting[-1]) if len(fitting) else None
 
 
 async def _value_caught(view: View, held: Contents) -> Estimate:
@@ -103,9 +105,11 @@ async def _value_caught(view: View, held: Contents) -> Estimate:
 
 
 async def confusion_within(view: View, score: str) -> tuple[Confusion, Estimate | None]:
-    """At the lowest threshold that keeps to the budget, or at each period's own; and its cost."""
+    """At the lowest threshold that keeps to the budget, or at each period's own; and its cost. A
+    rule has no lower threshold to fall back on, so its alerts count in proportion."""
     held = await contents(view, budget_rule(view, score))
-    matrix = await held.matrix(view, np.floor(held.queue.chances))
+    chances = held.queue.chances
+    matrix = await held.matrix(view, chances if view.axis(score).is_rule else np.floor(chances))
     return await gather(
         confusion(view, matrix, _threshold(view, held), "top"),
         total_cost(view, matrix) if view.options.has_costs else given(None),

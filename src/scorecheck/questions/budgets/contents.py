@@ -191,6 +191,7 @@ def budget_rule(view: View, score: str) -> QueueRule:
 
 @shared
 async def contents(view: View, rule: QueueRule) -> Contents:
+    rule = rule.on(view.axis(rule.score))
     if view.options.remove_caught and rule.per:
         rule = replace(rule, gone=(await removal(view, rule)).gone)
     outcome = await design_of(view).outcome()

@@ -3,9 +3,9 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Protocol, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from scorecheck.core.arrays import Array, Bools, Floats, Ints
 from scorecheck.design.influence import Influence
 from scorecheck.errors import InputError, spell_option
 from scorecheck.questions.thresholds.flags import Flags
+from scorecheck.reduce.axis import Axis
 from scorecheck.reduce.cuts import Cuts
 from scorecheck.reduce.offenders import rows_among
 from scorecheck.reduce.partitions import Period, period_numbers
@@ -60,8 +61,28 @@ class QueueRule:
     by_loss: bool = False
     gone: Gone | None = None
     loss: Loss | None = None
+    floor: Any = None  # an inner score, below which no row is taken
+
+    def on(self, axis: Axis) -> "QueueRule":
+        """A score that is a rule has only its own alerts to offer."""
+        return replace(self, floor=axis.cut(axis.alert)) if axis.is_rule else self
+
+    def available(self, rows: Rows) -> Floats | None:
+        """Each row's weight, or 0 where it cannot be taken."""
+        if self.gone is None and self.floor is None:
+            return rows.sum_w
+        barred = self.gone.marks(rows) if self.gone else False
+        if self.floor is not None:
+            barred = barred | (rows.scores[self.score] < self.floor)
+        return rows.weighed(1.0 - np.asarray(barred))
 
     def priority(self, rows: Rows) -> Array:
+        if self.floor is None:
+            return self._priority(rows)
+        flagged = rows.scores[self.score] >= self.floor
+        return np.where(flagged, self._priority(rows) if self.by_loss else 1.0, -np.inf)
+
+    def _priority(self, rows: Rows) -> Array:
         if not self.by_loss:
             return rows.scores[self.score]
         if self.loss:
@@ -102,7 +123,7 @@ class ListHeads(Pass[Heads]):
 
     def run(self, rows: Rows) -> Heads:
         priority, heads = self.rule.priority(rows), {}
-        every = rows.weighed(1.0 * ~self.rule.gone.marks(rows)) if self.rule.gone else rows.sum_w
+        every = self.rule.available(rows)
         outcome = self.outcome.of(rows) if self.outcome.of_all else rows.event
         for period, members in _periods(rows, self.rule.per):
             sum_w = None if every is None else every[members]
@@ -198,7 +219,10 @@ class Queue(Flags):
     def of(rule: QueueRule, heads: Heads) -> "Queue":
         periods = sorted(heads)
         ends = zip(*(_end(heads[each], rule.top) for each in periods), strict=True)
-        return Queue(rule, np.array(periods), *map(np.array, ends))
+        cutoffs, shares, full = map(np.array, ends)
+        if rule.floor is not None:  # spare places stay empty
+            cutoffs = np.maximum(cutoffs, np.finfo(cutoffs.dtype).min)
+        return Queue(rule, np.array(periods), cutoffs, shares, full)
 
     def cells(self, rows: Rows) -> Ints:
         return rows.once(self, lambda: self._cells(rows))

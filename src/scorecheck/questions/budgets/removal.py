@@ -82,6 +82,7 @@ async def offenders_in(view: View) -> Offenders:
 async def removal(view: View, rule: QueueRule) -> Removal:
     """A period's queues know of those before it, but a group's know nothing of other groups'."""
     segment = tuple(each for each in view.segment if not each[0].of_time)
+    rule = rule.on(view.axis(rule.score))
     return await _removal(replace(view, segment=segment), replace(rule, gone=None))
 
 

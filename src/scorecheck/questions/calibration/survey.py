@@ -23,7 +23,7 @@ from scorecheck.questions.calibration.quantiles import equal_count
 from scorecheck.questions.calibration.shape import Isotonic
 from scorecheck.questions.calibration.spans import Spans, choose_spans
 from scorecheck.questions.calibration.tolerance import Tolerance
-from scorecheck.questions.calibration.values import few_values, is_rule
+from scorecheck.questions.calibration.values import few_values
 from scorecheck.reduce.axis import to_probability
 
 _BANDS = 10
@@ -70,8 +70,8 @@ async def survey(view: View, score: str) -> Survey:
 
 @shared
 async def judge(view: View, score: str) -> verdict.Judgment:
-    found, rule = await gather(survey(view, score), is_rule(view, score))
-    if rule:
+    found = await survey(view, score)
+    if view.axis(score).is_rule:
         return verdict.Judgment("cannot_tell", "rule")
     tolerance = Tolerance(view.options.tolerance, view.options.tolerate)
     return verdict.judge(found.banded, found.spans, tolerance)

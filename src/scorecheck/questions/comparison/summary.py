@@ -50,7 +50,8 @@ async def _by_measure(view: View) -> list[Comparison]:
     baseline, *challengers = view.scores
 
     def applies(score: str, measure: Measure) -> bool:
-        both_probabilities = not any(view.axis(each).not_probability for each in (score, baseline))
+        axes = map(view.axis, (score, baseline))
+        both_probabilities = not any(each.not_probability or each.is_rule for each in axes)
         return both_probabilities or not isinstance(measure, MeanLoss)
 
     by_measure = await gather_all(

@@ -8,7 +8,6 @@ from scorecheck.engine.planner import gather
 from scorecheck.engine.view import View, shared
 from scorecheck.measures.strata import shares_of
 from scorecheck.questions.calibration.shape import A_RULE
-from scorecheck.questions.calibration.values import is_rule
 from scorecheck.questions.grades.jointly import chi_square, inversions
 from scorecheck.questions.grades.scale import rating_scale
 from scorecheck.questions.grades.shape import ChiSquare, Grades
@@ -17,8 +16,8 @@ from scorecheck.questions.grades.table import adjusted, counted, tested
 
 @shared
 async def back_test(view: View, score: str) -> Grades:
-    scale, rule = await gather(rating_scale(view, score), is_rule(view, score))
-    why = view.axis(score).not_probability or (A_RULE if rule else None)
+    scale, axis = await rating_scale(view, score), view.axis(score)
+    why = axis.not_probability or (A_RULE if axis.is_rule else None)
     reason = why and f"the score predicts no rate: {why}"
     (whole, ranges), exposure = await gather(
         scale.ranges(view, None if reason else score), scale.exposure(view)

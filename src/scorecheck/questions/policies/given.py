@@ -2,6 +2,7 @@
 
 from scorecheck.engine.view import View
 from scorecheck.questions.policies.policy import Policy
+from scorecheck.questions.thresholds.choice import choose_rule
 
 
 def at_threshold(view: View, score: str, threshold: float | None) -> Policy:
@@ -18,6 +19,10 @@ def given_policies(view: View) -> tuple[list[Policy], list[Policy]]:
     options = view.options
     levels = list(dict.fromkeys(options.threshold))
     thresholds = [at_threshold(view, score, each) for each in levels for score in view.scores]
+    if options.top is None and not levels and choose_rule(options) == "youden":
+        rules = [each for each in view.scores if view.axis(each).is_rule]
+        own = [at_threshold(view, each, view.axis(each).alert) for each in rules]
+        return (own, []) if len(view.scores) == 1 and not options.current else ([], own)
     if options.top is None:
         return (thresholds, []) if len(levels) == 1 else ([], thresholds)
     budgets = [

@@ -48,6 +48,7 @@ class Ranking(Result):
     pairs: Pairs | None
     rounding_bound: float | None
     distinct_scores: int | None
+    is_rule: bool
     distribution: Distribution | None = field(
         default=None, kw_only=True, metadata=optional("drawn")
     )

@@ -32,7 +32,8 @@ async def describe(view: View, score: str, *, drawn: bool) -> Ranking:
         for key, plan in (("gain", curves.gains), ("roc_band", curves.roc_band), ("curve", _curve)):
             plans[key] = plan(view, score) if both else given(None)
     few = distinct if distinct < 3 else None
-    return Ranking(**await gather_by(plans), max_fpr=view.options.max_fpr, distinct_scores=few)
+    found, is_rule = await gather_by(plans), view.axis(score).is_rule
+    return Ranking(**found, max_fpr=view.options.max_fpr, distinct_scores=few, is_rule=is_rule)
 
 
 async def _pairs(view: View, score: str) -> Pairs:

@@ -16,7 +16,6 @@ from scorecheck.engine.view import View
 from scorecheck.measures.counts import matrix_at
 from scorecheck.measures.odds import expit
 from scorecheck.questions.calibration.shape import A_RULE
-from scorecheck.questions.calibration.values import is_rule
 from scorecheck.questions.recalibration.amounts import Amount, Errors, FlaggedAfter, FlaggedAsGiven
 from scorecheck.questions.recalibration.cross_fit import cross_fit
 from scorecheck.questions.recalibration.judging import mean, variance_of_mean, verdict_on
@@ -50,8 +49,8 @@ async def miscalibration_cost(view: View, score: str) -> MiscalibrationCost | st
         return prices
     if axis.not_probability:
         return f"the score is not a probability: {axis.not_probability}"
-    totals, rule = await gather(view.totals(), is_rule(view, score))
-    if rule:
+    totals = await view.totals()
+    if view.axis(score).is_rule:
         return f"the score is not a probability: {A_RULE}"
     if totals.unverified:
         return (

@@ -1,7 +1,7 @@
 """What the report says of alert budgets: its section and its findings."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from scorecheck.core.estimate import Estimate, with_interval
 from scorecheck.core.wording import count, number, p_is, percent, plural
@@ -27,7 +27,7 @@ def section(summary: Summary) -> Section | None:
     unverified = any(map(_unverified, budgets.values()))
     recorded = "recorded " if unverified else ""
     blocks: list[Block] = [
-        _catch(budgets, first, recorded),
+        _catch(budgets, first, recorded, [e for e in budgets if summary.scores[e].ranking.is_rule]),
         *_value(budgets, first),
         *_equal_workload(compared),
         Chart(
@@ -53,6 +53,8 @@ def rule_sentence(summary: Summary, score: str, budget: Budget) -> str:
     if budget.removed:
         each += ", leaving out offenders already caught"
     rows = plural(budget.top, "row")
+    if summary.scores[score].ranking.is_rule:
+        return f"Work at most {workload(budget)} from {score}. That {_catches(summary, budget)}"
     return f"Flag the {rows} where {score} is {end}{each}. That {_catches(summary, budget)}"
 
 
@@ -147,7 +149,9 @@ def comparison_sentence(compared: Comparison, span: str = "") -> str:
     )
 
 
-def _catch(budgets: Mapping[str, Budget], first: Budget, recorded: str) -> Table:
+def _catch(
+    budgets: Mapping[str, Budget], first: Budget, recorded: str, rules: Sequence[str]
+) -> Table:
     rows = [
         [
             name,
@@ -160,12 +164,17 @@ def _catch(budgets: Mapping[str, Budget], first: Budget, recorded: str) -> Table
     events = plural(first.events, recorded + "event")
     if first.removed:
         events = f"{recorded}events of offenders not yet caught"
+    lengths = {plural(each.alerts, "alert") for each in budgets.values()}
     note = (
-        f"Precision is the share of the {plural(first.alerts, 'alert')}{_span(first)} that are "
+        f"Precision is the share of the {min(lengths) if len(lengths) == 1 else 'alerts'}"
+        f"{_span(first)} that are "
         f"{recorded}events; recall is the share of the "
         f"{events} that they catch."
     )
-    if first.alerts < first.top * first.periods * (1 - 1e-9):
+    spare = [n for n, e in budgets.items() if e.alerts < e.top * e.periods * (1 - 1e-9)]
+    for name in filter(spare.__contains__, rules):
+        note += f" {name} is a rule, which fills only {plural(budgets[name].alerts, 'place')}."
+    if set(spare) - set(rules):
         short = f"some {first.per}s have" if first.per else "there are"
         note += f" The budget is not used up, since {short} fewer rows."
     if removed := {name: found for name, each in budgets.items() if (found := each.removed)}:
@@ -256,7 +265,11 @@ def _value_withheld(compared: QueueComparison) -> bool:
 
 def findings(summary: Summary) -> Iterator[Finding]:
     for score, found in summary.scores.items():
-        if (budget := found.budget) and (tie := budget.tie):
+        if not ((budget := found.budget) and (tie := budget.tie)):
+            continue
+        if found.ranking.is_rule:
+            yield Finding("tie-at-cutoff", "warning", score, _overflow(score, budget, tie))
+        else:
             matters = tie.best - tie.worst > _MATERIAL * tie.expected
             yield Finding(
                 "tie-at-cutoff",
@@ -272,6 +285,15 @@ def findings(summary: Summary) -> Iterator[Finding]:
 def workload(budget: Budget | LabelCheck) -> str:
     """Such as "200 alerts a month"."""
     return plural(budget.top, "alert") + (f" a {budget.per}" if budget.per else "")
+
+
+def _overflow(score: str, budget: Budget, tie: Tie) -> str:
+    where = f" in {tie.periods:,} of {plural(budget.periods, budget.per)}" if budget.per else ""
+    return (
+        f"{score} raises more than the budget of {workload(budget)}{where}: "
+        f"{plural(tie.rows, 'alert')} for {plural(tie.places, 'place')}. A rule gives them no "
+        "order, so its figures are for alerts that are worked at random."
+    )
 
 
 def _tie(summary: Summary, score: str, budget: Budget, tie: Tie) -> str:

@@ -155,11 +155,17 @@ def findings(summary: Summary) -> Iterator[Finding]:
             message = f"{score} has one distinct score, so it ranks nothing: every pair is a tie."
             gist = "{} each have one distinct score, so they rank nothing: every pair is a tie."
             yield Finding("constant-score", "warning", score, message, gist)
-        if ranking.distinct_scores == 2:
+        if ranking.is_rule:
+            advice = "For a model's predictions, pass the scores behind them."
+            message = f"{score} is only ever 0 or 1, so it is judged as a rule, on its own alerts."
+            gist = "{} are only ever 0 or 1, so they are judged as rules, on their own alerts."
+            yield Finding(
+                "hard-predictions", "note", score, f"{message} {advice}", f"{gist} {advice}"
+            )
+        elif ranking.distinct_scores == 2:
             message = (
                 f"{score} has only two distinct values, so its AUC is just the balanced accuracy "
-                "of one threshold. Pass the scores behind those predictions, and check the "
-                "argument order: outcomes first, then scores."
+                "of one threshold. Pass the scores behind those predictions."
             )
             gist = (
                 "{} each have only two distinct values, so an AUC is just the balanced accuracy of "
