@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from scorecheck.evaluation.calibrator import Calibrator
     from scorecheck.evaluation.classes import ClassEvaluations, evaluate_classes
     from scorecheck.evaluation.planning import plan
+    from scorecheck.evaluation.policy import Policy
     from scorecheck.evaluation.scoring import scorer
 
 __all__ = [
@@ -23,6 +24,7 @@ __all__ = [
     "Evaluation",
     "GateFailed",
     "InputError",
+    "Policy",
     "__version__",
     "evaluate",
     "evaluate_classes",
@@ -38,6 +40,7 @@ _HOMES = {
     "Evaluation": "evaluation",
     "GateFailed": "errors",
     "InputError": "errors",
+    "Policy": "evaluation.policy",
     "evaluate": "evaluation",
     "evaluate_classes": "evaluation.classes",
     "plan": "evaluation.planning",

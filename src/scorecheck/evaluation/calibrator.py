@@ -14,11 +14,7 @@ from scorecheck.errors import InputError
 from scorecheck.options.checks import check_choice, check_range
 from scorecheck.questions.recalibration import stored
 from scorecheck.questions.recalibration.maps import Curve, Map, Method, Reading
-from scorecheck.system.output import check_ending, local_path, whole_file
 from scorecheck.version import __version__
-
-# The file is read whole, so a data file given by mistake is refused first.
-_MOST_BYTES = 1 << 26
 
 
 class Calibrator:
@@ -200,9 +196,8 @@ class Calibrator:
         -------
         None
         """
-        check_ending(path, "JSON")
-        with whole_file(path, self._inputs) as draft:
-            draft.write_text(stored.to_text(self._map, self._score, self._origin), "utf-8")
+        contents = stored.written(self._map, self._score, self._origin)
+        stored.CALIBRATOR.save(path, contents, self._inputs)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Calibrator":
@@ -217,15 +212,7 @@ class Calibrator:
         -------
         Calibrator
         """
-        path = local_path(path)
-        try:
-            with path.open("rb") as file:
-                text = file.read(_MOST_BYTES + 1)
-        except OSError as error:
-            raise InputError(f"Cannot read {str(path)!r}: {error.strerror or error}.") from error
-        if len(text) > _MOST_BYTES:
-            raise InputError(f"{str(path)!r} is far too large to be a calibrator.")
-        return cls(*stored.from_text(text, str(path)))
+        return cls(*stored.CALIBRATOR.load(path, stored.read))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Calibrator) and self._map == other._map

@@ -9,7 +9,7 @@ from scorecheck.questions.policies.grid import STEPS, even_mix, quantiles
 from scorecheck.questions.policies.spline import RiskSpline, normal_scores
 from scorecheck.questions.recalibration.cross_fit import reading_of
 from scorecheck.questions.recalibration.maps import BrokenLine, Curve, Map, bounded
-from scorecheck.questions.thresholds.goal import Costs
+from scorecheck.questions.thresholds.goal import ROUNDING, Costs
 from scorecheck.reduce.axis import Axis
 from scorecheck.reduce.tally import EVENT, NONEVENT, Tally
 
@@ -23,6 +23,11 @@ def expected_gain(costs: Costs, risk: Floats | float, value: Floats) -> Floats:
     """What flagging a row is expected to save. The rule flags it where that is 0 or more."""
     at_stake = costs.miss + costs.false_alarm + costs.value_lost * value
     return risk * at_stake - (costs.alert + costs.false_alarm)
+
+
+def least_gain(costs: Costs) -> float:
+    """Zero, less rounding. So a row that just breaks even is flagged, whatever computes it."""
+    return -_rounded(ROUNDING * (costs.alert + costs.false_alarm), 1)
 
 
 def risk_of(tally: Tally, axis: Axis) -> Map:

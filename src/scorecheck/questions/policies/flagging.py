@@ -14,7 +14,7 @@ from scorecheck.engine.view import View
 from scorecheck.errors import InputError
 from scorecheck.questions.budgets.contents import contents
 from scorecheck.questions.budgets.queue import QueueRule
-from scorecheck.questions.policies.expected_loss import expected_gain
+from scorecheck.questions.policies.expected_loss import expected_gain, least_gain
 from scorecheck.questions.policies.policy import Policy
 from scorecheck.questions.recalibration.maps import Map
 from scorecheck.questions.thresholds.flags import Flags, Sure
@@ -121,7 +121,7 @@ class ExpectedLoss(Sure):
     axis: Axis | None = None
 
     def __call__(self, rows: Rows) -> Bools:
-        return self.gains(rows) >= 0
+        return self.gains(rows) >= least_gain(self.costs)
 
     def gains(self, rows: Rows) -> Floats:
         def compute() -> Floats:

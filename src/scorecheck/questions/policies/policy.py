@@ -29,3 +29,11 @@ class Policy:
     # A threshold for each group. None flags nobody there.
     by: str | None = None
     thresholds: tuple[tuple[str, float | None], ...] = ()
+    # How the columns are read. Only a policy that leaves its evaluation needs these.
+    scale: str | None = None
+    grade_order: tuple[str, ...] = ()  # of a score that is a rating
+    float32: bool = False  # whether the score was stored so
+    edges: tuple[float, ...] = ()  # where ``by`` is cut
+    # The options for costs, and the column of amounts, with which it was priced.
+    prices: tuple[tuple[str, float], ...] = ()
+    priced_value: str | None = None
