@@ -21,7 +21,7 @@ from scorecheck.system.output import (
 if TYPE_CHECKING:
     import polars as pl
 
-    from scorecheck import ClassEvaluations, Evaluation
+    from scorecheck import ClassEvaluations, Evaluation, Policy
 
 _NUMBER = r"^[+-]?[0-9]*[.,]?[0-9]+([eE][+-]?[0-9]+)?$"
 
@@ -42,7 +42,8 @@ def check_files(
     """Refuse before the work what could not be written, or would replace an input or another
     output. Each flag has its path, if it was given, and its format; "rows" go by the name."""
     paths = []
-    for name, (path, _) in outputs.items():
+    for key, (path, _) in outputs.items():
+        name = key.replace("_", "-")
         if path == "-" and name != "json":
             raise InputError(f"--{name} needs a path; only --json goes to standard output.")
         if path is not None and path != "-":
@@ -84,6 +85,26 @@ def say(words: str) -> None:
     print(printable(words), file=sys.stderr)
 
 
+def _policy_to_save(evaluation: "Evaluation | ClassEvaluations") -> "Policy":
+    from scorecheck import Evaluation
+
+    if not isinstance(evaluation, Evaluation):
+        raise InputError("--save-policy saves the policy for one event. Judge that class alone.")
+    if (policy := evaluation.policy()) is None:
+        why = evaluation._summary.policy_reason
+        raise InputError(
+            f"There is no policy to save: {why}."
+            if why
+            else "--save-policy needs costs, a limit, one --threshold, --top or --current."
+        )
+    if policy.kind == "by_group":
+        raise InputError(
+            "--save-policy saves no thresholds by group, since the law may protect that column. "
+            "In Python, policy.save() does."
+        )
+    return policy
+
+
 @dataclass(frozen=True)
 class Outputs:
     json: str | None = None
@@ -94,6 +115,7 @@ class Outputs:
     brief: bool | None = None
     full: bool | None = None
     errors: str | None = None
+    save_policy: str | None = None
 
     def check(self, inputs: Sequence[Path], tables: Sequence[str] = ()) -> None:
         """Refuse before the work. The names of the ``tables`` are known only after it."""
@@ -107,7 +129,11 @@ class Outputs:
         if self.figure_format and not self.figures:
             raise InputError("--figure-format needs --figures.")
         paths = check_files(
-            inputs, json=(self.json, "JSON"), html=(self.html, "HTML"), errors=(self.errors, "rows")
+            inputs,
+            json=(self.json, "JSON"),
+            html=(self.html, "HTML"),
+            errors=(self.errors, "rows"),
+            save_policy=(self.save_policy, "JSON"),
         )
         for flag, given in (("--figures", self.figures), ("--tables", self.tables)):
             if given in ("-", ""):
@@ -139,6 +165,9 @@ class Outputs:
         tables = list(summary_tables(evaluation._summary)) if self.tables else []
         self.check([*inputs, *evaluation._inputs], tables)  # only now is it known what a query read
         written = []
+        if self.save_policy:
+            _policy_to_save(evaluation).save(self.save_policy)
+            written.append(f"Policy: {self.save_policy}")
         if self.errors:
             from scorecheck.sources.files import write_frames
 

@@ -49,6 +49,7 @@ def report(
     figure_format: Annotated[Literal["png", "svg", "pdf"] | None, Parameter(group=OUTPUT)] = None,
     tables: Destination = None,
     errors: Destination = None,
+    save_policy: Destination = None,
     brief: Switch = None,
     full: Switch = None,
     require: Annotated[list[str] | None, Parameter(group=_GATES)] = None,
@@ -92,6 +93,8 @@ def report(
         Folder for each table, as CSV.
     errors
         File for the worst misses and false alarms, named by --id: .csv, .jsonl or .parquet.
+    save_policy
+        File for the policy in force, as JSON, which scorecheck apply and --policy read.
     brief
         Print one screen. This is the default on a terminal.
     full
@@ -105,7 +108,8 @@ def report(
     flags = {"file": file, "label": label, "score": score, "require": require, "fail_on": fail_on}
     flags |= {"class": class_, "model": model}
     flags |= (
-        vars(Outputs(json, html, figures, figure_format, tables, brief, full, errors)) | options
+        vars(Outputs(json, html, figures, figure_format, tables, brief, full, errors, save_policy))
+        | options
     )
     return _run(settings_of(flags, config), flags | {"config": config})
 
@@ -130,6 +134,8 @@ def settings_of(flags: dict[str, Any], config: str | None) -> dict[str, Any]:
 def take_needed(settings: dict[str, Any], command: str) -> tuple[Any, str, list[str]]:
     """Take out the file, the label and the scores."""
     needed = {"file": "a file", "label": "--label COLUMN", "score": "--score COLUMN"}
+    if "policy" in settings:
+        settings.setdefault("score", [])
     if absent := " and ".join(words for name, words in needed.items() if name not in settings):
         error = InputError(f"A {command} needs {absent}. See scorecheck {command} --help.")
         for line in likely_columns(settings, sys.argv[1:]) if "file" in settings else ():

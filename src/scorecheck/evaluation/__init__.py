@@ -17,11 +17,13 @@ from scorecheck.evaluation.grades import GradeQuestions
 from scorecheck.evaluation.groups import GroupQuestions
 from scorecheck.evaluation.measure_table import MeasureTable
 from scorecheck.evaluation.measures import MeasureQuestions
+from scorecheck.evaluation.new_rows import check_score, options_to_judge, scores_to_judge
 from scorecheck.evaluation.periods import PeriodQuestions
 from scorecheck.evaluation.policies import PolicyTable
+from scorecheck.evaluation.policy import PolicyQuestions, loaded
 from scorecheck.evaluation.ranking import RankingQuestions
 from scorecheck.evaluation.verification import VerificationQuestions
-from scorecheck.options import make_options
+from scorecheck.options import INPUTS, make_options
 from scorecheck.options.checks import as_tuple
 from scorecheck.options.command import flags_of
 from scorecheck.reduce.layout import Layout
@@ -37,6 +39,7 @@ class Evaluation(
     GradeQuestions,
     DecisionQuestions,
     PolicyTable,
+    PolicyQuestions,
     GroupQuestions,
     PeriodQuestions,
     VerificationQuestions,
@@ -58,7 +61,7 @@ class Evaluation(
 
 
 @with_every_option(Arguments)
-def evaluate(label: Any, score: Any, *, data: Any = None, **options: Any) -> Evaluation:
+def evaluate(label: Any, score: Any = None, *, data: Any = None, **options: Any) -> Evaluation:
     """Check outcomes and scores, and return an evaluation that answers questions about them.
 
     The options, listed below, are the flags of ``scorecheck report`` with underscores.
@@ -69,7 +72,8 @@ def evaluate(label: Any, score: Any, *, data: Any = None, **options: Any) -> Eva
         The outcomes: an array or, with ``data``, a column's name.
     score
         An array, or for several a frame or a mapping of names to arrays. With ``data``, one
-        column's name or several. The first is the baseline of comparisons.
+        column's name or several. The first is the baseline of comparisons. A ``policy`` brings
+        its own.
     data
         A path or glob, a database with ``query``, a mapping of arrays, or a pandas, Polars, Arrow,
         DuckDB, Dask or Spark table. Without it, options such as ``weight`` are arrays.
@@ -83,15 +87,21 @@ def evaluate(label: Any, score: Any, *, data: Any = None, **options: Any) -> Eva
     >>> evaluate([1, 1, 0, 1, 0], [0.9, 0.8, 0.7, 0.4, 0.1]).auc().value
     0.8333333333333334
     """
+    if saved := loaded(options.get("policy")):
+        if data is None:
+            raise InputError("A policy names its columns, so it needs a table in data=.")
+        options = options_to_judge(saved.policy, options) | {"policy": saved}
     if data is None:
         label, score, data = name_arrays(label, score, options)
-    names = as_tuple(score)
+    names = scores_to_judge(saved.policy, as_tuple(score)) if saved else as_tuple(score)
     if not names or not all(isinstance(each, str) for each in (label, *names)):
         raise InputError("With data=, label is a column's name, and score is one name or several.")
     if repeated := [name for name in names if names.count(name) > 1 or name == label]:
         raise InputError(f"{repeated[0]!r} is given twice among the label and the scores.")
     checked = make_options(options)
     whole, inputs = open_rows(data, Layout(label, names, checked))
+    if saved:
+        check_score(saved.policy, whole)
     flags = flags_of(data, {"label": label, "score": names}, checked)
     return Evaluation(whole, inputs, open_earlier(whole, [whole])[0], flags)
 
@@ -103,5 +113,5 @@ def open_rows(data: Any, layout: Layout) -> tuple[View, list[Path]]:
     rows = fetched(data, options)
     dataset = Dataset.opened(partial(open_source, rows, options=reading), layout)
     dataset.check_time_zone()
-    inputs = files_of(data, rows, options.join, options.reference, options.previous)
+    inputs = files_of(data, rows, *(getattr(options, each) for each in INPUTS))
     return View(dataset, options), inputs

@@ -23,7 +23,7 @@ class Arguments(Options):
     """Never made: it lends its constructor's signature to type checkers."""
 
     label: Any = field(kw_only=False)
-    score: Any = field(kw_only=False)
+    score: Any = field(default=None, kw_only=False)
     data: Any = None
 
 

@@ -11,7 +11,7 @@ from scorecheck.core.wording import some
 from scorecheck.engine.classes import ClassDataset
 from scorecheck.engine.planner import gather_all
 from scorecheck.engine.view import View
-from scorecheck.errors import InputError, suggest
+from scorecheck.errors import InputError, spell_option, suggest
 from scorecheck.evaluation import Evaluation, open_rows
 from scorecheck.evaluation.arguments import Arguments, with_every_option
 from scorecheck.evaluation.class_arguments import check_labels, class_flags, lay_out
@@ -196,6 +196,8 @@ def evaluate_classes(
     >>> classes["spam"].auc().value, classes.macro("auc").value
     (0.875, 0.9375)
     """
+    if options.get("policy") is not None:
+        raise InputError(f"{spell_option('policy')} is for one event. Judge that class alone.")
     layout, models, data = lay_out(label, score, data, options)
     whole, inputs = open_rows(data, layout)
     check_labels(whole.dataset, strict=options.get("others") == "error")

@@ -14,8 +14,10 @@ from scorecheck.engine.dataset import Dataset
 from scorecheck.engine.planner import Plan, gather_all, gather_by, given
 from scorecheck.engine.view import View
 from scorecheck.errors import InputError, first_line, spell_option
+from scorecheck.evaluation.new_rows import options_to_flag
 from scorecheck.options import OPTIONS, Options
 from scorecheck.options.horizons import HorizonOptions
+from scorecheck.options.policy import LoadedPolicy
 from scorecheck.options.selection import as_given
 from scorecheck.questions.budgets.scaling import BudgetRows, rows_per_budget
 from scorecheck.questions.earlier.sample import Earlier, from_rows
@@ -160,6 +162,8 @@ def _for_reference(options: Options) -> Options:
         unused -= {"time_zone"}
     if not options.value_lost:
         unused |= {"value", "loss_rate"} if options.cost_fn is not None else {"value"}
+    if isinstance(options.policy, LoadedPolicy):
+        unused -= options_to_flag(options.policy.policy).keys()
     return replace(options, **{name: getattr(Options, name) for name in unused})
 
 

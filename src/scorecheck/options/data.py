@@ -81,7 +81,8 @@ class DesignOptions:
         "Column of amounts at stake.",
         column="number",
         idle=Idle(
-            "top cost_fp cost_per_alert grade grade_order zones errors cases_in_time dropped_rows",
+            "top cost_fp cost_per_alert policy grade grade_order zones errors cases_in_time "
+            "dropped_rows",
             "--cost-per-alert, --top, --grade, --zones or --errors, to be counted",
         ),
     )

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any, Literal
 
 from scorecheck.errors import InputError, spell_option
@@ -15,7 +16,8 @@ from scorecheck.options.checks import (
     sql,
     whole,
 )
-from scorecheck.options.declared import Accepts, Several, option, options_class
+from scorecheck.options.declared import Accepts, Several, Table, option, options_class
+from scorecheck.options.selection import recorded_table
 
 _MOST_RULES = 63  # each is a bit of one integer
 
@@ -58,10 +60,16 @@ class DecisionOptions:
         from_flag=lambda words: list(map(parsed_score, words)),
     )
     current: Several = option(
-        "What is flagged today: a column of 0 and 1, or a SQL condition such as \"amount > 5000\". "
+        'What is flagged today: a column of 0 and 1, or a SQL condition such as "amount > 5000". '
         "Repeatable, and a row is flagged if any holds.",
         (),
         check=_checked_rules,
+    )
+    policy: Table = option(
+        "A policy that --save-policy saved, to be judged in place of any advice. It brings its "
+        "own score, rules and costs.",
+        check=partial(recorded_table, kind="a saved policy"),
+        is_input=True,
     )
     cost_fp: float | None = option(
         "The cost of one false alarm.",

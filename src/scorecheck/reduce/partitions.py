@@ -1,5 +1,6 @@
 """Ways to divide rows into parts: groups, periods, zones, or the cells of a tally."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -127,6 +128,12 @@ def crossed_name(values: Sequence[str]) -> str:
         '"' + each.replace('"', '""') + '"' if CROSSED in f" {each} " or '"' in each else each
         for each in values
     )
+
+
+def uncrossed(name: str) -> list[str]:
+    """The values that ``crossed_name`` was given."""
+    found = re.findall(rf'(?s)(?:"((?:[^"]|"")*)"|(.*?)){CROSSED}', name + CROSSED)
+    return [inside.replace('""', '"') or plain for inside, plain in found]
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
     from scorecheck.sources.selection import Selection
 
-__all__ = ["fetched", "files_of", "is_path", "open_source", "read_frames"]
+__all__ = ["fetched", "files_of", "first_column", "is_path", "open_source", "read_frames"]
 
 
 def files_of(*inputs: Any) -> list[Path]:
@@ -54,6 +54,12 @@ def open_source(data: Any, fields: Sequence[Field], options: Options) -> Source:
     if _needs_selection(fields, options):
         return _selection(data, fields, options)
     return _open_tables(data, fields, options).source(fields, options)
+
+
+def first_column(data: Any, options: Options) -> str:
+    for name in _open_tables(data, [], options).names:
+        return str(name)
+    raise InputError("The table has no columns.")
 
 
 def read_frames(

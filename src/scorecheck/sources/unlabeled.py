@@ -29,9 +29,12 @@ class WithoutEvents:
 
 
 def _with_zeros(function: Callable[[Batch], T], label: Field, batch: Batch) -> T:
+    return function(with_zeros(batch, label))
+
+
+def with_zeros(batch: Batch, label: Field) -> Batch:
     zeros = Column(np.zeros(len(next(iter(batch.columns.values())).values), bool))
-    place = partial(_place, batch, label)
-    return function(Batch({**batch.columns, label: zeros}, place))
+    return Batch({**batch.columns, label: zeros}, partial(_place, batch, label))
 
 
 def _place(batch: Batch, label: Field, row: int, field: Field) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from scorecheck import Calibrator, InputError
-from scorecheck.questions.recalibration.stored import VERSION
+from scorecheck.questions.recalibration.stored import CALIBRATOR
 
 SAMPLES = Path(__file__).parent / "samples"
 
@@ -20,7 +20,7 @@ PREDICTIONS = {
 }
 
 
-@pytest.mark.parametrize("version", range(1, VERSION + 1))
+@pytest.mark.parametrize("version", range(1, CALIBRATOR.version + 1))
 @pytest.mark.parametrize("method", PREDICTIONS)
 def test_every_format_version_stays_readable(version, method):
     scores, wanted = PREDICTIONS[method]
@@ -66,7 +66,7 @@ def test_reformatting_does_no_harm(tmp_path):
 @pytest.mark.parametrize(
     ("method", "change", "message"),
     [
-        ("beta", {"version": VERSION + 1, "method": "new"}, "Upgrade scorecheck"),
+        ("beta", {"version": CALIBRATOR.version + 1, "method": "new"}, "Upgrade scorecheck"),
         ("beta", {"version": "1"}, "version is unknown"),
         ("beta", {"format": "other"}, "not a calibrator"),
         ("beta", {"method": ["beta"]}, "its method"),

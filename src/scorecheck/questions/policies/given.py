@@ -1,6 +1,7 @@
 """The policies that the options state, and so are not chosen on the rows."""
 
 from scorecheck.engine.view import View
+from scorecheck.options.policy import LoadedPolicy
 from scorecheck.questions.policies.policy import Policy
 from scorecheck.questions.thresholds.choice import choose_rule
 
@@ -15,7 +16,14 @@ def todays_rules(view: View) -> Policy | None:
 
 
 def given_policies(view: View) -> tuple[list[Policy], list[Policy]]:
-    """Those of which the best is in force, one for each score, and the rest."""
+    """Those of which the best is in force, and the rest."""
+    stated, others = _from_flags(view)
+    if not isinstance(saved := view.options.policy, LoadedPolicy):
+        return stated, others
+    return [saved.policy], others if saved.policy.kind == "budget" else [*stated, *others]
+
+
+def _from_flags(view: View) -> tuple[list[Policy], list[Policy]]:
     options = view.options
     levels = list(dict.fromkeys(options.threshold))
     thresholds = [at_threshold(view, score, each) for each in levels for score in view.scores]

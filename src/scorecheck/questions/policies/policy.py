@@ -33,7 +33,7 @@ class Policy:
     scale: str | None = None
     grade_order: tuple[str, ...] = ()  # of a score that is a rating
     float32: bool = False  # whether the score was stored so
-    edges: tuple[float, ...] = ()  # where ``by`` is cut
+    groups: tuple[tuple[str, tuple[float, ...]], ...] = ()  # each column of ``by``, and its edges
     # The options for costs, and the column of amounts, with which it was priced.
     prices: tuple[tuple[str, float], ...] = ()
     priced_value: str | None = None

@@ -12,6 +12,7 @@ from scorecheck.options.checks import quoted
 from scorecheck.questions.policies.expected_loss import least_gain
 from scorecheck.questions.policies.policy import Policy
 from scorecheck.questions.recalibration.maps import BrokenLine, Curve
+from scorecheck.reduce.partitions import uncrossed
 from scorecheck.reduce.ranges import range_names
 
 # DuckDB reads a longer number as a decimal, and may then round it to a neighboring float.
@@ -65,12 +66,21 @@ def _tests(column: str, names: list[str]) -> list[str]:
 
 
 def _groups(policy: Policy) -> list[tuple[str, float | None]]:
-    assert policy.by is not None
-    thresholds, column = dict(policy.thresholds), quoted(policy.by)
-    if not policy.edges:
-        return list(zip(_tests(policy.by, list(thresholds)), thresholds.values(), strict=True))
-    tests = [f"{column} < {_number(each)}" for each in policy.edges] + [f"{column} IS NOT NULL"]
-    return list(zip(tests, map(thresholds.get, range_names(policy.edges)), strict=True))
+    names, thresholds = zip(*policy.thresholds, strict=True)
+    values = zip(*map(uncrossed, names), strict=True) if policy.groups[1:] else [names]
+    tests = [
+        list(map(_ranges(column, edges).__getitem__, own)) if edges else _tests(column, list(own))
+        for (column, edges), own in zip(policy.groups, values, strict=True)
+    ]
+    return list(zip(map(" AND ".join, zip(*tests, strict=True)), thresholds, strict=True))
+
+
+def _ranges(column: str, edges: tuple[float, ...]) -> dict[str, str]:
+    """The test for each range, by its name."""
+    above = [[], *([f"{quoted(column)} >= {_number(each)}"] for each in edges)]
+    below = [*([f"{quoted(column)} < {_number(each)}"] for each in edges), []]
+    tests = (" AND ".join(low + high) for low, high in zip(above, below, strict=True))
+    return dict(zip(range_names(edges), tests, strict=True))
 
 
 def _score(policy: Policy) -> str:

@@ -79,11 +79,13 @@ def _texts(stored: list[Any]) -> tuple[str, ...]:
     return tuple(stored)
 
 
-def _read_thresholds(stored: list[Any]) -> tuple[tuple[str, float | None], ...]:
+def _pairs(
+    stored: list[Any], name: str, value: str, from_json: Callable[[Any], Any]
+) -> tuple[tuple[str, Any], ...]:
     for each in stored:
-        require(isinstance(each, dict), "a group's threshold is not an object")
-        require_keys(each, "group", "threshold")
-    return tuple((each["group"], _read_threshold(each["threshold"])) for each in stored)
+        require(isinstance(each, dict), f"a {name} is not an object")
+        require_keys(each, name, value)
+    return tuple((each[name], from_json(each[value])) for each in stored)
 
 
 def _floats(named: Any) -> dict[str, float]:
@@ -102,9 +104,13 @@ _FIELDS: dict[str, tuple[Any, Callable[[Any], Any], Callable[[Any], Any]]] = {
     "thresholds": (
         list,
         lambda pairs: [{"group": name, "threshold": _written_threshold(e)} for name, e in pairs],
-        _read_thresholds,
+        lambda stored: _pairs(stored, "group", "threshold", _read_threshold),
     ),
-    "edges": (list, lambda edges: list(map(float, edges)), numbers),
+    "groups": (
+        list,
+        lambda groups: [{"column": name, "edges": list(edges)} for name, edges in groups],
+        lambda stored: _pairs(stored, "column", "edges", numbers),
+    ),
     "costs": (dict, lambda costs: _floats(asdict(costs)), _read_costs),
     "risk": (
         dict | int | float,
