@@ -12,6 +12,7 @@ RECORDS = sorted(Path(__file__).parent.glob("*.json"))
 # A default that is now spelled out. scikit-learn's make_scorer reads it to pick a column of
 # predict_proba, and for None it would pick the last class where the event is 1.
 RESPELLED = {("metrics.average_precision_score", "*pos_label=None"): "*pos_label=1"}
+RESPELLED["scorecheck.evaluate", "score"] = "score=None"  # a saved policy brings its own
 
 
 @pytest.fixture(scope="module", params=RECORDS, ids=lambda path: path.stem)

@@ -91,6 +91,8 @@ def evaluate(label: Any, score: Any = None, *, data: Any = None, **options: Any)
         if data is None:
             raise InputError("A policy names its columns, so it needs a table in data=.")
         options = options_to_judge(saved.policy, options) | {"policy": saved}
+    elif score is None:
+        raise InputError("Give the scores, as an array or with data= as a column's name.")
     if data is None:
         label, score, data = name_arrays(label, score, options)
     names = scores_to_judge(saved.policy, as_tuple(score)) if saved else as_tuple(score)
