@@ -1,6 +1,7 @@
 """``scorecheck worklist``."""
 
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
@@ -35,8 +36,8 @@ def worklist(
 ) -> None:
     """Sample the unverified alerts on which scores disagree; compare them once outcomes are in.
 
-    It takes a report's options and config, so that it sees the same rows and queues. Options that
-    bear on neither, such as costs, are checked and change nothing.
+    It takes a report's options and config, so that it sees the same rows and queues. With
+    --current, today's rules are set against one score. Costs bring the saving too.
 
     ```
     scorecheck worklist a.csv --label fraud --score old --score new --top 200 \\
@@ -53,7 +54,7 @@ def worklist(
     label
         Column of outcomes.
     score
-        Column of scores. Give two or more; the first is the baseline.
+        Column of scores. Give two or more, of which the first is the baseline, or else --current.
     config
         A report's TOML file. Its outputs and gates are left to the report.
     budget
@@ -74,8 +75,11 @@ def worklist(
     typed = {"file": several(file, more), "label": label, "score": score} | options
     settings = settings_of(typed, config)
     files, label, score = take_needed(settings, "worklist")
-    if len(score) < 2:
-        raise InputError("A worklist holds the rows on which scores disagree; give --score twice.")
+    if len(score) < 2 and not settings.get("current"):
+        raise InputError(
+            "A worklist holds the rows on which scores disagree; give --score twice, or today's "
+            "rules in --current."
+        )
     from scorecheck.evaluation import evaluate
     from scorecheck.sources import fetched, files_of
 
@@ -104,11 +108,11 @@ def _write(drawn: "pl.DataFrame", file: str, label: str, output: str, options: A
         raise InputError(f"The data already has a column {min(taken)!r}. Rename or remove it.")
     rows = drawn.hstack(rows)
     write_frames([safe_for(output, rows)], output, like=file, options=checked)
+    who = "the score and today's rules" if checked.current else "the scores"
+    among = "a random sample of the unverified alerts"
     if (drawn[PROBABILITY] == 1).all():
-        among = "every unverified alert on which the scores disagree"
-    else:
-        among = "a random sample of the unverified alerts on which the scores disagree"
-    say(f"Wrote {plural(len(rows), 'row')} to {output}: {among}.")
+        among = "every unverified alert"
+    say(f"Wrote {plural(len(rows), 'row')} to {output}: {among} on which {who} disagree.")
     say(
         f"Put 1 or 0 in every {OUTCOME}, and run this again with --outcomes {output} in place of "
         "--budget and --output."
@@ -126,6 +130,7 @@ def _rows_at(positions: "pl.Series", file: str, label: str, options: Options) ->
     unfiltered = replace(
         options,
         where=None,
+        current=(),
         date_format=options.time and options.date_format,
         time_zone=options.time_zone if options.join else None,
     )
@@ -144,10 +149,14 @@ def _judge(evaluation: "Evaluation", outcomes: Any, scores: list[str], json: str
     from scorecheck.report.verification.words import worklist_section
     from scorecheck.version import SCHEMA
 
-    found = [evaluation.compare_with_worklist(outcomes, each, scores[0]) for each in scores[1:]]
-    comparisons = adjust(found)
+    options, compare = evaluation._view.options, partial(evaluation.compare_with_worklist, outcomes)
+    pairs = [(None, None)] if options.current else [(each, scores[0]) for each in scores[1:]]
+    comparisons = adjust([compare(*each) for each in pairs])
+    savings = adjust([compare(*each, measure="saving") for each in pairs if options.has_costs])
     if json:
-        write_json({"schema": SCHEMA, "comparisons": plain(comparisons)}, json)
+        write_json(
+            {"schema": SCHEMA, "comparisons": plain(comparisons), "savings": plain(savings)}, json
+        )
     if json != "-":
-        drawn = read_returned(outcomes, evaluation._view.options.encoding).probability
-        print_sections([worklist_section(comparisons, complete=bool((drawn == 1).all()))])
+        drawn = read_returned(outcomes, options.encoding).probability
+        print_sections([worklist_section(comparisons, savings, complete=bool((drawn == 1).all()))])

@@ -157,8 +157,8 @@ def _for_reference(options: Options) -> Options:
     if options.per or options.case_period:
         unused -= {"time_zone", "every"} if options.case else {"time_zone"}
     else:
-        unused |= {"time"} if options.where else {"time", "date_format"}
-    if options.where or options.join:
+        unused |= {"time"} if options.where or options.current else {"time", "date_format"}
+    if options.where or options.join or options.current:
         unused -= {"time_zone"}
     if not options.value_lost:
         unused |= {"value", "loss_rate"} if options.cost_fn is not None else {"value"}

@@ -2,9 +2,11 @@
 
 from typing import TYPE_CHECKING
 
+from scorecheck.errors import InputError, spell_option
 from scorecheck.evaluation.base import Questions
 from scorecheck.evaluation.frames import cells, frame, with_limits
-from scorecheck.questions.policies.summary import priced
+from scorecheck.questions.comparison.rules import worth_of_rules
+from scorecheck.questions.verification.hidden import with_ranges
 
 if TYPE_CHECKING:
     import polars as pl
@@ -38,5 +40,31 @@ class PolicyTable(Questions):
         columns = ["kind", "score", "threshold", "value", "by", "alerts", "caught"]
         columns += with_limits("recall", "precision", "cost", "saving")
         columns += ["against", "verdict", *_MARKS, "since"]
-        rows = (cells(each.price) for each in self._answer(priced(self._view)))
+        rows = (cells(each) for each in self._answer(with_ranges(self._view)))
         return frame(rows, columns, value=str, by=str, since=str, **_MARKS)
+
+    def rules(self) -> "pl.DataFrame":
+        """What each rule in ``current`` adds to the other rules and to the policy in force.
+
+        If that policy uses a score, a last row gives what it adds to all the rules.
+
+        Returns
+        -------
+        polars.DataFrame
+            ``rule`` or ``score``; its own ``alerts`` and the events ``caught``; ``added_alerts``;
+            each of ``added_events``, ``added_value`` and ``saving`` with its ``_low`` and
+            ``_high``; and the saving's ``verdict``.
+
+        Examples
+        --------
+        >>> import scorecheck
+        >>> today = {"large": [1, 1, 0, 0], "abroad": [0, 1, 1, 0]}
+        >>> found = scorecheck.evaluate([1, 0, 0, 1], [4, 3, 2, 1], current=today)
+        >>> found.rules().select("rule", "added_alerts", "added_events").rows()
+        [('large', 1.0, 1.0), ('abroad', 1.0, 0.0)]
+        """
+        if not self._view.options.current:
+            raise InputError(f"Say what is flagged today, with {spell_option('current')}.")
+        columns = ["rule", "score", "alerts", "caught", "added_alerts"]
+        columns += [*with_limits("added_events", "added_value", "saving"), "verdict"]
+        return frame(map(cells, self._answer(worth_of_rules(self._view))), columns)

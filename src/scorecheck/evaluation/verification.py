@@ -1,7 +1,7 @@
 """An evaluation's methods about labels that nobody verified, and the worklists that settle them."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
@@ -10,9 +10,12 @@ from scorecheck.errors import InputError
 from scorecheck.evaluation.base import Questions
 from scorecheck.measures.shape import Comparison
 from scorecheck.options import Options
+from scorecheck.options.checks import check_choice
 from scorecheck.questions.budgets.gain import judged
 from scorecheck.questions.comparison import worklist
-from scorecheck.questions.comparison.outcomes import Returned, settled
+from scorecheck.questions.comparison.dispute import rivals
+from scorecheck.questions.comparison.outcomes import Returned, settled, settled_saving
+from scorecheck.questions.policies.lead import IN_EVENTS, money_or_events
 from scorecheck.questions.verification.audit import audit
 from scorecheck.questions.verification.shape import Audit
 from scorecheck.reduce import labels
@@ -25,6 +28,7 @@ if TYPE_CHECKING:
 ROW, PROBABILITY, QUEUES, OUTCOME = (
     f"worklist_{each}" for each in ("row", "probability", "queues", "outcome")
 )
+TODAY = "today's rules"
 _FIELDS = (Field(ROW, "number"), Field(PROBABILITY, "number"), Field(OUTCOME, "label"))
 
 
@@ -66,7 +70,8 @@ class VerificationQuestions(Questions):
             ``worklist_probability`` (the chance with which it was drawn), ``worklist_queues`` (the
             scores that raise it) and an empty ``worklist_outcome``, to be filled with 1 or 0 for
             :meth:`compare_with_worklist`. The queues hold ``top`` alerts, or else as many as were
-            investigated.
+            investigated. With ``current``, today's rules are set against the policy in force or,
+            if that uses no score, against as many alerts by the best score.
 
         Examples
         --------
@@ -79,7 +84,7 @@ class VerificationQuestions(Questions):
         import polars as pl
 
         rows, probabilities = self._answer(worklist.worklist(self._view, budget))
-        names = np.array(self._view.scores, dtype=object)
+        names = np.array(self._contenders(), dtype=object)
         return pl.DataFrame(
             {
                 ROW: rows.position,
@@ -88,8 +93,20 @@ class VerificationQuestions(Questions):
             }
         ).with_columns(pl.lit(None, pl.Int8).alias(OUTCOME))
 
-    def compare_with_worklist(self, returned: Any, score: str, baseline: str) -> Comparison:
-        """The extra events that ``score`` catches, free of the bias of unverified labels.
+    def _contenders(self) -> list[str]:
+        if not self._view.options.current:
+            return self._view.scores
+        return [str(self._answer(rivals(self._view))[0].score), TODAY]
+
+    def compare_with_worklist(
+        self,
+        returned: Any,
+        score: str | None = None,
+        baseline: str | None = None,
+        *,
+        measure: Literal["events", "saving"] = "events",
+    ) -> Comparison:
+        """The extra events or the saving of ``score``, free of the bias of unverified labels.
 
         The estimate is the recorded difference plus each outcome over its probability, counted for
         the queue that holds it (Horvitz and Thompson, 1952).
@@ -98,8 +115,11 @@ class VerificationQuestions(Questions):
         ----------
         returned
             This evaluation's whole worklist with its outcomes, as a table or a path.
-        score
-            The name of the challenger.
+        score, baseline
+            The challenger and its rival. Give neither with ``current``: the worklist was drawn for
+            one policy and today's rules.
+        measure
+            ``"saving"`` is in money, and needs costs.
 
         Returns
         -------
@@ -115,10 +135,28 @@ class VerificationQuestions(Questions):
         >>> evaluation.compare_with_worklist(returned, "new", "old").difference.value
         1.0
         """
-        score, baseline = self._two_scores(score, baseline)
-        view, outcomes = self._view, read_returned(returned, self._view.options.encoding)
-        gain, margin = self._answer(settled(view, outcomes, score, baseline))
-        return judged(score, baseline, "top", gain, margin)
+        view, names = self._view, self._contenders()
+        check_choice("measure", measure, ("events", "saving"))
+        if measure == "saving":
+            self._need_costs()
+        if view.options.current:
+            if score or baseline:
+                raise InputError(
+                    "This worklist sets one policy against today's rules. Name no score."
+                )
+            score, baseline = names
+        elif score is None or baseline is None:
+            raise InputError("Name the two scores to compare, as score and baseline.")
+        else:
+            score, baseline = self._two_scores(score, baseline)
+        outcomes = read_returned(returned, view.options.encoding)
+        if measure == "events" and not view.options.current:
+            return judged(
+                score, baseline, "top", *self._answer(settled(view, outcomes, score, baseline))
+            )
+        costs = money_or_events(view) if measure == "saving" else IN_EVENTS
+        found = settled_saving(view, outcomes, names.index(score), names.index(baseline), costs)
+        return judged(score, baseline, measure, self._answer(found), 0.0)
 
 
 def read_returned(table: Any, encoding: str | None) -> Returned:

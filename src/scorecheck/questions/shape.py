@@ -13,6 +13,7 @@ from scorecheck.options.reading import ReadingOptions
 from scorecheck.questions.budgets.shape import BudgetWithAlternatives
 from scorecheck.questions.calibration.shape import Calibration
 from scorecheck.questions.cases.shape import FirstCatches
+from scorecheck.questions.comparison.shape import Dispute, RuleWorth
 from scorecheck.questions.data.shape import Data, Rows
 from scorecheck.questions.earlier.shape import Earlier, ScoreBands
 from scorecheck.questions.folds.shape import Folds
@@ -105,6 +106,8 @@ class Summary(Result):
     policy: PricedPolicy | None
     policies: Sequence[PricedPolicy]
     policy_reason: str | None
+    rules: Sequence[RuleWorth]
+    dispute: Dispute | None
     verification: Verification | None
     groups: dict[str, dict[str, Group]]
     group_differences: Sequence[GroupDifference]

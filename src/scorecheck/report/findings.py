@@ -21,6 +21,7 @@ from scorecheck.report.horizons import words as horizons
 from scorecheck.report.periods import findings as periods
 from scorecheck.report.periods.checks import demanded
 from scorecheck.report.ranking import words as ranking
+from scorecheck.report.rules import words as rules
 from scorecheck.report.slices import words as slices
 from scorecheck.report.thresholds import findings as decisions
 from scorecheck.report.verification import findings as verification
@@ -30,6 +31,7 @@ _TOPICS = (
     folds,
     horizons,
     verification,
+    rules,
     earlier,
     ranking,
     calibration,

@@ -19,6 +19,7 @@ from scorecheck.report.periods import words as periods
 from scorecheck.report.policies import words as policies
 from scorecheck.report.ranking import words as ranking
 from scorecheck.report.recalibration import words as recalibration
+from scorecheck.report.rules import words as rules
 from scorecheck.report.slices import words as slices
 from scorecheck.report.thresholds import choice as decisions
 from scorecheck.report.thresholds import words as thresholds
@@ -32,6 +33,7 @@ _TOPICS = (
     grades,
     zones,
     policies,
+    rules,
     thresholds,
     decisions,
     recalibration,

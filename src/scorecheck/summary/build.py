@@ -10,17 +10,18 @@ from scorecheck.questions import scores
 from scorecheck.questions.classes import summary as of_classes
 from scorecheck.questions.classes.shape import ClassSummary
 from scorecheck.questions.comparison import summary as comparisons
-from scorecheck.questions.comparison.worklist_size import plan_worklist
+from scorecheck.questions.comparison.rules import worth_of_rules
+from scorecheck.questions.comparison.worklist_size import describe_dispute, plan_worklist
 from scorecheck.questions.data import summary as data
 from scorecheck.questions.earlier import summary as earlier
 from scorecheck.questions.earlier.sample import Earlier
 from scorecheck.questions.folds import summary as folds
 from scorecheck.questions.groups import summary as groups
 from scorecheck.questions.periods import summary as periods
-from scorecheck.questions.policies import summary as policies
 from scorecheck.questions.shape import Summary
 from scorecheck.questions.slices import summary as slices
 from scorecheck.questions.verification import summary as verification
+from scorecheck.questions.verification.hidden import describe_policies
 from scorecheck.report.classes.findings import rests_on_a_test, sifted
 from scorecheck.report.findings import stated_findings
 from scorecheck.version import SCHEMA, __version__
@@ -42,11 +43,11 @@ async def summarize(whole: View, judged: View, samples: Mapping[str, Earlier]) -
             earlier.describe_overall(judged, samples),
         ),
         earlier.score_bands(judged),
-        policies.describe_overall(judged),
+        gather(describe_policies(judged), worth_of_rules(judged), describe_dispute(judged)),
     )
     (grouped, differences, gaps, pooled), (weak, search), over_time, since = parts
     by_period, drift, split, maturity = over_time
-    policy, candidates, why_none = advice
+    (policy, candidates, why_none), rules, dispute = advice
     summary = Summary(
         schema=SCHEMA,
         version=__version__,
@@ -56,6 +57,8 @@ async def summarize(whole: View, judged: View, samples: Mapping[str, Earlier]) -
         policy=policy,
         policies=candidates,
         policy_reason=why_none,
+        rules=rules,
+        dispute=dispute,
         verification=verified,
         folds=folded,
         groups=grouped,

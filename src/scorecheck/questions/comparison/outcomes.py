@@ -19,15 +19,20 @@ from scorecheck.engine.view import View
 from scorecheck.errors import InputError, spell_option
 from scorecheck.questions.budgets.contents import Contents
 from scorecheck.questions.budgets.gain import Gain, gain, margin_share
-from scorecheck.questions.budgets.queue import Queue
+from scorecheck.questions.comparison.dispute import as_recorded, quoted_saving, rivals
 from scorecheck.questions.comparison.worklist import (
     MARGIN,
     Disputed,
+    contenders,
     disputed_rows,
     every_queue,
     is_disputed,
+    sampling_costs,
     selection_probabilities,
 )
+from scorecheck.questions.policies.lead import IN_EVENTS, Lead, Saved, foreseen, stakes
+from scorecheck.questions.thresholds.flags import Flags
+from scorecheck.questions.thresholds.goal import Costs
 from scorecheck.reduce.rows import Rows
 
 # A spreadsheet may round a probability; another budget or other data would move it by more.
@@ -43,7 +48,7 @@ class Returned(NamedTuple):
 async def settled(view: View, returned: Returned, score: str, baseline: str) -> tuple[Gain, float]:
     """The extra events that a score's queue holds, and the margin of equivalence in events."""
     disputed, held = await gather(disputed_rows(view), every_queue(view))
-    rows, probabilities = _matched(disputed, returned)
+    rows, probabilities = _matched(disputed, returned, IN_EVENTS)
     ours, theirs = (view.scores.index(each) for each in (score, baseline))
     stands_for = rows.sum_w / probabilities
     events = stands_for * returned.outcome
@@ -70,6 +75,34 @@ async def settled(view: View, returned: Returned, score: str, baseline: str) -> 
     return compared, margin_share(view, total, held[ours].alerts) * total
 
 
+async def settled_saving(
+    view: View, returned: Returned, ours: int, theirs: int, costs: Costs
+) -> Gain:
+    """Of one of the ``contenders`` against another, with their cutoffs taken as fixed."""
+    disputed = await disputed_rows(view)
+    flags, drawn_by, hidden = await gather(
+        contenders(view), sampling_costs(view), foreseen(view, costs)
+    )
+    rows, probabilities = _matched(disputed, returned, drawn_by)
+    lead, design = Lead(flags[ours], flags[theirs]), design_of(view)
+    recorded, variance, typical = await as_recorded(view, lead, costs)
+    if view.options.current and (
+        quoted := await quoted_saving(view, (await rivals(view))[0], costs)
+    ):
+        recorded = quoted.value
+    ahead = (rows.membership[ours] - rows.membership[theirs]) * rows.sum_w
+    possible = ahead * stakes(hidden, rows) / probabilities
+    found = possible * returned.outcome
+    if design.related(rows.cluster) is None:
+        added = float(found @ (found - 2 * ahead * (costs.alert + costs.false_alarm)))
+    else:
+        new = _InItsCluster.holding(found, rows.cluster, disputed, flags)
+        variance, added = await design.variance(Saved(lead, costs) + new), 0.0
+    typical = max(float(possible @ possible / (np.abs(possible).sum() or 1)), typical)
+    total = recorded + float(found.sum())
+    return gain(total, max(variance.sandwich + added, 0.0), typical, view.level, variance.df)
+
+
 def _recorded_influence(
     held: Contents, displacing: Floats, new_in_margin: float
 ) -> tuple[Influence, Floats]:
@@ -88,13 +121,13 @@ class _InItsCluster(Influence):
     """Amounts shared out over each cluster's disputed rows. A pass cannot tell which of them were
     drawn, and only a cluster's total counts."""
 
-    queues: Sequence[Queue]
+    queues: Sequence[Flags]
     clusters: Ints
     per_weight: Floats
 
     @staticmethod
     def holding(
-        amounts: Floats, clusters: Ints, disputed: Disputed, queues: Sequence[Queue]
+        amounts: Floats, clusters: Ints, disputed: Disputed, queues: Sequence[Flags]
     ) -> "_InItsCluster":
         known, index = np.unique(disputed.cluster, return_inverse=True)
         totals = np.bincount(known.searchsorted(clusters), amounts, len(known))
@@ -107,10 +140,10 @@ class _InItsCluster(Influence):
         return values
 
 
-def _matched(disputed: Disputed, returned: Returned) -> tuple[Disputed, Floats]:
+def _matched(disputed: Disputed, returned: Returned, costs: Costs) -> tuple[Disputed, Floats]:
     """The returned rows, once it is clear that they are a whole worklist of these data."""
     index = np.minimum(np.searchsorted(disputed.position, returned.position), len(disputed) - 1)
-    probabilities = selection_probabilities(disputed, len(index))[index]
+    probabilities = selection_probabilities(disputed, len(index), costs)[index]
     if (
         (disputed.position[index] != returned.position).any()
         or len(np.unique(index)) < len(index)

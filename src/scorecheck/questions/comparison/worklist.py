@@ -1,4 +1,4 @@
-"""Sample the unverified alerts on which queues disagree."""
+"""Sample the unverified alerts on which queues disagree, or a score and today's rules."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
@@ -13,6 +13,11 @@ from scorecheck.errors import InputError, spell_option
 from scorecheck.options.checks import check_whole
 from scorecheck.questions.budgets.contents import Contents, budget_rule, contents
 from scorecheck.questions.budgets.queue import ZONES, Queue, QueueRule
+from scorecheck.questions.comparison.dispute import rivals
+from scorecheck.questions.policies.counting import merged_flags
+from scorecheck.questions.policies.lead import IN_EVENTS, foreseen, money_or_events, stakes
+from scorecheck.questions.thresholds.flags import Flags
+from scorecheck.questions.thresholds.goal import Costs
 from scorecheck.questions.verification.selective import past_workload
 from scorecheck.reduce.batch import Batch, Selected
 from scorecheck.reduce.checking import CheckedBatch
@@ -21,6 +26,7 @@ from scorecheck.reduce.partitions import Segment, select
 from scorecheck.reduce.rows import Rows
 
 MARGIN = 0.25  # the last share of a queue, which shows the hit rate at its cutoff
+_LEAST_STAKE = 0.1  # of the mean: events of little value must be drawn too, to be counted
 
 _Listed: TypeAlias = "tuple[int, Disputed | None]"  # the rows read, and the disputed among them
 
@@ -34,6 +40,7 @@ class Disputed:
     displacing: Floats  # the same where the queue is full, so that the row keeps another out
     marginal: Floats  # the same for the last alerts of a full queue
     sum_w: Floats
+    value: Floats
     cluster: Ints
     content: Floats  # puts the rows in an order that does not depend on their position
 
@@ -41,17 +48,24 @@ class Disputed:
         return len(self.position)
 
     @staticmethod
-    def among(rows: Rows, queues: Sequence[Queue], shorter: Sequence[Queue]) -> "Disputed":
+    def among(rows: Rows, queues: Sequence[Flags], shorter: Sequence[Queue]) -> "Disputed":
+        """Without ``shorter`` queues, the cutoffs are taken as fixed."""
         rows = rows.take(np.flatnonzero(is_disputed(rows, queues)))
-        membership, inner = (np.stack([q.membership(rows) for q in qs]) for qs in (queues, shorter))
-        full = np.stack([each.full[each.cells(rows) // ZONES] for each in queues])
+        membership = _memberships(rows, queues)
+        inner, full = membership, np.zeros(membership.shape, bool)
+        if shorter:
+            inner = _memberships(rows, shorter)
+            full = np.stack(
+                [q.full[q.cells(rows) // ZONES] for q in queues if isinstance(q, Queue)]
+            )
         places = membership, membership * full, (membership - inner) * full
         assert rows.origin is not None
         sum_w = rows.weighed(np.ones(len(rows)))
         cluster = np.zeros(len(rows), np.int64) if rows.cluster is None else rows.cluster
         columns = (sum_w, cluster, rows.time, rows.value, *rows.scores.values())
         content = np.stack([each.astype(np.float64) for each in columns if each is not None])
-        return Disputed(rows.origin, *places, sum_w, cluster, content)
+        value = np.zeros(len(rows)) if rows.value is None else rows.value
+        return Disputed(rows.origin, *places, sum_w, value, cluster, content)
 
     @staticmethod
     def joined(parts: Sequence["Disputed"]) -> "Disputed":
@@ -62,17 +76,22 @@ class Disputed:
         return Disputed(*(getattr(self, each.name)[..., index] for each in fields(self)))
 
 
-def is_disputed(rows: Rows, queues: Sequence[Queue]) -> Bools:
+def _memberships(rows: Rows, queues: Sequence[Flags]) -> Floats:
+    return np.stack([each(rows) for each in queues], dtype=np.float64)
+
+
+def is_disputed(rows: Rows, queues: Sequence[Flags]) -> Bools:
     assert rows.unverified is not None
-    membership = np.stack([each.membership(rows) for each in queues])
-    disputed: Bools = rows.unverified & (np.ptp(membership, axis=0) > 0)
+    disputed: Bools = rows.unverified & (np.ptp(_memberships(rows, queues), axis=0) > 0)
     return disputed
 
 
-def selection_probabilities(disputed: Disputed, budget: int) -> Floats:
+def selection_probabilities(disputed: Disputed, budget: int, costs: Costs = IN_EVENTS) -> Floats:
     """In proportion to how far a row's outcome could move a comparison, and adding up to the
     budget. Rows that would pass 1 are certain."""
-    sizes = disputed.sum_w * np.ptp(disputed.membership, axis=0)
+    stake = stakes(costs, disputed)
+    stake = np.maximum(stake, stake.mean() * _LEAST_STAKE or 1.0)
+    sizes = disputed.sum_w * np.ptp(disputed.membership, axis=0) * stake
     if budget >= len(sizes):
         return np.ones(len(sizes))
     descending = np.sort(sizes)[::-1]
@@ -100,7 +119,7 @@ class _ListDisputed:
 
     layout: Layout
     segment: Segment
-    queues: Sequence[Queue]
+    queues: Sequence[Flags]
     shorter: Sequence[Queue]
 
     def __call__(self, batch: Batch) -> _Listed:
@@ -134,21 +153,33 @@ async def every_queue(view: View) -> list[Contents]:
     return await gather_all(contents(view, replace(rule, score=each)) for each in view.scores)
 
 
+async def contenders(view: View) -> list[Flags]:
+    """A challenger and today's rules; or without those, each score's queue."""
+    if view.options.current:
+        return await gather_all(merged_flags(view, each) for each in await rivals(view))
+    return [each.queue for each in await every_queue(view)]
+
+
+async def sampling_costs(view: View) -> Costs:
+    """Against today's rules, rows are drawn by the money at stake."""
+    return await foreseen(view, money_or_events(view)) if view.options.current else IN_EVENTS
+
+
 @shared
 async def disputed_rows(view: View) -> Disputed:
     _check(view)
-    held = await every_queue(view)
+    queues, held = await contenders(view), [] if view.options.current else await every_queue(view)
     shorter = [
         Queue.of(replace(each.queue.rule, top=each.queue.rule.top * (1 - MARGIN)), each.heads)
         for each in held
     ]
-    queues = [each.queue for each in held]
     layout, start = view.dataset.as_read
     listing = _ListDisputed(layout, (*start, *view.segment), queues, shorter)
     _, disputed = view.dataset.source.fold(listing, listing.merge)
     if not disputed:
+        who = "the score and today's rules" if view.options.current else "the scores"
         raise InputError(
-            "Every alert on which the scores disagree has a label, so there is nothing to put on "
+            f"Every alert on which {who} disagree has a label, so there is nothing to put on "
             "a worklist: the report's comparison of their queues already stands."
         )
     if isinstance(source := view.dataset.source, Selected):
@@ -157,8 +188,11 @@ async def disputed_rows(view: View) -> Disputed:
 
 
 def _check(view: View) -> None:
-    if len(view.scores) < 2:
-        raise InputError("A worklist holds the rows on which scores disagree; give at least two.")
+    if len(view.scores) < 2 and not view.options.current:
+        raise InputError(
+            "A worklist holds the rows on which scores disagree; give at least two, or today's "
+            f"rules in {spell_option('current')}."
+        )
     if view.options.horizon:
         raise InputError(
             f"A worklist cannot be combined with {spell_option('horizon')}: no investigation gives "
@@ -187,6 +221,6 @@ async def worklist(view: View, budget: int) -> tuple[Disputed, Floats]:
     """The rows drawn, in the order of the data, and the probability with which each was."""
     check_whole("budget", budget, 1)
     disputed = await disputed_rows(view)
-    probabilities = selection_probabilities(disputed, budget)
+    probabilities = selection_probabilities(disputed, budget, await sampling_costs(view))
     drawn = np.sort(draw(disputed, probabilities, view.options.seed))
     return disputed.take(drawn), probabilities[drawn]

@@ -32,6 +32,27 @@ class Stakes(Result):
 
 
 @dataclass(frozen=True)
+class Hidden(Result):
+    """Unverified ``alerts`` that only one of two policies raises, and the ``stake`` that they would
+    save if all were events. The share of it that is in events is from ``least`` to ``most``."""
+
+    alerts: float
+    stake: float
+    least: float
+    most: float
+    audited: float | None  # that share in a random audit
+
+
+@dataclass(frozen=True)
+class Unverified(Result):
+    """What makes a range of a saving, which on the ``recorded`` labels has only chance in it."""
+
+    recorded: Estimate
+    ours: Hidden
+    theirs: Hidden
+
+
+@dataclass(frozen=True)
 class PricedPolicy(Result, shown=("kind", "score", "threshold", "alerts", "recall", "saving")):
     """``alerts`` and ``caught`` are counted on these rows. The estimates are what to expect on as
     many new ones, and ``saving`` and ``verdict`` are against the policy of kind ``against``."""
@@ -58,6 +79,7 @@ class PricedPolicy(Result, shown=("kind", "score", "threshold", "alerts", "recal
     against_given: Comparison | None = None  # the best that could replace it, in the aim
     value: str | None = None  # the amounts that it weighs
     stakes: Stakes | None = None
+    unverified: Unverified | None = None
     recalibrated: bool = False
     top: int | None = None
     per: str | None = None

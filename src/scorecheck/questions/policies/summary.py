@@ -1,4 +1,4 @@
-"""The ``policy`` and ``policies`` keys."""
+"""Every policy with its price, on the labels as they are recorded."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -24,15 +24,6 @@ _NO_AIM = undefined("no costs or limits were given")
 class Priced(NamedTuple):
     policy: Policy
     price: PricedPolicy
-
-
-async def describe_overall(
-    view: View,
-) -> tuple[PricedPolicy | None, list[PricedPolicy], str | None]:
-    """The one in force, all of them, and why none is advised."""
-    decision, found = await gather(decide(view), priced(view))
-    prices = [each.price for each in found]
-    return next((each for each in prices if each.in_force), None), prices, decision.reason
 
 
 async def best_of(view: View, kind: Kind) -> Policy | None:

@@ -111,7 +111,7 @@ async def gravest_check(view: View, score: str, baseline: str) -> LabelCheck | N
 async def past_workload(view: View, score: str) -> QueueRule:
     """A queue with as many alerts as were investigated, but at most half of the rows."""
     totals, investigated = await gather(view.totals(), _investigated(view))
-    longest = min(investigated, totals.sum_w / 2, await _longest_queue(view))
+    longest = min(investigated, totals.sum_w / 2, await longest_queue(view))
     return QueueRule(score, _whole(max(longest, totals.sum_w / totals.rows)))
 
 
@@ -120,7 +120,7 @@ async def _investigated(view: View) -> float:
     return totals.sum_w - totals.unverified - audited
 
 
-async def _longest_queue(view: View) -> float:
+async def longest_queue(view: View) -> float:
     totals = await view.totals()
     return min(_MOST_ROWS, view.options.max_items / (4 * DEPTH)) * totals.sum_w / totals.rows
 
@@ -174,7 +174,7 @@ async def stop(view: View, score: str) -> Stop | None:
 
 async def _edge(view: View, score: str, alerts: float) -> Stop | None:
     totals = await view.totals()
-    if not totals.sum_w * 1e-12 < alerts <= await _longest_queue(view):
+    if not totals.sum_w * 1e-12 < alerts <= await longest_queue(view):
         return None
     held = await contents(view, QueueRule(score, _whole(alerts)))
     if not held.queue.full[0]:

@@ -10,6 +10,7 @@ from scorecheck.questions.shape import Summary
 from scorecheck.questions.thresholds.shape import AtPolicy
 from scorecheck.report.budgets.words import rule_sentence
 from scorecheck.report.policies.naming import AGAINST, instruction, negated, rounded
+from scorecheck.report.policies.unverified import span
 from scorecheck.report.thresholds.rule import at_policy, event_noun, price, seeks_fewest_alerts
 
 _WORTH_SAYING = 0.01  # of recall, between these rows and new ones
@@ -22,9 +23,11 @@ def sentences(summary: Summary) -> Iterator[str]:
     if summary.policy_reason:
         yield f"No other policy can be advised: {summary.policy_reason}."
     yield _action(summary, policy, found[1])
-    if policy.given and policy.kind == "threshold":
+    if policy.given and policy.kind == "threshold" and summary.options.threshold:
         yield "You gave this threshold."
-    if policy.advised and policy.score is None:
+    if policy.advised and policy.score is None and summary.dispute:
+        yield "That is on recorded labels, which favor the rules whose alerts were investigated."
+    elif policy.advised and policy.score is None:
         yield _adds_nothing(summary, policy)
     elif policy.advised and policy.ranks is False and policy.saving.level:
         yield f"But {policy.score} is not shown to do better than rows picked at random."
@@ -48,17 +51,16 @@ def _action(summary: Summary, policy: PricedPolicy, at: AtPolicy) -> str:
         return rule_sentence(summary, policy.score, result.budget)
     days, alerts = result.choice.days, at.tp + at.fp
     events = plural(at.tp + at.fn, event_noun(summary))
-    span = f" in {plural(days, 'day')}" if days else ""
+    within = f" in {plural(days, 'day')}" if days else ""
     if policy.kind == "nobody":
-        return f"Flag nobody, which misses {events}{span}."
+        return f"Flag nobody, which misses {events}{within}."
     work = plural(alerts, "alert")
     if days and alerts:
         daily = round(alerts / days) if alerts >= 10 * days else float(f"{alerts / days:.2g}")
         work = f"about {price(daily)} alert{'s' if daily != 1 else ''} a day"
     share = "" if policy.kind == "everybody" else f", or {with_interval(at.recall, percent)}"
-    return (
-        f"{instruction(summary, policy)}: {work}, catching {count(at.tp)} of {events}{span}{share}."
-    )
+    caught = f"catching {count(at.tp)} of {events}{within}{share}"
+    return f"{instruction(summary, policy)}: {work}, {caught}."
 
 
 def _adds_nothing(summary: Summary, policy: PricedPolicy) -> str:
@@ -96,6 +98,8 @@ def _saving(summary: Summary, policy: PricedPolicy, at: AtPolicy) -> Iterator[st
         yield f"It costs {count(at.cost.value)} on these rows{beside}."
         if saving.value:
             yield f"What it would save on new rows is not known: {saving.reason}."
+    elif policy.unverified:
+        yield _open_saving(policy, f"its saving against {against} is {span(saving)}")
     elif policy.verdict == "better":
         yield f"Expect it to save {rounded(saving)} on as many new rows, against {against}."
     elif policy.verdict == "worse":
@@ -105,9 +109,18 @@ def _saving(summary: Summary, policy: PricedPolicy, at: AtPolicy) -> Iterator[st
         yield f"It is not shown to cost less than {against}: the saving is {rounded(saving)}."
 
 
+def _open_saving(policy: PricedPolicy, figure: str) -> str:
+    verdict = {"better": "it is the better", "worse": "it is the worse"}.get(policy.verdict)
+    ending = f"so {verdict} in any plausible case" if verdict else "so it may be better or worse"
+    return f"Depending on alerts that nobody verified, {figure}, {ending}."
+
+
 def _gain(summary: Summary, policy: PricedPolicy) -> Iterator[str]:
     """Against today's rules, where there are limits and no costs."""
     if math.isnan(policy.saving.low):
+        return
+    if policy.unverified:
+        yield _open_saving(policy, f"it gains {span(policy.saving)} events on today's rules")
         return
     fewer = seeks_fewest_alerts(summary.options)
     better, worse = ("fewer alerts", "more alerts") if fewer else ("more events", "fewer events")

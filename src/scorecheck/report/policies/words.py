@@ -8,6 +8,7 @@ from scorecheck.questions.shape import Summary
 from scorecheck.report.document import Block, Paragraph, Section, Table
 from scorecheck.report.policies import outlook
 from scorecheck.report.policies.naming import AGAINST, label, rounded
+from scorecheck.report.policies.unverified import span
 from scorecheck.report.thresholds.rule import aim, has_aim, seeks_fewest_alerts
 
 TITLE = "Policies"
@@ -32,7 +33,8 @@ def section(summary: Summary) -> Section | None:
             Paragraph(
                 "Unverified rows count as non-events here, so an event that nobody found is "
                 "neither caught nor missed. That favors few alerts, and the score that chose the "
-                "investigations."
+                "investigations. So a saving is a range, from unverified alerts that hold no event "
+                "to ones as rich as verified alerts, or as an audit shows."
             )
         )
     return Section(TITLE, blocks, question(summary), [answer(summary)])
@@ -89,6 +91,8 @@ def _table(summary: Summary) -> Table:
 def _saving(policy: PricedPolicy) -> str:
     if policy.kind == policy.against:
         return "-"
+    if policy.unverified and policy.saving.level:
+        return span(policy.saving)
     is_known = not (policy.saving.value and math.isnan(policy.saving.low))
     return rounded(policy.saving) if is_known else "not known"
 

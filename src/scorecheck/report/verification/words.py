@@ -10,8 +10,14 @@ from scorecheck.questions.shape import Summary
 from scorecheck.questions.thresholds.shape import is_shown
 from scorecheck.questions.verification import shape
 from scorecheck.questions.verification.shape import LabelCheck, Verification
-from scorecheck.report.budgets.words import comparison_sentence, extra_events, workload
+from scorecheck.report.budgets.words import (
+    comparison_sentence,
+    extra_events,
+    verdict_words,
+    workload,
+)
 from scorecheck.report.document import Block, Paragraph, Section, Table
+from scorecheck.report.policies.naming import rounded
 from scorecheck.report.thresholds.rule import POLICY, is_more_than_a_threshold, shortened
 
 
@@ -29,7 +35,9 @@ def section(summary: Summary) -> Section | None:
     return Section("Unverified labels", blocks, "What could the labels miss?", _answers(found))
 
 
-def worklist_section(comparisons: list[Comparison], *, complete: bool) -> Section:
+def worklist_section(
+    comparisons: Sequence[Comparison], savings: Sequence[Comparison] = (), *, complete: bool
+) -> Section:
     """The comparisons that a worklist's outcomes give. A ``complete`` one left no row out."""
     note = (
         "Each outcome counts for all the unverified alerts that it was drawn from, and is added to "
@@ -37,16 +45,25 @@ def worklist_section(comparisons: list[Comparison], *, complete: bool) -> Sectio
     )
     if complete:
         note = (
-            "Every unverified alert on which the scores disagree was investigated, so this is the "
+            "Every unverified alert in dispute was investigated, so this is the "
             "difference that complete labels would give. Only more data narrows the interval."
         )
     rows = [
         [each.score, extra_events(each.difference), p_value(each.p_value)] for each in comparisons
     ]
-    title = f"Against {comparisons[0].baseline} at equal workload"
+    of_scores = comparisons[0].measure == "top"
+    title = f"Against {comparisons[0].baseline}" + (" at equal workload" if of_scores else "")
     table = Table(title, ["Score", "Extra events", "p"], rows, note)
-    answers = [comparison_sentence(each) for each in comparisons]
-    return Section("Worklist", [table], "Which score catches more?", answers)
+    answers = [*map(comparison_sentence, comparisons), *map(_settled_saving, savings)]
+    question = "Which score catches more?" if of_scores else "Does the score beat today's rules?"
+    return Section("Worklist", [table], question, answers)
+
+
+def _settled_saving(found: Comparison) -> str:
+    return (
+        f"The saving of {found.score} against {found.baseline} is {rounded(found.difference)} on "
+        f"as many rows: {verdict_words(found.verdict)}."
+    )
 
 
 def _answers(found: Verification) -> list[str]:
@@ -190,8 +207,8 @@ def rule_name(rule: str) -> str:
     return "Youden's J" if rule == "youden" else rule
 
 
-def worklist_advice(plan: shape.WorklistPlan) -> str:
-    alerts = f"{plural(plan.disputed, 'unverified alert')} on which the scores disagree"
+def worklist_advice(plan: shape.WorklistPlan, where: str = "the scores disagree") -> str:
+    alerts = f"{plural(plan.disputed, 'unverified alert')} on which {where}"
     if plan.size < plan.disputed:
         return f"Investigating a random {plan.size:,} of the {alerts} would probably settle it."
     advice = f"Investigate the {alerts}: that tells as much as complete labels would"
