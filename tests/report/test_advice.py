@@ -20,17 +20,20 @@ def advice(*given, **options):
 
 def test_the_rule_comes_with_its_prices_and_its_catch():
     scores = {"poor": [0.5] * 8, "scanner": BAGS[1]}
-    found = advice(BAGS[0], scores, time=DAYS, count=[10] * 8, cost_fp=10, cost_fn=1)
+    evaluation = evaluate(BAGS[0], scores, time=DAYS, count=[10] * 8, cost_fp=10, cost_fn=1)
+    found = advise(evaluation._summary)
     assert found.model.text.startswith("Use scanner.")
-    assert found.at["threshold"] == 0.8512
+    assert found.at["threshold"] == 0.8
     for part in (
         "Flag rows where scanner is at or above 0.8: about 5 alerts a day",
         "catching 20 of 40 events in 4 days",
-        "a false alarm costs 10 and a miss costs 1",
-        "It costs 20 ",
-        "against 40 for flagging nobody",
+        "Expect it to save ",
+        "against flagging nobody",
     ):
         assert part in found.rule.text
+    assert evaluation._summary.policy.saving.value == pytest.approx(20, abs=2)
+    assert found.at.cost.value == 20
+    assert "a false alarm costs 10 and a miss costs 1" in " ".join(str(evaluation).split())
 
 
 @pytest.mark.parametrize(
@@ -40,7 +43,7 @@ def test_the_rule_comes_with_its_prices_and_its_catch():
         ([0] * 8, {"cost_fp": 1, "cost_fn": 2}, "No threshold can be advised: there are no events"),
         (BAGS[0], {"guarantee_recall": 0.9}, "takes at least 29 events"),
         (BAGS[0], {"threshold": 0.55}, "at or above 0.55: 4 alerts, catching 3 of 4 events"),
-        (BAGS[0], {"cost_fp": 1, "cost_fn": 0}, "Flag nobody on score, which misses 4 events"),
+        (BAGS[0], {"cost_fp": 1, "cost_fn": 0}, "Flag nobody, which misses 4 events"),
         (BAGS[0], {"recall_at_least": 0.25, "lower_is_positive": True}, "at or below 0.4:"),
         (BAGS[0], {"top": 2, "lower_is_positive": True}, "the 2 rows where score is lowest"),
         (BAGS[0], {"top": 1, "per": "day", "time": DAYS}, "in 4 alerts over 4 days"),
