@@ -8,7 +8,7 @@ from scorecheck.questions.calibration.regression import fit_logistic
 from scorecheck.questions.policies.grid import STEPS, even_mix, quantiles
 from scorecheck.questions.policies.spline import RiskSpline, normal_scores
 from scorecheck.questions.recalibration.cross_fit import reading_of
-from scorecheck.questions.recalibration.maps import BrokenLine, Curve, Map, bounded
+from scorecheck.questions.recalibration.maps import BrokenLine, Curve, Map, Reading, bounded
 from scorecheck.questions.thresholds.goal import ROUNDING, Costs
 from scorecheck.reduce.axis import Axis
 from scorecheck.reduce.tally import EVENT, NONEVENT, Tally
@@ -21,8 +21,22 @@ _DIGITS = 4
 
 def expected_gain(costs: Costs, risk: Floats | float, value: Floats) -> Floats:
     """What flagging a row is expected to save. The rule flags it where that is 0 or more."""
-    at_stake = costs.miss + costs.false_alarm + costs.value_lost * value
-    return risk * at_stake - (costs.alert + costs.false_alarm)
+    gain: Floats = costs.value_lost * value
+    gain += costs.miss + costs.false_alarm
+    gain *= risk
+    gain -= costs.alert + costs.false_alarm
+    return gain
+
+
+def risks(risk: Map, scores: Array) -> Floats:
+    """``risk.predict``, without logarithms where it only multiplies the odds of a probability."""
+    if not (isinstance(risk, Curve) and risk.a == risk.b == 1 and risk.reading == Reading()):
+        return risk.predict(scores)
+    given = scores.astype(np.float64, copy=False)
+    if not risk.intercept:
+        return given
+    moved: Floats = given * np.exp(risk.intercept)
+    return moved / (1 - given + moved)
 
 
 def least_gain(costs: Costs) -> float:

@@ -14,7 +14,7 @@ from scorecheck.engine.view import View
 from scorecheck.errors import InputError
 from scorecheck.questions.budgets.contents import contents
 from scorecheck.questions.budgets.queue import QueueRule
-from scorecheck.questions.policies.expected_loss import expected_gain, least_gain
+from scorecheck.questions.policies.expected_loss import expected_gain, least_gain, risks
 from scorecheck.questions.policies.policy import Policy
 from scorecheck.questions.recalibration.maps import Map
 from scorecheck.questions.thresholds.flags import Flags, Sure
@@ -129,7 +129,7 @@ class ExpectedLoss(Sure):
             if isinstance(self.risk, float):
                 return expected_gain(self.costs, self.risk, rows.value)
             assert self.score is not None and self.axis is not None
-            risk = self.risk.predict(self.axis.user_scores(rows.scores[self.score]))
+            risk = risks(self.risk, self.axis.user_scores(rows.scores[self.score]))
             return expected_gain(self.costs, risk, rows.value)
 
         return rows.once(self, compute)

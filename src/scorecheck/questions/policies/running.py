@@ -18,6 +18,8 @@ from scorecheck.questions.thresholds.choice import Search, search
 from scorecheck.questions.thresholds.goal import Goal
 from scorecheck.reduce.partitions import by_columns
 
+_BASELINES = ("nobody", "everybody", "current")
+
 
 @dataclass(frozen=True, eq=False)
 class Running:
@@ -52,15 +54,16 @@ class Running:
 async def run(whole: View, since: Since | None = None) -> Running:
     """Choose on all rows, or on those since a change. They hold both classes."""
     rows, today = _at_their_share(since) if since else whole, todays_rules(whole)
-    searches = await gather_all(search(rows, each) for each in rows.scores)
+    # Waiting for the searches costs readings of the data, so only a goal that needs them does.
+    searches = await _searches(rows) if _is_searched(rows.options) else []
     goal, settled = _goal(rows, searches), _settled(rows, searches)
     stated, others = given_policies(whole)
     fixed = [*stated, *others, *await _budgets_by_loss(rows, goal, stated), *(settled or ())]
+    current = sure_flags(rows, today) if today else None
     given, groups = await gather(
         gather_all(_given(rows, each) for each in fixed),
         gather_by({name: _groups(whole, name) for name in whole.options.groupings}),
     )
-    current = sure_flags(rows, today) if today else None
     sample, entries = await candidates_for(rows, goal, current=current, groups=groups, given=given)
     choice = choose([each.candidate for each in entries], sample, goal, rows.options.seed)
     first = len(entries) - len(fixed)
@@ -75,11 +78,24 @@ async def run(whole: View, since: Since | None = None) -> Running:
         advised=choice.advised,
         reason=None,
     )
+    if whole.options.policy:  # a saved policy is monitored, and no other is advised
+        listed = [i for i in found.listed if i in found.given or policies[i].kind in _BASELINES]
+        return replace(found, listed=listed, advised=None)
     if settled is not None:
         found = _among_settled(found, first, len(settled))
     if found.advised is None:
-        return replace(found, reason=_why_none(searches))
+        return replace(found, reason=_why_none(await _searches(rows)))
     return found
+
+
+def _is_searched(options: Options) -> bool:
+    return bool(
+        options.guarantee_recall or options.guarantee_precision or Goal.of(options).fills_capacity
+    )
+
+
+async def _searches(rows: View) -> list[Search]:
+    return await gather_all(search(rows, each) for each in rows.scores)
 
 
 def _at_their_share(since: Since) -> View:
@@ -115,8 +131,7 @@ def _settled(rows: View, searches: Sequence[Search]) -> list[Policy] | None:
     """Each score's threshold, where the goal leaves no other: a guarantee holds only where it was
     proven, and a number of alerts is a capacity to fill. None where the cut is free."""
     options = rows.options
-    is_guaranteed = options.guarantee_recall or options.guarantee_precision
-    if not (is_guaranteed or searches[0].fills_capacity):
+    if not _is_searched(options):
         return None
     met = [each for each in searches if not each.choice.reason]
     if met and options.guarantee_recall and not options.guarantee_precision:
@@ -130,7 +145,7 @@ def _among_settled(found: Running, first: int, count: int) -> Running:
     listed = [i for i, each in enumerate(found.policies) if i >= first or each.score is None]
     allowed = list(range(size - count, size))
     baseline = found.choice.baseline
-    if found.policies[baseline].kind == "current" and list(contest.goal.limits) == ["alerts"]:
+    if found.policies[baseline].kind == "current" and contest.goal.fills_capacity:
         allowed.insert(0, baseline)
     return replace(found, listed=listed, advised=found.best(allowed) if count else None)
 

@@ -48,11 +48,6 @@ class Search:
     outcomes: Outcomes
     position: int | None = None
 
-    @property
-    def fills_capacity(self) -> bool:
-        """Whether the only demand is a number of alerts, which may end below ``position``."""
-        return not self.goal.costs and list(self.goal.limits) == ["alerts"]
-
 
 async def choose(view: View, score: str) -> Choice:
     """The threshold that the options ask for, or Youden's where they ask for none."""
@@ -121,7 +116,7 @@ async def _search(view: View, score: str, goal: Goal, rule: Rule) -> Search:
     if len(best) > 1:
         choice = replace(choice, tied=listed, tied_count=len(best))
     found = replace(found, choice=choice, position=int(best[0]))
-    return await _fill_capacity(view, found) if found.fills_capacity else found
+    return await _fill_capacity(view, found) if goal.fills_capacity else found
 
 
 async def _fill_capacity(view: View, found: Search) -> Search:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from scorecheck.core.arrays import Floats
 from scorecheck.core.estimate import Estimate, rescaled
 from scorecheck.design import design_of
 from scorecheck.design.counts import FN, Matrix, interval_of_counts
@@ -19,6 +20,7 @@ from scorecheck.measures.counts import matrix_at
 from scorecheck.measures.measure import Linearization, Measure, Subject, within
 from scorecheck.questions.thresholds.goal import Costs, costs_of
 from scorecheck.questions.thresholds.shape import Confusion, Rule
+from scorecheck.reduce.rows import Rows
 from scorecheck.reduce.tally import EVENT, Tally
 
 
@@ -119,13 +121,20 @@ async def cost_per_row(view: View, matrix: Matrix) -> tuple[Estimate, Influence]
     return found, centered * (view.unit / rows)
 
 
+class _SumEvents(SumByClass):
+    """For an influence that is 0 on the non-events, which are most of the rows."""
+
+    def run(self, rows: Rows) -> Floats:
+        return super().run(rows.events if len(rows.event_index) else rows)
+
+
 async def _with_priced_misses(view: View, matrix: Matrix) -> Matrix:
     """The misses counted in money. A sample seldom holds the large ones that drive the mean, so
     the upper limit allows for more, going by the values of all events, caught or not."""
     nobody = replace(matrix, flagged=np.zeros_like(matrix.flagged))
     of_misses = [0, 0, _costs(view).miss, 0]
     sums = await gather(
-        *(view.run_unshared(SumByClass(_priced(view, e, of_misses))) for e in (matrix, nobody))
+        *(view.run_unshared(_SumEvents(_priced(view, e, of_misses))) for e in (matrix, nobody))
     )
     missed, every = (Part(float(each[0, EVENT]), float(each[2, EVENT])) for each in sums)
     parts, counts = list(matrix.parts), list(matrix.counts)

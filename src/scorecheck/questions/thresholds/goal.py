@@ -91,6 +91,11 @@ class Goal:
         named = {name: getattr(self, name) for name in ("recall", "precision", "fpr", "alerts")}
         return {name: limit for name, limit in named.items() if limit is not None}
 
+    @property
+    def fills_capacity(self) -> bool:
+        """Whether the only demand is a number of alerts."""
+        return not self.costs and list(self.limits) == ["alerts"]
+
     def loss(self, outcomes: Outcomes) -> Floats:
         """What the goal minimizes."""
         if self.costs:

@@ -95,7 +95,7 @@ def _performance(whole: Outcomes, goal: Goal, counts: Floats) -> Performance:
 async def optimism_of(view: View, found: Search) -> Optimism:
     assert found.position is not None
     seen = apparent(found.outcomes, found.goal, found.position)
-    if found.fills_capacity:
+    if found.goal.fills_capacity:
         at = await confusion_of(view, found)
         halves = Outcomes(np.array([[at.tn, at.fp], [at.fn, at.tp]], dtype=np.float64))
         reason = "a number of alerts sets the threshold without looking at the labels"
