@@ -123,7 +123,8 @@ def test_what_was_not_saved_has_a_reason(sample):
     found = saved(sample(2), previous=saved(sample(1), threshold=0.2), **options)
     assert "no figures at this threshold" in by_measure(found)["recall"]["reason"]
     thresholds = found["previous"]["thresholds"]["s"]
-    assert thresholds["verdict"] == "cannot_tell"
+    # The threshold in force misses the limit today, whatever it did before.
+    assert [each["verdict"] for each in thresholds["checks"]] == ["failed", "cannot_tell"]
     assert thresholds["reason"] == "--recall-at-least was not given and is 0.6 now"
     found = saved(sample(2), previous=saved(sample(1, rows=2000), top=100), top=100)
     assert "another share" in by_measure(found)["recall"]["reason"]

@@ -62,9 +62,11 @@ def test_the_headline_figures_stay_those_of_the_current_rows(sample):
 
 def test_a_threshold_is_chosen_there_and_judged_here(sample):
     before, now, options = sample(1), sample(2, odds=0.2), {"cost_fp": 1, "cost_fn": 8}
-    chosen = scorecheck.evaluate("y", "s", data=before, **options).choose_threshold().threshold
+    there = scorecheck.evaluate("y", "s", data=before, **options)
+    best, chosen = there.choose_threshold().threshold, there.policy().threshold
     found, changes, codes = compared(now, before, **options)
-    assert (changes["recall"]["rule"], changes["recall"]["threshold"]) == ("cost", chosen)
+    recalls = [(e["rule"], e["threshold"]) for e in found["changes"] if e["measure"] == "recall"]
+    assert recalls == [("cost", best), ("advised", chosen)]
     flagged, event = now["s"] >= chosen, now["y"] == 1
     assert changes["recall"]["now"] == pytest.approx(flagged[event].mean())
     cost = (flagged & ~event) + 8 * (~flagged & event)

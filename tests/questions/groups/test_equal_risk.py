@@ -28,7 +28,7 @@ def channels(riskier=1.2, overrated=0.0, blind=False, size=40_000):
 
 
 def gap_of(rows, **options):
-    evaluation = evaluate("y", "p", data=rows, by="channel", **options)
+    evaluation = evaluate("y", "p", data=rows, by="channel", youden=True, **options)
     (found,) = (each for each in evaluation.findings if each.code == "group-gap")
     return evaluation, found
 

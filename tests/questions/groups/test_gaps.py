@@ -120,11 +120,12 @@ def test_a_wide_gap_is_a_finding_and_a_narrow_one_is_not(rows):
 
 def test_groups_share_the_threshold_chosen_on_all_rows_and_keep_their_own(rows):
     report = judged(rows, recall_at_least=0.6).to_dict()
-    common = report["scores"]["p"]["choice"]["threshold"]
+    common, in_force = report["scores"]["p"]["choice"]["threshold"], report["policy"]["threshold"]
     for name, group in report["groups"]["g"].items():
-        (at,) = group["scores"]["p"]["alerts"]
-        flagged = rows.filter(pl.col("p") >= common, g=name)
-        assert (at["threshold"], at["alerts"]) == (common, len(flagged))
+        both = zip(group["scores"]["p"]["alerts"], (common, in_force), strict=True)
+        for at, threshold in both:
+            flagged = rows.filter(pl.col("p") >= threshold, g=name)
+            assert (at["threshold"], at["alerts"]) == (threshold, len(flagged))
     assert report["groups"]["g"]["b"]["scores"]["p"]["choice"]["threshold"] < common
 
 

@@ -118,10 +118,12 @@ def test_the_chart_draws_each_periods_auc():
     assert line.get_ydata().tolist() == evaluation.periods()["auc"].to_list()
 
 
-def test_a_budget_that_starts_afresh_is_named_for_the_period_it_covers(run):
+def test_a_period_has_its_part_in_a_budget_that_spans_periods(run):
     TRADES.filter(pl.col("date").dt.month() == 1).write_csv("trades.csv")
     flags = "--label abuse --score champion --time date --every week --top 5 --per month"
-    assert "the top 5 of each week" in run("report", "trades.csv", *flags.split())[1]
+    said = run("report", "trades.csv", *flags.split())[1]
+    assert "the top 5 of each month" in said
+    assert "Each week has its part in that queue" in said
 
 
 def test_the_table_says_which_of_its_figures_are_weighted(run):

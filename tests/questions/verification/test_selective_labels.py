@@ -123,7 +123,7 @@ def test_a_threshold_that_rediscovers_the_old_cutoff_is_flagged(trades, audit):
     costs = {"cost_fp": 1, "cost_fn": 100}
     report = recorded(trades, audit=audit, **costs).to_dict()
     (message,) = messages(report, "threshold-follows-labels")
-    assert "champion tuned by cost" in message
+    assert "champion tuned by your aim" in message
     stop = report["scores"]["champion"]["verification"]["stopped_at"]
     assert stop["alerts"] == pytest.approx(600, rel=0 if audit else 0.1)
     complete = evaluate("abuse", SCORES, data=trades, unlabeled="negative", **costs).to_dict()
