@@ -193,7 +193,6 @@ CLAIMS = [
         lambda new, old: new < old,
         "expect recall of 90%, not 80%",
     ),
-    Claim(r"expect a cost of #, not #", lambda new, old: new > old, "expect a cost of 8, not 9"),
     Claim(
         r"The least cost is #, against # for flagging nobody and #",
         lambda least, *ends: least <= min(ends),

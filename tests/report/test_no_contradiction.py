@@ -15,7 +15,7 @@ from scorecheck.report.findings import worries
 from scorecheck.report.sections import all_sections
 
 AIMS = [
-    {},
+    {"youden": True},
     {"threshold": [0.05, 0.5]},
     {"threshold": 0.9},
     {"cost_fp": 1, "cost_fn": 20},

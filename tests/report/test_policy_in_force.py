@@ -191,3 +191,14 @@ def test_first_catch_counts_no_alert_on_an_innocent_day(removal):
     assert found.caught.value * found.offenders == pytest.approx(len(caught))
     if removal:
         assert e.at_budget().caught.value == pytest.approx(len(caught))
+
+
+def test_a_gate_on_a_saved_policy_is_not_met_by_a_threshold_tuned_afresh(tmp_path):
+    data, path = simulated(7), tmp_path / "policy.json"
+    evaluated(data, score="p", threshold=0.5).policy().save(path)
+    e = evaluated(data, score="p", policy=path, by="desk", **COSTS)
+    assert e.choose_threshold().threshold < 0.2
+    for name in ("recall", "groups.desk.a.recall"):
+        e.require(f"{name} < 0.3")
+        with pytest.raises(scorecheck.GateFailed):
+            e.require(f"{name} >= 0.5")

@@ -21,7 +21,17 @@ from scorecheck.questions.calibration.shape import Calibration
 from scorecheck.questions.groups.shape import GroupAlerts
 from scorecheck.questions.slices.shape import Slice
 
-HEADINGS = {"scores", "ranking", "calibration", "thresholds", "alerts", "data", "table", "changes"}
+HEADINGS = {
+    "scores",
+    "ranking",
+    "calibration",
+    "thresholds",
+    "alerts",
+    "data",
+    "table",
+    "changes",
+    "in_force",
+}
 # These may be left out too, and that does not count against a figure.
 UNSPOKEN = {"classes", "macro", "value"}
 SPELLED = {"comparisons": "comparison", "models": "macro"}
@@ -34,7 +44,10 @@ _NEEDS = {
     **{key: key for key in ("reference", "previous", "slices")},
     "periods": "every",
 }
-_STAND_INS = {"in_force": 1, "advised": 1, "queue": 1, "youden": 2}
+# A name without a rule means the rules of the least rank that a score has. The others have rank 0.
+_RANKS = {"in_force": 1, "advised": 1, "queue": 1, "youden": 2}
+# Under a saved policy or today's rules, no threshold that is tuned afresh may stand in for it.
+_RANKS_BESIDE_A_POLICY = {"cost": 1, "constraint": 1, "guarantee": 1, "youden": 2}
 # Every one of these must have the figure, but for lists that hold only what was found or tried.
 _COVERED = ("class", "group", "period", "score")
 _PARTIAL = {"slices", "explained", "group_differences", "mistakes", "evenness", "verification"}
@@ -81,7 +94,8 @@ def values_of(summary: Any, name: str) -> dict[Path, Any]:
             raise InputError(f"a slice has no {name.rpartition('.')[2]!r}.")
     if not matches:
         raise InputError(f"the report has no {name!r}. {search.advice()}")
-    matches = _without_stand_ins(matches)
+    has_policy = summary["options"]["policy"] or summary["options"]["current"]
+    matches = _of_least_rank(matches, _RANKS_BESIDE_A_POLICY if has_policy else _RANKS)
     return {each.path: each.value for each in matches} | dict.fromkeys(search.lacking(matches))
 
 
@@ -219,14 +233,15 @@ def _family(path: Path) -> Path:
     return (Step("", kind), *(each for each in path[:-1] if each.kind in within))
 
 
-def _without_stand_ins(matches: list[_Match]) -> list[_Match]:
-    """Unless it is named, Youden's threshold counts only for a score that has no other rule, and a
-    policy's further entry only where no threshold or budget is listed beside it."""
-    rules = [
-        names_in(e.path).get("rule") if "rule" in e.reading.left_out else None for e in matches
-    ]
+def _of_least_rank(matches: list[_Match], rank_of: Mapping[str, int]) -> list[_Match]:
+    def unnamed_rule(match: _Match) -> str | None:
+        if "in_force" in keys_in(match.path):
+            return "in_force"
+        return names_in(match.path).get("rule") if "rule" in match.reading.left_out else None
+
+    rules = list(map(unnamed_rule, matches))
     whose = [tuple(step for step in each.path if step.kind in _COVERED) for each in matches]
-    ranks = [_STAND_INS.get(each or "", 0) for each in rules]
+    ranks = [rank_of.get(each or "", 0) for each in rules]
     first: dict[object, int] = {}
     for own, rule, rank in zip(whose, rules, ranks, strict=True):
         if rule:

@@ -28,7 +28,8 @@ def test_the_command_opens_with_the_weakest_class(run):
     assert status == 0
     assert sorted(KINDS, key=out.index) == sorted(KINDS, key=aucs.get)
     assert found["macro"]["auc"]["value"] == pytest.approx(np.mean(list(aucs.values())))
-    assert "Mistaken pairs" in out
+    assert "Youden's" not in out
+    assert "Mistaken pairs" in run("report", "posts.csv", "--label", "kind", *FLAGS, "--youden")[1]
 
 
 def test_flags_and_a_config_name_several_models(run, both):

@@ -186,7 +186,7 @@ def budget_rule(view: View, score: str) -> QueueRule:
     """The queue that the options ask for."""
     if view.options.top is None:
         raise InputError(f"Give the number of alerts that can be worked: {spell_option('top')}.")
-    return QueueRule(score, int(view.options.top) * view.budget_factor, view.options.per)
+    return QueueRule(score, int(view.options.top), view.options.per)
 
 
 @shared

@@ -14,6 +14,7 @@ from scorecheck.engine.view import View
 from scorecheck.kernels.sums import sum_by
 from scorecheck.measures.macro import Classes
 from scorecheck.questions.classes.shape import Mistake
+from scorecheck.questions.policies.followed import leading_policy
 from scorecheck.questions.thresholds.choice import choose, choose_rule
 from scorecheck.reduce.classes import OneClass
 from scorecheck.reduce.passes import Pass
@@ -41,7 +42,13 @@ class _CountAlerts(Pass[Floats]):
 
 
 async def _threshold(view: View, score: str) -> tuple[str, float | None]:
-    """The one that the options choose, or else the first given, or else Youden's."""
+    """The one in force, or else the one that the options choose, the first given, or Youden's."""
+    if (
+        (under := await leading_policy(view, score))
+        and under.in_force
+        and under.threshold is not None
+    ):
+        return under.name
     if view.options.threshold and choose_rule(view.options) == "youden":
         return "given", view.options.threshold[0]
     choice = await choose(view, score)

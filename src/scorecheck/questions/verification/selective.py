@@ -185,15 +185,3 @@ async def _edge(view: View, score: str, alerts: float) -> Stop | None:
     threshold = view.axis(score).shown(held.queue.cutoffs[0])
     alerts = held.tally.amount(held.alerts)
     return Stop(threshold=threshold, alerts=alerts, verified_above=above, verified_below=below)
-
-
-async def verified_share_at(view: View, score: str, threshold: float | None) -> float | None:
-    """Of the rows flagged; None if there are none, or if no label can be unverified."""
-    if view.options.unlabeled != "negative":
-        return None
-    axis = view.axis(score)
-    tally = await view.tally_at(score, axis.cuts([threshold]))
-    if (first := tally.first_flagged(axis.cut(threshold))) == len(tally):
-        return None
-    unverified = (await view.cell_sums(tally, "unverified"))[:, first:].sum()
-    return max(1 - float(unverified / tally.sum_w[:, first:].sum()), 0.0)

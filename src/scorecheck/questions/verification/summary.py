@@ -5,6 +5,8 @@ from collections.abc import Callable
 from scorecheck.design import design_of
 from scorecheck.engine.planner import Plan, gather, gather_all, given
 from scorecheck.engine.view import View
+from scorecheck.questions.policies.counting import verified_share
+from scorecheck.questions.policies.given import at_threshold
 from scorecheck.questions.thresholds.choice import choose, youden
 from scorecheck.questions.thresholds.shape import Rule
 from scorecheck.questions.verification import selective
@@ -36,7 +38,7 @@ async def _thresholds(view: View, score: str) -> list[VerifiedAlerts]:
     tuned = [(each.rule, each.threshold) for each in (chosen, by_youden.choice) if not each.reason]
     asked: list[tuple[Rule, float | None]] = [("given", each) for each in view.options.threshold]
     rules = list(dict.fromkeys([*asked, *tuned]))
-    shares = await gather_all(selective.verified_share_at(view, score, each) for _, each in rules)
+    shares = await gather_all(verified_share(view, at_threshold(view, score, e)) for _, e in rules)
     return [VerifiedAlerts(*rule, share) for rule, share in zip(rules, shares, strict=True)]
 
 

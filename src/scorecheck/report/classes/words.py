@@ -171,7 +171,9 @@ def thresholds(summary: ClassSummary, model: str) -> dict[str, AtThreshold]:
     return {
         name: at
         for name, each in results(summary, model).items()
-        for at in [e for e in each.thresholds if e.rule == rules.get(name)][:1]
+        for at in [e for e in (*each.thresholds, each.in_force) if e and e.rule == rules.get(name)][
+            :1
+        ]
     }
 
 
@@ -193,6 +195,11 @@ def confused(summary: ClassSummary, model: str) -> list[Mistake]:
 
 def _mistakes(summary: ClassSummary) -> Section:
     model, question = advised(summary), "Which are mistaken for which?"
+    if "youden" in summary.models[model].rules.values() and not summary.options.youden:
+        answer = (
+            "That takes a threshold for each class. Give --threshold, costs, a limit or --youden."
+        )
+        return Section("Mistakes", [], question, [answer])
     at, pairs = thresholds(summary, model), confused(summary, model)
     whose = f": {model}" if len(summary.models) > 1 else ""
 

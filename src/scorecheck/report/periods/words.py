@@ -279,8 +279,9 @@ def _alert_rule(summary: Summary, drift: Drift, alerts: Alerts, score: str) -> t
         span = f"of each {options.per}" if options.per else "of all rows"
         note = f"Each {drift.every} has its part in that queue."
         return f"the top {options.top:,} {span}", note
-    chosen = alerts.rule == "youden" or (alerts.rule == "in_force" and policy and not policy.given)
-    note = "Chosen on all judged rows, then held fixed." if chosen else ""
+    advised = policy if alerts.rule == "in_force" and policy and not policy.given else None
+    rows = f"the rows from {advised.since} on" if advised and advised.since else "all judged rows"
+    note = f"Chosen on {rows}, then held fixed." if advised or alerts.rule == "youden" else ""
     if is_more_than_a_threshold(alerts):
         return f"alerts under {POLICY}", note
     written = shortened(summary, score, alerts.threshold)

@@ -78,7 +78,8 @@ def _answer(summary: Summary, score: str, at: AtThreshold) -> str:
 
 
 def _table(summary: Summary, score: str, entries: Sequence[AtThreshold]) -> Table:
-    rows = [["Threshold", *(_threshold(summary, score, at) for at in entries)]]
+    alone = all(map(is_more_than_a_threshold, entries))
+    rows = [] if alone else [["Threshold", *(_threshold(summary, score, at) for at in entries)]]
     rows += [
         [label, *(count(getattr(at, key)) for at in entries)] for key, label in _COUNTS.items()
     ]
@@ -92,7 +93,6 @@ def _table(summary: Summary, score: str, entries: Sequence[AtThreshold]) -> Tabl
         costs = (with_interval(at.cost, count) if at.cost else "" for at in entries)
         rows.append(["Total cost", *costs])
     header = ["", *(_RULES[at.rule] for at in entries)]
-    alone = all(map(is_more_than_a_threshold, entries))
     title = "Under the policy in force" if alone else f"At each threshold: {score}"
     return Table(title, header, rows, _reasons(entries))
 
@@ -102,7 +102,7 @@ def _threshold(summary: Summary, score: str, at: AtThreshold) -> str:
         if budget.per:
             return f"each {budget.per}'s own"
         return "within a tie" if budget.tie else shortened(summary, score, budget.threshold)
-    return "not one alone" if is_more_than_a_threshold(at) else short(at)
+    return "no single one" if is_more_than_a_threshold(at) else short(at)
 
 
 def _reasons(entries: Sequence[AtThreshold]) -> str:
