@@ -26,6 +26,7 @@ def glm(y, design, **given):
 
 
 def flat(value):
+    value = value.to_dict() if hasattr(value, "to_dict") else value
     if isinstance(value, dict):
         value = list(value.values())
     return [leaf for each in value for leaf in flat(each)] if isinstance(value, list) else [value]

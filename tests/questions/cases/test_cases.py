@@ -43,7 +43,7 @@ def test_the_value_of_events_is_not_passed_off_as_exposure():
     found = evaluate("y", "a", data=frame, case="card", value="v", zones=0.6, grade="bank")
     zones = found.zones()
     assert zones["event_value"].sum() == frame["v"][frame["y"]].sum()
-    assert np.isnan([*zones["value"], *found.grades()["value"]]).all()
+    assert {*zones["value"], *found.grades()["value"]} == {None}
     assert "Exposure" not in found.to_html()
 
 
