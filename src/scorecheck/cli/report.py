@@ -26,7 +26,6 @@ from scorecheck.options import INPUTS, OPTIONS, TOPICS
 from scorecheck.options.checks import check_choice
 from scorecheck.options.command import report_command
 from scorecheck.options.idle import idle_options
-from scorecheck.summary.gates import parse_gate, severe_findings
 from scorecheck.system.output import local_path
 
 GATE_FAILED = 1
@@ -150,6 +149,8 @@ def _refuse_idle(settings: dict[str, Any], typed: dict[str, Any], summary: Any =
 
 
 def _run(settings: dict[str, Any], typed: dict[str, Any]) -> int:
+    from scorecheck.summary.gates import parse_gate, severe_findings
+
     given = dict(settings)
     if classes := "class" in settings:
         settings |= {"score": take_classes(settings), "label": settings.get("label")}
