@@ -26,7 +26,7 @@ REPORTS = {
         "recorded",
         {"unlabeled": "negative", "audit": "audited", "cluster": "trader", "time": "date"}
         | {"every": "month", "split": "2025-02-01", "as_of": "2025-04-05", "label_delay": 20}
-        | {"top": 20},
+        | {"top": 20, "current": ["audited", "amount > 1000 AND date < '2025-03-01'"]},
     ),
 }
 

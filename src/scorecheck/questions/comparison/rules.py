@@ -85,8 +85,10 @@ async def _worth(
     unverified = await unverified_in(view, added, costs or IN_EVENTS, saving or events)
     if unverified and saving:
         saving, verdict = whole_range(unverified)
-    counts = map(design.amount, (alerts, caught, only))
-    return RuleWorth(rule, score, *counts, events, value, saving, verdict, unverified)
+    alerts, caught, only = map(design.amount, (alerts, caught, only))
+    return RuleWorth(
+        rule, score, alerts, caught, only, events, value, saving, verdict, unverified
+    )
 
 
 async def _saving(view: View, added: Lead, costs: Costs) -> Estimate:
