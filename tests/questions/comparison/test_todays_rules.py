@@ -150,3 +150,16 @@ def test_the_command_draws_with_one_score_and_settles_in_money(tmp_path, capsys)
 def test_the_table_needs_rules():
     with pytest.raises(InputError, match="current"):
         evaluate([1, 0], [2, 1]).rules()
+
+
+def test_an_audit_of_half_the_rows_doubles_the_error_of_the_events_that_it_found():
+    rows = (
+        payments(rows=20_000)
+        .filter(pl.col("rule") == 0)
+        .with_columns(checked=pl.when(pl.col("audited") == 1).then("y"))
+    )
+    options = {"audit": "audited", "threshold": 0.02, "cost_fn": 1, "cost_per_alert": 0}
+    policy = unverified(rows, "checked", **options).to_dict()["policy"]
+    found, recorded = policy["saving"], policy["unverified"]["recorded"]
+    ratio = (found["high"] - found["low"]) / (recorded["high"] - recorded["low"])
+    assert ratio == pytest.approx(2, abs=0.15)

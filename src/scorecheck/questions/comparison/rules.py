@@ -86,9 +86,7 @@ async def _worth(
     if unverified and saving:
         saving, verdict = whole_range(unverified)
     alerts, caught, only = map(design.amount, (alerts, caught, only))
-    return RuleWorth(
-        rule, score, alerts, caught, only, events, value, saving, verdict, unverified
-    )
+    return RuleWorth(rule, score, alerts, caught, only, events, value, saving, verdict, unverified)
 
 
 async def _saving(view: View, added: Lead, costs: Costs) -> Estimate:

@@ -41,6 +41,7 @@ class Hidden(Result):
     least: float
     most: float
     audited: float | None  # that share in a random audit
+    audited_stake: float = 0.0
 
 
 @dataclass(frozen=True)

@@ -65,9 +65,8 @@ def _hidden(own: Floats, most: float, level: float) -> Hidden:
     if alike := _share(investigated, level):
         most = min(most, alike.high)
     if audit := _share(audited, level):
-        return Hidden(
-            alerts, stake, audit.low, max(min(audit.high, most), audit.value), audit.value
-        )
+        most = max(min(audit.high, most), audit.value)
+        return Hidden(alerts, stake, audit.low, most, audit.value, float(audited[1]))
     return Hidden(alerts, stake, 0.0, most, None)
 
 
@@ -97,8 +96,10 @@ def whole_range(found: Unverified) -> tuple[Estimate, Verdict]:
             low, high = low + least, high + most
         else:
             value += (hidden := sign * each.stake * each.audited)
-            below.append(hidden - least)
-            above.append(most - hidden)
+            # The audit's events are in the recorded saving too, so the two err together.
+            widening = math.sqrt(1 + 2 * each.audited_stake / (each.stake or 1))
+            below.append(widening * (hidden - least))
+            above.append(widening * (most - hidden))
     if math.isnan(recorded.low):
         return replace(recorded, value=value), "cannot_tell"
     ends = mover(value, below, above)
