@@ -8,7 +8,7 @@ import numpy as np
 from scorecheck.core.error_rate import Share
 from scorecheck.core.estimate import Estimate, undefined
 from scorecheck.design.inversion import at_any_level, inverted_p
-from scorecheck.engine.planner import gather, gather_all, gather_by, given
+from scorecheck.engine.planner import gather, gather_by, given
 from scorecheck.engine.view import View
 from scorecheck.errors import InputError, spell_option
 from scorecheck.measures.catalogue import AUC, OBSERVED_OVER_EXPECTED
@@ -73,24 +73,22 @@ async def out_of_time(view: View, score: str) -> OutOfTime:
 
 async def _under_policies(
     before: View, after: View, score: str
-) -> tuple[tuple[Rule, float | None], list[SplitSide], SplitPolicy | None]:
+) -> tuple[tuple[Rule, float | None], tuple[SplitSide, SplitSide], SplitPolicy | None]:
     """The first rule with both sides under it, and the same for the one that the report tests."""
     choice, rules = await gather(choose(before, score), followed(before, score, earlier=True))
     first = None if why_unmet(choice, rules) else rules[0]
     tested = leading(before.options, [e for e in rules if is_shown(before.options, e.rule)])
     both = await gather_by(
         {
-            e: gather_all(_side(side, score, e) for side in (before, after))
-            for e in dict.fromkeys([first, tested])
+            each: gather(_side(before, score, each), _side(after, score, each))
+            for each in dict.fromkeys([first, tested])
         }
     )
-    return (
-        first.name if first else (choice.rule, choice.threshold),
-        both[first],
-        SplitPolicy(tested.rule, tested.policy.kind, tested.threshold, *both[tested])
-        if tested
-        else None,
-    )
+    named = first.name if first else (choice.rule, choice.threshold)
+    if tested is None:
+        return named, both[first], None
+    policy = SplitPolicy(tested.rule, tested.policy.kind, tested.threshold, *both[tested])
+    return named, both[first], policy
 
 
 async def _side(judged: View, score: str, rule: Followed | None) -> SplitSide:
