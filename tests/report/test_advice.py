@@ -29,11 +29,11 @@ def test_the_rule_comes_with_its_prices_and_its_catch():
         "catching 20 of 40 events in 4 days",
         "Expect it to save ",
         "against flagging nobody",
+        "a false alarm costs 10 and a miss costs 1",
     ):
         assert part in found.rule.text
     assert evaluation._summary.policy.saving.value == pytest.approx(20, abs=2)
     assert found.at.cost.value == 20
-    assert "a false alarm costs 10 and a miss costs 1" in " ".join(str(evaluation).split())
 
 
 @pytest.mark.parametrize(

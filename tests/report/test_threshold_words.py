@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from scorecheck import InputError, evaluate
 from scorecheck.report.document import Chart, Paragraph, Table
 from scorecheck.report.figures import draw
+from scorecheck.report.policies import words as policies
 from scorecheck.report.thresholds import choice as decisions
 from scorecheck.report.thresholds import words as thresholds
 
@@ -18,7 +19,9 @@ BAGS = [1] * 4 + [0] * 4, [0.95, 0.85, 0.6, 0.4, 0.7, 0.5, 0.3, 0.1]
 
 def words(summary):
     found = []
-    for section in filter(None, (thresholds.section(summary), decisions.section(summary))):
+    for section in filter(
+        None, (each.section(summary) for each in (policies, thresholds, decisions))
+    ):
         found += section.answers
         for block in section.blocks:
             if isinstance(block, Paragraph):
@@ -32,18 +35,20 @@ def words(summary):
 @pytest.mark.parametrize(
     ("options", "said"),
     [
-        ({}, "Youden's threshold"),
+        ({}, "No costs or limits were given. To choose"),
+        ({"youden": True}, "Youden's threshold"),
         ({"threshold": [0.55, 2, -np.inf]}, "catches 3 of 4 events with 1 false alarm"),
-        ({"cost_fp": 1, "cost_fn": 10}, "against 40 for flagging nobody and 4 for flagging every"),
-        ({"cost_fp": 1, "cost_fn": 10, "alerts_at_most": 4}, "Without the limits it would be 2"),
-        ({"cost_fp": 1, "cost_fn": 0}, "flag nobody, at a cost of 0"),
-        ({"cost_fp": 0, "cost_fn": 1}, "At or above 0.4, score catches 4 of 4"),
+        ({"cost_fp": 1, "cost_fn": 10}, "It costs 2 on these rows, against 4 for flagging every"),
+        ({"cost_fp": 1, "cost_fn": 10}, "Nobody 0 0 -36"),
+        ({"cost_fp": 1, "cost_fn": 10, "alerts_at_most": 4}, "The limits add 9 to the cost"),
+        ({"cost_fp": 1, "cost_fn": 0}, "Expect a cost of 0"),
+        ({"cost_fp": 0, "cost_fn": 1}, "at or above 0.4: 6 alerts, catching 4 of 4"),
         ({"cost_per_alert": 3, "value": np.arange(8) * 10}, "a miss costs 100% of its value"),
-        ({"cost_fp": 1, "cost_fn": 1}, "0.85 ties with 0.6, 0.4"),
+        ({"cost_fp": 1, "cost_fn": 1}, "the threshold ties with 0.6, 0.4"),
         ({"cost_fp": 1, "cost_fn": 1, "guarantee_recall": 0.9}, "takes at least 29 events"),
         ({"guarantee_recall": 0.4}, "takes a recall here"),
         ({"recall_at_least": 1, "fpr_at_most": 0}, "within the other limits; the best is 50.0%"),
-        ({"alerts_at_most": 0}, "flag nobody"),
+        ({"alerts_at_most": 0}, "Flag nobody"),
         ({"alerts_at_most": 99}, "8 alerts"),
         ({"cluster": [0] * 8, "cost_fp": 1, "cost_fn": 2}, "at least 2 clusters"),
         ({"prevalence": 0.1, "by": [0, 1] * 4, "fpr_at_most": 0.3}, "weighted population"),

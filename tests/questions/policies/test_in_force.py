@@ -8,6 +8,7 @@ from scorecheck import evaluate
 from scorecheck.core.estimate import Estimate
 from scorecheck.report.advice import advise
 from scorecheck.report.policies.naming import rounded
+from scorecheck.report.policies.words import section
 
 COSTS = {"cost_fp": 1, "cost_fn": 10}
 AMOUNTS = {"value": "amount", "cost_per_alert": 25}
@@ -53,7 +54,7 @@ def test_amounts_that_only_events_have_are_not_weighed():
     data["amount"] *= data["y"]
     found = evaluate("y", "p", data=data, **AMOUNTS)
     assert "expected_loss" not in found.policies()["kind"]
-    assert "No policy weighs amount" in " ".join(str(found).split())
+    assert "No policy weighs amount" in section(found._summary).blocks[0].text
 
 
 def test_noise_adds_nothing_to_flagging_everybody():

@@ -41,11 +41,11 @@ def test_one_offender(threshold, row):
 def test_one_offender_teaches_the_reader(threshold):
     found = messages(evaluate(*ONE_OFFENDER, threshold=threshold))
     assert "no better than flagging nobody (99.0%)" in found["accuracy-misleads"]
-    assert "10.0%" in found["low-precision"]
+    assert "10.0%" in found["accuracy-misleads" if threshold == 0.5 else "low-precision"]
 
 
 def test_without_a_threshold_the_same_lesson_is_no_finding():
-    evaluation = evaluate(*ONE_OFFENDER)
+    evaluation = evaluate(*ONE_OFFENDER, youden=True)
     assert not {"accuracy-misleads", "low-precision"} & set(messages(evaluation))
     assert "precision 10.0%" in " ".join(str(evaluation).split())
 

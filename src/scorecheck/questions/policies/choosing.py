@@ -191,9 +191,14 @@ def _advise(
     if not allowed:
         return None
     if contest.sample.is_small:
-        # Nothing can be shown, so the rows at hand decide among the plainest policies.
+        # Nothing can be shown, so the rows at hand decide among the plainest policies. Of equals,
+        # the one with the fewest alerts wins.
         plain = [each for each in allowed if trials[each].candidate.kind != "expected_loss"]
-        return min(plain or allowed, key=lambda e: np.float32(trials[e].seen[0] @ contest.prices))
+        seen = {each: trials[each].seen[0] for each in plain or allowed}
+        return min(
+            seen,
+            key=lambda e: (np.float32(seen[e] @ contest.prices), np.float32(sum(seen[e][:VALUE]))),
+        )
     advised = allowed[0]
     for rank, index in enumerate(allowed[1:], 1):
         trial, held = trials[index], trials[advised]

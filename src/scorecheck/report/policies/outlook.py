@@ -11,7 +11,13 @@ from scorecheck.questions.thresholds.shape import AtPolicy
 from scorecheck.report.budgets.words import rule_sentence
 from scorecheck.report.policies.naming import AGAINST, instruction, negated, rounded
 from scorecheck.report.policies.unverified import span
-from scorecheck.report.thresholds.rule import at_policy, event_noun, price, seeks_fewest_alerts
+from scorecheck.report.thresholds.rule import (
+    at_policy,
+    event_noun,
+    price,
+    prices,
+    seeks_fewest_alerts,
+)
 
 _WORTH_SAYING = 0.01  # of recall, between these rows and new ones
 _TOO_FEW = 10  # rows of a class, to show anything
@@ -39,6 +45,7 @@ def sentences(summary: Summary) -> Iterator[str]:
         yield from _catch(policy)
     if summary.options.has_costs:
         yield from _saving(summary, policy, found[1])
+        yield f"Here {prices(summary.options)}."
     elif policy.against == "current" and policy.kind != "current":
         yield from _gain(summary, policy)
     yield from _limits(summary, policy)

@@ -93,7 +93,7 @@ def _saving(policy: PricedPolicy) -> str:
         return "-"
     if policy.unverified and policy.saving.level:
         return span(policy.saving)
-    is_known = not (policy.saving.value and math.isnan(policy.saving.low))
+    is_known = policy.score is None or not (policy.saving.value and math.isnan(policy.saving.low))
     return rounded(policy.saving) if is_known else "not known"
 
 

@@ -64,12 +64,15 @@ def _accuracy(summary: Summary, score: str, thresholds: Sequence[AtThreshold]) -
         how = "barely better" if read_as_more(accuracy, nobody, percent) else "no better"
         rest = f"is {how} than flagging nobody ({percent(nobody)})"
         where, recall = _where(summary, score, at), at.recall.value
+        average = percent(summary.scores[score].ranking.average_precision.value)
+        # A threshold that flags nobody has no precision of its own.
+        others = "" if at.tp + at.fp else f" At other thresholds its precision averages {average}."
         yield Finding(
             "accuracy-misleads",
             "warning" if recall < _HARDLY_ANY else "note",
             score,
             f"{where}, the accuracy of {score} ({percent(accuracy)}) {rest}. Judge it by "
-            f"precision, and by its recall of {percent(recall)}.",
+            f"precision, and by its recall of {percent(recall)}.{others}",
             f"{where}, the accuracy of {{}} {rest}. Judge them by recall and precision.",
             f"{percent(accuracy)}, with a recall of {percent(recall)}",
         )
