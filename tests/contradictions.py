@@ -169,9 +169,14 @@ CLAIMS = [
         "catches 5 of 10 events: recall 60%",
     ),
     Claim(
-        r"catches # of # [a-z ]+ in # alert.*precision #",
-        lambda a, _, n, p: is_share(p, a, n),
-        "catches 5 of 10 events in 20 alerts: precision 50%",
+        r": # alerts?, catching # of",
+        lambda alerts, caught: at_most(caught, alerts),
+        "Flag rows: 4 alerts, catching 7 of 10 events",
+    ),
+    Claim(
+        r"Expect it to (?:save|cost) @",
+        lambda _, low, __: low >= 0,
+        "Expect it to save 5 (-1 to 9)",
     ),
     Claim(
         r"catches # [a-z ]+(?:\(.*?\) )?in # alert",
@@ -194,15 +199,11 @@ CLAIMS = [
         "expect recall of 90%, not 80%",
     ),
     Claim(
-        r"The least cost is #, against # for flagging nobody and #",
-        lambda least, *ends: least <= min(ends),
-        "The least cost is 9, against 8 for flagging nobody and 20",
+        r"(?:clearly less|clearly fewer alerts|clearly more events) than .*?, by @",
+        lambda _, low, __: low >= 0,
+        "It costs clearly less than a, by 5 (-1 to 9)",
     ),
-    Claim(
-        r"cost (?:within the limits )?is #.*Without the limits it would be #",
-        lambda least, free: free < least,
-        "cost is 9. Without the limits it would be 9",
-    ),
+    Claim(r"The limits add # to", lambda extra: extra > 0, "The limits add 0 to the cost"),
     Claim(
         r"Anything from # alerts? \(.*?\) to # ",
         lambda few, many: few < many,
