@@ -11,6 +11,8 @@ from scipy.special import expit, logit
 
 from scorecheck import InputError, Policy, evaluate
 from scorecheck.cli.apply import apply
+from scorecheck.evaluation.policy import _handed_over
+from scorecheck.questions.policies.summary import priced
 from scorecheck.questions.recalibration.maps import BrokenLine, Curve, Reading
 from scorecheck.questions.thresholds.goal import Costs
 
@@ -91,9 +93,9 @@ def counts(table, flagged):
 def test_every_kind_flags_the_same_rows_everywhere(name, tmp_path):
     table, options = scored(rows(list(SCORES).index(name)), name)
     found = evaluate("y", SCORE, data=table, current=RULES, by=GROUP, **COSTS, **options)
-    priced = found.policies()
-    assert priced["kind"].n_unique() == 7
-    for kind, own in priced.group_by("kind"):
+    listed = found.policies()
+    assert listed["kind"].n_unique() == 7
+    for kind, own in listed.group_by("kind"):
         flagged = check_alike(found.policy(*kind), table, tmp_path)
         assert counts(table, flagged) in own.select("alerts", "caught").rows()
 
@@ -119,9 +121,6 @@ def test_a_score_that_prints_as_the_threshold_is_flagged(name, tmp_path):
     ],
 )
 def test_groups_of_every_type_keep_their_thresholds(groups, tmp_path):
-    from scorecheck.evaluation.policy import _handed_over
-    from scorecheck.questions.policies.summary import priced
-
     table = rows(2)
     found = evaluate("y", SCORE, data=table, cost_fp=1, cost_fn=10, **groups)
     last = [e for e in found._answer(priced(found._view)) if e.price.kind == "by_group"][-1]
@@ -194,10 +193,11 @@ def test_a_saved_policy_is_judged_with_its_own_columns_and_costs(found, kind, tm
     policy.save(tmp_path / "policy.json")
     score = None if policy.score else SCORE
     judged = evaluate("y", score, data=week, policy=tmp_path / "policy.json", reference=rows(7))
-    flagged, priced = policy.flag(week), judged.to_dict()["policy"]
+    flagged, price = policy.flag(week), judged.to_dict()["policy"]
     missed = week.filter(~flagged).filter(y=1)[AMOUNT].sum()
-    assert (priced["kind"], priced["alerts"], priced["caught"]) == (kind, *counts(week, flagged))
-    assert priced["cost"]["value"] == pytest.approx(20 * flagged.sum() + missed)
+    assert (price["kind"], price["alerts"], price["caught"]) == (kind, *counts(week, flagged))
+    assert price["cost"]["value"] == pytest.approx(20 * flagged.sum() + missed)
+    assert not judged.policies()["advised"].any()
     assert judged.policy() == policy
 
 
@@ -251,3 +251,22 @@ def test_a_row_with_a_missing_value_can_be_left_unjudged(tmp_path):
 
 def test_there_is_no_policy_without_an_aim():
     assert evaluate("y", SCORE, data=rows(9)).policy() is None
+
+
+def test_a_rule_that_sets_true_and_false_against_text_is_refused():
+    table = {"online": [True, False]}
+    assert Policy("current", current=("online = 'true'",)).flag(table).tolist() == [True, False]
+    for rule in ("online = 'yes'", "online <> 'True'"):
+        with pytest.raises(InputError, match="Write TRUE or FALSE"):
+            Policy("current", current=(rule,)).flag(table)
+
+
+def test_a_policy_for_whole_cases_is_not_handed_over_for_rows():
+    found = evaluate("y", SCORE, data=rows(9), case="age", top=5)
+    with pytest.raises(InputError, match="whole cases"):
+        found.policy()
+
+
+def test_an_incomplete_policy_is_refused():
+    with pytest.raises(InputError, match="needs score"):
+        Policy("threshold", threshold=0.5)

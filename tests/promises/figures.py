@@ -18,6 +18,7 @@ import scorecheck
 
 RECORD = Path(__file__).with_name("figures.jsonl")
 HORIZON = {"follow_up": "months", "horizon": 12}
+SAVED = scorecheck.Policy("threshold", "new", 0.1, prices=(("cost_fn", 20.0), ("cost_fp", 1.0)))
 FEATURES = released.OPTION_SETS | {
     "precision": {"guarantee_precision": 0.2, "alerts_at_most": 900, "max_fpr": 0.2},
     "filter": {"where": "amount > 8", "score": "new", "decision_range": (0.02, 0.3)},
@@ -31,6 +32,7 @@ FEATURES = released.OPTION_SETS | {
     | {"zones": [0.05, 0.15]},
     "reference": COSTS | {"reference": "rows", "cluster": "trader", "top": 200},
     "previous": {"previous": "result", "threshold": 0.1, "grade": "grade"},
+    "saved policy": {"policy": SAVED, "score": "new", "by": "desk"},
     "folds": {"fold": "desk", "top": 200},
     "cases": {"case": "card", "time": "day", "top": 10, "per": "month", "remove_caught": True},
     "horizon": HORIZON | COSTS | {"by": "desk", "score": "new", "top": 200},

@@ -11,14 +11,25 @@ from scorecheck.options.command import Command
 from scorecheck.system.output import whole_file
 
 _NOTE = "This data is simulated: a year of a desk's trades, scored by two models."
+_RULES_NOTE = (
+    " Today's rules flag a champion score from 0.05, or an amount over 100,000. An alert costs 150,"
+    " and a miss loses its amount."
+)
 _RECORDS_NOTE = (
     " Only investigated trades have a label, and some are still open. In truth the challenger is"
     " better, and both models drift in September; such labels can hide both facts."
 )
 
-_COMMON: dict[str, Any] = {"cluster": "trader", "time": "date", "top": 200, "per": "month"}
-_WITH_TRUTH: dict[str, Any] = {"by": "desk", "value": "amount", "cost_fp": 150, "cost_fn": 10_000}
+_COMMON: dict[str, Any] = {"cluster": "trader", "time": "date"}
+_WITH_TRUTH: dict[str, Any] = {
+    "current": ["champion >= 0.05", "amount > 100000"],
+    "value": "amount",
+    "cost_per_alert": 150,
+    "by": "desk",
+}
 _AS_RECORDED: dict[str, Any] = {
+    "top": 200,
+    "per": "month",
     "unlabeled": "negative",
     "audit": "audited",
     "every": "month",
@@ -67,7 +78,7 @@ def demo(
     label, options = ("recorded", _AS_RECORDED) if records else ("abuse", _WITH_TRUTH)
     evaluation = evaluate(label, ["champion", "challenger"], data=trades, **_COMMON, **options)
     command = Command.of("demo", {"records": records or None, "html": html})
-    outputs.write(evaluation, command, _NOTE + _RECORDS_NOTE if records else _NOTE)
+    outputs.write(evaluation, command, _NOTE + (_RECORDS_NOTE if records else _RULES_NOTE))
     if records and json != "-":
         typed = {"file": data or "trades.csv", "label": label, "score": ["champion", "challenger"]}
         print_worklist_command(evaluation._summary, typed | _COMMON | options)

@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, get_args
 
@@ -12,7 +12,7 @@ import numpy as np
 from scorecheck.core.arrays import Bools
 from scorecheck.engine.view import View
 from scorecheck.errors import InputError, spell_option
-from scorecheck.evaluation.base import Questions
+from scorecheck.evaluation.base import Questions, check_threshold
 from scorecheck.evaluation.new_rows import COSTS, NewRows
 from scorecheck.options import OPTIONS
 from scorecheck.options.checks import check_choice
@@ -23,6 +23,14 @@ from scorecheck.questions.policies.in_force import in_force
 from scorecheck.questions.policies.shape import Kind
 from scorecheck.questions.policies.summary import best_of, priced
 
+_NEEDS = {
+    "current": ("current",),
+    "threshold": ("score",),
+    "current_or_threshold": ("current", "score"),
+    "expected_loss": ("value", "costs", "risk"),
+    "budget": ("score", "top"),
+    "by_group": ("score", "by", "groups", "thresholds"),
+}
 # A case has its highest score, and meets a rule if any row does. So these flag it by its rows.
 _OF_ROWS_AND_CASES = ("nobody", "everybody", "current", "threshold", "current_or_threshold")
 
@@ -42,6 +50,16 @@ class Policy(plain.Policy):
     """
 
     _inputs: Sequence[Path] = field(default=(), compare=False)  # which it may not replace
+
+    def __post_init__(self) -> None:
+        check_choice("kind", self.kind, get_args(Kind))
+        for name in _NEEDS.get(self.kind, ()):
+            if getattr(self, name) in (None, ()):
+                raise InputError(
+                    f"A policy of the kind {self.kind!r} needs {name}. Get one from "
+                    "evaluate(...).policy()."
+                )
+        check_threshold(self.threshold)
 
     def flag(self, table: Any, **options: Any) -> Bools:
         """Say which rows get an alert.
@@ -162,25 +180,28 @@ class PolicyQuestions(Questions):
 
 
 def _handed_over(policy: plain.Policy, view: View, inputs: Sequence[Path]) -> Policy:
-    """With all that the evaluation knows of its columns and costs."""
     options = view.options
-    own = Policy(**{e.name: getattr(policy, e.name) for e in fields(plain.Policy)}, _inputs=inputs)
-    if isinstance(options.policy, LoadedPolicy) and policy == options.policy.policy:
-        return own
-    if options.case and own.kind not in _OF_ROWS_AND_CASES:
+    if options.case and policy.kind not in _OF_ROWS_AND_CASES:
         raise InputError(
             f"This policy flags whole cases of {spell_option('case', options.case)}, so it cannot "
             "be applied to rows. Make a table with one row for each case, and evaluate that."
         )
-    if own.score:
-        axis = view.axis(own.score)
-        own = replace(own, scale=axis.scale, float32=bool(axis.dtype == np.float32))
-        own = replace(own, grade_order=tuple(options.grade_order) if axis.rating else ())
-    if own.by:
-        columns = options.groupings[own.by]
-        own = replace(own, groups=tuple((each, options.edges.get(each, ())) for each in columns))
-    prices = [(k, float(e)) for k in sorted(COSTS) if (e := getattr(options, k)) is not None]
-    return replace(own, prices=tuple(prices), priced_value=options.value if prices else None)
+    is_saved = isinstance(options.policy, LoadedPolicy) and policy == options.policy.policy
+    known = {} if is_saved else _columns_and_costs(policy, view)
+    return Policy(**{**vars(policy), **known, "_inputs": inputs})
+
+
+def _columns_and_costs(policy: plain.Policy, view: View) -> dict[str, Any]:
+    options = view.options
+    prices = tuple((k, float(e)) for k in sorted(COSTS) if (e := getattr(options, k)) is not None)
+    known: dict[str, Any] = {"prices": prices, "priced_value": options.value if prices else None}
+    if policy.score:
+        axis = view.axis(policy.score)
+        known |= {"scale": axis.scale, "float32": bool(axis.dtype == np.float32)}
+        known["grade_order"] = tuple(options.grade_order) if axis.rating else ()
+    if policy.by:
+        known["groups"] = tuple((e, options.edges.get(e, ())) for e in options.groupings[policy.by])
+    return known
 
 
 def loaded(given: Any) -> LoadedPolicy | None:

@@ -8,6 +8,7 @@ import polars as pl
 
 FAULTS = (pl.exceptions.PolarsError, pl.exceptions.PanicException)
 _OF_MANY_ROWS = {"Len", "Agg", "Over", "Explode", "Sort", "SortBy", "Slice", "Gather", "Filter"}
+_TRUTHS = {"true", "false"}  # Polars compares true and false with text as if they were these
 
 
 def reads_many_rows(condition: pl.Expr) -> bool:
@@ -29,6 +30,8 @@ def silent_conversions(condition: pl.Expr, columns: pl.DataFrame) -> Iterator[st
                 "it sets a date against a number. Put a date in quotes: '2025-07-01', and write a "
                 "span like opened + INTERVAL '30 days'."
             )
+        if pl.Boolean in given and operation in ("Eq", "NotEq") and _texts(part) - _TRUTHS:
+            yield "it compares a column of true and false with text. Write TRUE or FALSE, unquoted."
         has_float = any(each.is_float() for each in given)
         chooses_number = has_number and operation in ("Coalesce", "Ternary")
         if result == pl.String and (has_float or chooses_number):
@@ -37,6 +40,12 @@ def silent_conversions(condition: pl.Expr, columns: pl.DataFrame) -> Iterator[st
             yield "a cast to an integer cuts off the decimals. Write FLOOR(x)."
         if has_float and len(given) == 1 and result.is_decimal():
             yield "a cast to DECIMAL sends 0.25 to 0.2. Compare with < and >=."
+
+
+def _texts(part: pl.Expr) -> set[str]:
+    """The texts in quotes among its operands."""
+    literals = (pl.select(each).item() for each in part.meta.pop() if each.meta.is_literal())
+    return {each for each in literals if isinstance(each, str)}
 
 
 def _parts(expression: pl.Expr) -> Iterator[pl.Expr]:
