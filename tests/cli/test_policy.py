@@ -38,6 +38,14 @@ def test_a_saved_policy_flags_and_prices_what_the_report_did(run):
     assert judged["given"]
 
 
+def test_a_saved_policy_is_set_against_the_result_that_advised_it(run):
+    run(*REPORT, *AIM, "--save-policy", "policy.json", "--json", "review.json")
+    _, out, _ = run(*REPORT, "--policy", "policy.json", "--previous", "review.json", "--json", "-")
+    result = json.loads(out)
+    recall = next(each for each in result["previous"]["changes"] if each["measure"] == "recall")
+    assert recall["before"] == recall["now"] == result["policy"]["recall"]["value"]
+
+
 @pytest.mark.parametrize(
     ("flags", "words"),
     [

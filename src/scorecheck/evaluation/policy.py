@@ -171,7 +171,7 @@ class PolicyQuestions(Questions):
         found = self._answer(best_of(self._view, kind) if kind else in_force(self._view))
         if found is None and kind and (kinds := self._kinds()):
             raise InputError(f"No policy is of the kind {kind!r} here. There are: {kinds}.")
-        return found and _handed_over(found, self._view, self._inputs)
+        return _handed_over(found, self._view, self._inputs) if found else None
 
     def _kinds(self) -> str:
         return ", ".join(

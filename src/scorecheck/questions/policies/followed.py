@@ -5,11 +5,9 @@ One that was chosen is held fixed, since choosing afresh in each part would hide
 
 import math
 from dataclasses import dataclass, replace
-from hashlib import blake2b
 from typing import NamedTuple
 
 from scorecheck.core.estimate import Estimate
-from scorecheck.core.plain import plain
 from scorecheck.design.counts import Matrix
 from scorecheck.engine.planner import gather
 from scorecheck.engine.view import View
@@ -17,6 +15,7 @@ from scorecheck.measures.catalogue import CATALOGUE
 from scorecheck.measures.counts import Proportion
 from scorecheck.measures.measure import Linearization, Measure, Subject
 from scorecheck.options import Options
+from scorecheck.questions.policies import stored
 from scorecheck.questions.policies.counting import matrix_of
 from scorecheck.questions.policies.given import given_policies
 from scorecheck.questions.policies.in_force import in_force
@@ -49,7 +48,7 @@ class Followed(NamedTuple):
 
     @property
     def digest(self) -> str:
-        return blake2b(str(plain(self.policy)).encode(errors="replace"), digest_size=8).hexdigest()
+        return stored.digest(self.policy)
 
     def measure(self, key: str) -> Measure:
         """To be asked with a subject at this threshold."""

@@ -24,6 +24,12 @@ POLICY = Format("policy", 1, "scorecheck report --save-policy")
 
 _INFINITE = {"inf": math.inf, "-inf": -math.inf}  # JSON has no such numbers
 _AROUND = ("format", "version", "origin", "checksum")
+_ADDED_IN_SAVING = ("scale", "grade_order", "float32", "groups", "prices", "priced_value")
+
+
+def digest(policy: Policy) -> str:
+    """The same for a policy as it was advised and as it was saved, and in every release."""
+    return checksum({k: e for k, e in _deciding(policy).items() if k not in _ADDED_IN_SAVING})
 
 
 def written(policy: Policy) -> dict[str, Any]:
