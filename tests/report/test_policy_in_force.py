@@ -202,3 +202,16 @@ def test_a_gate_on_a_saved_policy_is_not_met_by_a_threshold_tuned_afresh(tmp_pat
         e.require(f"{name} < 0.3")
         with pytest.raises(scorecheck.GateFailed):
             e.require(f"{name} >= 0.5")
+
+
+@pytest.mark.parametrize("aim", ["amounts", "weekly budget"])
+def test_a_saved_policy_is_listed_once_and_compared_with_the_result_that_saved_it(aim, tmp_path):
+    options = {"score": "p", "time": "day"}
+    earlier = evaluated(simulated(3), **options, **AIMS[aim])
+    earlier.policy().save(policy := tmp_path / "policy.json")
+    (path := tmp_path / "earlier.json").write_text(json.dumps(earlier.to_dict()))
+    summary = evaluated(simulated(4), policy=policy, previous=path, **options)._summary
+    recalls = [each for each in summary.previous.changes if each.measure == "recall"]
+    (recall,) = spoken_of(summary, "p", recalls)
+    assert recall.before == at_policy(earlier._summary)[1].recall.value
+    assert recall.now == at_policy(summary)[1].recall.value

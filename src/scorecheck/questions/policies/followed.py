@@ -4,7 +4,8 @@ One that was chosen is held fixed, since choosing afresh in each part would hide
 """
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from operator import attrgetter
 from typing import NamedTuple
 
 from scorecheck.core.estimate import Estimate
@@ -94,8 +95,9 @@ def policies_of(
 
 
 def _flag_alike(bare: Policy, other: Policy | None) -> bool:
-    """The options settle a score's direction and the column of times."""
-    return other is not None and bare == replace(other, lower_is_positive=False, time=None)
+    """The options settle how the columns are read."""
+    deciding = attrgetter("kind", "score", "threshold", "top", "per", "value")
+    return other is not None and deciding(bare) == deciding(other)
 
 
 async def followed(judged: View, score: str, *, earlier: bool = False) -> list[Followed]:

@@ -68,7 +68,7 @@ def rule_words(summary: Summary, score: str, at: GroupGap | GroupAlerts | Slice)
     if at.threshold is None:
         return "flagging nobody"
     if not is_shown(summary.options, at.rule):  # a slice's events among the high scores
-        return f"if rows were flagged {flagged_from(summary, score, at.threshold)}"
+        return f"as if rows were flagged {flagged_from(summary, score, at.threshold)}"
     whose = "Youden's" if at.rule == "youden" else "the"
     return f"at {whose} threshold {shortened(summary, score, at.threshold)}"
 
