@@ -100,10 +100,13 @@ def check_selection(trades):
             join=as_joined(cases),
             on="id",
             where="amount > 5000 AND day >= '2025-03-01'",
+            current="amount > 20000",
             unlabeled="negative",
             cluster="trader",
         )
         source, events = evaluation._whole.dataset.source, kept["abuse"].sum()
+        flagged = kept.filter(pl.col("amount") > 20000)["abuse"]
+        assert evaluation.rules().select("alerts", "caught").row(0) == (len(flagged), flagged.sum())
         assert 0 < source.filtered == len(rows) - len(kept)
         assert source.join[:3] == (events, len(kept) - events, len(cases) - events)
         assert evaluation.auc().low == pytest.approx(expected.low, rel=1e-9)

@@ -44,13 +44,9 @@ def bits_of(evaluation):
     return evaluation._answer(read())
 
 
-@pytest.mark.parametrize("kind", ["csv", "parquet", "frame", "lazy", "pandas", "copy"])
-def test_each_rule_sets_its_bit_and_null_flags_nothing(kind, tmp_path):
-    data = {"lazy": TABLE.lazy(), "pandas": TABLE.to_pandas()}.get(kind, TABLE)
-    if kind in ("csv", "parquet"):
-        getattr(TABLE, f"write_{kind}")(data := tmp_path / f"rows.{kind}")
-    found = evaluate("y", "p", data=data, current=RULES, batch_rows=2)
-    assert bits_of(pickle.loads(pickle.dumps(found)) if kind == "copy" else found) == BITS
+def test_each_rule_sets_its_bit_and_null_flags_nothing(stored):
+    found = evaluate("y", "p", data=stored(TABLE), current=RULES, batch_rows=2)
+    assert bits_of(found) == bits_of(pickle.loads(pickle.dumps(found))) == BITS
 
 
 def test_a_case_is_flagged_if_any_of_its_rows_is():
@@ -98,3 +94,21 @@ def test_a_database_and_the_rule_itself_flag_the_same_rows(rule, sql):
     for each in (rule, sql):
         bits = bits_of(evaluate("y", "p", data=rows, current=each))
         assert {p for p in bits if bits[p]} == theirs
+
+
+def test_rules_are_shuffled_with_many_clusters():
+    row = np.arange(12_000)
+    rows = {"y": row % 7 == 0, "p": row, "card": row // 2, "amount": row % 5}
+    found = evaluate("y", "p", data=rows, cluster="card", current=["amount = 1", "amount < 2"])
+    assert found._view.dataset.shuffles
+    assert bits_of(found) == {each: [2, 3, 0, 0, 0][each % 5] for each in row.tolist()}
+
+
+def test_a_reference_is_flagged_by_the_same_rules():
+    earlier = TABLE.with_columns(day=pl.col("day").str.to_date().dt.strftime("%d/%m/%Y"))
+    options = {"current": "day > '2025-01-04'", "date_format": "%d/%m/%Y"}
+    later = earlier.with_columns(p=pl.col("p") + 1, y=1 - pl.col("y"))
+    found = evaluate("y", "p", data=later, reference=earlier, **options).to_dict()
+    changes = (each for each in found["reference"]["changes"] if each["rule"] == "in_force")
+    before = {each["measure"]: each["before"] for each in changes}
+    assert (before["recall"], before["false_positive_rate"]) == (0, 2 / 4)

@@ -55,7 +55,8 @@ def queue_rule(view: View, budget: Policy) -> QueueRule:
     assert budget.score is not None and budget.top is not None
     loss = _expected_loss(view, budget) if budget.value and budget.costs else None
     top = round(budget.top * view.budget_factor, 9)
-    return QueueRule(budget.score, top, budget.per, by_loss=bool(budget.value), loss=loss)
+    floor = view.axis(budget.score).cut(budget.threshold)
+    return QueueRule(budget.score, top, budget.per, bool(budget.value), loss=loss, floor=floor)
 
 
 @dataclass(frozen=True)
