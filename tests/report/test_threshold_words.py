@@ -50,7 +50,10 @@ def words(summary):
         ({"recall_at_least": 1, "fpr_at_most": 0}, "within the other limits; the best is 50.0%"),
         ({"alerts_at_most": 0}, "Flag nobody"),
         ({"alerts_at_most": 99}, "8 alerts"),
-        ({"cluster": [0] * 8, "cost_fp": 1, "cost_fn": 2}, "What it would save on new rows is not known"),
+        (
+            {"cluster": [0] * 8, "cost_fp": 1, "cost_fn": 2},
+            "What it would save on new rows is not known",
+        ),
         ({"prevalence": 0.1, "by": [0, 1] * 4, "fpr_at_most": 0.3}, "weighted population"),
     ],
 )

@@ -112,6 +112,11 @@ def _saving(summary: Summary, policy: PricedPolicy, at: AtPolicy) -> Iterator[st
     elif policy.verdict == "worse":
         extra = rounded(negated(saving))
         yield f"Expect it to cost {extra} more than {against}, on as many new rows."
+    elif policy.advised and saving.value > 0:
+        yield (
+            f"It probably costs less than {against}, but these rows do not prove it: the saving "
+            f"is {rounded(saving)}."
+        )
     else:
         yield f"It is not shown to cost less than {against}: the saving is {rounded(saving)}."
 
