@@ -171,13 +171,18 @@ def test_a_budget_is_filled_with_the_first_rows_of_a_tie(tmp_path, capsys):
         policy.to_sql()
 
 
-def test_a_budget_without_ties_flags_what_the_report_counts():
+def test_a_budget_without_ties_flags_what_the_report_counts(tmp_path):
     table = rows(6).with_columns(pl.col(SCORE) * np.random.default_rng(0).uniform(0.9, 1, 1500))
     found = evaluate("y", SCORE, data=table, top=50, **COSTS)
-    with warnings.catch_warnings(action="error"):
-        flagged = found.policy("budget").flag(table)
-    budgets = found.policies().filter(kind="budget").select("alerts", "caught").rows()
-    assert counts(table, flagged) in budgets
+    budgets = [e for e in found._answer(priced(found._view)) if e.price.kind == "budget"]
+    assert [each.price.value for each in budgets] == [None, AMOUNT]
+    for plain, price in budgets:
+        policy = _handed_over(plain, found._view, ())
+        with warnings.catch_warnings(action="error"):
+            flagged = policy.flag(table)
+        assert applied(policy, table, tmp_path) == flagged.tolist()
+        judged = evaluate("y", data=table, policy=policy).to_dict()["policy"]
+        assert counts(table, flagged) == (price.alerts, price.caught) == (50, judged["caught"])
 
 
 @pytest.fixture(scope="module")

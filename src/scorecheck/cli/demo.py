@@ -11,10 +11,7 @@ from scorecheck.options.command import Command
 from scorecheck.system.output import whole_file
 
 _NOTE = "This data is simulated: a year of a desk's trades, scored by two models."
-_RULES_NOTE = (
-    " Today's rules flag a champion score from 0.05, or an amount over 100,000. An alert costs 150,"
-    " and a miss loses its amount."
-)
+_RULES_NOTE = " Today's rules flag a champion score from 0.05, or an amount over 100,000."
 _RECORDS_NOTE = (
     " Only investigated trades have a label, and some are still open. In truth the challenger is"
     " better, and both models drift in September; such labels can hide both facts."
