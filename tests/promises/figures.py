@@ -37,6 +37,10 @@ FEATURES = released.OPTION_SETS | {
     "cases": {"case": "card", "time": "day", "top": 10, "per": "month", "remove_caught": True},
     "horizon": HORIZON | COSTS | {"by": "desk", "score": "new", "top": 200},
     "pooled horizon": HORIZON | {"censoring": "pooled", "cluster": "trader", "threshold": 0.1},
+    "rules": COSTS | {"current": ["amount > 30", "old > 0.2"], "score": "new", "weight": "w"},
+    "unverified rules": {"label": "recorded", "unlabeled": "negative", "score": "new"}
+    | COSTS
+    | {"current": "old > 0.1"},
     "classes": {"classes": True, "cluster": "trader", "threshold": 0.2},
     "classes by desk": {"classes": True, "by": "desk", "reference": "rows"},
 }

@@ -199,6 +199,8 @@ def _columns_and_costs(policy: plain.Policy, view: View) -> dict[str, Any]:
         axis = view.axis(policy.score)
         known |= {"scale": axis.scale, "float32": bool(axis.dtype == np.float32)}
         known["grade_order"] = tuple(options.grade_order) if axis.rating else ()
+        if policy.kind == "budget" and axis.is_rule:  # new rows may hold no alert to show that
+            known["threshold"] = axis.alert
     if policy.by:
         known["groups"] = tuple((e, options.edges.get(e, ())) for e in options.groupings[policy.by])
     return known

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from scorecheck import evaluate
+from scorecheck import Policy, evaluate
 
 
 def payments():
@@ -58,3 +58,12 @@ def test_only_alerts_are_in_dispute_between_a_rule_and_a_model():
     rows = payments().with_columns(y=pl.when(pl.col("rule") == 1).then("y"))
     found = evaluate("y", ["rule", "p"], data=rows, unlabeled="negative", **DAILY)
     assert found.worklist(1000)["worklist_row"].to_list() == [*range(10), *range(105, 110)]
+
+
+def test_a_saved_budget_flags_nothing_on_a_day_without_alerts(tmp_path):
+    rows = payments()
+    evaluate("y", "rule", data=rows, **DAILY).policy().save(path := tmp_path / "policy.json")
+    flagged = [Policy.load(path).flag(rows.slice(start, 100)).sum() for start in (0, 100)]
+    assert flagged == [0, 5]
+    found = evaluate("y", "rule", data=rows, policy=path).to_dict()["policy"]
+    assert (found["alerts"], found["caught"]) == (15, 3)

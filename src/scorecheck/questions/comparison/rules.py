@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scorecheck.core.arrays import Array, Floats
+from scorecheck.core.arrays import Array, Floats, Ints
 from scorecheck.core.estimate import Estimate
 from scorecheck.design import design_of
 from scorecheck.design.influence import Influence
@@ -110,7 +110,21 @@ class _Amount(Influence):
     costs: Costs
 
     def of(self, rows: Rows) -> Floats:
-        return np.abs(Saved(self.lead, self.costs).of(rows))
+        amounts, (chosen, added) = np.zeros(len(rows)), self.among(rows)
+        amounts[chosen] = self.of_added(added)
+        return amounts
+
+    def among(self, rows: Rows) -> tuple[Ints, Rows]:
+        """The added alerts, which are few."""
+
+        def find() -> tuple[Ints, Rows]:
+            chosen = np.flatnonzero(self.lead(rows) != 0)
+            return chosen, rows.take(chosen)
+
+        return rows.once((_Amount, self.lead), find)
+
+    def of_added(self, added: Rows) -> Floats:
+        return np.abs(Saved(self.lead, self.costs).of(added))
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,12 +136,11 @@ class _SumAmounts(Pass[Floats]):
     foreseen: Costs
 
     def run(self, rows: Rows) -> Floats:
-        lead = self.amount.lead(rows)
-        chosen = np.flatnonzero(lead)
-        amounts, added = self.amount.of(rows)[chosen], rows.take(chosen)
-        possible = lead[chosen] * stakes(self.foreseen, added)
+        chosen, added = self.amount.among(rows)
+        lead, amounts = self.amount.lead(rows)[chosen], self.amount.of_added(added)
+        possible = lead * stakes(self.foreseen, added)
         weight = 1.0 if added.weight is None else added.weight
-        terms = (lead[chosen], amounts, amounts**2 * weight, possible, possible**2)
+        terms = (lead, amounts, amounts**2 * weight, possible, possible**2)
         return np.array([added.weighed(each).sum() for each in terms])
 
 
