@@ -35,7 +35,8 @@ def test_a_saved_policy_flags_and_prices_what_the_report_did(run):
     judged, missed = result["policy"], pl.read_csv("alerts.csv").filter(flagged=0, abuse=1)
     assert (judged["kind"], judged["alerts"]) == (chosen["kind"], chosen["alerts"])
     assert judged["cost"]["value"] == pytest.approx(300 * len(alerts) + missed["amount"].sum())
-    assert judged["given"]
+    printed = run(*REPORT, "--policy", "policy.json", "--brief")[1]
+    assert "This is the saved policy" in " ".join(printed.split())
 
 
 def test_a_saved_policy_is_set_against_the_result_that_advised_it(run):
@@ -72,3 +73,9 @@ def test_a_policy_can_be_applied_to_a_score_of_another_name(run, trades):
     flags = ["--score", "champion", "--column", "alert", "--output", "alerts.csv"]
     assert run("apply", "policy.json", "trades.csv", *flags)[0] == 0
     assert pl.read_csv("alerts.csv")["alert"].to_list() == (trades["champion"] >= 0.1).to_list()
+
+
+def test_no_other_threshold_is_offered_beside_a_saved_one(run):
+    aim = ["--score", "challenger", "--cost-fp", "1", "--cost-fn", "20"]
+    assert "If a miss cost more" in run(*REPORT, *aim, "--save-policy", "policy.json")[1]
+    assert "If a miss cost more" not in run(*REPORT, "--policy", "policy.json")[1]

@@ -181,7 +181,9 @@ def test_the_demo_says_that_it_is_simulated_and_advises_in_one_screen(run):
     assert "scorecheck-demo.html" in out
     assert "simulated" in Path("scorecheck-demo.html").read_text()
     assert len(out.splitlines()) <= 40
-    assert all(word in " ".join(out.split()) for word in ("a day", "against today's rules", "--full"))
+    assert all(
+        word in " ".join(out.split()) for word in ("a day", "against today's rules", "--full")
+    )
     assert "cannot tell" not in out.lower()
 
 

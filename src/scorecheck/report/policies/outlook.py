@@ -29,7 +29,9 @@ def sentences(summary: Summary) -> Iterator[str]:
     if summary.policy_reason:
         yield f"No other policy can be advised: {summary.policy_reason}."
     yield _action(summary, policy, found[1])
-    if policy.given and policy.kind == "threshold" and summary.options.threshold:
+    if summary.options.policy:
+        yield "This is the saved policy, and no other is advised."
+    elif policy.given and policy.kind == "threshold" and summary.options.threshold:
         yield "You gave this threshold."
     if policy.advised and policy.score is None and summary.dispute:
         yield "That is on recorded labels, which favor the rules whose alerts were investigated."

@@ -20,7 +20,7 @@ def section(summary: Summary) -> Section | None:
     choices = {score: each.choice for score, each in summary.scores.items()}
     blocks: list[Block] = [] if has_aim(summary.options) else [Paragraph(_no_aim(summary))]
     blocks += [Paragraph(f"{k}: {each.reason}.") for k, each in choices.items() if each.reason]
-    policy = summary.policy
+    policy = None if summary.options.policy else summary.policy  # a saved one is not up for choice
     if policy and policy.score and policy.kind == "threshold" and not policy.since:
         blocks += _about(summary, policy.score)
     blocks += _charts(choices)
