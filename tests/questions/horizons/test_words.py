@@ -77,10 +77,13 @@ def test_a_band_of_censored_rows_has_no_rate(cohort, judge):
         ({"competing": "1.0"}, "the label of the event itself"),
         ({"competing": 3, "others": "negative"}, "label '3' is not in 'status'"),
         ({"competing": None}, "give it as --competing .* with --follow-up"),
-        ({"prevalence": 0.1}, "--prevalence .* with --horizon"),
+        ({"prevalence": 0.1}, "--horizon .* with --prevalence"),
         ({"unlabeled": "negative"}, "cannot be combined with --horizon"),
-        ({"audit": "n", "audit_rate": 0.1}, "--audit .* with --horizon"),
-        ({"time": "day", "as_of": "2025-06-01", "label_delay": 9}, "--as-of .* cannot be"),
+        ({"audit": "n", "audit_rate": 0.1}, "--horizon .* with --audit"),
+        (
+            {"time": "day", "as_of": "2025-06-01", "label_delay": 9},
+            "--horizon .* cannot be combined with --as-of",
+        ),
     ],
 )
 def test_options_that_are_refused(cohort, judge, options, words):
