@@ -29,7 +29,8 @@ def test_each_score_is_judged_as_it_would_be_alone(loans):
     found = both(loans, scale="percent", **asked).to_dict()
     for score, own in (("points", {"lower_is_positive": True}), ("percent", {"scale": "percent"})):
         alone = evaluate("event", score, data=loans, **own, **asked).to_dict()
-        assert found["scores"][score] == alone["scores"][score]
+        of_all = {"in_force": None}  # one policy serves all the scores
+        assert found["scores"][score] | of_all == alone["scores"][score] | of_all
     negated = evaluate(loans["event"], {"a": -loans["points"], "b": loans["percent"]})
     assert both(loans).compare("percent", "points").p_value == negated.compare("b", "a").p_value
 
