@@ -37,6 +37,7 @@ FEATURES = released.OPTION_SETS | {
     "cases": {"case": "card", "time": "day", "top": 10, "per": "month", "remove_caught": True},
     "horizon": HORIZON | COSTS | {"by": "desk", "score": "new", "top": 200},
     "pooled horizon": HORIZON | {"censoring": "pooled", "cluster": "trader", "threshold": 0.1},
+    "expected loss": {"value": "amount", "cost_per_alert": 2, "top": 200, "by": "desk"},
     "rules": COSTS | {"current": ["amount > 30", "old > 0.2"], "score": "new", "weight": "w"},
     "unverified rules": {"label": "recorded", "unlabeled": "negative", "score": "new"}
     | COSTS

@@ -57,12 +57,14 @@ def test_correction_removes_at_least_half_of_the_optimism(events):
     assert abs(after) < before / 2
 
 
-def test_tuning_on_noise_is_flagged_and_on_many_events_is_not():
+def test_noise_is_not_tuned_on_and_many_events_raise_no_doubt():
     def flagged(*rows):
         findings = evaluate(*rows, cost_fp=1, cost_fn=20).to_dict()["findings"]
         return "optimistic-threshold" in [each["code"] for each in findings]
 
-    assert flagged(*sample(0, 15, 300, shift=0.3))
+    noise = evaluate(*sample(0, 15, 300, shift=0.3), cost_fp=1, cost_fn=20)
+    assert noise.policy().score is None
+    assert "score adds nothing" in " ".join(str(noise).split())
     assert not flagged(*sample(0, 6000, 60_000))
 
 

@@ -29,6 +29,8 @@ def sentences(summary: Summary) -> Iterator[str]:
     if summary.policy_reason:
         yield f"No other policy can be advised: {summary.policy_reason}."
     yield _action(summary, policy, found[1])
+    if "precision" in policy.chances and policy.alerts:
+        yield f"That gives precision {with_interval(found[1].precision, percent)}."
     if summary.options.policy:
         yield "This is the saved policy, and no other is advised."
     elif policy.given and policy.kind == "threshold" and summary.options.threshold:
