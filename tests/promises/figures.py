@@ -33,6 +33,7 @@ FEATURES = released.OPTION_SETS | {
     "reference": COSTS | {"reference": "rows", "cluster": "trader", "top": 200},
     "previous": {"previous": "result", "threshold": 0.1, "grade": "grade"},
     "saved policy": {"policy": SAVED, "score": "new", "by": "desk"},
+    "in force": TIMED | {"cost_per_alert": 2, "value": "amount", "by": "desk", "youden": True},
     "folds": {"fold": "desk", "top": 200},
     "cases": {"case": "card", "time": "day", "top": 10, "per": "month", "remove_caught": True},
     "horizon": HORIZON | COSTS | {"by": "desk", "score": "new", "top": 200},

@@ -207,13 +207,14 @@ def test_the_explorer_opens_on_the_advised_score_and_threshold(visit, rows, tmp_
     noise = np.random.default_rng(0).normal(size=len(rows["new"]))
     evaluation = scorecheck.evaluate(rows["event"], {"old": noise, "new": 9 * rows["new"]}, **aim)
     page = visit(written(evaluation, tmp_path))
-    chosen, now = evaluation.to_dict()["scores"]["new"]["choice"], shown(page)
+    result, now = evaluation.to_dict()["scores"]["new"], shown(page)
+    chosen, in_force = result["choice"], result["in_force"]
     assert f"Flag rows where new is at or above {now['threshold']}:" in page.inner_text(".advice")
     assert page.inner_text("#explorer-name") == "new"
-    assert now["alerts"] == wording.count(np.sum(9 * rows["new"] >= chosen["threshold"]))
+    assert now["alerts"] == wording.count(np.sum(9 * rows["new"] >= in_force["threshold"]))
     if chosen["costs"]:
-        assert page.inner_text("#explorer-cheapest") == now["threshold"]
-        assert page.inner_text("#explorer-cost") == wording.count(chosen["costs"]["least"])
+        assert page.inner_text("#explorer-cheapest") == str(chosen["short_threshold"])
+        assert page.inner_text("#explorer-cost") == wording.count(in_force["cost"]["value"])
 
 
 @pytest.mark.usefixtures("unrendered_charts")

@@ -77,7 +77,7 @@ def _of_score(summary: Summary, name: str, curve: Curve) -> dict[str, object]:
     counts = zip(curve.tp, curve.fp, strict=True)
     thresholds = dict(zip(counts, map(wording.threshold, curve.short_threshold), strict=True))
     at, why = _opening(summary, name)
-    for each in shown_thresholds(summary, name):
+    for each in (*result.thresholds, *shown_thresholds(summary, name)):
         if _is_one_threshold(result, each):
             thresholds[_same_point((each.tp, each.fp), thresholds)] = _written(result, each)
     points, events, nonevents = sorted(thresholds), curve.tp[-1], curve.fp[-1]
