@@ -65,10 +65,9 @@ async def out_of_time(view: View, score: str) -> OutOfTime:
     p_value = inverted_p(at_any_level(difference), view.level) if difference.level else 1.0
     share = Share(view.level).among(len(view.scores))
     change = difference, difference.high < 0 and share.rejects(p_value), share.adjusted(p_value)
-    held = checked.verdict, checked.checks
-    return OutOfTime(
-        *chosen, checked.reason, *both, *change, moved["after"], *calibrated, *held, tested
-    )
+    first, (earlier, later) = (*chosen, checked.reason), both
+    held = checked.verdict, checked.checks, tested
+    return OutOfTime(*first, earlier, later, *change, moved["after"], *calibrated, *held)
 
 
 async def _under_policies(
