@@ -158,6 +158,16 @@ def test_many_repeated_values_do_not_inflate_the_variance():
     assert found.cost.se == pytest.approx(np.sqrt(150_000 * share * (1 - share)), rel=0.3)
 
 
+@pytest.mark.parametrize("size", [500, 4000])
+def test_clusters_of_one_row_keep_the_variance_of_independent_rows(size):
+    ratios = []
+    for seed in range(10):  # a standard error from the pools is itself off by about 9%
+        data = rows(seed, size) | {"c": np.arange(size)}
+        found = Advice(data, cluster="c", **COSTS).outlook("nobody", None)
+        ratios.append(found.cost.se / (10 * data["y"].std() * size**0.5))
+    assert np.mean(ratios) == pytest.approx(1, abs=0.1)
+
+
 def test_copies_within_a_cluster_add_no_certainty():
     data = rows(5)
     copied = {name: np.tile(each, 4) for name, each in data.items()}
@@ -202,7 +212,7 @@ def test_expected_loss_is_advised_and_nearly_the_best(scored, method):
 
 def test_scores_of_0_and_1_are_not_taken_as_certain():
     data = rows(7)
-    data["s"] = (data["s"] > 1.5).astype(float)
+    data["s"] = np.digitize(data["s"], [1, 2]) / 2
     found = Advice(data, value="amount", cost_per_alert=25)
     rates = [data["y"][data["s"] == each].mean() for each in (0, 1)]
     risk = found.entries[found.index("expected_loss")].risk

@@ -9,6 +9,7 @@ from scorecheck.core.estimate import Estimate
 from scorecheck.report.advice import advise
 from scorecheck.report.policies.naming import rounded
 from scorecheck.report.policies.words import section
+from scorecheck.report.rules.words import section as rules_section
 
 COSTS = {"cost_fp": 1, "cost_fn": 10}
 AMOUNTS = {"value": "amount", "cost_per_alert": 25}
@@ -159,6 +160,36 @@ def test_a_budget_is_priced_in_both_orders():
     for policy, order in ((by_score, data["p"]), (by_loss, data["p"] * data["amount"])):
         assert policy.cost.value == pytest.approx(lost(data, order >= np.sort(order)[-200]))
     assert "by expected loss would cost" in advise(summary).rule.text
+
+
+@pytest.mark.parametrize("budget", [{}, {"top": 500}])
+def test_a_score_of_0_and_1_is_never_read_as_a_probability(budget):
+    summary = summarize(payments(), ["rule", "p"], **AMOUNTS, **budget)
+    assert {each.score for each in summary.policies if each.value} == {None, "p"}
+
+
+def test_the_advice_gives_todays_alerts_and_catch_beside_its_own():
+    data = payments()
+    (said,) = section(summarize(data, current="rule", time="day", **AMOUNTS)).answers
+    daily, caught = round(data["rule"].sum() / 20), (data["rule"] & data["y"]).sum()
+    assert f"with about {daily} alerts a day and {caught} caught under today's rules." in said
+
+
+def test_the_policy_in_force_has_one_saving_on_the_page():
+    summary = summarize(payments(), current="rule", **AMOUNTS)
+    *rules, in_force = rules_section(summary).blocks[1].rows
+    assert (in_force[0], in_force[-1]) == ("p (in force)", "see the candidates")
+    assert [each[-1] for each in rules] == [rounded(summary.rules[0].saving)]
+
+
+def test_a_few_alerts_without_an_event_do_not_prove_that_dropping_them_saves():
+    s = np.arange(2000)
+    data = {"y": (s >= 1900) & (s % 2 == 0), "p": s, "rule": s >= 1840}
+    costs = {"current": "rule", "cost_fp": 1, "cost_fn": 100}
+    given = summarize(data, threshold=1900, **costs).policy
+    assert (given.saving.value, given.verdict) == (pytest.approx(60), "cannot_tell")
+    assert given.saving.low == pytest.approx(60 + 100 * np.log(0.025))
+    assert summarize(data, **costs).policy.kind == "current"
 
 
 def test_todays_rules_are_the_baseline_and_groups_are_never_advised():

@@ -82,7 +82,8 @@ async def candidates_for(
     plans = [reader.thresholds(score, each, current) for score, each in cuts.items()]
     if costs and has_amounts:
         plans += [reader.amounts_alone(costs, classes.event_rate)]
-        plans += [reader.expected_loss(costs, tallies[each], cuts[each]) for each in tallies]
+        graded = [each for each in tallies if not view.axis(each).is_rule]
+        plans += [reader.expected_loss(costs, tallies[each], cuts[each]) for each in graded]
     for by, names in (groups or {}).items():
         plans += [reader.by_group(each, by, names) for each in tallies.values()]
     plans += [reader.given(each) for each in given]

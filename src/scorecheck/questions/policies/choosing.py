@@ -52,6 +52,10 @@ class Trial:
         flags_nobody = (self.positions == cells.shape[-1]).all() and not self.candidate.fixed.any()
         return bool(flags_nobody or not self.positions.any())
 
+    def may_drop_alerts_of(self, other: "Trial") -> bool:
+        keeps_all = self.candidate.kind in ("everybody", "current_or_threshold")
+        return other.candidate.kind in ("everybody", "current") and not keeps_all
+
     @cached_property
     def optimism(self) -> Floats:
         if self.is_blanket:
@@ -110,6 +114,12 @@ class Contest:
 
     def within_limits(self, trial: Trial) -> bool:
         return not self.shortfall(trial)
+
+    def unseen_misses(self, level: float) -> float:
+        """The loss from Poisson's upper limit on misses, among rows that showed none."""
+        events = float(self.sample.whole[EVENT:] @ self.prices[EVENT:])
+        one = max(-events, 0) / self.sample.effective_rows[EVENT]
+        return float(-math.log((1 - level) / 2) * one)
 
     def gain_residuals(self, trial: Trial, other: Trial) -> Floats:
         return self.sample.residuals(other.by_pool - trial.by_pool) @ self.prices
@@ -233,6 +243,9 @@ def _beats(
         if theirs.score is None or foreseen:
             return True
     if not (df := contest.sample.df):
+        return False
+    drops_rules = theirs.kind == "current" and trial.may_drop_alerts_of(simpler)
+    if drops_rules and gain <= contest.unseen_misses(level):
         return False
     return gain > critical_value(level, df) * math.sqrt(contest.contrast_variance(trial, simpler))
 

@@ -73,9 +73,8 @@ class Pools:
     def of(counting: CountBuckets, counted: Bins, *, clustered: bool) -> "Pools":
         counts = counted.dense().reshape(_BUCKETS, 2)
         if clustered:
-            # Those with events are dealt first, so that they spread over as many pools as can be.
+            # Blind to the outcome: events spread evenly would hide how their number varies.
             used = np.flatnonzero(counts.any(axis=1))
-            used = used[np.argsort(counts[used, EVENT] == 0, kind="stable")]
             units = np.zeros((_BUCKETS, 2), np.int64)
             units[used] = np.arange(len(used))[:, None] % POOLS
             return Pools(counting, units.ravel(), np.zeros((min(len(used), POOLS), 0, 2)), True)

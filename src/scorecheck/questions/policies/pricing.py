@@ -64,20 +64,21 @@ def outlook(
     for name, limit in (limits or goal.limits).items():
         is_floor = name in ("recall", "precision")
         chances[name] = rates[name].chance(limit / rows if name == "alerts" else limit, is_floor)
-    cost, unseen = undefined(_NO_COSTS), _unseen_misses(contest, trial, level)
+    cost, unseen = undefined(_NO_COSTS), contest.unseen_misses(level)
     if goal.costs:
         residuals = loss_of(goal, sample.residuals(trial.by_pool), sample.residuals(sample.totals))
         cost = _skewed(max(contest.loss(trial), 0), residuals, sample, level)
         if cost.reason == NO_VARIATION:
             cost = Estimate(cost.value, cost.value, cost.value, 0.0, level, METHOD)
-        cost = replace(cost, low=max(cost.low, 0.0), high=max(cost.high, cost.value + unseen))
+        most = cost.value if trial.is_blanket else cost.value + unseen
+        cost = replace(cost, low=max(cost.low, 0.0), high=max(cost.high, most))
     baseline = choice.trials[choice.baseline]
     gain = contest.loss(baseline) - contest.loss(trial)
     if np.allclose(trial.expected, baseline.expected, rtol=1e-10, atol=0):
         saving = Estimate(0.0, reason="it flags the same rows as the baseline")
     else:
         saving = _skewed(gain, contest.gain_residuals(trial, baseline), sample, level)
-        if baseline.candidate.kind == "everybody":
+        if trial.may_drop_alerts_of(baseline):
             saving = replace(saving, low=min(saving.low, gain - unseen))
     if sample.is_small:
         cost, saving = (Estimate(e.value, reason=e.reason or _TOO_FEW) for e in (cost, saving))
@@ -116,16 +117,6 @@ def compare(choice: Choice, index: int, baseline: int, level: float) -> Comparis
     return Comparison(
         next(names), next(names), measure, found, p_value, verdict, 0.0, statistic, p_value, reason
     )
-
-
-def _unseen_misses(contest: Contest, trial: Trial, level: float) -> float:
-    """The cost of Poisson's upper limit on misses, for a policy that showed few or none."""
-    if trial.is_blanket:
-        return 0.0
-    sample = contest.sample
-    events = sample.whole * (1 - _NONEVENTS)
-    one = max(-float(events @ contest.prices), 0) / sample.effective_rows[EVENT]
-    return float(-math.log((1 - level) / 2) * one)
 
 
 def _measure(contest: Contest) -> str:

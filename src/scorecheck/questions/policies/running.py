@@ -164,6 +164,7 @@ def _why_none(searches: Sequence[Search]) -> str:
 
 async def _budgets_by_loss(rows: View, goal: Goal, stated: Sequence[Policy]) -> list[Policy]:
     budgets = [each for each in stated if each.kind == "budget" and each.value is None]
+    budgets = [each for each in budgets if not rows.axis(str(each.score)).is_rule]
     if not (budgets and await amounts_are_known(rows, goal.costs)):
         return []
     tallies = await gather_all(rows.tally(str(each.score)) for each in budgets)

@@ -31,6 +31,7 @@ def sentences(summary: Summary) -> Iterator[str]:
     yield _action(summary, policy, found[1])
     if "precision" in policy.chances and policy.alerts:
         yield f"That gives precision {with_interval(found[1].precision, percent)}."
+    yield from _today(summary, policy)
     if summary.options.policy:
         yield "This is the saved policy, and no other is advised."
     elif policy.given and policy.kind == "threshold" and summary.options.threshold:
@@ -65,13 +66,24 @@ def _action(summary: Summary, policy: PricedPolicy, at: AtPolicy) -> str:
     within = f" in {plural(days, 'day')}" if days else ""
     if policy.kind == "nobody":
         return f"Flag nobody, which misses {events}{within}."
-    work = plural(alerts, "alert")
-    if days and alerts:
-        daily = round(alerts / days) if alerts >= 10 * days else float(f"{alerts / days:.2g}")
-        work = f"about {price(daily)} alert{'s' if daily != 1 else ''} a day"
     share = "" if policy.kind == "everybody" else f", or {with_interval(at.recall, percent)}"
     caught = f"catching {count(at.tp)} of {events}{within}{share}"
-    return f"{instruction(summary, policy)}: {work}, {caught}."
+    return f"{instruction(summary, policy)}: {_work(alerts, days)}, {caught}."
+
+
+def _work(alerts: float, days: int | None) -> str:
+    if not (days and alerts):
+        return plural(alerts, "alert")
+    daily = round(alerts / days) if alerts >= 10 * days else float(f"{alerts / days:.2g}")
+    return f"about {price(daily)} alert{'s' if daily != 1 else ''} a day"
+
+
+def _today(summary: Summary, policy: PricedPolicy) -> Iterator[str]:
+    days = summary.scores[policy.score or next(iter(summary.scores))].choice.days
+    for each in summary.policies:
+        if each.kind == "current" != policy.kind:
+            work, caught = _work(each.alerts, days), count(each.caught)
+            yield f"That compares with {work} and {caught} caught under today's rules."
 
 
 def _adds_nothing(summary: Summary, policy: PricedPolicy) -> str:

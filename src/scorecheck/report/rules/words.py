@@ -80,7 +80,7 @@ def _answer(summary: Summary) -> str:
     alike: dict[tuple[str, str], list[str]] = {}
     for each in summary.rules:
         if each.rule:
-            alike.setdefault(_fares(each), []).append(_name(each))
+            alike.setdefault(_fares(each), []).append(f"'{_name(each)}'")
     said = [
         f"{listing(names) if len(names) <= _MOST_NAMED else plural(len(names), 'rule')} "
         + (many if names[1:] else one)
@@ -141,6 +141,8 @@ def _money(summary: Summary) -> Iterator[Table]:
 
 def _saving(each: RuleWorth) -> str:
     assert each.saving is not None
+    if each.score:  # its one saving is among the candidates, which allow for its being chosen
+        return "see the candidates"
     return span(each.saving) if each.unverified else rounded(each.saving)
 
 
