@@ -192,6 +192,17 @@ def test_a_few_alerts_without_an_event_do_not_prove_that_dropping_them_saves():
     assert summarize(data, **costs).policy.kind == "current"
 
 
+@pytest.mark.parametrize("design", [{}, {"cluster": "card"}, {"cluster": "card", "weight": "w"}])
+def test_the_error_of_a_given_policys_saving_owes_nothing_to_the_pools(design):
+    data = payments(size=1500) | {"card": np.arange(1500) // 3, "w": 50.0 + np.arange(1500) % 2}
+    saved = ((data["p"] >= 0.03) * 1 - data["rule"]) * (data["y"] * data["amount"] - 25)
+    saved *= data["w"] if "weight" in design else 1
+    units = np.bincount(data["card"], saved) if design else saved
+    for seed in range(2):
+        found = summarize(data, current="rule", threshold=0.03, seed=seed, **AMOUNTS, **design)
+        assert found.policy.saving.se == pytest.approx(units.std(ddof=1) * len(units) ** 0.5)
+
+
 def test_todays_rules_are_the_baseline_and_groups_are_never_advised():
     data = payments()
     data["p"] = np.where(data["desk"] == "a", data["p"], data["p"] / 20)

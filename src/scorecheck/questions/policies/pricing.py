@@ -48,9 +48,14 @@ class Outlook:
 
 
 def outlook(
-    choice: Choice, index: int, level: float, limits: Mapping[str, float] | None = None
+    choice: Choice,
+    index: int,
+    level: float,
+    limits: Mapping[str, float] | None = None,
+    variance: float | None = None,
 ) -> Outlook:
-    """The chances are of the goal's limits, or of other ``limits``."""
+    """The chances are of the goal's limits, or of other ``limits``. ``variance`` is the saving's,
+    where it is known better than the pools know it."""
     contest, trial = choice.contest, choice.trials[index]
     sample, goal = contest.sample, contest.goal
     rates = {
@@ -77,7 +82,10 @@ def outlook(
     if np.allclose(trial.expected, baseline.expected, rtol=1e-10, atol=0):
         saving = Estimate(0.0, reason="it flags the same rows as the baseline")
     else:
-        saving = _skewed(gain, contest.gain_residuals(trial, baseline), sample, level)
+        residuals = contest.gain_residuals(trial, baseline)
+        if variance and (pooled := contest.gain_variance(trial, baseline)):
+            residuals = residuals * math.sqrt(variance / pooled)
+        saving = _skewed(gain, residuals, sample, level)
         if trial.may_drop_alerts_of(baseline):
             saving = replace(saving, low=min(saving.low, gain - unseen))
     if sample.is_small:

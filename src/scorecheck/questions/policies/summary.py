@@ -4,21 +4,29 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from scorecheck.core.estimate import Estimate, rescaled, undefined
+from scorecheck.design import design_of
 from scorecheck.engine.planner import gather, gather_all
 from scorecheck.engine.view import View, shared
 from scorecheck.measures.catalogue import PRECISION, RECALL
-from scorecheck.questions.policies.counting import alerts_and_caught, cost_of, matrix_of
+from scorecheck.questions.policies.counting import (
+    alerts_and_caught,
+    cost_of,
+    matrix_of,
+    merged_flags,
+)
 from scorecheck.questions.policies.given import given_policies, todays_rules
 from scorecheck.questions.policies.in_force import Decision, decide
+from scorecheck.questions.policies.lead import Lead, Saved
 from scorecheck.questions.policies.policy import Policy
 from scorecheck.questions.policies.pricing import outlook
 from scorecheck.questions.policies.rivals import against_best, against_given
-from scorecheck.questions.policies.running import stated_goal
+from scorecheck.questions.policies.running import Running, stated_goal
 from scorecheck.questions.policies.shape import Kind, PricedPolicy, Stakes
 from scorecheck.questions.recalibration.maps import Curve
 from scorecheck.reduce.tally import EVENT, NONEVENT
 
 _NO_AIM = undefined("no costs or limits were given")
+_FEW_EVENTS = 1000
 
 
 class Priced(NamedTuple):
@@ -122,7 +130,8 @@ async def _expected(view: View, decision: Decision, index: int) -> PricedPolicy:
     assert running is not None
     choice, policy = running.choice, running.policies[index]
     limits = choice.contest.goal.limits | _floors(view)
-    found = outlook(choice, index, view.level, limits)
+    variance = None if since else await _variance_of_saving(view, running, index)
+    found = outlook(choice, index, view.level, limits, variance)
     factor = since.factor if since else 1.0
     is_given = policy.kind == "current" or index in running.given
     if not since and (is_given or policy.kind == "budget"):
@@ -142,6 +151,21 @@ async def _expected(view: View, decision: Decision, index: int) -> PricedPolicy:
         since=since.period if since else None,
         ranks=None if policy.score is None else policy.score in choice.ranking,
     )
+
+
+async def _variance_of_saving(view: View, running: Running, index: int) -> float | None:
+    """Row by row, for a given policy on few events. There, two large amounts that fall into one
+    pool could decide the verdict. A budget's cutoffs move with the rows, so it keeps the pools'."""
+    sample, costs = running.choice.contest.sample, running.choice.contest.goal.costs
+    pair = [running.policies[each] for each in (index, running.choice.baseline)]
+    if index not in running.stated or pair[0].kind == "budget" or not costs:
+        return None
+    if sample.is_small or sample.effective_rows[EVENT] > _FEW_EVENTS:
+        return None
+    if view.censored or sample.fixed_prevalence:
+        return None
+    lead = Lead(*await gather_all(merged_flags(view, each) for each in pair))
+    return (await design_of(view).variance(Saved(lead, costs))).sandwich
 
 
 def _floors(view: View) -> dict[str, float]:
