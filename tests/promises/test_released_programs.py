@@ -12,7 +12,6 @@ RECORDS = sorted(Path(__file__).parent.glob("*.json"))
 # A default that is now spelled out. scikit-learn's make_scorer reads it to pick a column of
 # predict_proba, and for None it would pick the last class where the event is 1.
 RESPELLED = {("metrics.average_precision_score", "*pos_label=None"): "*pos_label=1"}
-RESPELLED["scorecheck.evaluate", "score"] = "score=None"  # a saved policy brings its own
 
 
 @pytest.fixture(scope="module", params=RECORDS, ids=lambda path: path.stem)
@@ -40,8 +39,13 @@ def test_every_call_still_binds(record):
     for name, recorded in record["signatures"].items():
         old, new = [RESPELLED.get((name, each), each) for each in recorded], found[name]
         positional = [each for each in old if each[0] != "*"]
-        assert new[: len(positional)] == positional, name
-        named = {each.lstrip("*") for each in new}
+        # A required argument may gain a default.
+        kept = [
+            e if "=" in was else e.partition("=")[0]
+            for was, e in zip(positional, new, strict=False)
+        ]
+        assert kept == positional, name
+        named = {each.lstrip("*") for each in (*new, *kept)}
         assert {each.lstrip("*") for each in old if each[:2] != "**"} <= named, name
         assert [e for e in new if e not in old and "=" not in e and e[:2] != "**"] == [], name
 

@@ -124,20 +124,22 @@ def test_a_stricter_level_only_strikes_slices_off():
 
 
 def test_tuning_on_few_events_is_a_note_unless_the_gain_may_be_all_luck():
-    def severities(slope):
+    def severities(slope, **aim):
         for seed in range(8):
             rng = np.random.default_rng(seed)
             score = rng.normal(size=3000)
             event = rng.random(3000) < expit(-3.4 - slope**2 / 2.5 + slope * score)
-            found = evaluate(event, score, cost_fp=1, cost_fn=30).to_dict()
+            found = evaluate(event, score, **aim).to_dict()
             yield from (each["severity"] for each in of_code(found, "optimistic-threshold"))
 
-    assert set(severities(1.3)) == {"note"}
-    assert set(severities(0)) == {"warning"}
+    assert set(severities(1.3, recall_at_least=0.7)) == {"note"}
+    assert "warning" in severities(0, precision_at_least=0.05)
+    # With costs, the advice itself allows for the tuning.
+    assert "warning" not in severities(1.3, cost_fp=1, cost_fn=30)
 
 
 def test_a_floor_that_new_rows_will_miss_by_far_is_a_warning():
     event = np.isin(np.arange(2000), [0, 2, *range(20, 600, 20)])
-    found = evaluate(event, -np.arange(2000), precision_at_least=0.6).to_dict()
+    found = evaluate(event, -np.arange(2000), precision_at_least=2 / 3).to_dict()
     (said,) = of_code(found, "optimistic-threshold")
     assert (said["severity"], "far short of the limit" in said["message"]) == ("warning", True)

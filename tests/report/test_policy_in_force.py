@@ -128,6 +128,7 @@ def test_youdens_threshold_is_only_in_the_json_unless_it_is_asked_for(aim):
     assert "Youden" in evaluated(data, score="p", youden=True, **aim).to_html()
 
 
+@pytest.mark.usefixtures("unrendered_charts")
 def test_without_an_aim_each_section_that_needs_a_policy_says_so():
     options = {"by": "desk", "time": "day", "every": "month", "split": "2025-03-01"}
     said = evaluated(simulated(0), **options).to_html()

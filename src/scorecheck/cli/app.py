@@ -15,7 +15,8 @@ SUMMARIES = {
     "demo": "Report on simulated trade surveillance. Needs no file and no download.",
     "recalibrate": "Repair a score's probabilities, show the gain on held-out rows, and save the "
     "repair.",
-    "apply": "Add a column of recalibrated probabilities to a file, keeping every row and column.",
+    "apply": "Add a policy's alerts or recalibrated probabilities to a file, keeping every row "
+    "and column.",
     "plan": "Work out how many events a validation needs, from assumptions or a pilot file.",
     "worklist": "Sample the unverified alerts on which scores disagree; compare them once "
     "outcomes are in.",

@@ -115,9 +115,11 @@ class VerificationQuestions(Questions):
         ----------
         returned
             This evaluation's whole worklist with its outcomes, as a table or a path.
-        score, baseline
-            The challenger and its rival. Give neither with ``current``: the worklist was drawn for
-            one policy and today's rules.
+        score
+            The challenger. Leave it out with ``current``: the worklist was drawn for one policy
+            and today's rules.
+        baseline
+            Its rival, likewise.
         measure
             ``"saving"`` is in money, and needs costs.
 

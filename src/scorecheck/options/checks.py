@@ -84,7 +84,7 @@ def names(what: str, most: float = math.inf) -> Check:
 
 def text(name: str, value: Any) -> str:
     if not isinstance(value, str):
-        raise InputError(f"{spell_option(name)} must be text in quotes.")
+        raise InputError(f"{name} must be text in quotes.")
     return value
 
 

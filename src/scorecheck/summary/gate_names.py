@@ -239,6 +239,8 @@ def _of_least_rank(matches: list[_Match], rank_of: Mapping[str, int]) -> list[_M
             return "in_force"
         return names_in(match.path).get("rule") if "rule" in match.reading.left_out else None
 
+    if not all(map(unnamed_rule, matches)):  # a score's own figure goes before its policy's
+        matches = [each for each in matches if unnamed_rule(each) != "in_force"]
     rules = list(map(unnamed_rule, matches))
     whose = [tuple(step for step in each.path if step.kind in _COVERED) for each in matches]
     ranks = [rank_of.get(each or "", 0) for each in rules]

@@ -154,6 +154,7 @@ def test_the_scale_of_the_weights_changes_no_rate(factor, clustered):
 
     def rates(scale):
         found = evaluate(y, expit(x), weight=weight * scale, cluster=cluster).calibration()
+        found = found.to_dict()
         keys = ("observed_over_expected", "brier", "log_loss", "intercept", "slope", "ece")
         keys += ("verdict", "smooth", "spiegelhalter", "hosmer_lemeshow", "jeffreys", "curves")
         bands = [[band["high"], band["ratio"], band["p_value"]] for band in found["bands"]]

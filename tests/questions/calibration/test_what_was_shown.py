@@ -165,7 +165,8 @@ def test_no_sentence_contradicts_its_numbers():
         warnings = [e["message"] for e in summary["findings"] if e["code"] == "miscalibrated"]
         assert len(warnings) == (opening == "no"), text
         for sentence in (text, *warnings):
-            claims = r"too (low|high) (?:overall|at|above|up)[^(:,;]*[(:] ?([\d.,]+) (non-)?events? against ([\d.,]+)"
+            claims = r"too (low|high) (?:overall|at|above|up)[^(:,;]*[(:] ?"
+            claims += r"([\d.,]+) (non-)?events? against ([\d.,]+)"
             stated = re.findall(claims, sentence)
             assert stated or sentence is text, sentence
             for direction, seen, others, expected in stated:

@@ -105,7 +105,9 @@ def test_costs_are_compared_per_row(design):
     assert [e.cost_per_row.value for e in (test.before, test.after)] == pytest.approx(means)
     parts = w * (cost - means[later * 1]) * np.array([-1, 1] / np.bincount(later, w))[later * 1]
     units = np.bincount(data["trader"].rank("dense"), parts) if design else parts
-    change = test.checks[-1].difference
+    (change,) = (
+        e.difference for e in test.checks if (e.rule, e.measure) == ("cost", "cost_per_row")
+    )
     assert change.value == pytest.approx(means[1] - means[0])
     assert change.se == pytest.approx(np.sqrt(np.square(units).sum()), rel=0.02)
 

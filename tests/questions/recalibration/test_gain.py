@@ -64,8 +64,7 @@ def test_the_gain_is_that_of_refitting_without_each_fold(rows, method, cluster):
         loss, gain = getattr(found.after, measure), getattr(found.gain, measure)
         assert (loss.value, loss.se) == pytest.approx(survey_mean(new, w, unit), 1e-6)
         fall, paired = survey_mean(old - new, w, unit)
-        totals = np.bincount(unit, w * (new - apparent)) / w.sum()
-        between_folds = (FOLDS - 1) * len(totals) * totals.var(ddof=1)
+        between_folds = (FOLDS - 1) * survey_mean(new - apparent, w, unit)[1] ** 2
         assert (gain.value, gain.se**2) == pytest.approx((fall, paired**2 + between_folds), 1e-6)
 
 

@@ -11,7 +11,7 @@ from scorecheck.design.folds import FOLDS
 from scorecheck.design.influence import Influence, Total
 from scorecheck.design.intervals import wald
 from scorecheck.design.variance import Variance
-from scorecheck.engine.planner import gather, gather_all
+from scorecheck.engine.planner import gather, gather_all, given
 from scorecheck.engine.view import View
 from scorecheck.errors import InputError, spell_option
 from scorecheck.measures.band_range import under_design
@@ -138,11 +138,14 @@ async def _fall(
     view: View, before: Forecast, after: Forecast, whole: Forecast | None, measure: MeanLoss
 ) -> Estimate:
     old, new = (Loss(each, measure.key, view.options.clip) for each in (before, after))
-    first, second = await gather(mean(view, old), mean(view, new))
+    refitted = None if whole is None else new - replace(new, forecast=whole)
+    first, second, shift = await gather(
+        mean(view, old), mean(view, new), mean(view, refitted) if refitted else given(0.0)
+    )
     if not math.isfinite(value := first - second):
         return Estimate(value, reason=_INFINITE)
     found, between_folds = await gather(
-        variance_of_mean(view, old - new, value), _between_folds(view, new, whole)
+        variance_of_mean(view, old - new, value), _between_folds(view, refitted, shift)
     )
     most = measure.bounds[1]
     method = "paired influence" if whole is None else "paired influence, cross-fitted"
@@ -156,15 +159,16 @@ async def _fall(
     )
 
 
-async def _between_folds(view: View, held_out: Loss, whole: Forecast | None) -> float:
+async def _between_folds(view: View, refitted: Influence | None, shift: float) -> float:
     """The covariance of the folds, each of which helps to fit the others.
 
     It is the variance that the noise of the fit gives the loss, and it matters where there is
     little to repair. A fit without one fold differs from the whole by 1 / (folds - 1) of that.
+    ``refitted`` is the loss under the first less that under the second, and ``shift`` its mean.
     """
-    if whole is None:
+    if refitted is None:
         return 0.0
-    found = await variance_of_mean(view, held_out - replace(held_out, forecast=whole), 0.0)
+    found = await variance_of_mean(view, refitted, shift)
     return (FOLDS - 1) * found.sandwich
 
 
