@@ -98,7 +98,7 @@ class Estimate:
 
     def __repr__(self) -> str:
         if math.isnan(self.value):
-            return f"Estimate(undefined{f': {self.reason}' * bool(self.reason)})"
+            return f"Estimate(undefined: {self.reason})" if self.reason else "Estimate(undefined)"
         value, _, limits = with_interval(self).removesuffix(")").partition(" (")
         if math.isnan(self.low) or math.isnan(self.high):
             return f"Estimate({value}, no interval)"

@@ -138,14 +138,15 @@ async def _fall(
     view: View, before: Forecast, after: Forecast, whole: Forecast | None, measure: MeanLoss
 ) -> Estimate:
     old, new = (Loss(each, measure.key, view.options.clip) for each in (before, after))
-    refitted = None if whole is None else new - replace(new, forecast=whole)
-    first, second, shift = await gather(
-        mean(view, old), mean(view, new), mean(view, refitted) if refitted else given(0.0)
+    apparent = None if whole is None else replace(new, forecast=whole)
+    first, second, fitted = await gather(
+        mean(view, old), mean(view, new), mean(view, apparent) if apparent else given(0.0)
     )
     if not math.isfinite(value := first - second):
         return Estimate(value, reason=_INFINITE)
     found, between_folds = await gather(
-        variance_of_mean(view, old - new, value), _between_folds(view, refitted, shift)
+        variance_of_mean(view, old - new, value),
+        _between_folds(view, apparent and new - apparent, second - fitted),
     )
     most = measure.bounds[1]
     method = "paired influence" if whole is None else "paired influence, cross-fitted"

@@ -35,6 +35,8 @@ def findings(summary: Summary) -> Iterator[Finding]:
             message = _miscalibrated(calibration, looks_sampled=odds is not None)
             if merged and any(each.direction == "too_low" for each in calibration.gaps):
                 message += _OF_CASES
+            if (policy := summary.policy) and policy.score == score and policy.recalibrated:
+                message += " The policy in force already does."
             yield Finding("miscalibrated", "warning", score, message)
         if odds is not None:
             severity: Literal["note", "warning"] = (

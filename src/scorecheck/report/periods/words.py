@@ -214,7 +214,7 @@ def _periods_table(summary: Summary, drift: Drift, *, detail: bool) -> Table:
         note += f" Labels in, as of {maturity.as_of}: {_COMPLETENESS[maturity.method]}."
         unknown = math.isnan(next(iter(summary.periods.values())).event_completeness)
         note += _FEW_CLOSED_EVENTS * (unknown and maturity.method != "delay")
-        note += _STARRED * bool(maturity.immature)
+        note += _STARRED if maturity.immature else ""
     title = f"Events by {drift.every}"
     return Table(title, header, rows, note, detail=detail)
 

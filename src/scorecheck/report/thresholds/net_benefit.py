@@ -29,7 +29,7 @@ def blocks(summary: Summary) -> Iterator[Block]:
         "Net benefit counts the events caught, less the false alarms weighed by the threshold's "
         "odds: acting at 10% says that one event is worth 9 false alarms. "
         + " ".join(_useful_range(score, curves[score]) for score in drawn)
-        + _UNVERIFIED * bool(summary.data.unverified_share)
+        + (_UNVERIFIED if summary.data.unverified_share else "")
     )
     given = summary.options.threshold
     if asked := [(s, point) for s in drawn for point in curves[s] if point.threshold in given]:

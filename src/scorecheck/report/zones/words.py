@@ -94,7 +94,7 @@ def _tables(
     audits = [each.audit for each in zones if each.audit]
     note = "The audit's strata are the zones of the first score, and not these."
     yield Table(
-        f"Zones of {score}", header, rows, note * bool(summary.options.audit and not audits)
+        f"Zones of {score}", header, rows, note if summary.options.audit and not audits else ""
     )
     if summary.options.value:
         rows = [
