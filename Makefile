@@ -28,7 +28,8 @@ wheel-check: $(VENV)/has-lint
 	bash .ci/check-install $(abspath $(BIN))/python
 
 # The tests that exercise the dependencies. For all of them: make lowest TESTS=tests
-lowest: TESTS = tests/sources tests/cli tests/promises tests/kernels tests/report/test_files.py
+lowest: TESTS = tests/sources tests/cli tests/kernels tests/report/test_files.py \
+	tests/promises/test_released_programs.py
 lowest: $(LOWEST)/has-floors
 	$(call PYTEST,$(LOWEST)) $(TESTS)
 
