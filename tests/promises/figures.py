@@ -48,6 +48,7 @@ FEATURES = released.OPTION_SETS | {
 }
 # Sentences may be reworded. That there is one is recorded.
 WORDS = {"message", "reason", "method", "version", "source"}
+WORDS |= {"question", "headline", "detail", "text", "command"}
 
 
 @cache

@@ -9,7 +9,7 @@ from numbers import Real
 from typing import Any, SupportsFloat, TypeVar
 
 from scorecheck.core.plain import unbox
-from scorecheck.core.wording import UNDEFINED, decimal, number, percent
+from scorecheck.core.wording import UNDEFINED, count, decimal, number, percent
 
 T = TypeVar("T")
 
@@ -127,6 +127,31 @@ def _fine_enough(estimate: Estimate, write: Callable[[float], str]) -> Callable[
             if writer(estimate.low, more_digits) != writer(estimate.high, more_digits):
                 return partial(writer, more_digits=more_digits)
     return write
+
+
+def rounded(found: Estimate, *, share: bool = False) -> str:
+    """With no more digits than its interval bears out: "580,000 (460,000 to 730,000)", or for a
+    ``share``, "61% (57% to 65%)"."""
+    if not 0 < found.high - found.low < math.inf:
+        return percent(found.value) if share else count(found.value)
+    value, low, high = round_figures(found, share=share)
+    return f"{value} ({low} to {high})"
+
+
+def round_figures(found: Estimate, *, share: bool = False) -> list[str]:
+    """The value and its limits. None reads as 0, or as a whole share or AUC, unless it is."""
+    scale, unit = (100, "%") if share else (1, "")
+    figures = [scale * each for each in (found.value, found.low, found.high)]
+    width = figures[2] - figures[1]
+    if not 0 < width < math.inf:
+        return [(percent if share else count)(each / scale) for each in figures]
+    places = -math.floor(math.log10(width / 6))
+    places = max(places, 0) if share else places
+    distances = [abs(each) for each in figures]
+    distances += [scale - each for each in figures if figures[2] <= scale]
+    if nearest := min(filter(None, distances), default=0):
+        places = max(places, min(-math.floor(math.log10(nearest)), places + 2))
+    return [f"{round(each, places) + 0.0:,.{max(places, 0)}f}{unit}" for each in figures]
 
 
 def undefined(reason: str) -> Estimate:

@@ -2,14 +2,19 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import fields, is_dataclass
+from dataclasses import Field, fields, is_dataclass
 from datetime import date
 from functools import cache
 from typing import Any
 
 import numpy as np
 
-_fields = cache(fields)
+INTERNAL = {"internal": True}  # metadata for a field that the JSON leaves out
+
+
+@cache
+def _fields(kind: type) -> list[Field[Any]]:
+    return [each for each in fields(kind) if "internal" not in each.metadata]
 
 
 def optional(together: str | None = None) -> dict[str, object]:

@@ -92,7 +92,7 @@ class Questions(Reporting):
     def _summary(self) -> "Summary":
         from scorecheck.summary.build import summarize
 
-        return self._answer(summarize(self._whole, self._view, self._earlier))
+        return self._answer(summarize(self._whole, self._view, self._earlier, self._flags))
 
     @cached_property
     def _earlier(self) -> dict[str, Earlier]:

@@ -161,7 +161,7 @@ class ClassEvaluations(MeasureTable, Reporting, Mapping[str, Evaluation]):
         from scorecheck.summary.build import summarize_classes
 
         earlier = dict(zip(self, measured([each._opened for each in self.values()]), strict=True))
-        found = self._answer(summarize_classes(self._classes, earlier))
+        found = self._answer(summarize_classes(self._classes, earlier, self._flags))
         for name, each in self._each.items():
             vars(each).update(_summary=found.classes[name], _earlier=earlier[name])
         return found

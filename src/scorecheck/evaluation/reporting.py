@@ -7,6 +7,7 @@ from inspect import isfunction
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
+from scorecheck.core.answer import Answer
 from scorecheck.engine.planner import Plan
 from scorecheck.engine.view import View
 from scorecheck.evaluation.documenting import add_shared_parameters
@@ -68,6 +69,23 @@ class Reporting(ABC):
         from scorecheck.summary.tracking import flat_metrics
 
         return flat_metrics(self._summary)
+
+    @property
+    def answers(self) -> list[Answer]:
+        """The report's first screen.
+
+        Returns
+        -------
+        list of Answer
+            One for each question that was asked, in the order shown.
+
+        Examples
+        --------
+        >>> from scorecheck import evaluate
+        >>> [each.topic for each in evaluate([1, 0, 1, 0], [0.9, 0.6, 0.4, 0.1]).answers]
+        ['model', 'calibration', 'policy']
+        """
+        return list(self._summary.answers)
 
     @property
     def findings(self) -> list[Finding]:

@@ -25,6 +25,7 @@ from scorecheck.options.ranking import IntervalOptions, RankingOptions
 from scorecheck.options.reading import LimitOptions, ReadingOptions, default_threads
 from scorecheck.options.selection import SelectionOptions
 from scorecheck.options.verification import VerificationOptions
+from scorecheck.options.wording import WordingOptions
 
 
 @options_class
@@ -45,6 +46,7 @@ class Options(
     CaseOptions,
     VerificationOptions,
     FindingOptions,
+    WordingOptions,
     IntervalOptions,
     ReadingOptions,
     LimitOptions,

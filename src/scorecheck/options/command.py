@@ -22,8 +22,12 @@ class Command(str):
         """``flags`` are by their names in Python, and ``file`` holds the inputs."""
         files = [shown(each) for each in _several(flags.get("file"))]
         files = [f"./{each}" if each.startswith("-") and each != "-" else each for each in files]
-        words = (word for key in flags if key != "file" for word in _words(key, flags[key]))
-        return cls(" ".join(map(_quoted, ["scorecheck", name, *files, *words])))
+        typed = typed_flags({key: given for key, given in flags.items() if key != "file"})
+        return cls(" ".join(filter(None, ["scorecheck", name, *map(_quoted, files), typed])))
+
+
+def typed_flags(flags: Mapping[str, Any]) -> str:
+    return " ".join(_quoted(word) for name, given in flags.items() for word in _words(name, given))
 
 
 def flags_of(data: Any, columns: Mapping[str, Any], options: Options) -> dict[str, Any] | None:

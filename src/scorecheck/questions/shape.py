@@ -1,12 +1,14 @@
 """The shape of the summary, joined from each question's. Charts' keys are only in the whole."""
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
-from typing import Literal
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any, Literal
 
+from scorecheck.core.answer import Answer
 from scorecheck.core.estimate import Estimate
-from scorecheck.core.plain import optional
+from scorecheck.core.plain import INTERNAL, optional
 from scorecheck.core.result import Result
+from scorecheck.core.terms import CLINICAL, GENERAL, Terms
 from scorecheck.measures.shape import Comparison
 from scorecheck.options import Options
 from scorecheck.options.reading import ReadingOptions
@@ -124,3 +126,11 @@ class Summary(Result):
     previous: Earlier | None
     options: Options = field(metadata={"write": settings})
     findings: Sequence[StatedFinding]
+    answers: Sequence[Answer] = field(default=(), kw_only=True)
+    # Those of the command that repeats the report, if one can.
+    flags: Mapping[str, Any] | None = field(default=None, kw_only=True, metadata=INTERNAL)
+
+    @property
+    def terms(self) -> Terms:
+        terms = CLINICAL if self.options.terms == "clinical" else GENERAL
+        return replace(terms, row="case") if self.data.cases else terms

@@ -11,6 +11,7 @@ from scorecheck.report.classes import findings as class_findings
 from scorecheck.report.classes import overview as class_overview
 from scorecheck.report.classes import words as classes
 from scorecheck.report.document import Section, Table
+from scorecheck.report.finding import Worry
 from scorecheck.report.sections import all_sections
 
 
@@ -21,9 +22,8 @@ class Contents:
     summary: Summary  # that the charts are drawn from
     title: str
     scope: str
-    worries: Sequence[tuple[str, str]]
+    worries: Sequence[Worry]
     sections: Sequence[Section]
-    names: Sequence[str]  # the user's own, which stay as they are even if they look like flags
     record: Summary  # that the methods describe,
     compared: Sequence[object]  # with the results outside its scores that have intervals
     advice: Advice | None = None
@@ -33,15 +33,13 @@ class Contents:
 def contents(summary: Summary | ClassSummary) -> Contents:
     if isinstance(summary, ClassSummary):
         return _of_classes(summary)
-    sections, data = all_sections(summary), summary.data
-    groups = (name for column, each in summary.groups.items() for name in (column, *each))
+    sections = all_sections(summary)
     return Contents(
         summary,
         overview.title(summary),
         overview.scope(summary),
         findings.worries(summary),
         sections,
-        names=[*summary.scores, data.label, data.positive, *groups],
         record=summary,
         compared=summary.comparisons,
         advice=advise(summary, sections),
@@ -61,7 +59,6 @@ def _of_classes(summary: ClassSummary) -> Contents:
         class_overview.scope(summary),
         class_findings.worries(summary),
         sections,
-        names=[*summary.classes, *by_column],
         record=replace(frame, scores=by_column),
         compared=[*summary.comparisons, {f"macro_{k}": e for k, e in vars(summary.macro).items()}],
         leading=next(each for each in sections[0].blocks if isinstance(each, Table)),

@@ -5,15 +5,32 @@ All text here is plain text. Whoever lays it out escapes it.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TypeAlias
+from typing import Literal, Self, TypeAlias
+
+from scorecheck.core.answer import Answer, NextStep
+
+Tone: TypeAlias = Literal["good", "doubtful", "bad"]
 
 _GAP = "..."
+
+
+class Toned(str):
+    """A cell that holds a verdict or a light, which each layout sets apart from the rest."""
+
+    tone: Tone
+
+    def __new__(cls, text: str, tone: Tone = "doubtful") -> Self:
+        cell = super().__new__(cls, text)
+        cell.tone = tone
+        return cell
 
 
 @dataclass(frozen=True)
 class Paragraph:
     text: str
     detail: bool = False  # shown on the page, left out of the terminal
+    score: str | None = None  # the one that it is about, if only one
+    step: NextStep | None = None
 
 
 @dataclass(frozen=True)
@@ -33,6 +50,8 @@ class Table:
     urgency: Sequence[float] = ()
     urgent: str = "the first"
     as_prose: str = ""  # if given, a terminal prints these words and then the cells, as a paragraph
+    score: str | None = None  # the one that it is about, if only one
+    qualified: bool = False  # whether its own words allow for unverified labels
 
     def cut(self, most: int) -> "Table":
         """At most so many rows, with a mark at each gap and a note that says what was kept."""
@@ -61,6 +80,7 @@ class Chart:
     caption: str
     scores: Sequence[str]
     wide: bool = False
+    qualified: bool = False
 
 
 Block: TypeAlias = Paragraph | Table | Chart
@@ -68,14 +88,26 @@ Block: TypeAlias = Paragraph | Table | Chart
 
 @dataclass(frozen=True)
 class Section:
-    """``answers`` are the plain sentences under ``question``.
+    """The evidence on one ``question``. Its ``answers`` may be one for each score.
 
-    A section that has answers gets one line on the first screen: its ``headline`` or, without one,
-    its answers about the advised score. So give None for a question that nobody asked.
+    ``asked`` is false for evidence that no option asked for, which a page folds away.
     """
 
     title: str
     blocks: Sequence[Block]
     question: str = ""
-    answers: Sequence[str] = ()
-    headline: str = ""
+    answers: Sequence[Answer] = ()
+    asked: bool = True
+    headline: str = ""  # BRIDGE
+
+    def __post_init__(self) -> None:  # BRIDGE
+        if any(isinstance(each, str) for each in self.answers):
+            topic = {"Ranking": "model"}.get(self.title, self.title.lower())
+            said = [self.headline, *self.answers] if self.headline else self.answers
+            answers = [
+                Answer(topic, self.question, "advice", e, first_screen=not i)
+                if isinstance(e, str)
+                else e
+                for i, e in enumerate(said)
+            ]
+            object.__setattr__(self, "answers", answers)

@@ -18,7 +18,6 @@ from scorecheck.errors import InputError
 from scorecheck.questions.classes.shape import ClassSummary
 from scorecheck.questions.shape import Summary
 from scorecheck.report import style
-from scorecheck.report.cases.nouns import rewording
 from scorecheck.report.contents import contents
 from scorecheck.report.document import Chart
 from scorecheck.report.folders import file_names, folder_to_write, make_folder
@@ -114,10 +113,6 @@ def _draw_on(
         )
     if on_recorded_labels(summary):
         style.note(ax, "Recorded labels: unverified rows count as non-events")
-    if summary.data.cases:
-        reword, legend = rewording(summary), ax.get_legend()
-        for each in (ax.xaxis.label, ax.yaxis.label, *(legend.get_texts() if legend else ())):
-            each.set_text(reword(each.get_text()))
     return ax
 
 

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from scorecheck.core.answer import NextStep
+
 SEVERITIES = ("note", "warning", "critical")
 
 
@@ -18,13 +20,16 @@ class Finding:
         None where it concerns the data rather than one score.
     gist, figure
         Findings of several scores that have the same gist are shown as that one sentence. Its
-        ``{}`` stands for their names, each followed by its figure.
+        ``{}`` stands for their names, each followed by its figure. A message that has a gist names
+        its own score, and one that has none is shown after the score's name.
     waived
         Whether ``ignore`` names its code.
     class_name
         Its class, in a report on several.
     p_value
         Of one that a search found, allowing for that search alone.
+    step
+        What to do about it. ``message`` ends with this in a result.
     """
 
     code: str
@@ -36,3 +41,13 @@ class Finding:
     waived: bool = False
     class_name: str | None = field(default=None, repr=False)  # in a report on several classes
     p_value: float | None = field(default=None, repr=False, compare=False)
+    step: NextStep | None = field(default=None, repr=False, compare=False)
+
+
+@dataclass(frozen=True)
+class Worry:
+    """Findings of one kind, said once for all the scores that they concern."""
+
+    severity: Literal["note", "warning", "critical"]
+    text: str
+    step: NextStep | None = None

@@ -1,19 +1,17 @@
 """Rules that turn the summary into sentences. Each topic has a ``findings(summary)``."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
 from scorecheck.core.error_rate import within_chance
-from scorecheck.core.wording import listing, mentions
+from scorecheck.core.wording import listing
 from scorecheck.questions.shape import StatedFinding, Summary
 from scorecheck.report.budgets import words as budgets
 from scorecheck.report.calibration import findings as calibration
-from scorecheck.report.cases.nouns import rewording
 from scorecheck.report.data import words as data
 from scorecheck.report.earlier import findings as earlier
-from scorecheck.report.finding import SEVERITIES, Finding
+from scorecheck.report.finding import SEVERITIES, Finding, Worry
 from scorecheck.report.folds import words as folds
 from scorecheck.report.grades import findings as grades
 from scorecheck.report.groups import findings as groups
@@ -23,6 +21,7 @@ from scorecheck.report.periods.checks import demanded
 from scorecheck.report.ranking import words as ranking
 from scorecheck.report.rules import words as rules
 from scorecheck.report.slices import words as slices
+from scorecheck.report.steps import with_flags
 from scorecheck.report.thresholds import findings as decisions
 from scorecheck.report.verification import findings as verification
 
@@ -51,13 +50,6 @@ _COULD_BE_CHANCE = (
 def find_all(summary: Summary) -> list[Finding]:
     """The gravest first."""
     found = _sifted(summary, [each for topic in _TOPICS for each in topic.findings(summary)])
-    reword = rewording(summary)
-    found = [
-        e
-        if e.code == "dropped-rows"
-        else replace(e, message=reword(e.message), gist=reword(e.gist))
-        for e in found
-    ]
     return sorted(found, key=lambda each: -SEVERITIES.index(each.severity))
 
 
@@ -110,26 +102,26 @@ def stated_findings(summary: Summary) -> list[StatedFinding]:
             code=each.code,
             severity=each.severity,
             score=each.score,
-            message=each.message,
+            message=f"{each.message} {with_flags(each.step)}" if each.step else each.message,
             waived=each.code in summary.options.ignore,
         )
         for each in find_all(summary)
     ]
 
 
-def worries(summary: Summary) -> list[tuple[str, str]]:
-    """For readers: each finding's severity and words, said once for all the scores that it
-    concerns. Those that were waived come last."""
+def worries(summary: Summary) -> list[Worry]:
+    """For readers. Those that were waived come last."""
     alike: dict[object, list[Finding]] = {}
     for position, each in enumerate(find_all(summary)):
         key = position if each.score is None else (each.code, each.severity, each.gist)
         alike.setdefault(key, []).append(each)
     waived, named = summary.options.ignore, len(summary.scores) > 1
     return [
-        (
+        Worry(
             same[0].severity,
             (f"Waived ({same[0].code}): " if same[0].code in waived else "")
             + _said_once(same, named),
+            same[0].step,
         )
         for same in sorted(alike.values(), key=lambda same: same[0].code in waived)
     ]
@@ -138,18 +130,9 @@ def worries(summary: Summary) -> list[tuple[str, str]]:
 def _said_once(same: Sequence[Finding], named: bool) -> str:
     if len(same) > 1 and same[0].gist:
         names = [f"{each.score}" + (f" ({each.figure})" if each.figure else "") for each in same]
-        names = list(dict.fromkeys(names))
         before, _, after = same[0].gist.partition("{}")
-        return before + listing(names) + after
-    # Without a gist each keeps its own words, and the advice that they all end with is said once.
-    ending = ""
-    for found in re.finditer(r"(?<=\.) ", same[0].message):
-        if all(each.message.endswith(rest := same[0].message[found.start() :]) for each in same):
-            ending = rest
-            break
-    own = [(each.score, each.message.removesuffix(ending)) for each in same]
-    said = (
-        f"{score}: {words}" if named and score is not None and not mentions(words, score) else words
-        for score, words in own
+        return before + listing(list(dict.fromkeys(names))) + after
+    return " ".join(
+        f"{e.score}: {e.message}" if named and e.score is not None and not e.gist else e.message
+        for e in same
     )
-    return " ".join(said) + ending

@@ -21,7 +21,6 @@ from scorecheck.report.contents import Contents, contents
 from scorecheck.report.document import Block, Chart, Section, Table
 from scorecheck.report.explorer import explorer
 from scorecheck.report.glance import glances
-from scorecheck.report.page_flags import Flags
 from scorecheck.report.page_methods import methods
 from scorecheck.report.page_svg import Pictures
 from scorecheck.report.terms import Terms
@@ -41,11 +40,9 @@ def page(
 ) -> str:
     """The whole report. It makes no request, and reads well without its script."""
     report = contents(summary)
-    flags, advice = Flags(report.names), report.advice
-    lines = [replace(e, text=flags.removed(e.text)) for e in (advice.lines if advice else ())]
-    worries = [(severity, flags.removed(words)) for severity, words in report.worries]
-    sections = list(map(flags.removed_from, report.sections))
-    sections.append(methods(report.record, command, list(flags.advice), report.compared))
+    advice, worries = report.advice, [(each.severity, each.text) for each in report.worries]
+    lines = advice.answers if advice else []
+    sections = [*report.sections, methods(report.record, command, report.compared)]
     pictures, script = Pictures(), _asset("folds.js") + _asset("explorer.js")
     charts = [block for each in sections for block in each.blocks if isinstance(block, Chart)]
     drawn = {id(chart): _inline(chart, report.summary, pictures) for chart in charts}
@@ -75,8 +72,15 @@ def notebook(summary: Summary | ClassSummary) -> str:
     sections = _fitted(report.sections, _MOST_ROWS[-1])
     leading = (next((b for b in s.blocks if isinstance(b, Chart)), None) for s in sections)
     charts = [(e, _as_address(e, report.summary)) for e in islice(filter(None, leading), 2)]
-    lines = report.advice.lines if report.advice else []
-    return _render("notebook.html", report, sections, charts=charts, lines=lines)
+    lines = report.advice.answers if report.advice else []
+    return _render(
+        "notebook.html",
+        report,
+        sections,
+        charts=charts,
+        lines=lines,
+        worries=[(e.severity, e.text) for e in report.worries],
+    )
 
 
 def _as_address(chart: Chart, summary: Summary) -> str:
@@ -172,6 +176,7 @@ def _with_quiet_intervals(words: str) -> Markup:
 
 def _answer(words: str, summary: Summary) -> Markup:
     """An answer, with the score that it is about in bold where there are several."""
+    words = str(words)
     names = "|".join(map(re.escape, sorted(summary.scores, key=len, reverse=True)))
     found = re.search(rf"(?<!\S)({names})(?=[:,.]?(?: |$))", words)
     if not found or len(summary.scores) == 1:

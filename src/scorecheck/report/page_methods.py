@@ -36,10 +36,7 @@ _FINGERPRINT = (
 _HIDDEN = f" In the command, {HIDDEN} stands for what may be secret. Fill that in to run it again."
 
 
-def methods(
-    summary: Summary, command: str | None, on_flags: Sequence[str], compared: Sequence[object]
-) -> Section:
-    """``on_flags`` are the report's sentences that name a flag, which only this section shows."""
+def methods(summary: Summary, command: str | None, compared: Sequence[object]) -> Section:
     data, options = summary.data, summary.options
     if command and not isinstance(command, Command):
         command = Command("\n".join(map(printable, shown_command(command).split("\n"))))
@@ -67,9 +64,6 @@ def methods(
     if intervals := _interval_methods([*summary.scores.values(), *compared]):
         own = any("pseudo-event" in method for method, _ in intervals)
         blocks.append(Table("Intervals", ("Method", "Used for"), intervals, _OWN * own, 2))
-    if on_flags:
-        rows = [(each,) for each in on_flags]
-        blocks.append(Table("For whoever runs it again", ("",), rows))
     blocks.append(
         Paragraph(
             f"{flagging_rule(summary)} A chosen threshold is written with the fewest digits that "

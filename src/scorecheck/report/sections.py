@@ -6,7 +6,6 @@ from scorecheck.questions.shape import Summary
 from scorecheck.report.budgets import words as budgets
 from scorecheck.report.calibration import words as calibration
 from scorecheck.report.cases import words as cases
-from scorecheck.report.cases.nouns import reworded, rewording
 from scorecheck.report.comparison import words as comparisons
 from scorecheck.report.data import words as data
 from scorecheck.report.document import Block, Paragraph, Section
@@ -51,29 +50,19 @@ _TOPICS = (
 
 def all_sections(summary: Summary) -> list[Section]:
     sections = [section for topic in _TOPICS if (section := topic.section(summary))]
-    if summary.data.cases:  # the section on the data speaks of both rows and cases
-        sections[1:] = [reworded(each, rewording(summary)) for each in sections[1:]]
     return list(map(as_recorded, sections)) if on_recorded_labels(summary) else sections
 
 
 def as_recorded(section: Section) -> Section:
     """Say of every answer, table and chart that it rests on recorded labels."""
 
-    def says_so(words: str) -> bool:
-        return "recorded" in words.lower() or "verified" in words.lower()
-
     def titled(block: Block) -> Block:
-        if isinstance(block, Paragraph) or says_so(block.title):
+        if isinstance(block, Paragraph) or block.qualified:
             return block
         return replace(block, title=f"{block.title} (recorded labels)")
 
-    def qualified(words: str) -> str:
-        return words if not words or says_so(words) else f"{words} That is on recorded labels."
-
-    if says_so(section.title):
-        return section
-    answers = section.answers
-    if not (answers and says_so(answers[-1]) and answers[-1].startswith("That is")):
-        answers = list(map(qualified, answers))
-    blocks = list(map(titled, section.blocks))
-    return replace(section, blocks=blocks, answers=answers, headline=qualified(section.headline))
+    answers = [
+        e if e.qualified else replace(e, detail=f"{e.detail} That is on recorded labels.".strip())
+        for e in section.answers
+    ]
+    return replace(section, blocks=list(map(titled, section.blocks)), answers=answers)

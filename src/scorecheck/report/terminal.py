@@ -1,6 +1,5 @@
 """The report for a terminal. All goes to Rich as ``Text``, which it never reads as markup."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -15,14 +14,15 @@ from scorecheck.questions.shape import Summary
 from scorecheck.report import overview
 from scorecheck.report.contents import Contents, contents
 from scorecheck.report.document import Block, Paragraph, Section, Table
+from scorecheck.report.finding import Worry
 from scorecheck.report.policies import words as policies
+from scorecheck.report.steps import with_flags
 from scorecheck.report.terminal_tables import lay_out
 from scorecheck.report.text import printable
 
 WIDTH = 80
 SCREEN_WIDTH, SCREEN_LINES = 100, 40
 _LEADING_ROWS = (15, 10, 6, 4)  # the next is tried where the screen is too long
-_SENTENCE_END = re.compile(r"(?<=.{30}\.) ")  # "Cannot tell." needs the sentence after it
 _SEVERITY_STYLES = {"critical": "bold red", "warning": "bold yellow", "note": "cyan"}
 
 
@@ -62,10 +62,10 @@ def print_screen(
 def _shortenings(report: Contents) -> Iterator[tuple[Contents, int]]:
     """Ever shorter screens, each with the number of findings that it shows. Notes go first, then
     the leading table's later rows or all but first sentences, then later warnings."""
-    grave = sum(severity != "note" for severity, _ in report.worries)
+    grave = sum(each.severity != "note" for each in report.worries)
     if advice := report.advice:
         yield from ((report, shown) for shown in range(len(report.worries), grave - 1, -1))
-        further = [replace(each, text=_SENTENCE_END.split(each.text)[0]) for each in advice.further]
+        further = [replace(each, detail="") for each in advice.further]
         shorter = [replace(report, advice=replace(advice, further=further))]
     else:
         shorter = [_with_rows(report, most) for most in _LEADING_ROWS]
@@ -112,7 +112,7 @@ class Writer:
         sections = report.sections if report.advice else ()
         if report.advice and report.advice.at:
             self.heading("What is advised?")
-            self.prose(report.advice.rule.text, lead=Text("  "))
+            self.prose(str(report.advice.policy), lead=Text("  "))
             sections = [each for each in sections if each.title != policies.TITLE]
         self.worries(report.worries, len(report.worries))
         self.answers(sections)
@@ -120,14 +120,14 @@ class Writer:
     def screen(self, report: Contents, note: str | None, shown: int) -> None:
         self.opening(report, note)
         advice = report.advice
-        for line in (advice.model, advice.probabilities, advice.rule) if advice else ():
+        for line in (advice.model, advice.calibration, advice.policy) if advice else ():
             self.heading(line.question)
-            self.prose(f"{line.text} {line.hint}".strip(), lead=Text("  "))
+            self.prose(str(line), lead=Text("  "))
         self.worries(report.worries, shown)
         further = advice.further if advice else ()
         self.gap(when=bool(further))
         for line in further:
-            self.prose(line.text, title=line.question)
+            self.prose(str(line), title=line.question)
 
     def opening(self, report: Contents, note: str | None) -> None:
         self.prose(note or "", "dim")
@@ -138,11 +138,12 @@ class Writer:
             self.table(report.leading)
             self.answers(report.sections)
 
-    def worries(self, worries: Sequence[tuple[str, str]], shown: int) -> None:
+    def worries(self, worries: Sequence[Worry], shown: int) -> None:
         self.heading(overview.WORRIES)
-        for severity, message in worries[:shown]:
-            self.prose(message, lead=Text(f"  {severity:<9}", _SEVERITY_STYLES[severity]))
-        if left := Counter(severity for severity, _ in worries[shown:]):
+        for each in worries[:shown]:
+            said = f"{each.text} {with_flags(each.step)}" if each.step else each.text
+            self.prose(said, lead=Text(f"  {each.severity:<9}", _SEVERITY_STYLES[each.severity]))
+        if left := Counter(each.severity for each in worries[shown:]):
             kinds = {"critical": "critical finding", "warning": "warning", "note": "note"}
             counted = " and ".join(plural(n, kinds[each]) for each, n in left.items())
             opening = "Also" if shown else "No warnings;"
@@ -161,7 +162,7 @@ class Writer:
             if section.answers:
                 self.heading(section.question or section.title)
             for answer in section.answers:
-                self.prose(answer, lead=Text("  - " if len(section.answers) > 1 else "  "))
+                self.prose(str(answer), lead=Text("  - " if len(section.answers) > 1 else "  "))
 
     def details(self, sections: Iterable[Section], printed: Table | None = None) -> None:
         for section in sections:

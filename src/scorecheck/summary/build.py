@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any, TypeAlias
 
 from scorecheck.engine.planner import gather, gather_by
 from scorecheck.engine.view import View
@@ -22,12 +23,17 @@ from scorecheck.questions.shape import Summary
 from scorecheck.questions.slices import summary as slices
 from scorecheck.questions.verification import summary as verification
 from scorecheck.questions.verification.hidden import describe_policies
+from scorecheck.report.advice import advise
 from scorecheck.report.classes.findings import rests_on_a_test, sifted
 from scorecheck.report.findings import stated_findings
 from scorecheck.version import SCHEMA, __version__
 
+Flags: TypeAlias = Mapping[str, Any] | None
 
-async def summarize(whole: View, judged: View, samples: Mapping[str, Earlier]) -> Summary:
+
+async def summarize(
+    whole: View, judged: View, samples: Mapping[str, Earlier], flags: Flags = None
+) -> Summary:
     """``judged`` is ``whole`` without the periods whose labels are not yet complete."""
     ((rows, results), compared, verified, folded), parts, bands, advice = await gather(
         gather(
@@ -75,23 +81,25 @@ async def summarize(whole: View, judged: View, samples: Mapping[str, Earlier]) -
         previous=since.get("previous"),
         options=whole.options,
         findings=(),
+        flags=flags,
     )
     found, previous = stated_findings(summary), summary.previous
     if previous:
         raised = [(each.code, each.score) for each in found]
         previous = replace(previous, findings=earlier.turnover(samples["previous"], raised))
-    return replace(summary, findings=found, previous=previous)
+    summary = replace(summary, findings=found, previous=previous)
+    return replace(summary, answers=advise(summary).answers)
 
 
 async def summarize_classes(
-    classes: Classes, samples: Mapping[str, Mapping[str, Earlier]]
+    classes: Classes, samples: Mapping[str, Mapping[str, Earlier]], flags: Flags = None
 ) -> ClassSummary:
     """A class that has a finding which rests on a test is judged again, at Bonferroni's level."""
     whole, views = classes.whole, {own.name: each for own, each in classes.views.items()}
 
     async def of_class(name: str, tests: int = 1) -> Summary:
         judged = views[name].among(tests) if tests > 1 else views[name]
-        return await summarize(replace(judged, segment=()), judged, samples[name])
+        return await summarize(replace(judged, segment=()), judged, samples[name], flags)
 
     each, models, means, shared = await gather(
         gather_by({name: of_class(name) for name in views}),

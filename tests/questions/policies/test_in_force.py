@@ -5,9 +5,8 @@ import pytest
 from scipy.special import expit, ndtr
 
 from scorecheck import evaluate
-from scorecheck.core.estimate import Estimate
+from scorecheck.core.estimate import Estimate, rounded
 from scorecheck.report.advice import advise
-from scorecheck.report.policies.naming import rounded
 from scorecheck.report.policies.words import section
 from scorecheck.report.rules.words import section as rules_section
 

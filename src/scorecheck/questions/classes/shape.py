@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from scorecheck.core.answer import Answer
 from scorecheck.core.estimate import Estimate
 from scorecheck.core.result import Result
 from scorecheck.measures.shape import Verdict
@@ -76,3 +77,4 @@ class ClassSummary(Result):
     within_chance: Sequence[ClassFinding]
     options: Options = field(metadata={"write": settings})
     classes: dict[str, Summary]
+    answers: Sequence[Answer] = ()

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from scorecheck.core.wording import some
 from scorecheck.questions.classes.shape import ClassFinding, ClassSummary
 from scorecheck.questions.shape import StatedFinding, Summary
-from scorecheck.report.finding import SEVERITIES
+from scorecheck.report.finding import SEVERITIES, Worry
 
 # These state a fact about the rows. Any other finding rests on a test, which chance can fail.
 _FACTS = {
@@ -40,7 +40,7 @@ def _kind(finding: StatedFinding) -> tuple[str, str | None]:
     return finding.code, finding.score
 
 
-def worries(summary: ClassSummary) -> list[tuple[str, str]]:
+def worries(summary: ClassSummary) -> list[Worry]:
     """For readers. What many classes share is said for the first, and the others are named."""
     alike: dict[tuple[bool, str, str], list[ClassFinding]] = {}
     for each in summary.findings:
@@ -58,11 +58,11 @@ def worries(summary: ClassSummary) -> list[tuple[str, str]]:
         if others := [whose for each in same if (whose := _whose(summary, each)) not in told]:
             named = some(list(dict.fromkeys(others)))
             words += f" The same finding, {code}, is raised for {named}."
-        said.append((severity, (f"Waived ({code}): " if waived else "") + words))
+        said.append(Worry(severity, (f"Waived ({code}): " if waived else "") + words))
     if chance := summary.within_chance:
         listed = some(list(dict.fromkeys(f"{each.code} in {each.class_name}" for each in chance)))
         words = f"Among {len(summary.classes):,} classes, chance could explain"
-        said.append(("note", f"{words} what would be a finding in one alone: {listed}."))
+        said.append(Worry("note", f"{words} what would be a finding in one alone: {listed}."))
     return said
 
 

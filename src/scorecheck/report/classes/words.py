@@ -9,8 +9,6 @@ from scorecheck.questions.classes.shape import ClassSummary, Compared, Mistake
 from scorecheck.questions.data.shape import Selection
 from scorecheck.questions.shape import Score
 from scorecheck.questions.thresholds.shape import AtThreshold
-from scorecheck.report.advice import advise
-from scorecheck.report.cases.nouns import reworded, rewording
 from scorecheck.report.classes.overview import as_one
 from scorecheck.report.comparison.words import QUESTION
 from scorecheck.report.data.selection import selection_sentences
@@ -30,7 +28,7 @@ def sections(summary: ClassSummary) -> list[Section]:
     found, frame = list(filter(None, parts)), as_one(summary)
     if on_recorded_labels(frame):
         found = list(map(as_recorded, found))
-    return [*(reworded(each, rewording(frame)) for each in found), _data(summary)]
+    return [*found, _data(summary)]
 
 
 def advised(summary: ClassSummary) -> str:
@@ -268,8 +266,8 @@ def _each(summary: ClassSummary) -> Section:
     )
     blocks: list[Block] = [Paragraph(said)]
     for name in names[:_MOST_IN_DETAIL]:
-        lines = [e for e in advise(summary.classes[name]).lines if not e.hint]
-        rows = [[each.question, each.text] for each in lines]
+        lines = summary.classes[name].answers
+        rows = [[each.question, str(each)] for each in lines]
         lead = f"Class {name}."
         blocks.append(Table(name, ["", ""], rows, text_columns=2, detail=True, as_prose=lead))
     return Section("Class by class", blocks)

@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from scorecheck.core.estimate import with_interval
+from scorecheck.core.estimate import rounded, with_interval
 from scorecheck.core.wording import decimal, listing
 from scorecheck.measures.shape import Comparison
 from scorecheck.questions.shape import Summary
-from scorecheck.report.policies.naming import rounded
 
 _DOES_BETTER = {
     "cost": ("costs clearly less", "cost less"),

@@ -6,7 +6,6 @@ from scorecheck.core.wording import count, percent, plural
 from scorecheck.options import Options
 from scorecheck.questions.data.shape import Data
 from scorecheck.questions.shape import Summary
-from scorecheck.report.cases.nouns import rewording
 from scorecheck.report.data.names import similar_names
 from scorecheck.report.data.selection import selection_sentences
 from scorecheck.report.document import Paragraph, Section
@@ -21,8 +20,7 @@ def section(summary: Summary) -> Section:
     data, options = summary.data, summary.options
     sentences = [_rows(summary), *horizons.sentences(summary), *_population(data, options)]
     sentences.append(_independence(data, options))
-    reword = rewording(summary)
-    sentences = [*_cases(summary), *map(reword, sentences)]
+    sentences = [*_cases(summary), *sentences]
     sentences += selection_sentences(data, options)
     if data.dropped:
         sentences.append(f"{plural(data.dropped, 'row')} with a missing value left out.")

@@ -16,24 +16,6 @@ AGAINST: dict[Kind, str] = {
 }
 
 
-def rounded(found: Estimate) -> str:
-    """With no more digits than its interval bears out: "580,000 (460,000 to 730,000)"."""
-    if not 0 < found.high - found.low < math.inf:
-        return count(found.value)
-    value, low, high = round_figures(found)
-    return f"{value} ({low} to {high})"
-
-
-def round_figures(found: Estimate) -> list[str]:
-    """The value and its limits."""
-    width = found.high - found.low or 1
-    places = -math.floor(math.log10(width / 6))
-    figures = (found.value, found.low, found.high)
-    if nearest := min(map(abs, figures)):  # an end near 0 must not read as 0
-        places = max(places, min(-math.floor(math.log10(nearest)), places + 2))
-    return [f"{round(each, places) + 0.0:,.{max(places, 0)}f}" for each in figures]
-
-
 def negated(found: Estimate) -> Estimate:
     return Estimate(-found.value, -found.high, -found.low)
 

@@ -3,13 +3,13 @@
 import math
 from collections.abc import Iterator
 
-from scorecheck.core.estimate import with_interval
+from scorecheck.core.estimate import rounded, with_interval
 from scorecheck.core.wording import count, listing, percent, plural
 from scorecheck.questions.policies.shape import PricedPolicy
 from scorecheck.questions.shape import Summary
 from scorecheck.questions.thresholds.shape import AtPolicy
 from scorecheck.report.budgets.words import rule_sentence
-from scorecheck.report.policies.naming import AGAINST, instruction, negated, rounded
+from scorecheck.report.policies.naming import AGAINST, instruction, negated
 from scorecheck.report.policies.unverified import span
 from scorecheck.report.thresholds.rule import (
     at_policy,

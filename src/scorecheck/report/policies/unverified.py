@@ -3,10 +3,9 @@
 import math
 from collections.abc import Iterator
 
-from scorecheck.core.estimate import Estimate
+from scorecheck.core.estimate import Estimate, round_figures
 from scorecheck.core.wording import percent, plural
 from scorecheck.questions.policies.shape import Unverified
-from scorecheck.report.policies.naming import round_figures
 
 
 def span(saving: Estimate) -> str:

@@ -2,12 +2,14 @@
 
 import math
 
+from scorecheck.core.answer import Answer
+from scorecheck.core.estimate import rounded
 from scorecheck.core.wording import count
 from scorecheck.questions.policies.shape import PricedPolicy
 from scorecheck.questions.shape import Summary
 from scorecheck.report.document import Block, Paragraph, Section, Table
 from scorecheck.report.policies import outlook
-from scorecheck.report.policies.naming import AGAINST, label, rounded
+from scorecheck.report.policies.naming import AGAINST, label
 from scorecheck.report.policies.unverified import span
 from scorecheck.report.thresholds.rule import aim, has_aim, seeks_fewest_alerts
 
@@ -25,8 +27,11 @@ def question(summary: Summary) -> str:
 
 
 def section(summary: Summary) -> Section | None:
-    if summary.data.undefined or not has_aim(summary.options):
-        return None
+    if reason := summary.data.undefined:
+        return Section(TITLE, [], question(summary), [_said(summary, f"No threshold: {reason}.")])
+    if not has_aim(summary.options):
+        said = answer(summary) if summary.policy else "No threshold is advised."
+        return Section(TITLE, [], question(summary), [_said(summary, said)])
     blocks: list[Block] = [Paragraph(_goal(summary)), _table(summary)]
     if summary.data.unverified_share:
         blocks.append(
@@ -37,7 +42,11 @@ def section(summary: Summary) -> Section | None:
                 "to ones as rich as verified alerts, or as an audit shows."
             )
         )
-    return Section(TITLE, blocks, question(summary), [answer(summary)])
+    return Section(TITLE, blocks, question(summary), [_said(summary, answer(summary))])
+
+
+def _said(summary: Summary, words: str) -> Answer:  # BRIDGE
+    return Answer("policy", question(summary), "advice", words)
 
 
 def answer(summary: Summary) -> str:

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 
-from scorecheck.core.estimate import Estimate
+from scorecheck.core.estimate import Estimate, rounded
 from scorecheck.core.wording import count, listing, plural
 from scorecheck.questions.comparison.shape import Dispute, RuleWorth
 from scorecheck.questions.shape import Summary
 from scorecheck.report.data.selection import one_line
 from scorecheck.report.document import Block, Paragraph, Section, Table
 from scorecheck.report.finding import Finding
-from scorecheck.report.policies.naming import rounded
 from scorecheck.report.policies.unverified import assumed, span
 from scorecheck.report.verification.words import worklist_advice
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from scorecheck.core.estimate import with_interval
+from scorecheck.core.estimate import rounded, with_interval
 from scorecheck.core.wording import count, p_value, percent, plural
 from scorecheck.measures.shape import Comparison
 from scorecheck.questions.shape import Summary
@@ -17,7 +17,6 @@ from scorecheck.report.budgets.words import (
     workload,
 )
 from scorecheck.report.document import Block, Paragraph, Section, Table
-from scorecheck.report.policies.naming import rounded
 from scorecheck.report.thresholds.rule import POLICY, is_more_than_a_threshold, shortened
 
 
