@@ -26,7 +26,7 @@ def section(summary: Summary) -> Section:
         sentences.append(f"{plural(data.dropped, 'row')} with a missing value left out.")
     if data.zero_weight:
         sentences.append(f"{plural(data.zero_weight, 'row')} with a weight of 0 left out.")
-    sentences.append(reword(flagging_rule(summary)))
+    sentences.append(flagging_rule(summary))
     if options.ignore:
         sentences.append(f"Findings waived for gates: {', '.join(options.ignore)}.")
     return Section("Data", [Paragraph(" ".join(sentences))])
