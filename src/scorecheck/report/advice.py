@@ -7,7 +7,7 @@ from scorecheck.core.answer import Answer
 from scorecheck.questions.shape import Summary
 from scorecheck.questions.thresholds.shape import AtThreshold
 from scorecheck.report.comparison.standing import standing
-from scorecheck.report.document import Section
+from scorecheck.report.document import Section, Table
 from scorecheck.report.sections import all_sections
 from scorecheck.report.thresholds.rule import at_policy
 
@@ -19,7 +19,8 @@ class Advice:
     """Every answer is about ``score``. ``at`` is what the policy in force flags, if any.
 
     ``contenders`` are the scores that cannot be told from the best, which comes first.
-    ``further`` answers each other question that was asked.
+    ``further`` answers each other question that was asked. Where no policy is in force, ``menu``
+    has a few workloads to choose from, and every layout shows it under the ``policy`` answer.
     """
 
     score: str
@@ -29,6 +30,7 @@ class Advice:
     calibration: Answer
     policy: Answer
     further: Sequence[Answer]
+    menu: Table | None = None
 
     @property
     def answers(self) -> list[Answer]:
