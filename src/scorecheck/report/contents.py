@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from scorecheck.core.answer import Answer
 from scorecheck.questions.classes.shape import ClassSummary
 from scorecheck.questions.shape import Summary
 from scorecheck.report import findings, overview
@@ -17,11 +18,12 @@ from scorecheck.report.sections import all_sections
 
 @dataclass(frozen=True)
 class Contents:
-    """A report opens with its ``advice`` or, having none, with its ``leading`` table."""
+    """Every report opens with its ``answers``. One on classes has no ``advice`` to draw."""
 
     summary: Summary  # that the charts are drawn from
     title: str
     scope: str
+    answers: Sequence[Answer]
     worries: Sequence[Worry]
     sections: Sequence[Section]
     record: Summary  # that the methods describe,
@@ -34,15 +36,17 @@ def contents(summary: Summary | ClassSummary) -> Contents:
     if isinstance(summary, ClassSummary):
         return _of_classes(summary)
     sections = all_sections(summary)
+    advice = advise(summary, sections)
     return Contents(
         summary,
         overview.title(summary),
         overview.scope(summary),
+        advice.answers,
         findings.worries(summary),
         sections,
         record=summary,
         compared=summary.comparisons,
-        advice=advise(summary, sections),
+        advice=advice,
     )
 
 
@@ -57,6 +61,7 @@ def _of_classes(summary: ClassSummary) -> Contents:
         frame,
         class_overview.title(summary),
         class_overview.scope(summary),
+        [each for section in sections for each in section.answers if each.first_screen],
         class_findings.worries(summary),
         sections,
         record=replace(frame, scores=by_column),

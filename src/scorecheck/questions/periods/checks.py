@@ -1,5 +1,6 @@
 """Whether a threshold, limit or budget that was set on earlier rows held on later ones."""
 
+import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import TypeAlias
@@ -112,3 +113,30 @@ def _check(
 
 def _worst(found: Estimate, sign: int) -> float:
     return found.high if sign > 0 else -found.low
+
+
+def loss_of(check: Check) -> float:
+    """As a share of the limit, or else of the earlier value. A gain is negative."""
+    mark = check.before.value if check.limit is None else check.limit
+    return _LOSSES[check.measure][0] * (check.after.value - mark) / mark if mark else math.nan
+
+
+def growth_to_settle(check: Check) -> tuple[float, bool]:
+    """How many times as many later rows would give a verdict if the estimates stayed as they are;
+    and whether the earlier rows must grow as much, since they alone leave too much doubt."""
+    sign, matters, ruled_out = _LOSSES[check.measure]
+    loss, after = loss_of(check), check.after
+    if check.limit is None:
+        holds, mark, found = loss <= matters, check.before.value, check.difference
+    else:
+        holds, mark, found, ruled_out = loss <= 0, check.limit, after, ruled_out / 2
+    side = sign if holds else -sign
+    doubt = _worst(found, side) - side * found.value
+    room = mark * (ruled_out - loss if holds else loss)
+    if not doubt * room > 0:
+        return math.nan, False
+    earlier = 0.0 if check.limit is not None else check.before.se**2
+    fixed = doubt**2 * earlier / (earlier + after.se**2) if earlier else 0.0
+    if fixed > 0.8 * room**2:
+        return max((doubt / room) ** 2, 1.1), True
+    return max((doubt**2 - fixed) / (room**2 - fixed), 1.1), False

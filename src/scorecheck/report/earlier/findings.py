@@ -65,7 +65,7 @@ def findings(summary: Summary) -> Iterator[Finding]:
             if lost := [e for e in earlier.changes if e.score == score and e.worsened]:
                 yield _worse(summary, name, lost, remark)
             if failed := checks.failed(summary, earlier.thresholds[score].checks):
-                grave, message = checks.failure(summary, score, failed, f"since {name}")
+                grave, message = checks.failure(summary, failed, f"since {name}")
                 before = earlier.data["event_rate"]
                 rates = math.nan if before is None else before, summary.data.event_rate
                 message += checks.event_rates(failed, *rates) + remark

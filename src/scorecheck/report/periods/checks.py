@@ -5,32 +5,64 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from scorecheck.core import wording
-from scorecheck.core.estimate import interval, with_interval
+from scorecheck.core.answer import Answer, NextStep, State
+from scorecheck.core.estimate import interval, rounded, with_interval
 from scorecheck.core.wording import Writer, apart, capital, number, percent
+from scorecheck.questions.periods.checks import growth_to_settle, loss_of
 from scorecheck.questions.periods.shape import Check
 from scorecheck.questions.shape import Summary
 from scorecheck.questions.thresholds.shape import is_shown
-from scorecheck.report.document import Table
+from scorecheck.report.document import Table, Toned
 from scorecheck.report.thresholds.rule import POLICY, is_more_than_a_threshold
 
 CHOSEN = ("advised", "youden")  # on the earlier rows
+VERDICTS = {
+    "held": Toned("held", "good"),
+    "cannot_tell": Toned("cannot tell", "doubtful"),
+    "failed": Toned("failed", "bad"),
+}
 _FLOORS = ("recall", "precision")
-_WITHIN_CHANCE = " The change from the earlier rows is within chance"
-_LOOSELY_SET = (
-    ", so they may only have been too few to place the threshold. Leave more room to the limit."
-)
+_MOST_GROWTH = 100
+# For each measure: what it is, what a loss in it is, and what a missed limit is.
+_PLAIN = {
+    "recall": ("It catches {} of events", "catches fewer events", "catches too few events"),
+    "precision": (
+        "Of its alerts, {} are events",
+        "has a larger share of false alarms",
+        "has too large a share of false alarms",
+    ),
+    "false_positive_rate": (
+        "It flags {} of non-events",
+        "raises more false alarms",
+        "raises too many false alarms",
+    ),
+    "alert_rate": ("It flags {} of {row}s", "raises more alerts", "raises too many alerts"),
+    "cost_per_row": ("It costs {} a {row}", "costs more", "costs too much"),
+}
+_LOOSELY_SET = "They may have been too few to place the threshold. Leave more room to the limit."
+
+
+def measure_name(summary: Summary, measure: str) -> str:
+    """Of a rate or a cost, in the reader's terms."""
+    terms = summary.terms
+    return {
+        "recall": terms.recall,
+        "precision": terms.precision,
+        "false_positive_rate": terms.false_positive_rate,
+        "cost_per_row": f"cost per {terms.row}",
+    }.get(measure, measure.replace("_", " "))
 
 
 def named(summary: Summary, rule: str, threshold: float | None) -> str:
-    options = summary.options
+    options, rows = summary.options, summary.terms.rows
     if rule == "top":
         per = f" a {options.per}" if options.per else ""
         return f"the budget of {wording.plural(options.top, 'alert')}{per}"
     if rule == "youden":
-        return "Youden's threshold of the earlier rows"
+        return f"Youden's threshold of the earlier {rows}"
     what = "policy" if threshold is None else f"threshold {wording.threshold(threshold)}"
     if rule == "advised":
-        return f"the {what} advised on the earlier rows"
+        return f"the {what} advised on the earlier {rows}"
     return POLICY if threshold is None else f"the {what}"
 
 
@@ -47,20 +79,16 @@ def failed(summary: Summary, found: Sequence[Check]) -> list[Check]:
     return [each for each in demanded(summary, found) if each.verdict == "failed"]
 
 
-def failure(summary: Summary, score: str, found: Sequence[Check], since: str) -> tuple[bool, str]:
+def failure(summary: Summary, found: Sequence[Check], since: str) -> tuple[bool, str]:
     """Whether anything changed beyond chance, and the sentences for some failed checks."""
-    said = " ".join(
-        capital(
-            f"{'' if is_more_than_a_threshold(own[0]) else f'for {score}, '}"
-            f"{named(summary, *rule)} failed {since}: {_clauses(summary, own)}."
-        )
+    said = [
+        f"{capital(named(summary, *rule))} failed {since}: {_clauses(summary, own)}."
         for rule, own in _by_rule(found)
-    )
-    changed = any(each.worsened for each in found)
-    if changed:
-        return True, said
-    tuned = any(each.rule in CHOSEN for each in found)
-    return False, said + _WITHIN_CHANCE + (_LOOSELY_SET if tuned else ".")
+    ]
+    if not (changed := any(each.worsened for each in found)):
+        said.append(f"The change from the earlier {summary.terms.rows} is within chance.")
+        said += [_LOOSELY_SET] if any(each.rule in CHOSEN for each in found) else []
+    return changed, " ".join(said)
 
 
 def event_rates(found: Sequence[Check], before: float, after: float) -> str:
@@ -72,7 +100,77 @@ def event_rates(found: Sequence[Check], before: float, after: float) -> str:
     return ""
 
 
-def answer(summary: Summary, found: Sequence[Check], unverified: bool) -> str:
+def held(
+    summary: Summary,
+    found: Sequence[Check],
+    *,
+    topic: str,
+    question: str,
+    score: str,
+    events: float,
+    unverified: bool,
+) -> Answer:
+    """By the gravest of at least one check. ``events`` are those of the later rows."""
+    check = min(found, key=lambda e: (-list(VERDICTS).index(e.verdict), -_loss(e)))
+    name, (_, worse, missed) = named(summary, check.rule, check.threshold), _PLAIN[check.measure]
+    detail, fault = _figures(summary, check), missed
+    if check.limit is None:
+        fault = f"{worse} than before"
+    if unverified:
+        detail += " That is on recorded labels."
+
+    def said(state: State, headline: str, todo: str = "") -> Answer:
+        step = NextStep(todo) if todo else None
+        return Answer(topic, question, state, headline, detail, step, score=score, qualified=True)
+
+    if check.verdict == "held":
+        return said("yes", f"Yes. {capital(name)} held.")
+    if check.verdict == "failed":
+        todo = f"Find out what changed, then set it anew on the later {summary.terms.rows}."
+        todo = todo if check.worsened else "Leave more room to the limit."
+        return said("no", f"No. {capital(name)} failed: it {fault}.", todo)
+    start = f"Cannot tell whether {name} held:"
+    if unverified:
+        todo = f"Verify a random sample of the unverified {summary.terms.rows}."
+        return said("cannot_tell", f"{start} unverified labels could hide a failure.", todo)
+    why = "a large loss cannot be ruled out with so few events"
+    if check.limit is not None:
+        why = "too few events to show which side of the limit it is on"
+    if math.isnan(check.after.value + check.before.value):
+        why = "there is too little to measure it by"
+    return said("cannot_tell", f"{start} {why}.", _to_settle(summary, check, events))
+
+
+def _loss(check: Check) -> float:
+    return -math.inf if math.isnan(loss := loss_of(check)) else loss
+
+
+def _figures(summary: Summary, check: Check) -> str:
+    after, share = check.after, check.measure != "cost_per_row"
+    if math.isnan(after.value):
+        return f"{capital(_clause(summary, check))}."
+    said = _PLAIN[check.measure][0].format(rounded(after, share=share), row=summary.terms.row)
+    if check.limit is not None:
+        return f"{said}, and the limit is {check.limit * 100:.3g}%."
+    if math.isnan(check.before.value):
+        return f"{said}, and there is no figure from before."
+    return f"{said}, against {rounded(check.before, share=share)} before."
+
+
+def _to_settle(summary: Summary, check: Check, events: float) -> str:
+    growth, both = growth_to_settle(check)
+    if math.isnan(growth):
+        return f"Run it again when both sets of {summary.terms.rows} hold more events and alerts."
+    if growth > _MOST_GROWTH:
+        return "It lies too near the line for more data to settle. Decide by the range."
+    enough = "would settle it, if the figures stay as they are."
+    if both:
+        return f"About {math.ceil(growth)} times the events, both before and after, {enough}"
+    more = float(f"{max(events * (growth - 1), 10):.1g}")
+    return f"About {more:,.0f} more events in the later {summary.terms.rows} {enough}"
+
+
+def answer(summary: Summary, found: Sequence[Check], unverified: bool) -> str:  # BRIDGE
     """Of the rule that did worst, by the measures that decided."""
     if not found:
         return ""
@@ -99,7 +197,7 @@ def _clauses(summary: Summary, found: Sequence[Check]) -> str:
 
 
 def _clause(summary: Summary, check: Check) -> str:
-    name, after, write = check.measure.replace("_", " "), check.after, _writer(check)
+    name, after, write = measure_name(summary, check.measure), check.after, _writer(check)
     if math.isnan(after.value):
         return f"{name} is undefined, as {after.reason}"
     mark = check.before.value if check.limit is None else check.limit
@@ -110,7 +208,7 @@ def _clause(summary: Summary, check: Check) -> str:
     if math.isnan(mark):
         return f"{said}, and was undefined before"
     return f"{said}, against {other} before" + (
-        " at the same share of rows" if _shared(summary, check) else ""
+        f" at the same share of {summary.terms.rows}" if _shared(summary, check) else ""
     )
 
 
@@ -135,7 +233,7 @@ def suffix(rule: str, threshold: float | None) -> str:
 def table(summary: Summary, score: str, found: Sequence[Check]) -> Table:
     rules, rows = _by_rule(found), []
     for each in found:
-        write, name = _writer(each), each.measure.replace("_", " ").capitalize()
+        write, name = _writer(each), capital(measure_name(summary, each.measure))
         if each.limit is not None:
             name += f" at {'least' if each.measure in _FLOORS else 'most'} {write(each.limit)}"
         if len(rules) > 1:
@@ -146,7 +244,7 @@ def table(summary: Summary, score: str, found: Sequence[Check]) -> Table:
                 write(each.before.value),
                 with_interval(each.after, write),
                 with_interval(each.difference, in_points if write is percent else wording.signed),
-                each.verdict.replace("_", " "),
+                VERDICTS[each.verdict],
             ]
         )
     note = (
@@ -154,10 +252,10 @@ def table(summary: Summary, score: str, found: Sequence[Check]) -> Table:
         "number of checks. Held rules out a large loss, not every loss."
     )
     if any(_shared(summary, each) for each in found):
-        note += " Before, the budget is the same share of the rows as it is after."
+        note += f" Before, the budget is the same share of the {summary.terms.rows} as it is after."
     if any(each.measure == "alert_rate" for each in found):
-        note += " The limit on alerts is taken as a share of the earlier rows."
+        note += f" The limit on alerts is taken as a share of the earlier {summary.terms.rows}."
     what = named(summary, *rules[0][0]) if len(rules) == 1 else "the thresholds"
     header = ["Check", "Before", "After", "Change", "Verdict"]
     whose = "Did" if all(map(is_more_than_a_threshold, found)) else f"{score}: did"
-    return Table(f"{whose} {what} hold?", header, rows, note)
+    return Table(f"{whose} {what} hold?", header, rows, note, score=score)

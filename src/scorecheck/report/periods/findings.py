@@ -54,7 +54,7 @@ def _failed_thresholds(summary: Summary, split: Split) -> Iterator[Finding]:
     since, rates = f"from {split.date} on", (split.before, split.after)
     for score, result in split.scores.items():
         if failed := checks.failed(summary, result.checks):
-            grave, message = checks.failure(summary, score, failed, since)
+            grave, message = checks.failure(summary, failed, since)
             message += checks.event_rates(failed, *(each.event_rate for each in rates))
             message += _RECORDED * split.unverified
             least = min(each.p_value for each in failed)
