@@ -13,7 +13,7 @@ from scorecheck.system.output import local_path
 _OUTPUTS = ("json", "html", "figures", "tables", "errors", "save_policy")
 _PATHS = ("file", *INPUTS, *_OUTPUTS)
 _TEXTS = (*_PATHS, "label", "figure_format", "fail_on")
-_LISTS = ("score", "class", "model", "require")
+_LISTS = ("score", "class", "model", "require", "warn")
 
 
 def read_config(path: str, known: Collection[str]) -> dict[str, Any]:

@@ -5,7 +5,7 @@ import sys
 from dataclasses import fields
 from typing import Annotated, Any, Literal
 
-from cyclopts import Group, Parameter
+from cyclopts import Parameter
 
 from scorecheck.cli.classes import take_classes
 from scorecheck.cli.config import read_config
@@ -23,13 +23,11 @@ from scorecheck.cli.next_step import print_worklist_command
 from scorecheck.cli.outputs import Outputs, say
 from scorecheck.errors import InputError
 from scorecheck.options import INPUTS, OPTIONS, TOPICS
-from scorecheck.options.checks import check_choice
 from scorecheck.options.command import report_command
 from scorecheck.options.idle import idle_options
 from scorecheck.system.output import local_path
 
 GATE_FAILED = 1
-_GATES = Group("Should it fail a pipeline?", sort_key=2)
 
 
 @with_options(*TOPICS)
@@ -51,8 +49,6 @@ def report(
     save_policy: Destination = None,
     brief: Switch = None,
     full: Switch = None,
-    require: Annotated[list[str] | None, Parameter(group=_GATES)] = None,
-    fail_on: Annotated[Literal["warning", "critical"] | None, Parameter(group=_GATES)] = None,
     **options: Any,
 ) -> int:
     """Judge the ranking, probabilities and thresholds of the scores in a file.
@@ -98,13 +94,9 @@ def report(
         Print one screen. This is the default on a terminal.
     full
         Print every table. This is the default where the output is piped or redirected.
-    require
-        Exit with 1 unless this holds, such as "auc.low >= 0.75". Repeatable.
-    fail_on
-        Exit with 1 on a finding at least this grave.
     """
     file = several(file, more)
-    flags = {"file": file, "label": label, "score": score, "require": require, "fail_on": fail_on}
+    flags = {"file": file, "label": label, "score": score}
     flags |= {"class": class_, "model": model}
     flags |= (
         vars(Outputs(json, html, figures, figure_format, tables, brief, full, errors, save_policy))
@@ -127,6 +119,11 @@ def settings_of(flags: dict[str, Any], config: str | None) -> dict[str, Any]:
     stored = {} if config is None else read_config(config, known)
     if settings.get("brief") or settings.get("full"):  # either flag overrides both keys
         stored |= {"brief": None, "full": None}
+    if "about" in stored and "about" in settings:  # a flag overrides its own line of the cover
+        entries = (
+            e for each in (stored, settings) for e in OPTIONS["about"].checked(each["about"])
+        )
+        settings["about"] = [*{e.partition("=")[0].casefold(): e for e in entries}.values()]
     return stored | settings
 
 
@@ -155,8 +152,6 @@ def _refuse_idle(settings: dict[str, Any], typed: dict[str, Any], summary: Any =
 
 
 def _run(settings: dict[str, Any], typed: dict[str, Any]) -> int:
-    from scorecheck.summary.gates import parse_gate, severe_findings
-
     given = dict(settings)
     if classes := "class" in settings:
         settings |= {"score": take_classes(settings), "label": settings.get("label")}
@@ -165,9 +160,6 @@ def _run(settings: dict[str, Any], typed: dict[str, Any]) -> int:
     file, label, scores = take_needed(settings, "report")
     inputs = [local_path(typed["config"])] if typed["config"] else []
     outputs = Outputs(**{each.name: settings.pop(each.name, None) for each in fields(Outputs)})
-    gates = [parse_gate(each) for each in settings.pop("require", ())]
-    fail_on = settings.pop("fail_on", None)
-    check_choice("fail_on", fail_on, ("warning", "critical"))
     if bool(outputs.errors) != ("id" in settings):
         raise InputError("Give --errors FILE and --id COLUMN together: the ids go only there.")
     for name in _refuse_idle(given, typed):
@@ -180,14 +172,12 @@ def _run(settings: dict[str, Any], typed: dict[str, Any]) -> int:
     evaluation = (evaluate_classes if classes else evaluate)(label, scores, data=file, **settings)
     summary = evaluation.to_dict()
     _refuse_idle(given, typed, summary)
-    failures = [each for gate in gates for each in gate.failures(summary)]
-    failures += severe_findings(summary, fail_on) if fail_on else []
     own = {name: value or None for name, value in vars(outputs).items()}
-    own |= {"require": given.get("require"), "fail_on": fail_on}
     flags = evaluation._flags and {**evaluation._flags, **own}
     outputs.write(evaluation, report_command(flags, summary), inputs=inputs)
     if outputs.json != "-" and isinstance(evaluation, Evaluation):
         print_worklist_command(evaluation._summary, typed)
-    for failure in failures:
-        say(f"Failed: {failure}")
-    return GATE_FAILED if failures else 0
+    for gate in evaluation._summary.gates:
+        for failure in gate.failures:
+            say(f"{'Failed' if gate.level == 'require' else 'Warning'}: {failure}")
+    return GATE_FAILED if evaluation._summary.passed is False else 0

@@ -12,7 +12,8 @@ from scorecheck.cli.report import settings_of, take_needed
 from scorecheck.cli.selection import selection_of
 from scorecheck.core.wording import plural
 from scorecheck.errors import InputError
-from scorecheck.options import INPUTS, OPTIONS, TOPICS, Options, make_options
+from scorecheck.options import INPUTS, OPTIONS, Options, make_options
+from scorecheck.options.filing import FILING
 
 if TYPE_CHECKING:
     import polars as pl
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     from scorecheck.evaluation import Evaluation
 
 
-@with_options(*TOPICS)
+@with_options(*(each for each in OPTIONS if each not in FILING))
 def worklist(
     file: Annotated[str | None, Parameter(group=INPUT, allow_leading_hyphen=True)] = None,
     /,
@@ -84,7 +85,8 @@ def worklist(
     from scorecheck.sources import fetched, files_of
 
     # A config's outputs and gates are the report's own.
-    options = {"unlabeled": "negative"} | {k: v for k, v in settings.items() if k in OPTIONS}
+    shared = {k: v for k, v in settings.items() if k in OPTIONS and k not in FILING}
+    options = {"unlabeled": "negative"} | shared
     inputs = files_of(files, outcomes, config, *map(options.get, INPUTS))
     check_files(inputs, output=(output, "rows"), json=(json, "JSON"))
     data = fetched(files, make_options(options))

@@ -105,7 +105,7 @@ def evaluate(label: Any, score: Any = None, *, data: Any = None, **options: Any)
     if saved:
         check_score(saved.policy, whole)
     flags = flags_of(data, {"label": label, "score": names}, checked)
-    return Evaluation(whole, inputs, open_earlier(whole, [whole])[0], flags)
+    return Evaluation(whole, inputs, open_earlier(whole, [whole])[0], flags, is_gated=True)
 
 
 def open_rows(data: Any, layout: Layout) -> tuple[View, list[Path]]:

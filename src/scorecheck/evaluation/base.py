@@ -21,6 +21,7 @@ from scorecheck.questions.catalogue import MEASURES
 from scorecheck.questions.earlier.sample import Earlier
 from scorecheck.questions.periods.maturity import judged_rows
 from scorecheck.reduce.tally import Tally
+from scorecheck.summary.gates import with_gates
 
 if TYPE_CHECKING:
     import polars as pl
@@ -38,8 +39,10 @@ class Questions(Reporting):
         inputs: Sequence[Path] = (),
         earlier: Opened | None = None,
         flags: Mapping[str, Any] | None = None,
+        *,
+        is_gated: bool = False,  # the limits are those of the whole, not of one group or class
     ) -> None:
-        self._flags = flags
+        self._flags, self._is_gated = flags, is_gated
         self._opened = earlier or {}
         references = (each for each in self._opened.values() if isinstance(each, Reference))
         self._inputs = [*inputs, *(path for each in references for path in each.inputs)]
@@ -92,7 +95,8 @@ class Questions(Reporting):
     def _summary(self) -> "Summary":
         from scorecheck.summary.build import summarize
 
-        return self._answer(summarize(self._whole, self._view, self._earlier, self._flags))
+        found = self._answer(summarize(self._whole, self._view, self._earlier, self._flags))
+        return with_gates(found) if self._is_gated else found
 
     @cached_property
     def _earlier(self) -> dict[str, Earlier]:

@@ -29,6 +29,7 @@ from scorecheck.options.command import flags_of
 from scorecheck.questions.catalogue import key_of
 from scorecheck.questions.classes.summary import compare
 from scorecheck.questions.periods.maturity import judged_rows
+from scorecheck.summary.gates import with_gates
 
 if TYPE_CHECKING:
     import polars as pl
@@ -161,7 +162,7 @@ class ClassEvaluations(MeasureTable, Reporting, Mapping[str, Evaluation]):
         from scorecheck.summary.build import summarize_classes
 
         earlier = dict(zip(self, measured([each._opened for each in self.values()]), strict=True))
-        found = self._answer(summarize_classes(self._classes, earlier, self._flags))
+        found = with_gates(self._answer(summarize_classes(self._classes, earlier, self._flags)))
         for name, each in self._each.items():
             vars(each).update(_summary=found.classes[name], _earlier=earlier[name])
         return found

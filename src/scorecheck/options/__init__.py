@@ -15,6 +15,7 @@ from scorecheck.options.data import DesignOptions, MeaningOptions
 from scorecheck.options.decisions import BudgetOptions, DecisionOptions
 from scorecheck.options.declared import Option, declared, options_class
 from scorecheck.options.earlier import EarlierOptions
+from scorecheck.options.filing import CoverOptions, GateOptions
 from scorecheck.options.findings import FindingOptions
 from scorecheck.options.folds import FoldOptions
 from scorecheck.options.grades import GradeOptions
@@ -45,7 +46,9 @@ class Options(
     EarlierOptions,
     CaseOptions,
     VerificationOptions,
+    GateOptions,
     FindingOptions,
+    CoverOptions,
     WordingOptions,
     IntervalOptions,
     ReadingOptions,

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from scorecheck.core.answer import Answer
 from scorecheck.core.estimate import Estimate
+from scorecheck.core.gate import CheckedGate
 from scorecheck.core.plain import INTERNAL, optional
 from scorecheck.core.result import Result
 from scorecheck.core.terms import CLINICAL, GENERAL, Terms
@@ -127,6 +128,8 @@ class Summary(Result):
     options: Options = field(metadata={"write": settings})
     findings: Sequence[StatedFinding]
     answers: Sequence[Answer] = field(default=(), kw_only=True)
+    gates: Sequence[CheckedGate] = field(default=(), kw_only=True)
+    passed: bool | None = field(default=None, kw_only=True)  # None where there is no gate
     # Those of the command that repeats the report, if one can.
     flags: Mapping[str, Any] | None = field(default=None, kw_only=True, metadata=INTERNAL)
 

@@ -11,8 +11,10 @@ from scorecheck.report.advice import Advice, advise
 from scorecheck.report.classes import findings as class_findings
 from scorecheck.report.classes import overview as class_overview
 from scorecheck.report.classes import words as classes
+from scorecheck.report.cover import cover, own_title
 from scorecheck.report.document import Section, Table
 from scorecheck.report.finding import Worry
+from scorecheck.report.gates import Limits, in_full, limits
 from scorecheck.report.sections import all_sections
 
 
@@ -28,6 +30,8 @@ class Contents:
     sections: Sequence[Section]
     record: Summary  # that the methods describe,
     compared: Sequence[object]  # with the results outside its scores that have intervals
+    cover: Table  # a name and a value in each row
+    gates: Limits | None
     advice: Advice | None = None
     leading: Table | None = None
 
@@ -39,15 +43,21 @@ def contents(summary: Summary | ClassSummary) -> Contents:
     advice = advise(summary, sections)
     return Contents(
         summary,
-        overview.title(summary),
+        own_title(summary) or overview.title(summary),
         overview.scope(summary),
         advice.answers,
         findings.worries(summary),
-        sections,
+        _with_limits(sections, summary),
         record=summary,
         compared=summary.comparisons,
+        cover=cover(summary),
+        gates=limits(summary.gates, summary.options.fail_on),
         advice=advice,
     )
+
+
+def _with_limits(sections: Sequence[Section], summary: Summary | ClassSummary) -> list[Section]:
+    return [*sections, *filter(None, [in_full(summary.gates)])]
 
 
 def _of_classes(summary: ClassSummary) -> Contents:
@@ -59,12 +69,14 @@ def _of_classes(summary: ClassSummary) -> Contents:
     }
     return Contents(
         frame,
-        class_overview.title(summary),
+        own_title(frame) or class_overview.title(summary),
         class_overview.scope(summary),
         [each for section in sections for each in section.answers if each.first_screen],
         class_findings.worries(summary),
-        sections,
+        _with_limits(sections, summary),
         record=replace(frame, scores=by_column),
         compared=[*summary.comparisons, {f"macro_{k}": e for k, e in vars(summary.macro).items()}],
+        cover=cover(frame),
+        gates=limits(summary.gates, summary.options.fail_on),
         leading=next(each for each in sections[0].blocks if isinstance(each, Table)),
     )

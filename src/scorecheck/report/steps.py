@@ -4,6 +4,7 @@ from typing import Any
 
 from scorecheck.core.answer import NextStep
 from scorecheck.options.command import Command, typed_flags
+from scorecheck.options.filing import FILING
 from scorecheck.options.idle import idle_options
 from scorecheck.questions.shape import Summary
 
@@ -13,8 +14,8 @@ def step(summary: Summary, text: str, subcommand: str = "report", **options: Any
     if summary.flags is None or (subcommand == "report" and not options):
         return NextStep(text, None, subcommand, options)
     flags = {name: e for name, e in {**summary.flags, **options}.items() if e is not None}
-    idle = idle_options(flags)
-    command = Command.of(subcommand, {name: e for name, e in flags.items() if name not in idle})
+    unused = [*idle_options(flags), *(FILING if subcommand != "report" else ())]
+    command = Command.of(subcommand, {name: e for name, e in flags.items() if name not in unused})
     return NextStep(text, command, subcommand, options)
 
 

@@ -1,14 +1,20 @@
-"""Conditions that a report must meet. They are parsed, never run as code."""
+"""Conditions that a report must meet, tested on its figures."""
 
 import operator
-import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
 
+from scorecheck.core.gate import CheckedGate, Level, Outcome
 from scorecheck.core.long_table import Path, Step, names_in
 from scorecheck.errors import GateFailed, InputError
+from scorecheck.options.filing import read_condition
+from scorecheck.questions.classes.shape import ClassSummary
+from scorecheck.questions.shape import Summary
 from scorecheck.summary.gate_names import HEADINGS, SPELLED, UNSPOKEN, values_of
+from scorecheck.summary.lights import relit
+
+Whole = TypeVar("Whole", Summary, ClassSummary)
 
 _OPERATORS: dict[str, Callable[[Any, Any], bool]] = {
     ">=": operator.ge,
@@ -18,27 +24,12 @@ _OPERATORS: dict[str, Callable[[Any, Any], bool]] = {
     ">": operator.gt,
     "<": operator.lt,
 }
-_FORM = re.compile(r"(?P<name>.*[^<>=!])(?P<operator>[<>=!]=|[<>])(?P<bound>[^<>=]+)")
-_VERDICTS = (
-    *("calibrated", "miscalibrated", "better", "worse", "equivalent", "cannot_tell"),
-    *("held", "failed", "fell", "rose", "moved", "no_change_found", "green", "amber", "red"),
-)
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """One figure that a gate tested. ``name`` is its full name, which a gate may use, and ``words``
-    says whose it is to a reader. A value of None is undefined, and never holds."""
-
-    name: str
-    value: float | str | None
-    holds: bool
-    words: str
 
 
 @dataclass(frozen=True)
 class Gate:
     text: str
+    level: Level
     name: str
     operator: str
     bound: float | str
@@ -48,40 +39,30 @@ class Gate:
         try:
             found = values_of(summary, self.name).items()
         except InputError as error:
-            raise InputError(f"--require {self.text!r}: {error}") from None
+            raise InputError(f"--{self.level} {self.text!r}: {error}") from None
         return [
-            Outcome(_full_name(path), value, value is not None and self._holds(value), _words(path))
-            for path, value in found
+            Outcome(_full_name(path), e, e is not None and self._holds(e), _words(path), path)
+            for path, e in found
         ]
 
+    def checked(self, summary: Any) -> CheckedGate:
+        results = self.results(summary)
+        holds = all(each.holds for each in results)
+        return CheckedGate(self.text, self.level, holds, results, self.bound)
+
     def failures(self, summary: Any) -> list[str]:
-        return [
-            f"{self.text}: {each.words} is {'undefined' if each.value is None else each.value}"
-            for each in self.results(summary)
-            if not each.holds
-        ]
+        return self.checked(summary).failures
 
     def _holds(self, value: object) -> bool:
         value = float(str(value)) if value in ("inf", "-inf") else value
         if not isinstance(value, str if isinstance(self.bound, str) else int | float):
             kind = "a verdict" if isinstance(self.bound, str) else "a number"
-            raise InputError(f"--require {self.text!r}: {self.name} is not {kind}.")
+            raise InputError(f"--{self.level} {self.text!r}: {self.name} is not {kind}.")
         return _OPERATORS[self.operator](value, self.bound)
 
 
-def parse_gate(text: str) -> Gate:
-    found = _FORM.fullmatch(text.strip())
-    if found:
-        bound = found["bound"].strip().strip("'\"")
-        bound = {"true": "1", "false": "0"}.get(bound.lower(), bound)
-        if bound in _VERDICTS and found["operator"] in ("==", "!="):
-            return Gate(text, found["name"].strip(), found["operator"], bound)
-        if re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", bound):
-            return Gate(text, found["name"].strip(), found["operator"], float(bound))
-    raise InputError(
-        f"--require {text!r} is not a name, a comparison and a number or verdict, such as "
-        '"auc.low >= 0.75" or "verdict == calibrated".'
-    )
+def parse_gate(text: str, level: Level = "require") -> Gate:
+    return Gate(text, level, *read_condition(level, text))
 
 
 def require(summary: Any, conditions: Sequence[str]) -> None:
@@ -92,15 +73,36 @@ def require(summary: Any, conditions: Sequence[str]) -> None:
         raise GateFailed(*failures)
 
 
-def severe_findings(summary: Any, least: str) -> list[str]:
+def with_gates(summary: Whole) -> Whole:
+    """With the outcome of its options' limits. Those on grades set the lights, so a gate on the
+    lights themselves is tested after them."""
+    options = summary.options
+    gates = [parse_gate(each) for each in options.require]
+    gates += [parse_gate(each, "warn") for each in options.warn]
+    if not (gates or options.fail_on):
+        return summary
+    first = {e: e.checked(summary) for e in gates if e.name.rpartition(".")[2] != "light"}
+    if isinstance(summary, ClassSummary):
+        classes = {name: relit(e, [*first.values()], name) for name, e in summary.classes.items()}
+        summary = replace(summary, classes=classes)
+    else:
+        summary = relit(summary, [*first.values()])
+    checked = [first[each] if each in first else each.checked(summary) for each in gates]
+    if options.fail_on:
+        checked.insert(len(options.require), _on_findings(summary, options.fail_on))
+    passed = all(each.holds for each in checked if each.level == "require")
+    return replace(summary, gates=checked, passed=passed)
+
+
+def _on_findings(summary: Any, least: str) -> CheckedGate:
     severities = ("warning", "critical") if least == "warning" else ("critical",)
-    return [
-        f"--fail-on {least}: {each['code']}"
-        + (f" ({each['score']})" if each["score"] else "")
-        + (f" in {each['class']}" if "class" in each else "")
-        for each in summary["findings"]
-        if each["severity"] in severities and not each["waived"]
-    ]
+    results = []
+    for each in summary["findings"]:
+        if each["severity"] in severities and not each["waived"]:
+            name = each["code"] + (f" ({each['score']})" if each["score"] else "")
+            name += f" in {each['class']}" if "class" in each else ""
+            results.append(Outcome(name, each["severity"], False, each["message"]))
+    return CheckedGate(f"--fail-on {least}", "require", not results, results)
 
 
 def _full_name(path: Path) -> str:

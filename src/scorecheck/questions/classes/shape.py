@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from scorecheck.core.answer import Answer
 from scorecheck.core.estimate import Estimate
+from scorecheck.core.gate import CheckedGate
 from scorecheck.core.result import Result
 from scorecheck.measures.shape import Verdict
 from scorecheck.options import Options
@@ -78,3 +79,5 @@ class ClassSummary(Result):
     options: Options = field(metadata={"write": settings})
     classes: dict[str, Summary]
     answers: Sequence[Answer] = ()
+    gates: Sequence[CheckedGate] = field(default=(), kw_only=True)
+    passed: bool | None = field(default=None, kw_only=True)  # None where there is no gate

@@ -1,8 +1,11 @@
 """The shape of ``data``."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+import numpy as np
+
+from scorecheck.core.plain import INTERNAL
 from scorecheck.core.result import Result
 from scorecheck.design.shape import Concentration
 from scorecheck.questions.horizons.shape import Horizon
@@ -29,6 +32,9 @@ class Rows(Result):
     clusters: Concentration | None
     horizon: Horizon | None
     undefined: str | None
+    times: tuple[np.datetime64, np.datetime64] | None = field(  # the first and the last
+        default=None, kw_only=True, metadata=INTERNAL
+    )
 
 
 @dataclass(frozen=True)

@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from scorecheck.core.estimate import Estimate
+from scorecheck.core.gate import CheckedGate
+from scorecheck.core.plain import INTERNAL
 from scorecheck.core.result import Result
 
 Light: TypeAlias = Literal["green", "amber", "red"]
@@ -34,6 +36,9 @@ class Grade(Result):
     light: Light | None = None
     fails: bool = False
     reason: str | None = None  # why there are no tests
+    # What the light follows: the user's gates on this grade, and AMBER and RED unless replaced.
+    limits: Sequence[CheckedGate] = field(default=(), metadata=INTERNAL)
+    usual_limits: bool = field(default=True, metadata=INTERNAL)
 
 
 @dataclass(frozen=True)
