@@ -1,6 +1,6 @@
 """The words that differ from one field to another. They go into a sentence as it is made."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -28,3 +28,9 @@ CLINICAL = Terms(
     fpr="1 - specificity",
     clinical=True,
 )
+
+
+def terms_of(name: str, *, cases: bool) -> Terms:
+    """Where rows are joined into ``cases``, those are what is counted."""
+    terms = CLINICAL if name == "clinical" else GENERAL
+    return replace(terms, row="case") if cases else terms

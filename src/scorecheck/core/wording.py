@@ -94,6 +94,12 @@ def with_commas(written: Sequence[str], most: int = 6) -> str:
     return ", ".join(written[:most]) + (f" and {more:,} more" if more > 0 else "")
 
 
+def brief(name: str) -> str:
+    """A user's name for something, in at most three words, so that a headline stays short."""
+    words = name.split()
+    return name if len(words) <= 3 else f"{words[0]} {words[1]}…{words[-1]}"
+
+
 def capital(words: str) -> str:
     """With a capital first, and the rest as it is."""
     return words[:1].upper() + words[1:]
