@@ -12,7 +12,7 @@ from scorecheck.evaluation.base import Questions
 from scorecheck.evaluation.frames import frame
 from scorecheck.measures.measure import Subject, estimate
 from scorecheck.options.checks import as_tuple
-from scorecheck.questions.catalogue import MEASURES, key_of
+from scorecheck.questions.catalogue import KEYS, MEASURES, key_of
 from scorecheck.questions.groups.parts import groups_of
 from scorecheck.questions.periods.maturity import maturity
 from scorecheck.questions.thresholds import net_benefit
@@ -52,7 +52,8 @@ class MeasureTable:
         Parameters
         ----------
         keys
-            One measure or several, named as in ``measure``. By default all but net benefit.
+            One measure or several, named as in ``measure``. By default all, with net benefit
+            where thresholds were given.
         by
             A column of the data, to measure each of its groups. The data is read again for one
             that ``evaluate`` was not given.
@@ -97,7 +98,9 @@ class MeasureTable:
 
 def _keys(evaluation: Questions, given: str | Sequence[str] | None) -> list[str]:
     if given is None:
-        return [key for key in MEASURES if key != "cost" or evaluation._view.options.has_costs]
+        options = evaluation._view.options
+        asked = {"cost": options.has_costs, "net_benefit": options.threshold}
+        return [key for key in KEYS if asked.get(key, True)]
     if not (keys := list(dict.fromkeys(map(key_of, as_tuple(given))))):
         raise InputError("Name at least one measure, or leave keys out for all.")
     if "cost" in keys:

@@ -9,6 +9,7 @@ from scorecheck.errors import InputError, suggest
 from scorecheck.measures.catalogue import CATALOGUE, EVENT_RATE
 from scorecheck.measures.measure import Measure, Subject
 from scorecheck.questions.calibration.fits import COEFFICIENTS
+from scorecheck.questions.calibration.ici import ici
 from scorecheck.questions.ranking.curves import ks
 from scorecheck.questions.thresholds.confusion import COST
 
@@ -29,8 +30,16 @@ class _LargestGap(Undefined):
         return await ks(view, subject.score)
 
 
+class _MeanGap(Undefined):
+    async def interval(self, view: View, subject: Subject) -> Estimate:
+        return await ici(view, subject.score)
+
+
+_ICI = _MeanGap(
+    "ici", "ICI", "noise adds to an ICI, so a difference in it has no interval", best="lowest"
+)
 _KS = _LargestGap("ks", "KS", "KS is a maximum, so a difference in it has no interval")
-_OWN = (_KS, *COEFFICIENTS, COST, EVENT_RATE)
+_OWN = (_KS, *COEFFICIENTS, _ICI, COST, EVENT_RATE)
 MEASURES = CATALOGUE | {each.key: each for each in _OWN}
 KEYS = (*MEASURES, "net_benefit")  # net benefit is made for one threshold, which sets its prices
 _BY_METHOD = {f"calibration_{each.key}": each.key for each in COEFFICIENTS}

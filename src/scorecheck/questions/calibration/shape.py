@@ -167,6 +167,8 @@ class Calibration(Result, shown=("verdict", "observed_over_expected", "slope", "
         The rows with a probability of 0 or 1.
     smooth, ece
         The distance to a smooth curve, and the mean gap over the bands.
+    ici
+        The mean distance to that curve, with its interval. For all rows only.
     bands, curves
         Predicted against observed rates, as a table and for drawing.
     spiegelhalter, hosmer_lemeshow, jeffreys
@@ -201,6 +203,7 @@ class Calibration(Result, shown=("verdict", "observed_over_expected", "slope", "
     joint_intercept: Estimate
     left_out_of_fits: float
     smooth: SmoothGap
+    ici: Estimate | None = field(default=None, kw_only=True, metadata=optional())
     bands: Sequence[Band]
     ece: CalibrationError
     spiegelhalter: Spiegelhalter

@@ -27,7 +27,7 @@ _RARE = 0.1  # below this mean risk, bins are even on a logarithmic axis
 
 
 @dataclass(frozen=True, eq=False)
-class _OnSpline(OnFit):
+class OnSpline(OnFit):
     """``lever`` is the inverse information times the basis at one point of the curve."""
 
     spline: Spline
@@ -97,7 +97,7 @@ async def _factors(
     factors = []
     known: dict[bytes, tuple[Floats, Floats]] = {}
     for lever, own in zip(levers, assumed, strict=True):
-        influence = _OnSpline(score, clip, spline, lever, known)
+        influence = OnSpline(score, clip, spline, lever, known)
         amounts = np.append(0.0, lever)[:, None, None] * np.ones((2, 1))
         estimated, _ = residuals.variance(influence.sums_on(grid, view.unit), amounts, everybody)
         raised = partial(influence.with_unseen_rows, grid, view.unit)

@@ -10,6 +10,7 @@ from scorecheck.measures.catalogue import BRIER, LOG_LOSS, SCALED_BRIER
 from scorecheck.measures.measure import Subject, estimate
 from scorecheck.questions.calibration import fits
 from scorecheck.questions.calibration.bands import band_table, calibration_error, jeffreys
+from scorecheck.questions.calibration.ici import ici
 from scorecheck.questions.calibration.shape import Calibration, Curves, Significance, SmoothGap
 from scorecheck.questions.calibration.smooth import smooth_gap
 from scorecheck.questions.calibration.smooth_band import risk_histogram, smooth_curve
@@ -26,7 +27,7 @@ from scorecheck.questions.calibration.verdict import one_kept_in
 async def describe(view: View, score: str, *, drawn: bool) -> Calibration:
     """For a score that is a probability."""
     subject, options = Subject(score), view.options
-    (found, judgment, ranges), losses, fitted, tests, curves = await gather(
+    (found, judgment, ranges), losses, fitted, tests, curves, mean_gap = await gather(
         gather(survey(view, score), judge(view, score), ranges_shown(view, score)),
         gather(
             gather_all(estimate(view, each, subject) for each in (BRIER, SCALED_BRIER, LOG_LOSS)),
@@ -40,6 +41,7 @@ async def describe(view: View, score: str, *, drawn: bool) -> Calibration:
         ),
         gather(fits.spiegelhalter(view, score), fits.hosmer_lemeshow(view, score)),
         _curves(view, score) if drawn else given(None),
+        ici(view, score) if drawn else given(None),
     )
     (brier, scaled_brier, log_loss), (brier_parts, log_parts), (sums, _) = losses
     (line, spline, grid), whole = fitted, found.banded.whole
@@ -82,6 +84,7 @@ async def describe(view: View, score: str, *, drawn: bool) -> Calibration:
         hosmer_lemeshow=tests[1],
         jeffreys=Significance(p_value, ONE_CLUSTER if np.isnan(p_value) else None),
         curves=curves,
+        ici=mean_gap,
         as_if_one_kept_in=kept,
     )
 

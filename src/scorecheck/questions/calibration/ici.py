@@ -1,0 +1,114 @@
+"""The integrated calibration index (ICI), with limits that can reach zero.
+
+Noise adds to a mean of absolute gaps, so Wald's or the bootstrap's limits would always leave out
+the ICI of true probabilities.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cache, partial
+
+import numpy as np
+
+from scorecheck.core.arrays import Array, Floats
+from scorecheck.core.estimate import Estimate, undefined
+from scorecheck.design import design_of
+from scorecheck.design.influence import Summed
+from scorecheck.design.intervals import TOO_FEW_UNITS, critical_value, crossing
+from scorecheck.engine.planner import gather, gather_all
+from scorecheck.engine.view import View
+from scorecheck.measures.odds import expit
+from scorecheck.measures.probabilities import not_probability
+from scorecheck.questions.calibration import fits
+from scorecheck.questions.calibration.grid import Grid
+from scorecheck.questions.calibration.smooth import basis, smooth_gap
+from scorecheck.questions.calibration.smooth_band import OnSpline
+
+_METHOD = "test inversion on the smooth curve"
+_DRAWS = 500
+_CELLS_IN_A_BIN = 32
+
+
+@dataclass(frozen=True, eq=False)
+class _OnMeanGap(OnSpline):
+    """A row moves the ICI through the fit, and by its own gap."""
+
+    ici: float
+    sum_w: float
+
+    def own_gap(self, log_odds: Floats) -> Floats:
+        return (np.abs(self.chance(log_odds) - expit(log_odds)) - self.ici) / self.sum_w
+
+    def _at(self, log_odds: Floats, event: Array | bool) -> Floats:
+        return super()._at(log_odds, event) + self.own_gap(log_odds)
+
+
+async def ici(view: View, score: str) -> Estimate:
+    """The upper limit is one-sided Wald's, which convexity makes safe. The lower is the least
+    multiple of the fitted gaps that, with noise, could give so large an ICI."""
+    if reason := not_probability(view, score):
+        return undefined(reason)
+    spline, grid = await gather(fits.spline(view, score), fits.clipped_grid(view, score))
+    if isinstance(spline, str):
+        return undefined(spline)
+    points, value = grid.points, smooth_gap(grid.points, spline).ici
+    sum_w, fitted = float(points.sum_w.sum()), spline.rate(points.log_odds)
+    gaps = (fitted - expit(points.log_odds)) * points.sum_w / sum_w
+    weights = fitted * (1 - fitted) * points.sum_w / sum_w
+    gradients = basis(points.log_odds, spline.knots) * weights[:, None]
+
+    async def half_width(gradient: Floats) -> float:
+        lever = spline.covariance @ gradient
+        influence = _OnMeanGap(score, view.options.clip, spline, lever, {}, value, sum_w)
+        return await _half_width(view, grid, influence, float(lever @ gradient))
+
+    # The true gaps' signs are unknown. A gap of one sign throughout is the least certain.
+    total = gradients.sum(axis=0)
+    widths = await gather_all(map(half_width, (np.sign(gaps) @ gradients, total)))
+    if not all(0 < each < math.inf for each in widths):
+        return Estimate(value, reason=TOO_FEW_UNITS)
+    reach, z = max(widths), critical_value(view.level)
+
+    bins = np.unique(points.cell // _CELLS_IN_A_BIN, return_inverse=True)[1]
+    binned = np.array([np.bincount(bins, each) for each in gradients.T])
+    noise = _normal_draws(len(total)) @ _square_root(spline.covariance) @ binned
+    noise *= reach / z / math.sqrt(total @ spline.covariance @ total)
+    rate = float(fitted @ points.sum_w / sum_w)
+    low = value * _least_multiple(np.bincount(bins, gaps), noise, rate, view.level)
+    # As in Wilson's interval, more events would also vary more.
+    skew = reach**2 / (2 * min(rate, 1 - rate))
+    high = min(value + skew + math.hypot(skew, reach), 1.0)
+    return Estimate(value, low, high, level=view.level, method=_METHOD)
+
+
+async def _half_width(view: View, grid: Grid, influence: _OnMeanGap, of_fit: float) -> float:
+    design, points = design_of(view), grid.points
+    assumed = of_fit + float(points.sum_w @ influence.own_gap(points.log_odds) ** 2)
+    robust = await design.sandwich(Summed(influence, partial(influence.sums_on, grid, view.unit)))
+    raised = partial(influence.with_unseen_rows, grid, view.unit)
+    variance = await design.against_model(robust, assumed, raised)
+    return critical_value(view.level, robust.df if robust else math.inf) * math.sqrt(variance)
+
+
+def _least_multiple(gaps: Floats, noise: Floats, rate: float, level: float) -> float:
+    def is_too_small(multiple: float) -> bool:
+        true_rate = rate - (1 - multiple) * gaps.sum()
+        spread = math.sqrt(max(1.0, true_rate * (1 - true_rate) / (rate * (1 - rate))))
+        drawn = np.abs(multiple * gaps + spread * noise).sum(axis=1)
+        return bool(np.quantile(drawn, (1 + level) / 2) < np.abs(gaps).sum())
+
+    return crossing(is_too_small, 0, 1) if is_too_small(0) else 0.0
+
+
+def _square_root(covariance: Floats) -> Floats:
+    values, vectors = np.linalg.eigh(covariance)
+    root: Floats = (vectors * np.sqrt(values.clip(0))) @ vectors.T
+    return root
+
+
+@cache
+def _normal_draws(dimensions: int) -> Floats:
+    """Fixed, in opposite pairs, and with exactly the identity for their covariance."""
+    half = np.random.default_rng(0).standard_normal((_DRAWS, dimensions))
+    half = half @ np.linalg.inv(_square_root(half.T @ half / _DRAWS))
+    return np.concatenate([half, -half])
