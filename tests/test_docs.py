@@ -125,6 +125,6 @@ def test_the_reference_has_every_flag(command, run):
     def flags(text):
         return set(re.findall(r"--(?:no-)?([a-z][a-z-]+)", text))
 
-    offered = flags(run(command, "--help")[1])
+    offered = flags(run(command, "--help-all")[1])
     assert len(offered) > 3
     assert offered <= flags(reference.PAGE.read_text())

@@ -11,6 +11,7 @@ import polars as pl
 import pytest
 
 from scorecheck.cli.report import report
+from scorecheck.options import OPTIONS
 
 ASK = ("report", "rows.csv", "--label", "fraud", "--score", "model")
 
@@ -80,7 +81,16 @@ def test_short_help_is_one_screen_of_real_flags(run):
     assert len(short.splitlines()) <= 40
     flags = {each.replace("-", "_") for each in re.findall(r"--([a-z-]+)", short)}
     assert flags - set(inspect.signature(report).parameters) == {"help"}
-    assert "--memory-limit" in run("report", "--help")[1]
+    assert "--memory-limit" in run("report", "--help-all")[1]
+
+
+def test_the_help_shows_the_flags_of_the_main_jobs_and_points_to_the_rest(run):
+    main, every = (
+        set(re.findall(r"--[a-z-]+", run("report", each)[1])) for each in ("--help", "--help-all")
+    )
+    assert {"--label", "--cost-fp", "--by", "--require", "--help-all"} <= main
+    assert len(main) <= 35
+    assert {"--" + name.replace("_", "-") for name in OPTIONS} <= every
 
 
 @pytest.mark.parametrize("suffix", ["csv", "parquet", "ndjson"])

@@ -57,8 +57,16 @@ def run_command(arguments: Sequence[str] | None) -> int:
 
         print(SHORT_HELP)
         return 0
+    flags = typed[: typed.index("--")] if "--" in typed else typed
+    app = _app(typed)
+    if "--help-all" in flags:
+        typed[typed.index("--help-all")] = "--help"
+    elif "--help" in flags and typed[0] == "report":
+        from scorecheck.cli.main_flags import ENDING, MainFlags
+
+        app.help_formatter, app.help_epilogue = MainFlags(), ENDING
     try:
-        status: int = _app(typed)(arguments, print_error=False, exit_on_error=False)
+        status: int = app(typed, print_error=False, exit_on_error=False)
     except CycloptsError as error:
         message = _without_addresses(str(error), typed)
     else:

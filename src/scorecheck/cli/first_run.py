@@ -45,7 +45,7 @@ Where should the results go?
   --json FILE         Every result
   --full              Every table, on a terminal too
 
-scorecheck report --help lists every flag, by question."""
+scorecheck report --help lists the flags of the main jobs, and --help-all every flag."""
 
 _ROWS_SEEN, _MOST_LISTED = 100_000, 6
 _LABEL_WORDS = re.compile(r"^y$|label|target|outcome|true|truth|actual|event|class|fraud|default")

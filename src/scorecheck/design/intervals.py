@@ -110,9 +110,9 @@ def difference_limits(first: Estimate, second: Estimate, correlation: float) -> 
     return mover(first.value - second.value, below, above, -correlation)
 
 
-def crossing(holds: Callable[[float], bool], low: float, high: float) -> float:
+def crossing(holds: Callable[[float], bool], low: float, high: float, steps: int = 60) -> float:
     """By bisection, the least number at which a condition holds. It must hold at ``high``."""
-    for _ in range(60):
+    for _ in range(steps):
         middle = (low + high) / 2
         low, high = (low, middle) if holds(middle) else (middle, high)
     return high

@@ -26,7 +26,7 @@ from scorecheck.questions.calibration.smooth_band import OnSpline
 
 _METHOD = "test inversion on the smooth curve"
 _DRAWS = 500
-_CELLS_IN_A_BIN = 32
+_CELLS_IN_A_BIN = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,7 +97,7 @@ def _least_multiple(gaps: Floats, noise: Floats, rate: float, level: float) -> f
         drawn = np.abs(multiple * gaps + spread * noise).sum(axis=1)
         return bool(np.quantile(drawn, (1 + level) / 2) < np.abs(gaps).sum())
 
-    return crossing(is_too_small, 0, 1) if is_too_small(0) else 0.0
+    return crossing(is_too_small, 0, 1, 36) if is_too_small(0) else 0.0
 
 
 def _square_root(covariance: Floats) -> Floats:
