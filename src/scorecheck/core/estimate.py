@@ -113,11 +113,23 @@ def interval(estimate: Estimate, write: Callable[[float], str] = number) -> str:
     return f"{write(estimate.low)} to {write(estimate.high)}"
 
 
+class Ranged(str):
+    """A value and then its interval, which starts at ``split_at``. A page sets the two apart."""
+
+    split_at: int
+
+
+def _ranged(value: str, limits: str) -> Ranged:
+    words = Ranged(f"{value} ({limits})")
+    words.split_at = len(value) + 1
+    return words
+
+
 def with_interval(estimate: Estimate, write: Callable[[float], str] = number) -> str:
     """Such as "0.812 (0.740 to 0.871)"."""
     if math.isnan(estimate.value):
         return UNDEFINED
-    return f"{_fine_enough(estimate, write)(estimate.value)} ({interval(estimate, write)})"
+    return _ranged(_fine_enough(estimate, write)(estimate.value), interval(estimate, write))
 
 
 def _fine_enough(estimate: Estimate, write: Callable[[float], str]) -> Callable[[float], str]:
@@ -135,7 +147,7 @@ def rounded(found: Estimate, *, share: bool = False) -> str:
     if not 0 < found.high - found.low < math.inf:
         return percent(found.value) if share else count(found.value)
     value, low, high = round_figures(found, share=share)
-    return f"{value} ({low} to {high})"
+    return _ranged(value, f"{low} to {high}")
 
 
 def round_figures(found: Estimate, *, share: bool = False) -> list[str]:

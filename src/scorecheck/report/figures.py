@@ -12,7 +12,9 @@ import numpy as np
 from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import TightLayoutEngine
 from matplotlib.text import Text
+from matplotlib.ticker import FixedLocator
 
 from scorecheck.errors import InputError
 from scorecheck.questions.classes.shape import ClassSummary
@@ -53,7 +55,8 @@ def draw(
         raise
     style.frame(ax)
     _find_fonts(figure)
-    _make_room(figure, ax, len(scores))
+    strip = _make_room(figure, ax, len(scores))
+    figure.set_layout_engine("constrained", rect=(0, strip, 1, 1 - strip))
     return ax
 
 
@@ -65,15 +68,19 @@ def picture(
     ``pixels`` draws an SVG's marks as one image, whose size does not grow with their number.
     """
     with _own_settings(format):
-        figure = Figure(_WIDE_INCHES if chart.wide else _INCHES, layout="constrained")
+        figure = Figure(_WIDE_INCHES if chart.wide else _INCHES)
         ax = _draw_on(figure.add_subplot(), chart.drawing, summary, chart.scores)
         style.frame(ax)
         if titled:
             title = style.text(chart.title, round(10 * figure.get_figwidth()))
             figure.suptitle(title, x=0.02, ha="left", fontsize="large", fontweight="bold")
             figure.set_figheight(figure.get_figheight() + 0.2 * (title.count("\n") + 1))
-        _find_fonts(figure)
-        _make_room(figure, ax, len(chart.scores))
+        if format != "svg":
+            _find_fonts(figure)
+        _drop_bare_ticks(ax)
+        strip = _make_room(figure, ax, len(chart.scores))
+        # Laid out once, here. A figure that keeps a layout engine is drawn twice when it is saved.
+        TightLayoutEngine(pad=0.5, rect=(0, strip, 1, 1)).execute(figure)
         for marks in (*ax.lines, *ax.collections, *ax.patches):
             marks.set_rasterized(pixels)
         drawn = BytesIO()
@@ -124,8 +131,18 @@ def _own_settings(format: str) -> Iterator[None]:
         yield
 
 
-def _make_room(figure: Figure, ax: Axes, scores: int) -> None:
-    """Grow a figure until the names that it lists stand apart, with its legend under them."""
+def _drop_bare_ticks(ax: Axes) -> None:
+    """A logarithmic axis has dozens without a label, which cost more than all else on it."""
+    for each in (ax, *ax.child_axes):  # type: ignore[attr-defined]
+        for axis in (each.xaxis, each.yaxis):
+            places = list(axis.get_minorticklocs())
+            labels = zip(places, axis.get_minor_formatter().format_ticks(places), strict=True)
+            axis.set_minor_locator(FixedLocator([place for place, label in labels if label]))
+
+
+def _make_room(figure: Figure, ax: Axes, scores: int) -> float:
+    """Grow a figure until the names that it lists stand apart, with its legend under them. Gives
+    the share of its height that is kept for that legend."""
     height = figure.get_figheight() + _INCHES_PER_LINE * ax.get_xlabel().count("\n")
     if ax.yaxis_inverted():  # a list of names, from the top down
         names = [each.get_text() for each in ax.get_yticklabels()]
@@ -140,11 +157,10 @@ def _make_room(figure: Figure, ax: Axes, scores: int) -> None:
     if legend and legend.get_gid() == style.BELOW:
         width, strip = (each / figure.dpi + 0.1 for each in legend.get_window_extent().size)
         figure.set_figwidth(max(figure.get_figwidth(), width + 0.15))
-        share = strip / (height + strip)
         legend.set_in_layout(False)
-        legend.set_bbox_to_anchor((0.03, share), figure.transFigure)
-        figure.set_layout_engine("constrained", rect=(0, share, 1, 1 - share))
+        legend.set_bbox_to_anchor((0.03, strip / (height + strip)), figure.transFigure)
     figure.set_figheight(height + strip)
+    return strip / (height + strip)
 
 
 def _find_fonts(figure: Figure) -> None:

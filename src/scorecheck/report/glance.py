@@ -1,19 +1,18 @@
 """Small pictures of the estimates behind the advice: a dot and an interval on a scale."""
 
 import math
-import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Sized
 from dataclasses import dataclass
-from os.path import commonprefix
 
-from scorecheck.core.estimate import Estimate, with_interval
-from scorecheck.core.wording import decimal, number, percent, signed
+from scorecheck.core.estimate import Estimate, rounded, with_interval
+from scorecheck.core.wording import decimal, number, percent
 from scorecheck.questions.shape import Summary
+from scorecheck.report import style
 from scorecheck.report.advice import Advice
 from scorecheck.report.thresholds.rule import event_noun
 
-_MOST_SCORES = 6
-_LONGEST_LABEL = 30
+_MOST_SCORES = 4
+_LONGEST_LABEL = 44
 _FARTHEST_RATIO = 100.0
 
 
@@ -25,24 +24,27 @@ class Mark:
     words: str
     place: float
     reach: tuple[float, float] | None
+    color: str
     advised: bool
 
 
 @dataclass(frozen=True)
 class Glance:
-    """``ticks`` are places with their labels, and ``zone`` is a stretch to shade."""
+    """``ticks`` are places with their labels, and ``zone`` is a stretch to shade, which the
+    ``legend`` explains."""
 
     title: str
     marks: Sequence[Mark]
     ticks: Sequence[tuple[float, str]]
     zone: tuple[float, float] | None = None
+    legend: str = ""
 
 
 @dataclass(frozen=True)
 class _Scale:
     low: float
     high: float
-    write: Callable[[float], str]
+    write: Callable[[float], str] | None  # None rounds to what the interval supports
     logarithmic: bool = False
 
     def place(self, value: float) -> float:
@@ -50,15 +52,19 @@ class _Scale:
         low, inside, high = map(math.log, ends) if self.logarithmic else ends
         return round(100 * (inside - low) / (high - low), 2)
 
-    def marks(self, found: dict[str, Estimate], advised: str | None = None) -> list[Mark]:
-        shared = _shared_start(list(found))
+    def marks(
+        self, summary: Summary, found: dict[str, Estimate], advised: str, *, scores: bool = False
+    ) -> list[Mark]:
+        """The labels are the names of ``scores``, or else all are about the ``advised`` one."""
+        labels = style.abridged(list(found), _LONGEST_LABEL) if scores else {}
         return [
             Mark(
-                ("…" if shared else "") + label.removeprefix(shared),
-                with_interval(each, self.write),
+                labels.get(label, label),
+                with_interval(each, self.write) if self.write else rounded(each),
                 self.place(each.value),
                 None if math.isnan(each.low) else (self.place(each.low), self.place(each.high)),
-                advised in (label, None),
+                style.color(summary, label if scores else advised),
+                scores and label == advised and len(found) > 1,
             )
             for label, each in found.items()
             if not math.isnan(each.value)
@@ -70,27 +76,46 @@ class _Scale:
 
 def glances(summary: Summary, advice: Advice) -> list[list[Glance]]:
     """Those for the model, its probabilities and the rule."""
-    drawn = (each(summary, advice) for each in (_ranking, _calibration, _rule))
+    drawn = (each(summary, advice) for each in (_model, _calibration, _rule))
     return [[each for each in several if each.marks] for several in drawn]
 
 
-def _ranking(summary: Summary, advice: Advice) -> Iterator[Glance]:
-    aucs = {name: each.ranking.auc for name, each in summary.scores.items()}
-    ranked = sorted(aucs, key=lambda name: (name != advice.score, -aucs[name].value))
-    shown = {name: each for name, each in aucs.items() if name in ranked[:_MOST_SCORES]}
-    least = min(_ends(shown), default=0.5)
+def _model(summary: Summary, advice: Advice) -> Iterator[Glance]:
+    """What the choice between the scores rests on comes first."""
+    yield from _money(summary, advice)
+    names = style.by_interest(summary)[:_MOST_SCORES]
+    aucs = {name: summary.scores[name].ranking.auc for name in names}
+    least = min(_ends(aucs), default=0.5)
     scale = _Scale(0 if least < 0.5 else 0.5 if least < 0.8 else 0.8, 1, decimal)
-    title = "AUC" + (
-        f", for {len(shown)} of the best among {len(aucs)}" if len(shown) < len(aucs) else ""
+    title = _on_labels(summary, "Ranking (AUC: 0.5 is chance, 1 is perfect)")
+    marks = scale.marks(summary, aucs, advice.score, scores=True)
+    yield Glance(
+        _among(summary, title, aucs), marks, scale.ticks(scale.low, (scale.low + 1) / 2, 1)
     )
-    ticks = scale.ticks(scale.low, (scale.low + 1) / 2, 1)
-    yield Glance(_on_labels(summary, title), scale.marks(shown, advice.score), ticks)
-    if len(aucs) == 2:  # two intervals can overlap where the paired difference is clear
-        paired = next(each for each in summary.comparisons if each.measure == "auc")
-        gap = {f"{paired.score} minus {paired.baseline}": paired.difference}
-        reach = float(f"{1.5 * max(map(abs, _ends(gap)), default=0):.1g}") or 0.01
-        scale = _Scale(-reach, reach, signed)
-        yield Glance("", scale.marks(gap), scale.ticks(-reach, 0, reach))
+
+
+def _money(summary: Summary, advice: Advice) -> Iterator[Glance]:
+    """Differences on the same rows, since two costs can overlap where their gap is clear."""
+    tests = [each.against_best for each in summary.policies if each.against_best]
+    gaps = {
+        e.score: e.difference for e in tests if (e.measure, e.baseline) == ("cost", advice.score)
+    }
+    gaps = dict(sorted(gaps.items(), key=lambda each: each[1].value)[: _MOST_SCORES - 1])
+    if ends := _ends(gaps):
+        reach = float(f"{1.5 * max(map(abs, ends)):.1g}") or 1
+        scale = _Scale(-reach, reach, None)
+        label = style.abridged(list(summary.scores), _LONGEST_LABEL)[advice.score]
+        title = _on_labels(summary, f"Extra cost, against {label}")
+        yield Glance(
+            _among(summary, title, [*gaps, advice.score]),
+            scale.marks(summary, gaps, advice.score, scores=True),
+            [(0, "cheaper"), (50, "the same"), (100, "dearer")],
+        )
+
+
+def _among(summary: Summary, title: str, shown: Sized) -> str:
+    every = len(summary.scores)
+    return title if len(shown) == every else f"{title}, for {len(shown)} of {every} scores"
 
 
 def _calibration(summary: Summary, advice: Advice) -> Iterator[Glance]:
@@ -103,9 +128,10 @@ def _calibration(summary: Summary, advice: Advice) -> Iterator[Glance]:
     scale = _Scale(1 / reach, reach, number, logarithmic=True)
     yield Glance(
         _on_labels(summary, "Observed over expected events, in all"),
-        scale.marks(ratios, advice.score),
+        scale.marks(summary, ratios, advice.score, scores=True),
         [(0, f"1/{reach:g}"), *scale.ticks(1, reach)],
         (scale.place(1 / tolerance), scale.place(tolerance)),
+        f"within a factor of {tolerance:g}",
     )
 
 
@@ -116,15 +142,8 @@ def _rule(summary: Summary, advice: Advice) -> Iterator[Glance]:
             f"{events.capitalize()} caught": at.recall,
             f"Alerts that are {events}": at.precision,
         }
-        yield Glance("Under this rule", scale.marks(shares), scale.ticks(0, 0.5, 1, unit="%"))
-
-
-def _shared_start(names: list[str]) -> str:
-    """The words that long names all begin with, but for the last. They would fill a screen."""
-    if len(names) < 2 or max(map(len, names)) <= _LONGEST_LABEL:
-        return ""
-    found = re.match(r"(.{8,}[\W_])[^\W_]+[\W_]", commonprefix(names))  # noqa: RUF071
-    return found[1] if found else ""
+        marks = scale.marks(summary, shares, advice.score)
+        yield Glance("Under this rule", marks, scale.ticks(0, 0.5, 1, unit="%"))
 
 
 def _ends(found: dict[str, Estimate]) -> list[float]:

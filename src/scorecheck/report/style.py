@@ -11,6 +11,7 @@ import numpy as np
 from scorecheck.core.arrays import Floats
 from scorecheck.core.estimate import Estimate
 from scorecheck.questions.shape import Summary
+from scorecheck.report.comparison.standing import standing
 from scorecheck.report.text import printable
 
 # Okabe and Ito's colors, which stay apart under color blindness.
@@ -29,6 +30,7 @@ MARKERS = "osD^v<>P"
 GUIDE: dict[str, Any] = {"color": "#777777", "linewidth": 1, "linestyle": ":"}
 BAND = {"alpha": 0.13, "linewidth": 0}
 INK = "#333B45"
+MOST_FEATURED = 6  # scores that a page draws together
 _LONGEST_NAME = 100  # letters, beyond which a name loses its middle
 _LINE = 46  # letters across a chart
 _INSIDE = 4, 26  # the most entries, and letters, of a legend that leaves the curves in sight
@@ -61,13 +63,13 @@ def text(words: str, width: int = _LINE) -> str:
     return "\u200b" + shown if shown.startswith("_") else shown
 
 
-def abridged(names: Sequence[str]) -> dict[str, str]:
+def abridged(names: Sequence[str], longest: int = _LONGEST_NAME) -> dict[str, str]:
     """Very long names cut short, around the place where each departs from its nearest."""
 
     def cut(name: str) -> str:
-        if len(name) <= _LONGEST_NAME:
+        if len(name) <= longest:
             return name
-        part = _LONGEST_NAME // 4
+        part = longest // 4
         shared = max(len(commonprefix([name, each])) for each in {*names, ""} - {name})  # noqa: RUF071
         start = min(max(part, shared - part), len(name) - 3 * part)
         pieces = name[:part], name[start : start + 2 * part], name[-part:]
@@ -81,19 +83,35 @@ def abridged(names: Sequence[str]) -> dict[str, str]:
     }
 
 
+def by_interest(summary: Summary) -> list[str]:
+    """The advised score, the first given, which is the baseline, and then the rest by AUC."""
+    aucs = {name: each.ranking.auc.value for name, each in summary.scores.items()}
+    ranked = sorted(aucs, key=lambda name: -aucs[name])
+    return list(dict.fromkeys([standing(summary).advised, next(iter(aucs)), *ranked]))
+
+
+def _position(summary: Summary, score: str) -> int:
+    """Where colors must repeat, those of the scores that a page draws do not."""
+    crowded = len(summary.scores) > len(COLORS)
+    return (by_interest(summary) if crowded else list(summary.scores)).index(score)
+
+
+def color(summary: Summary, score: str) -> str:
+    """A score's color, in every chart and on the page."""
+    return COLORS[_position(summary, score) % len(COLORS)]
+
+
 def line(summary: Summary, score: str) -> dict[str, Any]:
     """The color, dash and legend label of a score: the same in every chart."""
-    names = list(summary.scores)
-    position = names.index(score)
     return {
-        "color": COLORS[position % len(COLORS)],
-        "linestyle": DASHES[position % len(DASHES)],
-        "label": text(abridged(names)[score]),
+        "color": color(summary, score),
+        "linestyle": DASHES[_position(summary, score) % len(DASHES)],
+        "label": text(abridged(list(summary.scores))[score]),
     }
 
 
 def marker(summary: Summary, score: str) -> str:
-    return MARKERS[list(summary.scores).index(score) % len(MARKERS)]
+    return MARKERS[_position(summary, score) % len(MARKERS)]
 
 
 def note(ax: Any, words: str) -> None:
