@@ -21,7 +21,13 @@ from scorecheck.questions.data.shape import Data, Rows
 from scorecheck.questions.earlier.shape import Earlier, ScoreBands
 from scorecheck.questions.folds.shape import Folds
 from scorecheck.questions.grades.shape import Grades
-from scorecheck.questions.groups.shape import GroupAlerts, GroupDifference, GroupGap, PooledEstimate
+from scorecheck.questions.groups.shape import (
+    Apart,
+    GroupAlerts,
+    GroupDifference,
+    GroupGap,
+    PooledEstimate,
+)
 from scorecheck.questions.periods.shape import Drift, Maturity, Split, Stability
 from scorecheck.questions.policies.shape import PricedPolicy
 from scorecheck.questions.ranking.shape import Ranking
@@ -115,6 +121,7 @@ class Summary(Result):
     groups: dict[str, dict[str, Group]]
     group_differences: Sequence[GroupDifference]
     gaps: Sequence[GroupGap]
+    apart: Sequence[Apart] = field(default=(), kw_only=True, metadata=INTERNAL)
     pooled: Sequence[PooledEstimate]
     folds: Folds | None
     slices: Sequence[Slice]

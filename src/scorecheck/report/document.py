@@ -52,6 +52,7 @@ class Table:
     as_prose: str = ""  # if given, a terminal prints these words and then the cells, as a paragraph
     score: str | None = None  # the one that it is about, if only one
     qualified: bool = False  # whether its own words allow for unverified labels
+    folded: bool = False  # a page shows only its title, until it is opened
 
     def cut(self, most: int) -> "Table":
         """At most so many rows, with a mark at each gap and a note that says what was kept."""

@@ -18,6 +18,7 @@ from scorecheck.questions.earlier import summary as earlier
 from scorecheck.questions.earlier.sample import Earlier
 from scorecheck.questions.folds import summary as folds
 from scorecheck.questions.groups import summary as groups
+from scorecheck.questions.groups.apart import stand_apart
 from scorecheck.questions.periods import summary as periods
 from scorecheck.questions.shape import Summary
 from scorecheck.questions.slices import summary as slices
@@ -70,6 +71,7 @@ async def summarize(
         groups=grouped,
         group_differences=differences,
         gaps=gaps,
+        apart=stand_apart(whole.options, grouped, differences, gaps),
         pooled=pooled,
         slices=weak,
         slice_search=search,

@@ -74,7 +74,7 @@ async def _differing(
         return -values if measure is AUC else np.abs(np.log(np.maximum(counted(values), 1e-300)))
 
     differences = []
-    for place, mean, p_value in _outliers(blamed, tested, sizes, material, badness):
+    for place, mean, p_value in outliers(blamed, tested, sizes, material, badness):
         if not share.rejects(p_value):
             break
         value = tested.estimates[place].value
@@ -95,7 +95,7 @@ async def _differing(
     return differences
 
 
-def _outliers(
+def outliers(
     blamed: Parts,
     tested: Parts,
     sizes: Floats,

@@ -2,10 +2,17 @@
 
 import math
 from dataclasses import dataclass
+from typing import Literal, TypeAlias
 
 from scorecheck.core.estimate import Estimate
 from scorecheck.core.result import Result
 from scorecheck.questions.thresholds.shape import Alerts, Rate, Rule
+
+FEWEST = 10  # of each class, for a group to be judged
+
+# What sets a group apart, the gravest first: a fault, a gap in alerts that a difference in risk can
+# explain, or a gap that is real but too small to matter.
+Kind: TypeAlias = Literal["fault", "risk", "slight"]
 
 
 @dataclass(frozen=True)
@@ -53,6 +60,25 @@ class GroupGap(Result):
     found: bool = False
     explained: bool = False
     unexplained_p_value: float = math.nan
+
+
+@dataclass(frozen=True)
+class Apart:
+    """A group that stands apart in one measure, ``among`` so many of its column. ``others`` is the
+    value in the rest of them, or in the one group that it is set ``against``."""
+
+    column: str
+    group: str
+    score: str
+    rule: Rule | None
+    threshold: float | None
+    measure: str
+    own: Estimate
+    others: float
+    against: str | None
+    among: int
+    worse: bool
+    kind: Kind
 
 
 @dataclass(frozen=True)

@@ -43,9 +43,10 @@ _LOOSELY_SET = "They may have been too few to place the threshold. Leave more ro
 
 
 def measure_name(summary: Summary, measure: str) -> str:
-    """Of a rate or a cost, in the reader's terms."""
+    """In the reader's terms."""
     terms = summary.terms
     return {
+        "auc": "AUC",
         "recall": terms.recall,
         "precision": terms.precision,
         "false_positive_rate": terms.false_positive_rate,

@@ -1,0 +1,231 @@
+"""The few groups that stand apart from the rest of their column, whichever is the baseline.
+
+A gap between a group and the baseline has two sides, and the fault may be the baseline's. So where
+gaps were found, the blame is settled afresh, by setting each group against all the others. Where
+none was, the same contrast is a search of its own, and gets a small part of the error rate.
+"""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean
+from typing import get_args
+
+import numpy as np
+
+from scorecheck.core.arrays import Bools, Floats
+from scorecheck.core.error_rate import LEVEL_OF_BLAME, SEARCHES, Share
+from scorecheck.core.estimate import Estimate
+from scorecheck.design.intervals import critical_value, widened
+from scorecheck.design.proportions import wilson_limits
+from scorecheck.design.two_by_two import LEAST_RATIO
+from scorecheck.measures.catalogue import AUC
+from scorecheck.measures.parts import Parts
+from scorecheck.options import Options
+from scorecheck.options.calibration import unwaived
+from scorecheck.questions.data.shape import Rows
+from scorecheck.questions.groups.differences import outliers
+from scorecheck.questions.groups.shape import (
+    FEWEST,
+    Apart,
+    GroupAlerts,
+    GroupDifference,
+    GroupGap,
+    Kind,
+)
+from scorecheck.questions.shape import Group
+from scorecheck.questions.thresholds.shape import Rule, is_shown
+
+# In the order of their gravity. Of each rate, whether a high one is bad.
+_RATES = {
+    "recall": False,
+    "false_positive_rate": True,
+    "pass_rate": False,
+    "precision": False,
+    "alert_rate": True,
+}
+_ORDER = ("auc", "observed_over_expected", *_RATES)
+_LARGE_FALL = 0.1  # in AUC
+
+
+@dataclass(frozen=True)
+class _Measured:
+    """One measure of one score, in the groups of a column in which it is defined."""
+
+    options: Options
+    column: str
+    score: str
+    key: str
+    under: GroupAlerts | None
+    groups: Mapping[str, Group]
+    estimates: Mapping[str, Estimate]
+    sizes: Mapping[str, float]
+
+    def material(self, own: Floats, others: Floats) -> Bools:
+        if self.key == "auc":
+            return np.abs(own - others) > self.options.margin
+        factor = 1 / LEAST_RATIO if self.under else self.options.tolerance
+        return np.maximum(own, others) > factor * np.minimum(own, others) * (1 + 1e-9)
+
+    def badness(self, values: Floats) -> Floats:
+        if self.key == "observed_over_expected":
+            ratios = [unwaived(each, self.options.tolerate) for each in values]
+            return np.abs(np.log(np.maximum(ratios, 1e-300)))
+        return values if _RATES.get(self.key) else -values
+
+    def apart(self, group: str, others: float, against: str | None = None) -> Apart:
+        own, (rule, threshold) = self.estimates[group], _policy(self.under)
+        values = np.array([own.value, others])
+        if len(self.estimates) == 2:
+            (against,) = self.estimates.keys() - {group}
+        return Apart(
+            *(self.column, group, self.score, rule, threshold, self.key, own, others, against),
+            among=len(self.estimates),
+            worse=bool(np.diff(self.badness(values))[0] < 0),
+            kind="fault" if self.material(*values) else "slight",
+        )
+
+    def search(self, share: Share, *, slight: bool, material: bool) -> list[Apart]:
+        names = [name for name, each in self.estimates.items() if each.high > each.low]
+        level = share.among(len(names)).strict_level
+        parts = Parts(AUC, [self._at(name, level) for name in names])
+        sizes, found = np.array([self.sizes[each] for each in names]), []
+
+        def sought(own: Floats, others: Floats) -> Bools:
+            return np.where(self.material(own, others), material, slight)
+
+        for place, others, p_value in outliers(parts, parts, sizes, sought, self.badness):
+            if p_value >= 1 - level:
+                break
+            found.append(self.apart(names[place], others))
+        return found
+
+    def _at(self, group: str, level: float) -> Estimate:
+        """The group's estimate with its limits at another level."""
+        own, clusters = self.estimates[group], self.groups[group].data.clusters
+        value, stated, df = own.value, own.level or level, math.inf
+        if clusters:
+            df = max(clusters.count - 1, 1)
+        if self.under is None:
+            factor = critical_value(level, df) / critical_value(stated, df)
+            low, high = (value + factor * (each - value) for each in (own.low, own.high))
+        else:  # Wilson's limits, for as many rows as would give the wider side
+            limit = own.high if value < 0.5 else own.low
+            rows = limit * (1 - limit) * (critical_value(stated) / (limit - value)) ** 2
+            rows *= widened(1, df, stated) / widened(1, df, level)
+            low, high = wilson_limits(value, rows, level)
+        return replace(own, low=low, high=high, level=level)
+
+    def from_the_few(self, found: Sequence[Apart]) -> Sequence[Apart]:
+        """Where most groups are better than the rest, it is the rest that stand apart."""
+        better = [each.group for each in found]
+        rest = [e for e in self.estimates if e not in better and not too_small(self.groups[e])]
+        if any(each.worse for each in found) or not 0 < len(rest) < len(better):
+            return found
+        mean = fmean([e.own.value for e in found], [self.sizes[each] for each in better])
+        few = [self.apart(each, mean) for each in rest]
+        return [e for e in few if e.worse and e.kind == found[0].kind] or found
+
+
+def too_small(group: Group) -> bool:
+    data = group.data
+    return min(data.events, data.rows - data.events) < FEWEST
+
+
+def stand_apart(
+    options: Options,
+    columns: Mapping[str, Mapping[str, Group]],
+    differences: Sequence[GroupDifference],
+    gaps: Sequence[GroupGap],
+) -> list[Apart]:
+    """The gravest first."""
+    every = [e for name, groups in columns.items() for e in _measured(options, name, groups)]
+    slight = Share(options.confidence_level, SEARCHES["group-gap"].claim)
+    tested: dict[object, list[GroupGap]] = {}
+    for gap in gaps:
+        if is_shown(options, gap.rule) and (gap.found or slight.rejects(gap.p_value)):
+            tested.setdefault((gap.column, gap.score, gap.measure, _policy(gap)), []).append(gap)
+    found: list[Apart] = []
+    for each in every:
+        place = each.column, each.score, each.key
+        clear = tested.get((*place, _policy(each.under)), [])
+        if own := [e for e in differences if (e.column, e.score, e.measure) == place]:
+            found += each.from_the_few([each.apart(e.group, e.others) for e in own])
+        elif wide := [gap for gap in clear if gap.found]:
+            found += _blamed(each, wide)
+        elif each.key != "pass_rate":  # that is the alert rate's test over again
+            searched = each.search(slight.among(len(every)), slight=True, material=bool(each.under))
+            searched = searched or [
+                each.apart(e.group, e.baseline_rate, e.baseline) for e in clear[:1]
+            ]
+            found += [_judged(e, []) for e in each.from_the_few(searched)]
+    return sorted(found, key=_gravity)
+
+
+def _policy(under: GroupAlerts | GroupGap | None) -> tuple[Rule | None, float | None]:
+    return (under.rule, under.threshold) if under else (None, None)
+
+
+def _blamed(measured: _Measured, gaps: Sequence[GroupGap]) -> list[Apart]:
+    """If none stands out from the rest as gravely as the gaps say, the clearest gap is named."""
+    few = measured.search(Share(LEVEL_OF_BLAME), slight=False, material=True)
+    found = [_judged(each, gaps) for each in measured.from_the_few(few)]
+    gap = min(gaps, key=lambda each: (each.explained, each.p_value_unadjusted))
+    kind: Kind = "risk" if gap.explained else "fault"
+    if any(each.kind == kind for each in found):
+        return found
+    pair = replace(measured.apart(gap.group, gap.baseline_rate, gap.baseline), kind=kind)
+    return [pair, *(each for each in found if each.group != gap.group)]
+
+
+def _judged(found: Apart, gaps: Sequence[GroupGap]) -> Apart:
+    """A gap in alerts is a fault only if most of the group's tested gaps are."""
+    own = [each.explained for each in gaps if found.group in (each.group, each.baseline)]
+    shown = found.kind == "slight" or (own and fmean(own) <= 0.5)
+    return found if shown else replace(found, kind="risk")
+
+
+def _gravity(found: Apart) -> tuple[int, bool, int, float]:
+    """Last by the gap that the interval vouches for."""
+    least = np.fmax(max(found.own.low - found.others, found.others - found.own.high), 0)
+    return get_args(Kind).index(found.kind), not found.worse, _ORDER.index(found.measure), -least
+
+
+def _measured(options: Options, column: str, groups: Mapping[str, Group]) -> Iterator[_Measured]:
+    counts = {name: each.data.population or each.data for name, each in groups.items()}
+    rows: dict[str, float] = {name: each.rows for name, each in counts.items()}
+    events: dict[str, float] = {name: each.events for name, each in counts.items()}
+    nonevents = {name: rows[name] - events[name] for name in groups}
+
+    def of(
+        score: str,
+        key: str,
+        under: GroupAlerts | None,
+        found: Mapping[str, Estimate],
+        sizes: Mapping[str, float],
+    ) -> Iterator[_Measured]:
+        known = {n: e for n, e in found.items() if not math.isnan(e.value)}
+        if len(known) > 1:
+            yield _Measured(options, column, score, key, under, groups, known, sizes)
+
+    for score, first in next(iter(groups.values())).scores.items() if groups else ():
+        own = {name: each.scores[score] for name, each in groups.items()}
+        yield from of(score, "auc", None, {n: e.ranking.auc for n, e in own.items()}, events)
+        ratios = {n: e.calibration.observed_over_expected for n, e in own.items() if e.calibration}
+        yield from of(score, "observed_over_expected", None, ratios, rows)
+        for place, under in enumerate(first.alerts):
+            if not is_shown(options, under.rule):
+                continue
+            alerts = {name: each.alerts[place] for name, each in own.items()}
+            flagged = {name: each.alerts for name, each in alerts.items()}
+            for key, sizes in zip(_RATES, (events, nonevents, rows, flagged, rows), strict=True):
+                rates = {name: getattr(each, key) for name, each in alerts.items()}
+                yield from of(score, key, under, rates, sizes)
+
+
+def events_to_judge(auc: Estimate, data: Rows) -> int:
+    """About how many a group needs for its AUC's interval to rule out a large fall, if it is like
+    all rows, whose AUC this is."""
+    reach = (auc.value - auc.low) / _LARGE_FALL
+    needed = min(data.events, data.rows - data.events) * reach**2
+    return FEWEST * math.ceil(needed / FEWEST) if needed > FEWEST else FEWEST
