@@ -63,7 +63,7 @@ def test_a_crowded_screen_counts_the_findings_that_it_leaves_out(rows, run):
     out, full = (run(*ASK, *more.split(), "--threshold=0.3", e)[1] for e in ("--brief", "--full"))
     severities = re.compile(r"^  (critical|warning|note) ", re.MULTILINE)
     shown, findings = (len(severities.findall(each)) for each in (out, full))
-    left = re.search(r"(Also|No warnings;) (.*), which --full shows", out)[2]
+    left = re.search(r"(Also|No warnings; also) (.*), which --full shows", out)[2]
     assert shown + sum(map(int, re.findall(r"\d+", left))) == findings
     assert len(out.splitlines()) <= 48
 
@@ -80,7 +80,7 @@ def test_short_help_is_one_screen_of_real_flags(run):
     assert status == 0
     assert len(short.splitlines()) <= 40
     flags = {each.replace("-", "_") for each in re.findall(r"--([a-z-]+)", short)}
-    assert flags - set(inspect.signature(report).parameters) == {"help"}
+    assert flags - set(inspect.signature(report).parameters) == {"help", "help_all"}
     assert "--memory-limit" in run("report", "--help-all")[1]
 
 

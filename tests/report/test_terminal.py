@@ -7,7 +7,7 @@ from rich.console import Console
 from scorecheck import evaluate
 from scorecheck.report.document import Chart, Paragraph, Section, Table
 from scorecheck.report.findings import worries
-from scorecheck.report.terminal import print_report, print_sections
+from scorecheck.report.terminal import print_report, print_screen, print_sections
 from scorecheck.report.text import printable
 
 
@@ -23,9 +23,9 @@ def test_findings_and_answers_come_before_the_numbers(evaluation):
     assert max(map(cell_len, report.splitlines())) <= 80
     opening = " ".join(report.partition("─")[0].split())
     assert summary["findings"]
-    assert all(said in opening for _, said in worries(summary))
-    assert f"{evaluation.auc(score='new').value:.3f}" in opening
-    assert report.startswith(str(evaluation))
+    assert all(each.text in opening for each in worries(summary))
+    for said in (opening, " ".join(str(evaluation).split())):
+        assert all(f"{e.question} {e.headline} {e.detail}" in said for e in evaluation.answers)
 
 
 @pytest.mark.parametrize("width", [30, 50, 80])
@@ -47,6 +47,12 @@ def test_ties_and_reasons_are_named_where_they_apply():
     report = " ".join(printed(print_report, summary).split())
     assert "in 87.5% of pairs, counting a tie as half." in report
     assert "Average precision, Recall at 10% FPR: the two do not differ" in report
+
+
+def test_a_step_is_flags_on_a_terminal_and_arguments_in_python():
+    found = evaluate([0, 1] * 20, [0.8, 0.3, 0.9, 0.2] * 10)
+    assert "Add: --lower-is-positive\n" in printed(print_screen, found._summary)
+    assert "Add: lower_is_positive=True" in str(found)
 
 
 def test_what_only_the_page_needs_is_left_out():

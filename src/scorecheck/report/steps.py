@@ -8,6 +8,8 @@ from scorecheck.options.filing import FILING
 from scorecheck.options.idle import idle_options
 from scorecheck.questions.shape import Summary
 
+_METHODS = ("recalibrate", "worklist")  # the commands that an evaluation also has
+
 
 def step(summary: Summary, text: str, subcommand: str = "report", **options: Any) -> NextStep:
     """The report's own command with these options, which must be real values so that it runs."""
@@ -19,24 +21,29 @@ def step(summary: Summary, text: str, subcommand: str = "report", **options: Any
     return NextStep(text, command, subcommand, options)
 
 
-def with_flags(step: NextStep) -> str:
-    """For a terminal, whose reader has the rest of the command at hand."""
+def as_flags(step: NextStep) -> list[str]:
+    """What to type, for a terminal, whose reader has the rest of the command at hand."""
     if step.subcommand != "report":
-        return f"{step.text} Run: {step.command}" if step.command else step.text
+        return [step.command] if step.command else []
     added = typed_flags({name: e for name, e in step.options.items() if e is not None})
     dropped = [f"--{name.replace('_', '-')}" for name, e in step.options.items() if e is None]
-    return _told(step.text, added, " ".join(dropped))
+    return _changes(added, " ".join(dropped))
 
 
-def with_arguments(step: NextStep) -> str:
-    """For a reader in Python."""
+def as_arguments(step: NextStep) -> list[str]:
+    """The same for a reader in Python."""
     if step.subcommand != "report":
-        return f"{step.text} Call {step.subcommand}()."
+        return [f"Call: {step.subcommand}()"] if step.subcommand in _METHODS else as_flags(step)
     added = ", ".join(f"{name}={e!r}" for name, e in step.options.items() if e is not None)
     dropped = [f"{name}=" for name, e in step.options.items() if e is None]
-    return _told(step.text, added, " ".join(dropped))
+    return _changes(added, " ".join(dropped))
 
 
-def _told(text: str, added: str, dropped: str) -> str:
-    changes = [f"Leave out: {dropped}" if dropped else "", f"Add: {added}" if added else ""]
-    return " ".join(filter(None, [text, *changes]))
+def with_flags(step: NextStep) -> str:
+    """On one line, to end a message."""
+    return " ".join([step.text, *as_flags(step)])
+
+
+def _changes(added: str, dropped: str) -> list[str]:
+    changes = {"Leave out": dropped, "Add": added}
+    return [f"{verb}: {each}" for verb, each in changes.items() if each]

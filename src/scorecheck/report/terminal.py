@@ -1,29 +1,42 @@
 """The report for a terminal. All goes to Rich as ``Text``, which it never reads as markup."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from io import StringIO
 
 from rich.console import Console
 from rich.text import Text
 
-from scorecheck.core.wording import plural
+from scorecheck.core.answer import Answer, NextStep
+from scorecheck.core.wording import listing, plural
 from scorecheck.questions.classes.shape import ClassSummary
 from scorecheck.questions.shape import Summary
 from scorecheck.report import overview
 from scorecheck.report.contents import Contents, contents
 from scorecheck.report.document import Block, Paragraph, Section, Table
 from scorecheck.report.finding import Worry
-from scorecheck.report.policies import words as policies
-from scorecheck.report.steps import with_flags
-from scorecheck.report.terminal_tables import lay_out
+from scorecheck.report.steps import as_arguments, as_flags
+from scorecheck.report.terminal_tables import TONE_STYLES, lay_out
 from scorecheck.report.text import printable
 
 WIDTH = 80
 SCREEN_WIDTH, SCREEN_LINES = 100, 40
+_MAIN_ANSWERS = 3
 _LEADING_ROWS = (15, 10, 6, 4)  # the next is tried where the screen is too long
 _SEVERITY_STYLES = {"critical": "bold red", "warning": "bold yellow", "note": "cyan"}
+_STATE_STYLES = {"yes": "green", "roughly": "green", "doubtful": "yellow", "no": "red"}
+_INDENT = "  "
+
+
+@dataclass(frozen=True)
+class _Room:
+    """How much of the first screen is shown. None is all."""
+
+    findings: int | None = None
+    details: int | None = None  # the answers that have more than their headline
+    leading_rows: int | None = None
+    gaps: bool = True
 
 
 def print_report(
@@ -33,10 +46,11 @@ def print_report(
     note: str | None = None,
     closing: Sequence[str] = (),
 ) -> None:
-    """The advice, findings and plain answers first, and then each section's numbers."""
+    """The whole first screen, and then each section's other answers and its numbers."""
     writer, report = Writer(console), contents(summary)
-    writer.overview(report, note)
-    writer.details(report.sections, report.leading)
+    writer.screen(report, _Room(), note)
+    menu = report.advice and report.advice.menu
+    writer.sections(report.sections, [*report.answers, report.leading, menu])
     writer.close(closing)
 
 
@@ -47,11 +61,11 @@ def print_screen(
     note: str | None = None,
     closing: Sequence[str] = (),
 ) -> None:
-    """One screen: the advice, the findings, and a line for each other question that was asked."""
-    console = console or Console()
-    for report, shown in _shortenings(contents(summary)):
+    """One screen: an answer to each question that was asked, and the findings."""
+    console, report = console or Console(), contents(summary)
+    for room in _ever_less_room(report):
         writer = Writer(console, SCREEN_WIDTH, held=True)
-        writer.screen(report, note, shown)
+        writer.screen(report, room, note)
         writer.close(closing)
         if len(writer.held) <= SCREEN_LINES:
             break
@@ -59,36 +73,36 @@ def print_screen(
         console.print(text, soft_wrap=True)
 
 
-def _shortenings(report: Contents) -> Iterator[tuple[Contents, int]]:
-    """Ever shorter screens, each with the number of findings that it shows. Notes go first, then
-    the leading table's later rows or all but first sentences, then later warnings."""
+def _ever_less_room(report: Contents) -> Iterator[_Room]:
+    """Notes go first, then the leading table's later rows, then blank lines, then the later
+    answers' details, and at last later warnings."""
     grave = sum(each.severity != "note" for each in report.worries)
-    if advice := report.advice:
-        yield from ((report, shown) for shown in range(len(report.worries), grave - 1, -1))
-        further = [replace(each, detail="") for each in advice.further]
-        shorter = [replace(report, advice=replace(advice, further=further))]
-    else:
-        shorter = [_with_rows(report, most) for most in _LEADING_ROWS]
-    yield from ((each, grave) for each in shorter)
-    yield from ((shorter[-1], shown) for shown in range(grave - 1, 1, -1))
-
-
-def _with_rows(report: Contents, most: int) -> Contents:
-    return replace(report, leading=report.leading and replace(report.leading, note="").cut(most))
+    room = _Room(leading_rows=_LEADING_ROWS[0])
+    for shown in range(len(report.worries), grave - 1, -1):
+        yield (room := replace(room, findings=shown))
+    for most in _LEADING_ROWS[1:] if report.leading else ():
+        yield (room := replace(room, leading_rows=most))
+    yield (room := replace(room, gaps=False))
+    for shown in range(len(report.answers) - 1, _MAIN_ANSWERS - 1, -1):
+        yield (room := replace(room, details=shown))
+    yield from (replace(room, findings=shown) for shown in range(grave - 1, 1, -1))
 
 
 def print_sections(sections: Sequence[Section], console: Console | None = None) -> None:
     """Sections on their own, for a command that has no whole report."""
-    writer = Writer(console)
-    writer.answers(sections)
-    writer.details(sections)
+    writer, answers = Writer(console), [each for section in sections for each in section.answers]
+    for each in answers:
+        writer.heading(each.question)
+        writer.answer(each)
+    writer.sections(sections, answers)
 
 
 def overview_text(summary: Summary | ClassSummary) -> str:
-    """The findings and answers as plain text."""
+    """The first screen as plain text, for a reader in Python."""
     page = StringIO()
     console = Console(file=page, width=WIDTH, color_system=None, force_jupyter=False)
-    Writer(console).overview(_with_rows(contents(summary), _LEADING_ROWS[0]))
+    room = _Room(leading_rows=_LEADING_ROWS[0])
+    Writer(console, spell=as_arguments).screen(contents(summary), room)
     return page.getvalue().rstrip()
 
 
@@ -101,55 +115,69 @@ def _for_terminal(block: Block) -> Block:
 class Writer:
     """Prints each line or, if ``held``, keeps it so that the lines can be counted first."""
 
-    def __init__(self, console: Console | None, width: int = WIDTH, *, held: bool = False) -> None:
+    def __init__(
+        self,
+        console: Console | None,
+        width: int = WIDTH,
+        *,
+        held: bool = False,
+        spell: Callable[[NextStep], list[str]] = as_flags,
+    ) -> None:
         self._console = console or Console()
         self._width = max(20, min(self._console.width, width))
-        self._started, self._holds = False, held
+        self._started, self._holds, self._spell = False, held, spell
         self.held: list[Text] = []
 
-    def overview(self, report: Contents, note: str | None = None) -> None:
-        self.opening(report, note)
-        sections = report.sections if report.advice else ()
-        if report.advice and report.advice.at:
-            self.heading("What is advised?")
-            self.prose(str(report.advice.policy), lead=Text("  "))
-            sections = [each for each in sections if each.title != policies.TITLE]
-        self.worries(report.worries, len(report.worries))
-        self.answers(sections)
-
-    def screen(self, report: Contents, note: str | None, shown: int) -> None:
-        self.opening(report, note)
-        advice = report.advice
-        for line in (advice.model, advice.calibration, advice.policy) if advice else ():
-            self.heading(line.question)
-            self.prose(str(line), lead=Text("  "))
-        self.worries(report.worries, shown)
-        further = advice.further if advice else ()
-        self.gap(when=bool(further))
-        for line in further:
-            self.prose(str(line), title=line.question)
-
-    def opening(self, report: Contents, note: str | None) -> None:
+    def screen(self, report: Contents, room: _Room, note: str | None = None) -> None:
         self.prose(note or "", "dim")
         self.prose(report.title, "bold")
         self.prose(report.scope)
-        if report.leading:
-            self.gap(when=True)
-            self.table(report.leading)
-            self.answers(report.sections)
+        if gates := report.gates:
+            self.gap(when=room.gaps)
+            self.prose(gates.verdict, f"bold {TONE_STYLES[gates.verdict.tone]}")
+            self.table(replace(gates.table, title=""), _INDENT)
+        if leading := report.leading:
+            self.gap(when=room.gaps)
+            most = room.leading_rows
+            self.table(replace(leading, note="").cut(most) if most else leading)
+        for position, each in enumerate(report.answers):
+            self.heading(each.question, gap=room.gaps)
+            in_full = room.details is None or position < room.details
+            menu = report.advice.menu if report.advice and each.topic == "policy" else None
+            self.answer(each if in_full else replace(each, detail="", next_step=None), menu)
+        self.heading(overview.WORRIES, gap=room.gaps)
+        self.worries(report.worries, room)
 
-    def worries(self, worries: Sequence[Worry], shown: int) -> None:
-        self.heading(overview.WORRIES)
-        for each in worries[:shown]:
-            said = f"{each.text} {with_flags(each.step)}" if each.step else each.text
-            self.prose(said, lead=Text(f"  {each.severity:<9}", _SEVERITY_STYLES[each.severity]))
-        if left := Counter(each.severity for each in worries[shown:]):
-            kinds = {"critical": "critical finding", "warning": "warning", "note": "note"}
-            counted = " and ".join(plural(n, kinds[each]) for each, n in left.items())
-            opening = "Also" if shown else "No warnings;"
-            self.prose(f"{opening} {counted}, which --full shows.", lead=Text("  "))
+    def answer(self, answer: Answer, menu: Table | None = None, *, named: bool = False) -> None:
+        title = f"{answer.score}:" if named and answer.score is not None else ""
+        self.prose(answer.headline, _STATE_STYLES.get(answer.state, ""), Text(_INDENT), title)
+        self.prose(answer.detail, lead=Text(_INDENT))
+        if menu:
+            self.table(replace(menu, title="", note=""), 2 * _INDENT)
+        self.step(answer.next_step, _INDENT)
+
+    def step(self, step: NextStep | None, indent: str) -> None:
+        """What is to be typed stands unwrapped on a line of its own, so that it can be copied."""
+        if step:
+            self.prose(step.text, lead=Text(f"{indent}Next: ", "bold"))
+            for line in self._spell(step):
+                self._print(Text(f"{indent}      {printable(line)}", "cyan"))
+
+    def worries(self, worries: Sequence[Worry], room: _Room) -> None:
+        shown = worries[: room.findings]
+        for each in shown:
+            lead = Text(f"{_INDENT}{each.severity:<9}", _SEVERITY_STYLES[each.severity])
+            self.prose(each.text, lead=lead)
+            self.step(each.step, " " * len(lead))
         if not worries:
-            self.prose(overview.NO_WORRIES, lead=Text("  "))
+            self.prose(overview.NO_WORRIES, lead=Text(_INDENT))
+        kinds = {"critical": "critical finding", "warning": "warning", "note": "note"}
+        left = Counter(each.severity for each in worries[len(shown) :])
+        left_out = [plural(n, kinds[each]) for each, n in left.items()]
+        left_out += [] if room.details is None else ["the later answers' details"]
+        if left_out:
+            opening = "No warnings; also" if worries and not shown else "Also"
+            self.prose(f"{opening} {listing(left_out)}, which --full shows.", lead=Text(_INDENT))
 
     def close(self, lines: Sequence[str]) -> None:
         """Unwrapped, so that a path can be copied."""
@@ -157,36 +185,36 @@ class Writer:
         for line in lines:
             self._print(Text(printable(line)))
 
-    def answers(self, sections: Iterable[Section]) -> None:
+    def sections(self, sections: Sequence[Section], printed: Sequence[object]) -> None:
+        named = len({each.score for e in sections for each in e.answers} - {None}) > 1
         for section in sections:
-            if section.answers:
-                self.heading(section.question or section.title)
-            for answer in section.answers:
-                self.prose(str(answer), lead=Text("  - " if len(section.answers) > 1 else "  "))
-
-    def details(self, sections: Iterable[Section], printed: Table | None = None) -> None:
-        for section in sections:
-            shown = (_for_terminal(each) for each in section.blocks if each is not printed)
+            answers = [each for each in section.answers if each not in printed]
+            shown = (_for_terminal(each) for each in section.blocks if each not in printed)
             blocks = [e for e in shown if isinstance(e, Paragraph | Table) and not e.detail]
-            if blocks:
+            if answers or blocks:
                 self.heading(section.title)
                 rule = "-" if self._console.options.ascii_only else "─"
                 self._print(Text(rule * self._width, "dim"))
+            for position, each in enumerate(answers):
+                if not position or each.question != answers[position - 1].question:
+                    self.heading(each.question, gap=bool(position))
+                self.answer(each, named=named)
             for position, block in enumerate(blocks):
-                self.gap(when=bool(position))
+                self.gap(when=bool(position or answers))
                 if isinstance(block, Table):
                     self.table(block)
                 else:
                     self.prose(block.text)
+                    self.step(block.step, "")
 
-    def table(self, table: Table) -> None:
+    def table(self, table: Table, indent: str = "") -> None:
         self.prose(table.title, "bold")
-        for line in lay_out(table, self._console, self._width):
-            self._print(line)
-        self.prose(table.note, "dim")
+        for line in lay_out(table, self._console, self._width - len(indent)):
+            self._print(Text(indent) + line)
+        self.prose(table.note, "dim", Text(indent))
 
-    def heading(self, words: str) -> None:
-        self.gap(when=self._started)
+    def heading(self, words: str, *, gap: bool = True) -> None:
+        self.gap(when=gap and self._started)
         self.prose(words, "bold")
 
     def gap(self, *, when: bool) -> None:
@@ -194,11 +222,11 @@ class Writer:
             self._print(Text())
 
     def prose(self, words: str, style: str = "", lead: Text | None = None, title: str = "") -> None:
-        """Wrap the words, hanging from ``lead``, or run in after a bold ``title``."""
+        """Wrap the words, hanging from ``lead``, after a bold ``title``."""
         if not words:
             return
         lead, text = lead or Text(), Text(printable(words), style)
-        hanging = 2 if title else len(lead)
+        hanging = len(lead)
         if title:
             text = Text.assemble((printable(title), "bold"), " ", text)
         for line in text.wrap(self._console, self._width - hanging):

@@ -8,9 +8,10 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from scorecheck.report.document import Table
+from scorecheck.report.document import Table, Toned
 from scorecheck.report.text import printable
 
+TONE_STYLES = {"good": "green", "doubtful": "yellow", "bad": "bold red"}
 _GAP = 2
 _WORDS_WIDTH = 16  # a column of words wraps no narrower than this
 _LONGEST_NUMBER = 24  # a float in full, as a threshold is written
@@ -38,9 +39,7 @@ class _Column:
 def lay_out(table: Table, console: Console, width: int) -> Iterator[Text]:
     """The table's lines. One that is too wide becomes several, or at worst a list."""
     columns = [
-        _Column(
-            printable(header), [printable(row[i]) for row in table.rows], i < table.text_columns
-        )
+        _Column(printable(header), [_shown(row[i]) for row in table.rows], i < table.text_columns)
         for i, header in enumerate(table.header)
     ]
     panels = _panels(columns, max(1, table.text_columns), width)
@@ -51,6 +50,10 @@ def lay_out(table: Table, console: Console, width: int) -> Iterator[Text]:
         if position:
             yield Text()
         yield from _grid(panel, console, width)
+
+
+def _shown(cell: str) -> str:
+    return Toned(printable(cell), cell.tone) if isinstance(cell, Toned) else printable(cell)
 
 
 def _least_width(columns: Sequence[_Column]) -> int:
@@ -85,19 +88,21 @@ def _grid(columns: Sequence[_Column], console: Console, width: int) -> Iterator[
     def wrap(cells: Sequence[str]) -> list[list[Text]]:
         return [list(Text(c).wrap(console, w)) for c, w in zip(cells, widths, strict=True)]
 
-    def join(parts: Sequence[Text | None], style: str = "") -> Text:
+    def join(parts: Sequence[Text | None], styles: Sequence[str]) -> Text:
         padded = []
-        for part, column, room in zip(parts, columns, widths, strict=True):
+        for part, column, room, style in zip(parts, columns, widths, styles, strict=True):
             words = part.plain.rstrip() if part else ""
             padding = " " * (room - cell_len(words))
-            padded.append(words + padding if column.is_text else padding + words)
-        return Text((" " * _GAP).join(padded), style)
+            padded.append(Text(words + padding if column.is_text else padding + words, style))
+        return Text(" " * _GAP).join(padded)
 
     headers = [lines[::-1] for lines in wrap([each.header for each in columns])]
     if any(each.header for each in columns):
-        yield from (join(parts, "italic") for parts in reversed(list(zip_longest(*headers))))
+        italic = ["italic"] * len(columns)
+        yield from (join(parts, italic) for parts in reversed(list(zip_longest(*headers))))
     for row in zip(*(each.cells for each in columns), strict=True):
-        yield from (join(parts) for parts in zip_longest(*wrap(row)))
+        styles = [TONE_STYLES[each.tone] if isinstance(each, Toned) else "" for each in row]
+        yield from (join(parts, styles) for parts in zip_longest(*wrap(row)))
 
 
 def _stacked(columns: Sequence[_Column], console: Console, width: int) -> Iterator[Text]:
