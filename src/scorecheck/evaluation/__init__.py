@@ -18,6 +18,7 @@ from scorecheck.evaluation.groups import GroupQuestions
 from scorecheck.evaluation.measure_table import MeasureTable
 from scorecheck.evaluation.measures import MeasureQuestions
 from scorecheck.evaluation.new_rows import check_score, options_to_judge, scores_to_judge
+from scorecheck.evaluation.paper import PaperTable
 from scorecheck.evaluation.periods import PeriodQuestions
 from scorecheck.evaluation.policies import PolicyTable
 from scorecheck.evaluation.policy import PolicyQuestions, loaded
@@ -32,6 +33,7 @@ from scorecheck.sources import fetched, files_of, open_source
 
 class Evaluation(
     MeasureTable,
+    PaperTable,
     MeasureQuestions,
     RankingQuestions,
     CalibrationQuestions,

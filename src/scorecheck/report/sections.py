@@ -14,6 +14,7 @@ from scorecheck.report.folds import words as folds
 from scorecheck.report.grades import words as grades
 from scorecheck.report.groups import words as groups
 from scorecheck.report.overview import on_recorded_labels
+from scorecheck.report.paper import words as paper
 from scorecheck.report.periods import words as periods
 from scorecheck.report.policies import words as policies
 from scorecheck.report.ranking import words as ranking
@@ -45,6 +46,7 @@ _TOPICS = (
     slices,
     periods,
     earlier,
+    paper,
 )
 
 

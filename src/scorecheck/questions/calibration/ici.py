@@ -91,13 +91,13 @@ async def _half_width(view: View, grid: Grid, influence: _OnMeanGap, of_fit: flo
 
 
 def _least_multiple(gaps: Floats, noise: Floats, rate: float, level: float) -> float:
-    def is_too_small(multiple: float) -> bool:
+    def is_enough(multiple: float) -> bool:
         true_rate = rate - (1 - multiple) * gaps.sum()
         spread = math.sqrt(max(1.0, true_rate * (1 - true_rate) / (rate * (1 - rate))))
         drawn = np.abs(multiple * gaps + spread * noise).sum(axis=1)
-        return bool(np.quantile(drawn, (1 + level) / 2) < np.abs(gaps).sum())
+        return bool(np.quantile(drawn, (1 + level) / 2) >= np.abs(gaps).sum())
 
-    return crossing(is_too_small, 0, 1, 36) if is_too_small(0) else 0.0
+    return 0.0 if is_enough(0) else crossing(is_enough, 0, 1, 36)
 
 
 def _square_root(covariance: Floats) -> Floats:

@@ -1,0 +1,1 @@
+"""How borrowers moved between rating grades since a reference."""

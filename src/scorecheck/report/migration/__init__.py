@@ -1,0 +1,1 @@
+"""Migration between rating grades, in words and as a heat map."""
