@@ -151,6 +151,11 @@ class Outputs:
                 inside = [check_destination(each, inputs) for each in table_paths(tables, folder)]
             check_apart([*paths, *((flag, each) for each in (folder, *folder.parents, *inside))])
 
+    def prepare(self, evaluation: "Evaluation | ClassEvaluations") -> None:
+        """Before the summary is made, so that all that is written shares its readings."""
+        if self.json or self.tables:
+            evaluation._backlog.want_all()
+
     def write(
         self,
         evaluation: "Evaluation | ClassEvaluations",
@@ -162,6 +167,7 @@ class Outputs:
         from scorecheck.report.tables import summary_tables
         from scorecheck.report.terminal import print_report, print_screen
 
+        self.prepare(evaluation)
         tables = list(summary_tables(evaluation._summary)) if self.tables else []
         self.check([*inputs, *evaluation._inputs], tables)  # only now is it known what a query read
         written = []

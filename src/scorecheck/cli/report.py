@@ -170,14 +170,15 @@ def _run(settings: dict[str, Any], typed: dict[str, Any]) -> int:
 
     outputs.check([*inputs, *files_of(file, *map(settings.get, INPUTS))])
     evaluation = (evaluate_classes if classes else evaluate)(label, scores, data=file, **settings)
-    summary = evaluation.to_dict()
+    outputs.prepare(evaluation)
+    summary = evaluation._summary
     _refuse_idle(given, typed, summary)
     own = {name: value or None for name, value in vars(outputs).items()}
     flags = evaluation._flags and {**evaluation._flags, **own}
     outputs.write(evaluation, report_command(flags, summary), inputs=inputs)
     if outputs.json != "-" and isinstance(evaluation, Evaluation):
         print_worklist_command(evaluation._summary, typed)
-    for gate in evaluation._summary.gates:
+    for gate in summary.gates:
         for failure in gate.failures:
             say(f"{'Failed' if gate.level == 'require' else 'Warning'}: {failure}")
-    return GATE_FAILED if evaluation._summary.passed is False else 0
+    return GATE_FAILED if summary.passed is False else 0

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from scorecheck.core.plain import entries, plain
+from scorecheck.core.deferred import Deferred
+from scorecheck.core.plain import UnreadEntries, entries, plain
 
 # The objects that are keyed by the user's names, by the end of their path, and what those name.
 _KEYED_BY = {
@@ -36,7 +37,8 @@ _ROWS_NAMED_BY = {
     "findings": ("number",),
     "within_chance": ("number",),
 }
-_ESTIMATE = {"value", "low", "high", "se"}
+_OBJECTS = (dict, UnreadEntries)
+_ABSENT = object()
 
 
 class Step(NamedTuple):
@@ -81,12 +83,12 @@ def figures(
     """The figures of a typed result, or of its JSON, in the JSON's order.
 
     ``keep`` is asked at each step, and nothing beyond a step that it refuses is looked at.
-    ``complete`` may add to each object before it is read.
+    ``complete`` may add to each object, or take from it, before it is read.
     """
 
     def visit(node: Any, path: Path) -> Iterator[Figure]:
         node = _opened(node)
-        if not isinstance(node, (dict, list)):
+        if not isinstance(node, (*_OBJECTS, list)):
             yield Figure(path, {"value": plain(node)})
         elif not node:
             yield Figure(path, {})
@@ -95,11 +97,12 @@ def figures(
                 steps = _steps_to(each, number, path[-1].name)
                 if all(keep(path + steps[:end]) for end in range(1, len(steps) + 1)):
                     yield from visit(each, path + steps)
-        elif (kind := _kind_of_keys(path[-2:])) == "key" and node.keys() >= _ESTIMATE:
+        elif (kind := kind_of_keys(path)) == "key" and _is_estimate(node):
             yield Figure(path, plain(node))
         else:
-            for key, each in complete(path, node).items():
-                if not keep(onward := (*path, Step(key, kind))):
+            for key in (held := complete(path, node)):
+                onward = (*path, _step(key, kind))
+                if not keep(onward) or (each := held.get(key, _ABSENT)) is _ABSENT:
                     continue
                 if each is None or isinstance(each, (float, int, str)):  # most are, so spare a call
                     yield Figure(onward, {"value": plain(each)})
@@ -111,8 +114,10 @@ def figures(
 
 
 def _opened(node: Any) -> Any:
-    if isinstance(node, (dict, list)):
+    if isinstance(node, (dict, list, UnreadEntries)):
         return node
+    if isinstance(node, Deferred) and not node.is_complete:
+        return UnreadEntries(node)
     if isinstance(node, (tuple, np.ndarray)):
         return list(node)
     return (
@@ -120,18 +125,31 @@ def _opened(node: Any) -> Any:
     )
 
 
+def _is_estimate(node: Mapping[str, Any]) -> bool:
+    return "se" in node and "value" in node and "low" in node and "high" in node
+
+
+_step = lru_cache(1024)(Step)
+
+
+def kind_of_keys(path: Path) -> str:
+    """Of the steps from an object at this path: "key", or what the user's names stand for."""
+    return _kind_after(path[-2:])
+
+
 @lru_cache(1024)
-def _kind_of_keys(path: Path) -> str:
+def _kind_after(path: Path) -> str:
     end = tuple(name if kind == "key" else "*" for name, kind in path)
     return _KEYED_BY.get(end) or _KEYED_BY.get(end[-1:], "key")
 
 
 def _steps_to(entry: Any, number: int, table: str) -> Path:
-    if not isinstance(entry, dict):
+    if not isinstance(entry, _OBJECTS):
         return (Step(str(number), "item"),)
-    named = {**entry, "number": number}
+    kinds = _ROWS_NAMED_BY.get(table, _NAMES)
+    named = {kind: entry[kind] for kind in kinds if kind in entry} | {"number": number}
     if named.get("class", "") is None:  # the mean over the classes, or the rows of none
         named["class"] = "macro" if table == "comparisons" else "none"
-    stated = ((plain(named.get(kind)), kind) for kind in _ROWS_NAMED_BY.get(table, _NAMES))
+    stated = ((plain(named[kind]), kind) for kind in kinds if kind in named)
     steps = [Step(str(name), kind) for name, kind in stated if name is not None]
     return (Step(str(number), "row"), *(steps or [Step(str(number), "number")]))

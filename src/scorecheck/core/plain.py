@@ -1,7 +1,7 @@
 """Results as strict JSON values."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import Field, fields, is_dataclass
 from datetime import date
 from functools import cache
@@ -9,12 +9,21 @@ from typing import Any
 
 import numpy as np
 
+from scorecheck.core.deferred import Deferred
+
 INTERNAL = {"internal": True}  # metadata for a field that the JSON leaves out
+_NUMPY_SCALARS = (np.number, np.bool_)
 
 
 @cache
 def _fields(kind: type) -> list[Field[Any]]:
     return [each for each in fields(kind) if "internal" not in each.metadata]
+
+
+@cache
+def _bare_fields(kind: type) -> tuple[str, ...]:
+    """Their names, unless any has metadata."""
+    return () if any(e.metadata for e in fields(kind)) else tuple(e.name for e in fields(kind))
 
 
 def optional(together: str | None = None) -> dict[str, object]:
@@ -28,6 +37,8 @@ def entries(result: Any) -> dict[str, Any]:
 
     A field's metadata may give another ``key`` than its name, and a function to ``write`` it.
     """
+    if names := _bare_fields(type(result)):  # type: ignore[arg-type]
+        return {name: getattr(result, name) for name in names}
     values = [(each, getattr(result, each.name)) for each in _fields(type(result))]  # type: ignore[arg-type]
     held = {None, *(e.metadata.get("optional") for e, value in values if value is not e.default)}
     return {
@@ -39,10 +50,38 @@ def entries(result: Any) -> dict[str, Any]:
     }
 
 
+class UnreadEntries(Mapping[str, Any]):
+    """The entries of a deferred result. Only asking for a value that it lacks computes that, and
+    until then an optional key is listed even if it will turn out to be absent."""
+
+    def __init__(self, result: Deferred) -> None:
+        self._result, known = result, result.known
+        self._keys = {
+            each.name: None
+            for each in _fields(type(result))
+            if known.get(each.name, self) is not each.default or "optional" not in each.metadata
+        }
+
+    def __getitem__(self, key: str) -> Any:
+        if key not in self._keys:
+            raise KeyError(key)
+        known = self._result.known
+        return known[key] if key in known else entries(self._result)[key]
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._keys
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._keys)
+
+    def __len__(self) -> int:
+        return len(self._keys)
+
+
 def unbox(result: object) -> None:
     """Turn a dataclass's NumPy scalars into Python's, which print and multiply text as usual."""
     for name, value in vars(result).items():
-        if isinstance(value, np.number | np.bool_):
+        if isinstance(value, _NUMPY_SCALARS):
             object.__setattr__(result, name, value.item())
 
 

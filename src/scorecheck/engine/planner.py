@@ -99,7 +99,8 @@ class Planner:
         # a third of the time. It may rest only where the readings are too short to need it.
         self.rests_collector = False
         self._memo: dict[Hashable, _Task[Any]] = {}
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
+        self._is_running = False
 
     async def run_pass(self, job: Job) -> Any:
         return await _Task[Any](job=job)
@@ -123,11 +124,14 @@ class Planner:
         root = _Task(plan)
         unfinished: set[_Task[Any]] = {root}
         with self._lock:
+            assert not self._is_running, "a plan must await what it needs"
+            self._is_running = True
             if rested := self.rests_collector and gc.isenabled():
                 gc.disable()
             try:
                 self._advance(root, unfinished)
             finally:
+                self._is_running = False
                 if rested:
                     gc.enable()
                 for task in unfinished:

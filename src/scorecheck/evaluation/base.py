@@ -95,7 +95,7 @@ class Questions(Reporting):
     def _summary(self) -> "Summary":
         from scorecheck.summary.build import summarize
 
-        found = self._answer(summarize(self._whole, self._view, self._earlier, self._flags))
+        found = summarize(self._whole, self._view, self._earlier, self._backlog, self._flags)
         return with_gates(found) if self._is_gated else found
 
     @cached_property

@@ -162,9 +162,11 @@ class ClassEvaluations(MeasureTable, Reporting, Mapping[str, Evaluation]):
         from scorecheck.summary.build import summarize_classes
 
         earlier = dict(zip(self, measured([each._opened for each in self.values()]), strict=True))
-        found = with_gates(self._answer(summarize_classes(self._classes, earlier, self._flags)))
+        found = with_gates(summarize_classes(self._classes, earlier, self._backlog, self._flags))
         for name, each in self._each.items():
-            vars(each).update(_summary=found.classes[name], _earlier=earlier[name])
+            vars(each).update(
+                _summary=found.classes[name], _earlier=earlier[name], _backlog=self._backlog
+            )
         return found
 
 

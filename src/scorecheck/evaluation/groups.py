@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Self
 from scorecheck.core.estimate import Estimate
 from scorecheck.core.values import ByName
 from scorecheck.core.wording import with_commas
+from scorecheck.engine.backlog import Backlog
 from scorecheck.engine.cases import spellings
 from scorecheck.engine.planner import gather_by
 from scorecheck.engine.view import View
@@ -19,9 +20,9 @@ from scorecheck.options.checks import check_whole
 from scorecheck.questions.alerts import RATES
 from scorecheck.questions.catalogue import MEASURES, key_of
 from scorecheck.questions.errors.worst import SHOWN, worst
-from scorecheck.questions.groups.equal_risk import judged_gaps
 from scorecheck.questions.groups.parts import groups_of
 from scorecheck.questions.groups.pooled import LEAST_GROUPS, pooled
+from scorecheck.questions.groups.summary import every_gap
 from scorecheck.questions.policies.counting import matrix_of
 from scorecheck.questions.policies.followed import leading_policy
 from scorecheck.questions.slices import summary as slices
@@ -91,8 +92,10 @@ class GroupQuestions(Questions):
         """
         self._groupings()
         names = self._scores(score)
-        rows = [cells(e) for e in self._answer(judged_gaps(self._view)) if e.score in names]
-        return frame(rows, _GAPS)
+        found = self._answer(
+            every_gap(self._view, Backlog(self._view.dataset.planner, ["gaps", "found"]))
+        )
+        return frame([cells(each) for each in found if each.score in names], _GAPS)
 
     def pooled(self, score: str | None = None) -> "pl.DataFrame":
         """The groups as a sample of their kind, for each ``by`` column that has five or more.

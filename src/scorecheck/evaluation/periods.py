@@ -1,8 +1,10 @@
 """An evaluation's methods about periods and earlier samples."""
 
 from datetime import date
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
+from scorecheck.engine.backlog import Backlog
 from scorecheck.engine.planner import gather_by
 from scorecheck.engine.view import View
 from scorecheck.errors import InputError, spell_option
@@ -65,8 +67,9 @@ class PeriodQuestions(Questions):
         >>> evaluation.periods(every="month").select("period", "events", "auc").rows()
         [('2025-01', 1, 1.0), ('2025-02', 1, 0.0)]
         """
-        name = self._score(score)
-        periods = self._answer(describe_periods(self._by_period(every)))
+        name, view = self._score(score), self._by_period(every)
+        backlog = Backlog(view.dataset.planner, ["periods", "recall"])
+        periods = self._answer(describe_periods(view, backlog))
         rows = [{"period": period} | _period_row(each, name) for period, each in periods.items()]
         return frame(rows, _PERIODS, rows=int, events=int)
 
@@ -194,8 +197,10 @@ class PeriodQuestions(Questions):
 
 def _period_row(period: Described, score: str) -> dict[str, Any]:
     found = period.scores[score]
-    parts = (*found.alerts[:1], found.calibration, found.ranking, period.data, period)
-    row = {name: cell for each in parts if each is not None for name, cell in cells(each).items()}
+    ratio = found.calibration and found.calibration.observed_over_expected
+    shown = SimpleNamespace(auc=found.ranking.auc, observed_over_expected=ratio)
+    parts = (*found.alerts[:1], shown, period.data, period)
+    row = {name: cell for each in parts for name, cell in cells(each).items()}
     return row | {"psi": found.psi.value, "psi_chance": found.psi.chance}
 
 

@@ -3,16 +3,19 @@
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from functools import cached_property
 from inspect import isfunction
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from scorecheck.core.answer import Answer
+from scorecheck.engine.backlog import Backlog
 from scorecheck.engine.planner import Plan
 from scorecheck.engine.view import View
 from scorecheck.evaluation.documenting import add_shared_parameters
 from scorecheck.options.command import report_command
 from scorecheck.report.finding import Finding
+from scorecheck.summary.gate_names import words_in
 from scorecheck.summary.gates import require
 from scorecheck.system.output import saved_text
 
@@ -37,6 +40,15 @@ class Reporting(ABC):
             if isfunction(member) and not name.startswith("_"):
                 add_shared_parameters(member)
 
+    @cached_property
+    def _backlog(self) -> Backlog:
+        options = self._whole.options
+        return Backlog(self._whole.dataset.planner, *words_in([*options.require, *options.warn]))
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy has the rows, and makes its own summary."""
+        return {k: each for k, each in vars(self).items() if k not in ("_summary", "_backlog")}
+
     def _answer(self, plan: Plan[T]) -> T:
         return self._whole.dataset.planner.answer(plan)
 
@@ -48,6 +60,7 @@ class Reporting(ABC):
         dict
             What ``--json`` writes.
         """
+        self._backlog.want_all()
         return self._summary.to_dict()
 
     def to_metrics(self) -> dict[str, float]:
@@ -66,8 +79,9 @@ class Reporting(ABC):
         >>> metrics["score.auc"], metrics["score.given.recall"], "score.auc.low" in metrics
         (0.75, 0.5, True)
         """
-        from scorecheck.summary.tracking import flat_metrics
+        from scorecheck.summary.tracking import OF_PARTS, flat_metrics
 
+        self._backlog.want(*OF_PARTS)
         return flat_metrics(self._summary)
 
     @property
@@ -119,6 +133,7 @@ class Reporting(ABC):
         Traceback (most recent call last):
         scorecheck.errors.GateFailed: auc >= 0.8: auc of score is 0.75
         """
+        self._backlog.want(*words_in(conditions))
         require(self._summary, conditions)
 
     def to_html(
@@ -153,7 +168,7 @@ class Reporting(ABC):
         from scorecheck.report.page import page
 
         def make() -> str:
-            recorded = command or report_command(self._flags, self.to_dict())
+            recorded = command or report_command(self._flags, self._summary)
             return page(self._summary, command=recorded, note=note)
 
         return saved_text(make, path, self._inputs)
@@ -197,6 +212,7 @@ class Reporting(ABC):
         """
         from scorecheck.report.tables import save_tables
 
+        self._backlog.want_all()
         return save_tables(self._summary, Path(folder), self._inputs)
 
     def __str__(self) -> str:

@@ -11,8 +11,8 @@ from scorecheck.design.influence import Influence, Probability, Total
 from scorecheck.design.intervals import NO_VARIATION, critical_value, gamma_interval
 from scorecheck.design.variance import Variance
 from scorecheck.engine.planner import gather
-from scorecheck.engine.view import View
-from scorecheck.measures.band_range import BandsUnderDesign, under_design
+from scorecheck.engine.view import View, shared
+from scorecheck.measures.band_range import BandRange, BandsUnderDesign, under_design
 from scorecheck.measures.band_sums import Banding, SumBands
 from scorecheck.measures.losses import LossInfluence, LossSums, SumLosses
 from scorecheck.measures.measure import Linearization, Measure, Subject
@@ -26,6 +26,11 @@ async def banded(view: View, score: str, edges: tuple[float, ...]) -> BandsUnder
     summing = SumBands(Banding(score, edges, view.axis(score)))
     sums, finish = await gather(view.run(summing), under_design(view, summing.banding))
     return finish(summing.sums(sums, view.unit))
+
+
+@shared
+async def in_total(view: View, score: str) -> BandRange:
+    return (await banded(view, score, (0.0, 1.0))).whole
 
 
 def not_probability(view: View, score: str) -> str | None:
@@ -71,7 +76,7 @@ class ObservedOverExpected(Measure):
     async def interval(self, view: View, subject: Subject) -> Estimate:
         if reason := view.axis(subject.score).not_probability:
             return undefined(reason)
-        return (await banded(view, subject.score, (0.0, 1.0))).whole.ratio()
+        return (await in_total(view, subject.score)).ratio()
 
 
 class MeanLoss(Measure):

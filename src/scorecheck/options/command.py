@@ -41,7 +41,7 @@ def flags_of(data: Any, columns: Mapping[str, Any], options: Options) -> dict[st
     }
 
 
-def report_command(flags: Mapping[str, Any] | None, summary: Mapping[str, Any]) -> Command | None:
+def report_command(flags: Mapping[str, Any] | None, summary: Any) -> Command | None:
     """Without what only a later call in Python could use, since the command refuses that."""
     if flags is None:
         return None

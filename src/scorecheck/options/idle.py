@@ -7,9 +7,7 @@ from scorecheck.options import OPTIONS
 from scorecheck.options.checks import as_tuple
 
 
-def idle_options(
-    flags: Mapping[str, Any], summary: Mapping[str, Any] | None = None
-) -> dict[str, str]:
+def idle_options(flags: Mapping[str, Any], summary: Any = None) -> dict[str, str]:
     """Each such flag, and what it needs. Only the ``summary`` shows what the scores are."""
     classes = [each.rpartition("=")[0] for each in as_tuple(flags.get("class"))]
     given = {name for name, value in flags.items() if as_tuple(value)}
@@ -27,6 +25,6 @@ def idle_options(
     }
 
 
-def _has_probabilities(summary: Mapping[str, Any]) -> bool:
-    reports = summary["classes"].values() if "classes" in summary else [summary]
-    return any(not e["not_probability"] for report in reports for e in report["scores"].values())
+def _has_probabilities(summary: Any) -> bool:
+    reports = summary.classes.values() if "classes" in summary else [summary]
+    return any(not each.not_probability for report in reports for each in report.scores.values())

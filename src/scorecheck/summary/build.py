@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, TypeAlias
 
-from scorecheck.engine.planner import gather, gather_by
+from scorecheck.engine.backlog import Backlog
+from scorecheck.engine.planner import Plan, gather, gather_by
 from scorecheck.engine.view import View
 from scorecheck.measures.macro import Classes
 from scorecheck.questions import scores
@@ -32,21 +33,28 @@ from scorecheck.version import SCHEMA, __version__
 Flags: TypeAlias = Mapping[str, Any] | None
 
 
-async def summarize(
-    whole: View, judged: View, samples: Mapping[str, Earlier], flags: Flags = None
+def summarize(
+    whole: View, judged: View, samples: Mapping[str, Earlier], backlog: Backlog, flags: Flags
 ) -> Summary:
     """``judged`` is ``whole`` without the periods whose labels are not yet complete."""
+    figures = whole.dataset.planner.answer(_figures(whole, judged, samples, backlog, flags))
+    return _worded(figures, samples)
+
+
+async def _figures(
+    whole: View, judged: View, samples: Mapping[str, Earlier], backlog: Backlog, flags: Flags
+) -> Summary:
     ((rows, results), compared, verified, folded), parts, bands, advice = await gather(
         gather(
-            scores.describe(judged, drawn=True),
+            scores.describe(judged),
             comparisons.describe_overall(judged),
             verification.describe_overall(judged, plan_worklist),
             folds.describe_overall(judged),
         ),
         gather(
-            groups.describe_overall(judged),
+            groups.describe_overall(judged, backlog),
             slices.describe_overall(judged),
-            periods.describe_overall(whole, judged),
+            periods.describe_overall(whole, judged, backlog),
             earlier.describe_overall(judged, samples),
         ),
         earlier.score_bands(judged),
@@ -55,7 +63,7 @@ async def summarize(
     (grouped, differences, gaps, pooled), (weak, search), over_time, since = parts
     by_period, drift, split, maturity = over_time
     (policy, candidates, why_none), rules, dispute = advice
-    summary = Summary(
+    return Summary(
         schema=SCHEMA,
         version=__version__,
         data=data.with_input(rows, whole),
@@ -71,7 +79,7 @@ async def summarize(
         groups=grouped,
         group_differences=differences,
         gaps=gaps,
-        apart=stand_apart(whole.options, grouped, differences, gaps),
+        apart=(),
         pooled=pooled,
         slices=weak,
         slice_search=search,
@@ -85,6 +93,12 @@ async def summarize(
         findings=(),
         flags=flags,
     )
+
+
+def _worded(summary: Summary, samples: Mapping[str, Earlier]) -> Summary:
+    """Outside any plan, since words may read what waits in the backlog."""
+    apart = stand_apart(summary.options, summary.groups, summary.group_differences, summary.gaps)
+    summary = replace(summary, apart=apart)
     found, previous = stated_findings(summary), summary.previous
     if previous:
         raised = [(each.code, each.score) for each in found]
@@ -93,24 +107,34 @@ async def summarize(
     return replace(summary, answers=advise(summary).answers)
 
 
-async def summarize_classes(
-    classes: Classes, samples: Mapping[str, Mapping[str, Earlier]], flags: Flags = None
+def summarize_classes(
+    classes: Classes, samples: Mapping[str, Mapping[str, Earlier]], backlog: Backlog, flags: Flags
 ) -> ClassSummary:
     """A class that has a finding which rests on a test is judged again, at Bonferroni's level."""
     whole, views = classes.whole, {own.name: each for own, each in classes.views.items()}
+    planner = whole.dataset.planner
 
-    async def of_class(name: str, tests: int = 1) -> Summary:
-        judged = views[name].among(tests) if tests > 1 else views[name]
-        return await summarize(replace(judged, segment=()), judged, samples[name], flags)
+    def of_classes_in(judged: Mapping[str, View], own: Backlog) -> Plan[dict[str, Summary]]:
+        return gather_by(
+            {
+                n: _figures(replace(e, segment=()), e, samples[n], own, flags)
+                for n, e in judged.items()
+            }
+        )
 
-    each, models, means, shared = await gather(
-        gather_by({name: of_class(name) for name in views}),
+    def worded(figures: Mapping[str, Summary]) -> dict[str, Summary]:
+        return {name: _worded(each, samples[name]) for name, each in figures.items()}
+
+    asked = gather(
+        of_classes_in(views, backlog),
         gather_by({model: of_classes.describe_model(classes, model) for model in classes.models}),
         of_classes.compare_means(classes),
         of_classes.describe_data(whole),
     )
-    doubted = [name for name, summary in each.items() if rests_on_a_test(summary)]
-    strict = await gather_by({name: of_class(name, len(views)) for name in doubted})
+    figures, models, means, shared = planner.answer(asked)
+    each = worded(figures)
+    doubted = {n: views[n].among(len(views)) for n, e in each.items() if rests_on_a_test(e)}
+    strict = worded(planner.answer(of_classes_in(doubted, Backlog(planner))))
     findings, within_chance = sifted(each, strict)
     return ClassSummary(
         schema=SCHEMA,

@@ -7,13 +7,13 @@ figures fit, those that leave out the least are meant.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import fields
 from difflib import get_close_matches
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
-from scorecheck.core.long_table import Path, Step, figures, keys_in, names_in
+from scorecheck.core.long_table import Path, Step, figures, keys_in, kind_of_keys, names_in
 from scorecheck.core.plain import plain
 from scorecheck.core.values import name_of
 from scorecheck.errors import InputError, suggest
@@ -99,6 +99,11 @@ def values_of(summary: Any, name: str) -> dict[Path, Any]:
     return {each.path: each.value for each in matches} | dict.fromkeys(search.lacking(matches))
 
 
+def words_in(conditions: Iterable[object]) -> list[list[str]]:
+    """Among which are the keys that each gate will read."""
+    return [re.findall(r"\w+", str(each)) for each in conditions]
+
+
 def _scores_in(summary: Any) -> set[str]:
     def is_near(path: Path) -> bool:
         return set(keys_in(path)) <= {"classes", "scores", "ranking", "max_fpr"}
@@ -119,12 +124,14 @@ class _Search:
         }
         self._offered: dict[str, dict[str, None]] = defaultdict(dict)
         self._advance = cache(self._advanced)
+        self._lead_on = cache(self._leading_on)
 
     def matches(self) -> Iterator[_Match]:
-        for figure in figures(self._summary, self._keep, _completed):
+        for figure in figures(self._summary, self._keep, self._narrowed):
             path, ends = figure.path, [(figure.path, figure.fields.get("value"))]
             if figure.is_estimate:
-                ends = [((*path, Step(key)), each) for key, each in figure.fields.items()]
+                named = self._narrowed(path, figure.fields)
+                ends = [((*path, Step(key)), each) for key, each in named.items()]
             for end, value in ends:
                 if end is path or self._keep(end):
                     fitting = [
@@ -166,16 +173,38 @@ class _Search:
         if step.kind in _COVERED:
             self._members[_family(path)][step.name] = None
         if step.kind != "row":
-            # A part's own thresholds are chosen within it, so short names mean its alerts.
-            needed = step.name == "thresholds" and {"group", "period"} & names_in(path).keys()
-            # At the top, "comparison" means those within each class.
-            exact = len(path) == 1 and step.name == "comparisons" and "classes" in self._summary
-            readings = self._advance(readings, step, bool(needed), exact)
+            readings = self._advance(readings, step, *self._manner(path[:-1], step.name))
         if step.kind == "class":
             readings = self._with_score_first(readings)
         if readings:
             self._readings[path] = readings
         return bool(readings)
+
+    def _manner(self, parent: Path, name: str) -> tuple[bool, bool]:
+        """Whether the name must be given, and whether only in its own spelling."""
+        # A part's own thresholds are chosen within it, so short names mean its alerts.
+        needed = name == "thresholds" and any(e.kind in ("group", "period") for e in parent)
+        # At the top, "comparison" means those within each class.
+        return needed, not parent and name == "comparisons" and "classes" in self._summary
+
+    def _narrowed(self, path: Path, held: Mapping[str, Any]) -> Mapping[str, Any]:
+        """An object's keys that the name can lead to. Of many parts, all ask the same."""
+        if kind_of_keys(path) != "key":
+            return held
+        needed, _ = self._manner(path, "thresholds")
+        keys = self._lead_on(self._readings[path], tuple(held), needed) if path else list(held)
+        return _completed(path, held, keys)
+
+    def _leading_on(
+        self, readings: tuple[_Reading, ...], keys: tuple[str, ...], in_part: bool
+    ) -> list[str]:
+        def leads_on(key: str) -> bool:
+            onward = self._advance(readings, Step(key), in_part and key == "thresholds", False)
+            if key == "alerts" and "rule" in keys:  # under a rule it is a number, and no heading
+                return any(each.just_read or not each.rest for each in onward)
+            return bool(onward)
+
+        return list(filter(leads_on, keys))
 
     def _with_score_first(self, readings: tuple[_Reading, ...]) -> tuple[_Reading, ...]:
         return readings + tuple(
@@ -252,14 +281,16 @@ def _of_least_rank(matches: list[_Match], rank_of: Mapping[str, int]) -> list[_M
     return [each for each, own, rank in listed if rank <= first.get(own, 0)]
 
 
-def _completed(path: Path, held: Mapping[str, Any]) -> Mapping[str, Any]:
-    """With nulls for what was asked for and could not be had, which is not the same as mistyped."""
+def _completed(path: Path, held: Mapping[str, Any], keys: Sequence[str]) -> Mapping[str, Any]:
+    """These keys, with nulls for what was asked for and could not be had, which is not the same as
+    mistyped."""
+    found = {key: each for key in keys if (each := held.get(key, held)) is not held}
     kind = path[-1].kind if path else None
     if kind == "score" and "choice" in held:
-        return _completed_score(dict(held))
+        return _completed_score(found, held)
     is_change = kind == "measure" and keys_in(path)[-1] == "changes"
-    if is_change and plain(held["difference"])["value"] is None:
-        return {**held, "verdict": None}  # so that it fails even "!= worse"
+    if is_change and "verdict" in found and plain(held["difference"])["value"] is None:
+        return found | {"verdict": None}  # so that it fails even "!= worse"
     if "gaps" in held and "data" in held and (horizon := held["data"]["horizon"]):
         groups = {column: dict(each) for column, each in held["groups"].items()}
         gaps = list(held["gaps"])
@@ -268,20 +299,23 @@ def _completed(path: Path, held: Mapping[str, Any]) -> Mapping[str, Any]:
                 groups[column][each["part"]] = None
                 theirs = [gap for gap in plain(held["gaps"]) if gap["column"] == column]
                 gaps += [_blank(gap) | {"group": each["part"]} for gap in theirs]
-        return {**held, "groups": groups, "gaps": gaps}
-    return held
+        return found | {"groups": groups, "gaps": gaps}
+    return found
 
 
-def _completed_score(score: dict[str, Any]) -> dict[str, Any]:
-    if score["calibration"] is None:
-        score["calibration"] = dict.fromkeys(each.name for each in fields(Calibration))
-    if not score.get("alerts", True):
-        score["alerts"] = [dict.fromkeys(each.name for each in fields(GroupAlerts))]
-    rule, listed = score["choice"]["rule"], score["thresholds"]
-    if listed and rule not in ("youden", *(each["rule"] for each in listed)):
+def _completed_score(found: dict[str, Any], held: Mapping[str, Any]) -> dict[str, Any]:
+    if found.get("calibration", True) is None:
+        found["calibration"] = dict.fromkeys(each.name for each in fields(Calibration))
+    if not found.get("alerts", True):
+        found["alerts"] = [dict.fromkeys(each.name for each in fields(GroupAlerts))]
+    listed = found.get("thresholds")
+    if listed and (rule := held["choice"]["rule"]) not in (
+        "youden",
+        *(each["rule"] for each in listed),
+    ):
         # No threshold meets the target, and Youden's must not stand in for one.
-        score["thresholds"] = [*listed, dict.fromkeys(listed[-1].keys()) | {"rule": rule}]
-    return score
+        found["thresholds"] = [*listed, dict.fromkeys(listed[-1].keys()) | {"rule": rule}]
+    return found
 
 
 def _blank(gap: Mapping[str, Any]) -> dict[str, Any]:

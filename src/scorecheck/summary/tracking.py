@@ -24,6 +24,7 @@ _TRACKED = [
     *(("groups", "scores", "ranking", key) for key in ("auc", "average_precision")),
     ("groups", "scores", "calibration", "observed_over_expected"),
 ]
+OF_PARTS = [each for each in _TRACKED if each[0] == "groups"]
 _NO_FIGURES = {"max_fpr", "tolerance", "statistic", "short_threshold", "near_best"}
 _UNSAID = {"scores", "models", "ranking", "calibration", "thresholds", "comparisons"}
 

@@ -8,6 +8,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import groupby
+from operator import attrgetter
 
 import numpy as np
 
@@ -17,11 +18,11 @@ from scorecheck.design import design_of
 from scorecheck.design.influence import CellInfluence
 from scorecheck.design.intervals import two_sided_p
 from scorecheck.design.two_by_two import ratio_limits
-from scorecheck.engine.planner import gather, gather_all, gather_by
+from scorecheck.engine.planner import gather, gather_all, gather_by, given
 from scorecheck.engine.view import View, shared
 from scorecheck.measures.catalogue import EVENT_RATE
 from scorecheck.measures.measure import Subject
-from scorecheck.questions.groups.gaps import gaps
+from scorecheck.questions.groups.gaps import Place, gaps
 from scorecheck.questions.groups.parts import groups_of
 from scorecheck.questions.groups.shape import GroupGap
 from scorecheck.reduce.cuts import Cuts, distinct
@@ -30,15 +31,20 @@ from scorecheck.reduce.tally import Tally
 _BANDS = 40  # of the score, with equally many events
 # In a weak model's far tail, a rate grows with about this power of the group's event rate.
 _STEEPEST = 5
+_PLACE = attrgetter(*Place._fields)
 _OF_ONE_CLASS = ("recall", "false_positive_rate")
 
 
 @shared
-async def judged_gaps(view: View) -> list[GroupGap]:
-    every = await gaps(view)
-    pairs = list(dict.fromkeys(_pair(each) for each in every if each.found))
-    share = Share(view.level).among(len(pairs))
-    at_equal_scores = await gather_by({each: _at_equal_scores(view, *each) for each in pairs})
+async def judged_gaps(view: View, *, shown: bool) -> dict[Place, GroupGap]:
+    """Those that a report speaks of, or the others."""
+    every = await gaps(view, shown=shown)
+    pairs = dict.fromkeys(_pair(each) for each in every if each.found)
+    at_equal_scores, others = await gather(
+        gather_by({each: _at_equal_scores(view, *each) for each in pairs}),
+        gaps(view, shown=not shown) if pairs else given(every),
+    )
+    share = Share(view.level).among(len({*pairs, *(_pair(e) for e in others if e.found)}))
 
     async def judged(rates: Mapping[str, GroupGap]) -> list[GroupGap]:
         if not any(each.found for each in rates.values()):
@@ -58,7 +64,7 @@ async def judged_gaps(view: View) -> list[GroupGap]:
 
     under_a_rule = groupby(every, lambda each: (_pair(each), each.rule, each.threshold))
     found = await gather_all([judged({e.measure: e for e in own}) for _, own in under_a_rule])
-    return [each for several in found for each in several]
+    return {Place(*_PLACE(each)): each for several in found for each in several}
 
 
 def _pair(gap: GroupGap) -> tuple[str, str, str, str]:
@@ -89,6 +95,7 @@ def _inverse(ratio: float) -> float:
     return 1 / ratio if ratio else math.inf
 
 
+@shared
 async def _at_equal_scores(view: View, column: str, group: str, baseline: str, score: str) -> float:
     """Mantel and Haenszel's test that two groups have the same event rate within bands of the
     score: in the lower bands, the higher, and all. It is 1 unless the odds pass the tolerance."""

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import product, starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -30,9 +31,21 @@ from scorecheck.questions.groups.parts import baseline_of, groups_of
 from scorecheck.questions.groups.shape import GroupGap
 from scorecheck.questions.policies.counting import matrix_of
 from scorecheck.questions.policies.followed import Followed, followed_in_parts
-from scorecheck.questions.thresholds.shape import is_shown
+from scorecheck.questions.thresholds.shape import Rate, Rule, is_shown
 
 _MOST_CELLS = 400  # of all groups together, for one table by cluster to serve every rate
+
+
+class Place(NamedTuple):
+    """The fields that say which gap it is."""
+
+    column: str
+    group: str
+    baseline: str
+    score: str
+    rule: Rule
+    threshold: float | None
+    measure: Rate
 
 
 class _GroupRate(NamedTuple):
@@ -46,27 +59,40 @@ class _GroupRate(NamedTuple):
     df: float
 
 
+async def places(view: View) -> list[Place]:
+    """Of all gaps, in the order of the summary."""
+
+    async def of_column(column: str, score: str) -> list[Place]:
+        groups, baseline = await gather(groups_of(view, column), baseline_of(view, column))
+        rules = await followed_in_parts(view, score) if len(groups) > 1 else []
+        return [
+            Place(column, name, baseline, score, *rule.name, key)
+            for rule in rules
+            for name in groups
+            for key in (RATES if name != baseline else ())
+        ]
+
+    found = await gather_all(starmap(of_column, product(view.options.groupings, view.scores)))
+    return [each for several in found for each in several]
+
+
 @shared
-async def gaps(view: View) -> list[GroupGap]:
-    asked = [(column, score) for column in view.options.groupings for score in view.scores]
-    every = [e for each in await gather_all(_of_column(view, *e) for e in asked) for e in each]
-    # The gaps that a report speaks of are adjusted apart from the others. A pass rate is one minus
-    # the alert rate before it, so the two are one test.
-    shown = [is_shown(view.options, each.rule) for each in every]
-    tests = [math.nan if e.measure == "pass_rate" else e.p_value for e in every]
-    adjusted = [
-        holm([p if own == family else math.nan for p, own in zip(tests, shown, strict=True)])
-        for family in (False, True)
-    ]
+async def gaps(view: View, *, shown: bool) -> list[GroupGap]:
+    """Those that a report speaks of, or the others. Each kind is adjusted apart."""
+    asked = product(view.options.groupings, view.scores)
+    found = await gather_all(_of_column(view, *each, shown) for each in asked)
+    every = [each for several in found for each in several]
+    # A pass rate is one minus the alert rate before it, so the two are one test.
+    adjusted = holm([math.nan if e.measure == "pass_rate" else e.p_value for e in every])
     share, judged = Share(view.level), []
     for position, each in enumerate(every):
-        p_value = adjusted[shown[position]][position - (each.measure == "pass_rate")]
+        p_value = adjusted[position - (each.measure == "pass_rate")]
         material = not LEAST_RATIO <= round(each.ratio.value, 9) <= 1 / LEAST_RATIO
         judged.append(replace(each, p_value=p_value, found=material and share.rejects(p_value)))
     return judged
 
 
-async def _of_column(view: View, column: str, score: str) -> list[GroupGap]:
+async def _of_column(view: View, column: str, score: str, shown: bool) -> list[GroupGap]:
     groups, baseline = await gather(groups_of(view, column), baseline_of(view, column))
     names, base = list(groups), list(groups).index(baseline)
 
@@ -89,6 +115,7 @@ async def _of_column(view: View, column: str, score: str) -> list[GroupGap]:
         return found
 
     rules = await followed_in_parts(view, score) if len(groups) > 1 else []
+    rules = [each for each in rules if is_shown(view.options, each.rule) == shown]
     return [each for several in await gather_all(map(under, rules)) for each in several]
 
 

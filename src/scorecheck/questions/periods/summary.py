@@ -1,15 +1,17 @@
 """The ``periods``, ``drift``, ``maturity`` and ``split`` keys."""
 
 import math
+from functools import partial
 from typing import Any
 
 from scorecheck.core.result import Result
-from scorecheck.engine.planner import gather, gather_all, gather_by
+from scorecheck.engine.backlog import Backlog
+from scorecheck.engine.planner import Plan, gather, gather_all, gather_by
 from scorecheck.engine.view import View
 from scorecheck.measures.catalogue import EVENT_RATE
 from scorecheck.measures.measure import Subject
 from scorecheck.questions import scores
-from scorecheck.questions.alerts import alerts_in
+from scorecheck.questions.alerts import alerts_in, once_shown
 from scorecheck.questions.data import summary as data
 from scorecheck.questions.periods import drift
 from scorecheck.questions.periods.maturity import (
@@ -21,7 +23,7 @@ from scorecheck.questions.periods.maturity import (
     period_length,
 )
 from scorecheck.questions.periods.score_drift import PsiByPeriod, largest_move, score_drift
-from scorecheck.questions.periods.shape import Drift, Maturity, ScoreDrift, Split
+from scorecheck.questions.periods.shape import Drift, Maturity, ScoreDrift, Split, Stability
 from scorecheck.questions.periods.split import out_of_time, sides
 from scorecheck.questions.policies.followed import Followed, followed_in_parts
 from scorecheck.questions.shape import Period, PeriodScore
@@ -36,10 +38,13 @@ _WITHHELD = {
 
 
 async def describe_overall(
-    whole: View, judged: View
+    whole: View, judged: View, backlog: Backlog
 ) -> tuple[dict[str, Period], Drift | None, Split | None, Maturity | None]:
     periods, changes, split, found = await gather(
-        describe_periods(whole), _describe_drift(whole), _describe_split(judged), maturity(whole)
+        describe_periods(whole, backlog),
+        _describe_drift(whole),
+        _describe_split(judged),
+        maturity(whole),
     )
     if found is None:
         return periods, changes, split, None
@@ -56,30 +61,47 @@ async def describe_overall(
     return periods, changes, split, labels
 
 
-async def describe_periods(whole: View) -> dict[str, Period]:
+async def describe_periods(whole: View, backlog: Backlog) -> dict[str, Period]:
     parts, judged, found = await gather(all_periods(whole), judged_rows(whole), maturity(whole))
 
     async def describe(name: str, period: View) -> Period:
-        (rows, results), rate, flagged, moved = await gather(
-            scores.describe(period, drawn=False),
+        labels = found.periods[name] if found else _UNKNOWN
+
+        def of_score(score: str) -> Plan[PeriodScore]:
+            return scores.in_part(
+                period,
+                score,
+                backlog,
+                "periods",
+                PeriodScore,
+                dict if labels.mature else _fields_without_verdicts,
+                alerts=_alerts(judged, judged if labels.mature else whole, period, score, backlog),
+                psi=_psi(whole, name, score),
+            )
+
+        rows, results, rate = await gather(
+            data.describe(period),
+            gather_by({each: of_score(each) for each in period.scores}),
             EVENT_RATE.interval(period, Subject(period.scores[0])),
-            gather_by({each: _alerts(whole, judged, name, period, each) for each in period.scores}),
-            _score_drifts(whole),
         )
-        labels, own = found.periods[name] if found else _UNKNOWN, {}
-        for score, each in results.items():
-            shown = vars(each if labels.mature else _without_verdicts(each))
-            own[score] = PeriodScore(**shown, alerts=flagged[score], psi=moved[score].periods[name])
-        return Period(rows, own, rate, **vars(labels))
+        return Period(rows, results, rate, **vars(labels))
 
     return await gather_by({name: describe(name, each) for name, each in parts.items()})
 
 
-async def _alerts(whole: View, judged: View, name: str, period: View, score: str) -> list[Alerts]:
-    """A period has its part in a budget that spans periods. "top" gives it one of its own."""
-    every = period_length(whole.options)
+async def _psi(whole: View, name: str, score: str) -> Stability:
+    period = period_length(whole.options)
+    assert period is not None
+    return (await score_drift(whole, period, score)).periods[name]
+
+
+async def _alerts(
+    judged: View, queued: View, period: View, score: str, backlog: Backlog
+) -> list[Alerts]:
+    """A period has its part in a budget that spans the ``queued`` rows. "top" gives it one of its
+    own."""
+    every = period_length(period.options)
     found: list[tuple[Followed, View | None]] = []
-    queued = judged if name in await mature_periods(whole) else whole
     for each in await followed_in_parts(judged, score):
         per = each.policy.per
         spans = each.policy.kind == "budget" and not (
@@ -90,7 +112,12 @@ async def _alerts(whole: View, judged: View, name: str, period: View, score: str
         else:
             found.append((each, queued if spans else None))
     found.sort(key=lambda each: each[0].rule == "queue")
-    return await gather_all(alerts_in(period, *each) for each in found)
+    return await gather_all(
+        once_shown(
+            period, each, partial(alerts_in, period, each, queue), backlog, "periods", Alerts
+        )
+        for each, queue in found
+    )
 
 
 def _without_verdicts(result: Any) -> Any:
@@ -98,8 +125,11 @@ def _without_verdicts(result: Any) -> Any:
         return list(map(_without_verdicts, result))
     if not isinstance(result, Result):
         return result
-    own = {k: _WITHHELD.get(k, _without_verdicts(e)) for k, e in vars(result).items()}
-    return type(result)(**own)
+    return type(result)(**_fields_without_verdicts(vars(result)))
+
+
+def _fields_without_verdicts(held: dict[str, Any]) -> dict[str, Any]:
+    return {name: _WITHHELD.get(name, _without_verdicts(each)) for name, each in held.items()}
 
 
 async def _describe_split(judged: View) -> Split | None:

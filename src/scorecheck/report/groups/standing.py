@@ -74,8 +74,8 @@ def rule_words(summary: Summary, score: str, at: GroupGap | GroupAlerts | Slice)
 
 
 def found_gaps(summary: Summary, score: str) -> list[GroupGap]:
-    found = [each for each in summary.gaps if each.found and each.score == score]
-    return sorted((e for e in found if is_shown(summary.options, e.rule)), key=standing_of)
+    shown = (each for each in summary.gaps if is_shown(summary.options, each.rule))
+    return sorted((e for e in shown if e.found and e.score == score), key=standing_of)
 
 
 def standing_of(gap: GroupGap) -> tuple[bool, int, float]:

@@ -1,0 +1,137 @@
+"""Groups and periods compute what is read, and a figure is the same however it was reached."""
+
+import pickle
+from dataclasses import replace
+
+import pytest
+from promises import figures
+from promises.released import COSTS
+
+import scorecheck
+from scorecheck.core.plain import plain
+from scorecheck.engine.backlog import Backlog
+from scorecheck.questions.calibration import summary as calibration
+from scorecheck.questions.ranking.shape import Ranking
+from scorecheck.report.terminal import print_report
+from scorecheck.sources.memory import MemorySource
+from scorecheck.summary.gates import parse_gate
+
+QUARTERS = {"time": "day", "every": "quarter"}
+DESIGNS = {
+    "plain": QUARTERS | {"score": ["old", "new"]},
+    "weights and costs": COSTS | {"weight": "w"},
+    "clusters, late labels": QUARTERS
+    | {"cluster": "trader", "as_of": "2026-01-10", "label_delay": 30, "top": 50},
+    "horizon": figures.HORIZON | {"threshold": 0.1},
+    "cases": {"case": "trader_card", "threshold": 0.1},
+}
+
+
+def evaluation(**options):
+    rows = {name: each[::3] for name, each in figures.simulated().items()}
+    rows["trader_card"] = [
+        f"{a} {b % 300}" for a, b in zip(rows["desk"], rows["card"], strict=True)
+    ]
+    return scorecheck.evaluate("event", data=rows, **{"score": "new", "by": "desk"} | options)
+
+
+@pytest.fixture
+def readings(monkeypatch):
+    made, fold = [], MemorySource.fold
+    monkeypatch.setattr(MemorySource, "fold", lambda *given: made.append(1) or fold(*given))
+    return made
+
+
+@pytest.fixture
+def completed(monkeypatch):
+    """The types of result that were completed after a summary was made."""
+    kinds, complete = [], Backlog._complete
+
+    def recorded(self, *lots):
+        kinds.extend(each.kind.__name__ for each in lots)
+        complete(self, *lots)
+
+    monkeypatch.setattr(Backlog, "_complete", recorded)
+    return kinds
+
+
+@pytest.mark.parametrize("options", DESIGNS.values(), ids=DESIGNS)
+@pytest.mark.usefixtures("unrendered_charts")
+def test_a_figure_is_the_same_however_it_is_reached(options, completed, capsys):
+    whole, shown = evaluation(**options), evaluation(**options)
+    wanted = whole.to_dict()
+    for each in (whole, shown):
+        print_report(each._summary)
+    first, second = capsys.readouterr().out.split("Evaluation of")[1:]
+    assert first == second
+    assert shown.to_html() == whole.to_html()
+    assert completed == []
+
+    groups = {name: each["scores"]["new"] for name, each in wanted["groups"]["desk"].items()}
+    table = shown.measures(["auc", "observed_over_expected"], by="desk").filter(score="new")
+    for name, key, *found in table.select("desk", "measure", "value", "low", "high").rows():
+        figure = (groups[name]["ranking"] | groups[name]["calibration"])[key]
+        assert found == [figure[each] for each in ("value", "low", "high")]
+    for name in ("groups.new.slope.low", "groups.recall", "groups.ks", "gaps.recall.ratio"):
+        gate = parse_gate(f"{name} > 0.5")
+        assert gate.results(shown._summary) == gate.results(wanted) != []
+    assert shown.to_dict() == wanted
+
+
+def test_a_gate_computes_only_what_it_names(completed):
+    shown = evaluation(**QUARTERS)
+    str(shown)
+    shown.require("groups.auc > 0.5", "periods.observed_over_expected > 0.1", "slope > 0")
+    assert completed == []
+    shown.require("groups.average_precision > 0")
+    assert completed == ["Ranking"]
+
+
+def test_what_is_known_to_be_wanted_costs_no_more_readings_than_the_whole(readings):
+    counts = []
+    for ask in (lambda e: e.to_dict(), lambda e: e.require("groups.slope > 0", "gaps.ratio > 0")):
+        readings.clear()
+        ask(evaluation(cluster="trader"))
+        counts.append(len(readings))
+    assert counts[1] <= counts[0]
+
+
+def test_the_json_after_printing_computes_each_figure_once(monkeypatch, readings):
+    described, describe = [], calibration.describe
+
+    def counted(view, score, *, drawn):
+        described.append(view.segment)
+        return describe(view, score, drawn=drawn)
+
+    monkeypatch.setattr(calibration, "describe", counted)
+    shown = evaluation()
+    str(shown)
+    assert described == [()]
+    groups = shown.to_dict()["groups"]["desk"]
+    assert len(described) == len(set(described)) == 1 + len(groups)
+    readings.clear()
+    shown.to_dict(), shown.to_metrics(), shown.require("groups.slope > 0")
+    assert readings == []
+
+
+@pytest.mark.parametrize(
+    "read",
+    [lambda e: Ranking(**vars(e)), replace, lambda e: pickle.loads(pickle.dumps(e)), lambda e: e],
+    ids=["vars", "replace", "pickle", "itself"],
+)
+def test_no_way_of_reading_a_part_meets_a_gap(read):
+    shown = evaluation()
+    name, group = next(iter(shown._summary.groups["desk"].items()))
+    found = plain(read(group.scores["new"].ranking))
+    assert found == shown.to_dict()["groups"]["desk"][name]["scores"]["new"]["ranking"]
+    assert found["average_precision"]["low"] > 0
+
+
+def test_rows_that_changed_since_printing_are_refused_each_time():
+    rows = {name: figures.simulated()[name][:900].copy() for name in ("event", "new", "desk")}
+    shown = scorecheck.evaluate("event", "new", data=rows, by="desk")
+    str(shown)
+    rows["new"][0] /= 2
+    for _ in range(2):
+        with pytest.raises(scorecheck.InputError, match="different rows"):
+            shown.to_dict()
