@@ -29,6 +29,7 @@ wheel-check: $(VENV)/has-lint
 
 # The tests that exercise the dependencies. For all of them: make lowest TESTS=tests
 lowest: TESTS = tests/sources tests/cli tests/kernels tests/report/test_files.py \
+	tests/report/test_word.py tests/report/test_workbook.py \
 	tests/promises/test_released_programs.py
 lowest: $(LOWEST)/has-floors
 	$(call PYTEST,$(LOWEST)) $(TESTS)

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from datetime import datetime
 
-import numpy as np
-
 from scorecheck.core.wording import capital
 from scorecheck.questions.shape import Summary
 from scorecheck.report.document import Table
@@ -19,7 +17,7 @@ def cover(summary: Summary) -> Table:
     data = summary.data
     lines = {
         "date": ("Date", datetime.now().astimezone().date().isoformat()),
-        "period": ("Period", _period(data.times)),
+        "period": ("Period", " to ".join(dict.fromkeys(data.days))),
     }
     lines = {key: each for key, each in lines.items() if each[1]}
     lines |= {key.casefold(): (_label(key), each) for key, each in _about(summary)}
@@ -46,10 +44,3 @@ def _about(summary: Summary) -> list[tuple[str, str]]:
 def _label(key: str) -> str:
     """A key in lower case is how one types a flag. Any other is as its writer wants it."""
     return capital(key) if key.islower() else key
-
-
-def _period(times: tuple[np.datetime64, np.datetime64] | None) -> str:
-    if times is None:
-        return ""
-    days = dict.fromkeys(str(each.astype("datetime64[D]")) for each in times)
-    return " to ".join(days)

@@ -10,13 +10,15 @@ from scorecheck.system.output import check_destination, check_ending, local_path
 _LONGEST_NAME = 60  # in letters, of up to four bytes each
 
 
-def file_names(stems: Iterable[Sequence[str]]) -> list[str]:
+def file_names(
+    stems: Iterable[Sequence[str]], longest: int = _LONGEST_NAME, taken: Sequence[str] = ()
+) -> list[str]:
     """A name for each run of words: safe as a path, and distinct even where case is ignored."""
     names: list[str] = []
     for words in stems:
-        name = stem = re.sub(r"[\W_]+", "-", " ".join(words).lower())[:_LONGEST_NAME].strip("-")
+        name = stem = re.sub(r"[\W_]+", "-", " ".join(words).lower())[:longest].strip("-")
         repeat = 1
-        while name in names:
+        while name in names or name in taken:
             repeat += 1
             name = f"{stem}-{repeat}"
         names.append(name)

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from scorecheck.core.gate import CheckedGate, Outcome
+from scorecheck.core.long_table import Step
 from scorecheck.core.wording import UNDEFINED, apart, count, number, plural, with_commas
 from scorecheck.report.document import Section, Table, Toned
 
 _MOST_NAMED = 3
 _MOST_ROWS = 200
+_SAID = ("grade", "fold", "repeat", "threshold", "number")  # kinds whose names say little alone
 _GRAVE = {"warning": "No warning or critical finding", "critical": "No critical finding"}
 _LIGHTS = "Red fails the review. Amber is a warning, and fails nothing."
 _UNDEFINED = "A figure that is undefined meets no limit."
@@ -62,8 +64,11 @@ def _verdict(gates: Sequence[CheckedGate]) -> Toned:
         own = [gate.holds for gate in gates if gate.level == level]
         if not (failed := own.count(False)):
             return ""
-        which = f"its {noun}" if len(own) == 1 else f"{failed} of {plural(len(own), noun)}"
-        return f"{which} {'is' if failed == 1 else 'are'} not met"
+        if failed == len(own):
+            return (
+                f"its {noun} is not met" if failed == 1 else f"none of its {failed} {noun}s is met"
+            )
+        return f"{failed} of {plural(len(own), noun)} {'is' if failed == 1 else 'are'} not met"
 
     red, amber = unmet("require", "required limit"), unmet("warn", "warning limit")
     if red:
@@ -106,7 +111,9 @@ def _values(gate: CheckedGate) -> str:
             e if each.holds or len(failed) == len(named) else f"{e} (not met)" for each, e in named
         )
     if failed:
-        return f"not met by {len(failed):,} of {len(named):,} ({with_commas(failed, _MOST_NAMED)})"
+        more = [f"{len(failed) - _MOST_NAMED:,} more"] if len(failed) > _MOST_NAMED else []
+        listed = "; ".join([*failed[:_MOST_NAMED], *more])
+        return f"not met by {len(failed):,} of {len(named):,} ({listed})"
     if isinstance(bound := gate.bound, str):
         found = dict.fromkeys(_value(gate, each) for each in results)
         return f"met by all {len(named):,} ({with_commas(list(found))})"
@@ -129,12 +136,16 @@ def _value(gate: CheckedGate, outcome: Outcome) -> str:
 
 
 def _whose(results: Sequence[Outcome]) -> list[str]:
-    """The names that tell a gate's figures apart, such as a score's and a grade's."""
-    paths = [[step for step in each.path if step.kind != "row"] for each in results]
+    """What tells a gate's figures apart, such as "grade BB of new"."""
+    paths = [[e for e in each.path if e.kind not in ("key", "row")] for each in results]
     shared = set(paths[0]).intersection(*paths)
-    names = [
-        ", ".join(step.name for step in path if step.kind != "key" and step not in shared)
-        for path in paths
-    ]
+
+    def named(path: list[Step]) -> str:
+        own = [each for each in path if each not in shared]
+        parts = [f"{kind} {e}" if kind in _SAID else e for e, kind in own if kind != "score"]
+        scores = [name for name, kind in own if kind == "score"]
+        return " of ".join(filter(None, [", ".join(parts), *scores]))
+
+    names = list(map(named, paths))
     is_clear = all(names) and len(set(names)) == len(names)
     return names if is_clear else [each.words for each in results]

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from scorecheck.core import long_table
 from scorecheck.core.long_table import Step, figures, keys_in
@@ -78,7 +78,17 @@ def summary_tables(summary: object) -> dict[str, list[Row]]:
         for path, fields in siblings:
             for key, each in fields.items():
                 row[f"{start}{path[-1].name}.{key}".removesuffix(".value")] = each
-    return {name: list(rows.values()) for name, rows in tables.items()}
+    found = {name: list(rows.values()) for name, rows in tables.items()}
+    return found | {"gates": _gate_rows(summary)} if "gates" in found else found
+
+
+def _gate_rows(summary: Any) -> list[Row]:
+    """One for each figure tested, and one for a gate that found none to test."""
+    return [
+        {"condition": gate["condition"], "level": gate["level"]} | result
+        for gate in summary["gates"]
+        for result in gate["results"] or [{"name": None, "value": None, "holds": gate["holds"]}]
+    ]
 
 
 def _is_tabled(path: long_table.Path) -> bool:
@@ -102,9 +112,13 @@ def _placed(path: long_table.Path) -> tuple[Row, long_table.Path]:
     return place, ()
 
 
-def _write(path: Path, rows: list[Row]) -> None:
+def columns_of(rows: list[Row]) -> list[str]:
     found = dict.fromkeys(key for row in rows for key in row)
-    header = [key for key in _PLACE if key in found] + [key for key in found if key not in _PLACE]
+    return [key for key in _PLACE if key in found] + [key for key in found if key not in _PLACE]
+
+
+def _write(path: Path, rows: list[Row]) -> None:
+    header = columns_of(rows)
     with path.open("w", newline="", encoding="utf-8", errors="backslashreplace") as file:
         writer = csv.writer(file)
         writer.writerow(map(_as_text, header))

@@ -15,3 +15,8 @@ def printable(text: str) -> str:
     a\x1b[2Jb
     """
     return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def shortened(text: str, most: int) -> str:
+    """At most so many letters, of which the last marks a cut."""
+    return text if len(text) <= most else f"{text[: most - 1]}…"

@@ -7,6 +7,7 @@ import secrets
 import shutil
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
 from scorecheck.core.address import Address
@@ -15,7 +16,15 @@ from scorecheck.errors import InputError
 _RUST_ERRNO = re.compile(r"\(os error (\d+)\)")
 
 # The endings that promise a format, and those under which each of ours may be written.
-_ENDINGS = {"HTML": (".html", ".htm"), "JSON": (".json",), "CSV": (".csv",), "a folder": ()}
+_ENDINGS = {
+    "HTML": (".html", ".htm"),
+    "JSON": (".json",),
+    "CSV": (".csv",),
+    "Markdown": (".md",),
+    "a Word file": (".docx",),
+    "a workbook": (".xlsx",),
+    "a folder": (),
+}
 _PROMISING = re.compile(
     r"\.(html?|json|[ct]sv|jsonl|ndjson|parquet|pq|arrow|feather|orc|avro|xls[xmb]?|od[st]|docx?|rtf"
     r"|pptx?|pdf|md|tex|ipynb|xml|ya?ml|toml|png|svg|jpe?g|gif|webp|tiff?|eps|gz|zip|bz2|xz|zst|tar"
@@ -45,6 +54,8 @@ def check_ending(path: str | os.PathLike[str], kind: str) -> None:
         way_out = f"End its name in {own[0]}." if own else "Leave the ending out."
         if kind == "HTML" and ending == ".pdf":
             way_out += " For a PDF, print the page from a browser."
+        if kind == "a folder" and ending.startswith((".xls", ".ods")):
+            way_out += " For one workbook of tables, end its name in .xlsx."
         raise InputError(f"{str(target)!r} would be {kind}, not a {ending} file. {way_out}")
 
 
@@ -110,15 +121,31 @@ def _drafted(target: Path) -> Iterator[Path]:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def saved_text(
-    make: Callable[[], str], path: str | os.PathLike[str] | None, inputs: Iterable[Path]
-) -> str:
-    """The page, which is also written if there is a path. A bad path is refused before the work."""
-    if path is None:
-        return make()
-    check_destination(path, inputs)
-    check_ending(path, "HTML")
-    text = make()
+def is_workbook(path: str | os.PathLike[str]) -> bool:
+    """Whether tables that are saved there go in one workbook, and not in a folder."""
+    return local_path(path, is_new=True).suffix.lower() in _ENDINGS["a workbook"]
+
+
+def save(
+    make: Callable[[], bytes], path: str | os.PathLike[str], kind: str, inputs: Iterable[Path]
+) -> Path:
+    """A bad path is refused before the work."""
+    target = check_destination(path, inputs)
+    check_ending(path, kind)
+    made = make()
     with whole_file(path, inputs) as draft:
-        draft.write_bytes(text.encode())
-    return text
+        draft.write_bytes(made)
+    return target
+
+
+def saved_text(
+    make: Callable[[], str],
+    path: str | os.PathLike[str] | None,
+    inputs: Iterable[Path],
+    kind: str = "HTML",
+) -> str:
+    """The text, which is also written if there is a path."""
+    make = cache(make)
+    if path is not None:
+        save(lambda: make().encode(), path, kind, inputs)
+    return make()

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-import numpy as np
-
 from scorecheck.core.plain import INTERNAL
 from scorecheck.core.result import Result
 from scorecheck.design.shape import Concentration
@@ -32,9 +30,7 @@ class Rows(Result):
     clusters: Concentration | None
     horizon: Horizon | None
     undefined: str | None
-    times: tuple[np.datetime64, np.datetime64] | None = field(  # the first and the last
-        default=None, kw_only=True, metadata=INTERNAL
-    )
+    days: Sequence[str] = field(default=(), kw_only=True, metadata=INTERNAL)  # the first and last
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ async def describe(view: View) -> Rows:
         view.totals(), view.everyone.totals(), design.concentration(), horizons.describe(view)
     )
     events, nonevents = totals.events, totals.nonevents
-    first, last = recorded.first_time, recorded.last_time
+    times = (recorded.first_time, recorded.last_time)
     return Rows(
         rows=recorded.rows,
         events=events.rows,
@@ -32,7 +32,7 @@ async def describe(view: View) -> Rows:
         clusters=clusters,
         horizon=horizon,
         undefined=await view.absent_class(),
-        times=None if first is None or last is None else (first, last),
+        days=tuple(str(each.astype("datetime64[D]")) for each in times if each is not None),
     )
 
 

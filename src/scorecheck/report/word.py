@@ -1,0 +1,234 @@
+"""The report as a Word file: a cover, the answers, the evidence and lines to sign."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from functools import cache
+from io import BytesIO
+
+from docx.oxml import OxmlElement
+from docx.oxml.ns import qn
+from docx.shared import Cm, Emu
+from docx.text.paragraph import Paragraph as Lines
+
+from scorecheck.core.answer import Answer, NextStep
+from scorecheck.core.wording import capital
+from scorecheck.options.command import Command
+from scorecheck.questions.classes.shape import ClassSummary
+from scorecheck.questions.shape import Summary
+from scorecheck.report import overview
+from scorecheck.report.contents import Contents, contents
+from scorecheck.report.document import Chart, Paragraph, Section, Table, Toned
+from scorecheck.report.figures import picture
+from scorecheck.report.page_methods import methods
+from scorecheck.report.paper import INTERVAL, PAPER, breadth, least_widths, panels
+from scorecheck.report.terms import Terms
+from scorecheck.report.text import printable, shortened
+from scorecheck.report.word_styles import TEXT_WIDTH, styled_document
+
+_MOST_ROWS = 400
+_TALLEST_CHART = Cm(21)
+_CHART_SCALE = 0.75  # so that three fit on a page
+_HEADINGS = ("Table Heading", "Table Number Heading")
+_SEVERITY_STYLES = {"critical": "Bad", "warning": "Doubtful", "note": "Strong"}
+_SIGNERS = ("Prepared by", "Reviewed by", "Approved by")
+
+
+def word_file(
+    summary: Summary | ClassSummary, *, command: str | None = None, note: str | None = None
+) -> bytes:
+    report = contents(summary)
+    writer = _Writer(report)
+    writer.cover(note)
+    writer.first_screen()
+    for section in report.sections:
+        writer.section(section)
+    writer.glossary()
+    writer.section(methods(report.record, command, report.compared))
+    writer.lines_to_sign()
+    writer.document.save(saved := BytesIO())
+    return saved.getvalue()
+
+
+class _Writer:
+    def __init__(self, report: Contents) -> None:
+        self.document, self._report = styled_document(), report
+        self._numbers = Counter[str]()
+        # python-docx would search all the styles again for each cell.
+        self._style_id = cache(lambda name: self.document.styles[name].style_id)
+
+    def cover(self, note: str | None) -> None:
+        report, about = self._report, self.document.core_properties
+        about.title, about.author = shortened(printable(report.title), 255), ""
+        about.comments = f"Written by scorecheck {report.summary.version}"
+        about.created = about.modified = datetime.now(UTC)
+        self._say(report.title, "Title")
+        if note:
+            self._say(note)
+        self._say(report.scope)
+        self._grid(report.cover)
+        if report.gates:
+            self._say(report.gates.verdict, "Verdict")
+            self._grid(report.gates.table)
+        footer = self.document.sections[0].footer.paragraphs[0]
+        footer.add_run(f"{shortened(printable(report.title), 90)}\tPage ")
+        _add_field(footer, "PAGE", "1")
+        footer.add_run(" of ")
+        _add_field(footer, "NUMPAGES", "1")
+
+    def first_screen(self) -> None:
+        self._say("Summary", "Heading 1").paragraph_format.page_break_before = True
+        for answer in self._report.answers:
+            self._say(answer.question, "Heading 2")
+            self._answer(answer)
+            self._step(answer.next_step)
+        self._say(overview.WORRIES, "Heading 2")
+        for worry in self._report.worries:
+            lines = self._say("", "Finding")
+            self._add(lines, capital(worry.severity), _SEVERITY_STYLES[worry.severity])
+            self._add(lines, " ".join(["", worry.text, *([worry.step.text] if worry.step else [])]))
+        if not self._report.worries:
+            self._say(overview.NO_WORRIES)
+
+    def section(self, section: Section) -> None:
+        if not section.blocks:
+            return
+        self._say(section.title, "Heading 1")
+        if section.question:
+            self._say(section.question, "Heading 2")
+        for answer in section.answers:
+            self._answer(answer, answer.score if len(self._report.summary.scores) > 1 else None)
+            if answer not in self._report.answers:
+                self._step(answer.next_step)
+        for block in section.blocks:
+            if isinstance(block, Paragraph):
+                self._say(block.text)
+                self._step(block.step)
+            elif isinstance(block, Chart):
+                self._chart(block)
+            else:
+                for panel in panels(block.cut(_MOST_ROWS)):
+                    self._caption("Table", panel.title)
+                    self._grid(panel)
+
+    def glossary(self) -> None:
+        sections = self._report.sections
+        said = [str(each) for section in sections for each in section.answers]
+        if used := Terms().first_used(*said, *(b for each in sections for b in each.blocks)):
+            self._say("Terms", "Heading 1")
+            rows = sorted((term, f"{capital(meaning)}.") for term, meaning in used)
+            self._grid(Table("", ("Term", "Meaning"), rows, text_columns=2))
+
+    def lines_to_sign(self) -> None:
+        report = self._report
+        self._say("Sign-off", "Heading 1")
+        if report.gates:
+            self._say(report.gates.verdict, "Verdict")
+        signed = f"This review is of the input with fingerprint {report.summary.data.fingerprint}."
+        self._say(signed).paragraph_format.keep_with_next = True
+        rows = [(role, "", "", "") for role in _SIGNERS]
+        table = Table("", ("Role", "Name", "Signature", "Date"), rows, text_columns=4)
+        self._grid(table, [17, 30, 35, 18], "Signature Line")
+
+    def _answer(self, answer: Answer, score: str | None = None) -> None:
+        lines = self._say("")
+        self._add(lines, f"{score}: {answer.headline}" if score else answer.headline, "Strong")
+        self._add(lines, f" {answer.detail}".rstrip())
+
+    def _step(self, step: NextStep | None) -> None:
+        if step:
+            self._say(step.text, "Next Step")
+        if step and step.command:
+            self._say(step.command, "Command")
+
+    def _caption(self, kind: str, title: str) -> None:
+        self._numbers[kind] += 1
+        lines = self._say(f"{kind} ", "Caption")
+        _add_field(lines, rf"SEQ {kind} \* ARABIC", str(self._numbers[kind]))
+        self._add(lines, f". {title}" if title else "")
+
+    def _chart(self, chart: Chart) -> None:
+        self._caption("Figure", chart.title)
+        png = BytesIO(picture(chart, self._report.summary, "png"))
+        shape = self._say("", "Figure").add_run().add_picture(png)
+        scale = min(_CHART_SCALE, TEXT_WIDTH / shape.width, _TALLEST_CHART / shape.height)
+        shape.width, shape.height = (Emu(int(e * scale)) for e in (shape.width, shape.height))
+        shape._inline.docPr.set("descr", printable(f"{chart.title}. {chart.caption}"))
+        self._say(chart.caption, "Note")
+
+    def _grid(self, table: Table, widths: Sequence[float] = (), words: str = "Table Text") -> None:
+        """``words`` is the style of the cells of text."""
+        grid = self.document.add_table(0, len(table.header), "Report Table")
+        grid.autofit, has_header, widths = False, any(table.header), widths or _widths(table)
+        for column, width in zip(grid.columns, widths, strict=True):
+            column.width = Emu(int(TEXT_WIDTH * width / sum(widths)))
+        look = grid._tbl.tblPr.find(qn("w:tblLook"))
+        look.set(qn("w:firstRow"), str(int(has_header)))
+        look.set(qn("w:val"), "0420" if has_header else "0400")
+        wraps = [
+            at >= table.text_columns and any(breadth(e[at]) > width + 0.01 for e in table.rows)
+            for at, width in enumerate(widths)
+        ]
+        for number, cells in enumerate([table.header, *table.rows]):
+            if number or has_header:
+                styles = (words, "Table Number") if number else _HEADINGS
+                row = grid.add_row()
+                for at, (cell, text) in enumerate(zip(row.cells, cells, strict=True)):
+                    self._cell(
+                        cell.paragraphs[0], text, styles[at >= table.text_columns], wraps[at]
+                    )
+                marks = ["w:cantSplit"] if number else ["w:cantSplit", "w:tblHeader"]
+                row._tr.get_or_add_trPr().extend(map(OxmlElement, marks))
+        if table.note:
+            self._say(table.note, "Note")
+
+    def _cell(self, lines: Lines, text: str, style: str, wraps: bool) -> None:
+        """In a column that ``wraps``, an interval gets its own line, and keeps its minus signs."""
+        lines._p.style = self._style_id("Command" if isinstance(text, Command) else style)
+        parts = [text] if isinstance(text, Toned | Command) else INTERVAL.split(text)
+        for place, part in enumerate(parts):
+            if place % 2 and wraps and parts[0]:
+                lines.add_run().add_break()
+            self._add(lines, part, "Interval" if place % 2 else None)
+
+    def _say(self, text: str, style: str = "Body Text") -> Lines:
+        lines = self.document.add_paragraph()
+        lines._p.style = self._style_id(style)
+        self._add(lines, text)
+        return lines
+
+    def _add(self, lines: Lines, text: str, style: str | None = None) -> None:
+        """All the text of the body goes through here."""
+        if not text:
+            return
+        run = lines.add_run(text if isinstance(text, Command) else printable(text))
+        if style := capital(text.tone) if isinstance(text, Toned) else style:
+            run._r.style = self._style_id(style)
+
+
+def _widths(table: Table) -> list[float]:
+    """Each column gets what it needs. What is left goes to those that would otherwise wrap."""
+    widths = least_widths(table)
+    lack = [
+        max(need, breadth(name, bold=True), *map(breadth, cells)) - need
+        for need, name, *cells in zip(widths, table.header, *table.rows, strict=True)
+    ]
+    # Those that lack least are served first, so that one long cell does not make them all wrap.
+    for served, at in enumerate(sorted(range(len(lack)), key=lack.__getitem__)):
+        widths[at] += min(lack[at], max(PAPER - sum(widths), 0) / (len(lack) - served))
+    return [each * PAPER / sum(widths) for each in widths]
+
+
+def _add_field(lines: Lines, code: str, shown: str) -> None:
+    """A number that Word keeps up to date."""
+
+    def mark(kind: str) -> None:
+        lines.add_run()._r.append(OxmlElement("w:fldChar", {qn("w:fldCharType"): kind}))
+
+    mark("begin")
+    instruction = OxmlElement("w:instrText")
+    instruction.text = code
+    lines.add_run()._r.append(instruction)
+    mark("separate")
+    lines.add_run(shown)
+    mark("end")
