@@ -151,7 +151,7 @@ def test_a_terminated_program_leaves_no_rows():
         (*REPORT, "--html", "x.pdf"),
         (*REPORT, "--html", "x.html.gz"),
         (*REPORT, "--json", "x.CSV"),
-        (*REPORT, "--tables", "x.xlsx"),
+        (*REPORT, "--tables", "x.xls"),
         (*REPORT, "--figures", "x.png"),
         ("demo", "--data", "x.parquet"),
         ("recalibrate", "d.csv", *NAMED, "--output", "x.pkl"),

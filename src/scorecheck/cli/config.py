@@ -10,7 +10,7 @@ from scorecheck.errors import InputError, suggest
 from scorecheck.options import INPUTS
 from scorecheck.system.output import local_path
 
-_OUTPUTS = ("json", "html", "figures", "tables", "errors", "save_policy")
+_OUTPUTS = ("json", "html", "docx", "markdown", "figures", "tables", "errors", "save_policy")
 _PATHS = ("file", *INPUTS, *_OUTPUTS)
 _TEXTS = (*_PATHS, "label", "figure_format", "fail_on")
 _LISTS = ("score", "class", "model", "require", "warn")

@@ -14,6 +14,7 @@ from scorecheck.system.output import (
     check_apart,
     check_destination,
     check_ending,
+    is_workbook,
     local_path,
     whole_file,
 )
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
     from scorecheck import ClassEvaluations, Evaluation, Policy
 
+_ONLY_PRINTED = "only --json and --markdown go to standard output"
 _NUMBER = r"^[+-]?[0-9]*[.,]?[0-9]+([eE][+-]?[0-9]+)?$"
 
 
@@ -44,8 +46,8 @@ def check_files(
     paths = []
     for key, (path, _) in outputs.items():
         name = key.replace("_", "-")
-        if path == "-" and name != "json":
-            raise InputError(f"--{name} needs a path; only --json goes to standard output.")
+        if path == "-" and name not in ("json", "markdown"):
+            raise InputError(f"--{name} needs a path; {_ONLY_PRINTED}.")
         if path is not None and path != "-":
             paths.append((f"--{name}", check_destination(path, inputs)))
     check_apart(paths)
@@ -116,6 +118,17 @@ class Outputs:
     full: bool | None = None
     errors: str | None = None
     save_policy: str | None = None
+    docx: str | None = None
+    markdown: str | None = None
+
+    @property
+    def printed(self) -> list[str]:
+        """The flags that take standard output for themselves."""
+        return [f"--{name}" for name in ("json", "markdown") if getattr(self, name) == "-"]
+
+    @property
+    def _workbook(self) -> str | None:
+        return self.tables if self.tables and is_workbook(self.tables) else None
 
     def check(self, inputs: Sequence[Path], tables: Sequence[str] = ()) -> None:
         """Refuse before the work. The names of the ``tables`` are known only after it."""
@@ -124,8 +137,12 @@ class Outputs:
             raise InputError("brief and full must be true or false.")
         if self.brief and self.full:
             raise InputError("Choose one of --brief and --full.")
-        if (self.brief or self.full) and self.json == "-":
-            raise InputError("--json - prints nothing but JSON, so leave out --brief and --full.")
+        if len(self.printed) > 1:
+            raise InputError("Only one of --json and --markdown can go to standard output.")
+        if (self.brief or self.full) and self.printed:
+            raise InputError(
+                f"{self.printed[0]} - prints nothing else, so leave out --brief and --full."
+            )
         if self.figure_format and not self.figures:
             raise InputError("--figure-format needs --figures.")
         paths = check_files(
@@ -134,11 +151,14 @@ class Outputs:
             html=(self.html, "HTML"),
             errors=(self.errors, "rows"),
             save_policy=(self.save_policy, "JSON"),
+            docx=(self.docx, "a Word file"),
+            markdown=(self.markdown, "Markdown"),
+            tables=(self._workbook, "a workbook"),
         )
         for flag, given in (("--figures", self.figures), ("--tables", self.tables)):
             if given in ("-", ""):
-                raise InputError(f"{flag} needs a path; only --json goes to standard output.")
-            if given is None:
+                raise InputError(f"{flag} needs a path; {_ONLY_PRINTED}.")
+            if given is None or (flag == "--tables" and self._workbook):
                 continue
             folder = local_path(given, is_new=True)
             if blocking := [e for e in (folder, *folder.parents) if e.exists() and not e.is_dir()]:
@@ -168,7 +188,8 @@ class Outputs:
         from scorecheck.report.terminal import print_report, print_screen
 
         self.prepare(evaluation)
-        tables = list(summary_tables(evaluation._summary)) if self.tables else []
+        in_folder = self.tables and not self._workbook
+        tables = list(summary_tables(evaluation._summary)) if in_folder else []
         self.check([*inputs, *evaluation._inputs], tables)  # only now is it known what a query read
         written = []
         if self.save_policy:
@@ -185,15 +206,26 @@ class Outputs:
         if self.html:
             evaluation.to_html(self.html, command=command, note=note)
             written.append(f"Page: {self.html}")
+        if self.docx:
+            evaluation.to_docx(self.docx, command=command, note=note)
+            written.append(f"Word file: {self.docx}")
         if self.figures:
             paths = evaluation.save_figures(self.figures, self.figure_format or "png")
             written.append(f"{len(paths)} figures: {self.figures}")
         if self.tables:
-            written.append(f"{len(evaluation.save_tables(self.tables))} tables: {self.tables}")
+            paths = evaluation.save_tables(self.tables)
+            what = f"{len(paths)} tables" if in_folder else "Workbook"
+            written.append(f"{what}: {self.tables}")
+        if self.markdown == "-":  # with entities for the letters that the stream cannot hold
+            text, encoding = evaluation.to_markdown(note=note), sys.stdout.encoding or "utf-8"
+            sys.stdout.write(text.encode(encoding, "xmlcharrefreplace").decode(encoding))
+        elif self.markdown:
+            evaluation.to_markdown(self.markdown, note=note)
+            written.append(f"Markdown: {self.markdown}")
         if self.json:
             write_json(evaluation.to_dict(), self.json)
             written.append(f"JSON: {self.json}")
-        if self.json != "-":
+        if not self.printed:
             brief = self.brief or (not self.full and sys.stdout.isatty())
             more = ["--full prints every table", "--html FILE writes a page"][: 2 - bool(self.html)]
             written += [f"More: {', and '.join(more)}."] if brief else []

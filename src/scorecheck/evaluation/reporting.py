@@ -17,7 +17,7 @@ from scorecheck.options.command import report_command
 from scorecheck.report.finding import Finding
 from scorecheck.summary.gate_names import words_in
 from scorecheck.summary.gates import require
-from scorecheck.system.output import saved_text
+from scorecheck.system.output import is_workbook, save, saved_text
 
 if TYPE_CHECKING:
     from scorecheck.questions.classes.shape import ClassSummary
@@ -168,10 +168,68 @@ class Reporting(ABC):
         from scorecheck.report.page import page
 
         def make() -> str:
-            recorded = command or report_command(self._flags, self._summary)
-            return page(self._summary, command=recorded, note=note)
+            return page(self._summary, command=command or self._command(), note=note)
 
         return saved_text(make, path, self._inputs)
+
+    def to_docx(
+        self, path: str | os.PathLike[str], *, command: str | None = None, note: str | None = None
+    ) -> Path:
+        """The whole report as a Word file, with a cover and lines to sign.
+
+        Parameters
+        ----------
+        path
+            The file to write.
+        command
+            Recorded among the methods, in place of the one that repeats a run on files.
+        note
+            A line under the title.
+
+        Returns
+        -------
+        pathlib.Path
+            The file that was written.
+        """
+        from scorecheck.report.word import word_file
+
+        def make() -> bytes:
+            return word_file(self._summary, command=command or self._command(), note=note)
+
+        return save(make, path, "a Word file", self._inputs)
+
+    def to_markdown(
+        self, path: str | os.PathLike[str] | None = None, *, note: str | None = None
+    ) -> str:
+        """The limits, answers, findings and main tables, short enough for a pull request.
+
+        Parameters
+        ----------
+        path
+            A file to write it to.
+        note
+            A line above the answers.
+
+        Returns
+        -------
+        str
+            The Markdown.
+
+        Examples
+        --------
+        >>> from scorecheck import evaluate
+        >>> review = evaluate([1, 0, 1, 0], [0.9, 0.6, 0.4, 0.1], about={"title": "Week 1"})
+        >>> review.to_markdown().splitlines()[0]
+        '# Week 1'
+        """
+        from scorecheck.report.markdown import markdown
+
+        return saved_text(
+            lambda: markdown(self._summary, note=note), path, self._inputs, "Markdown"
+        )
+
+    def _command(self) -> str | None:
+        return report_command(self._flags, self._summary)
 
     def save_figures(
         self, folder: str | os.PathLike[str], format: Literal["png", "svg", "pdf"] = "png"
@@ -195,15 +253,15 @@ class Reporting(ABC):
         return save_figures(self._summary, Path(folder), format, self._inputs)
 
     def save_tables(self, folder: str | os.PathLike[str]) -> list[Path]:
-        """Save each table as CSV.
+        """Save each table as CSV, or all as one Excel workbook.
 
         Numbers are at full precision, and columns are named for the JSON's keys. Text that a
-        spreadsheet would run as a formula gets an apostrophe before it.
+        spreadsheet would run as a formula stays text: in CSV, by an apostrophe before it.
 
         Parameters
         ----------
         folder
-            Made if need be.
+            Made if need be. A name that ends in .xlsx is the workbook's.
 
         Returns
         -------
@@ -213,6 +271,10 @@ class Reporting(ABC):
         from scorecheck.report.tables import save_tables
 
         self._backlog.want_all()
+        if is_workbook(folder):
+            from scorecheck.report.workbook import workbook
+
+            return [save(lambda: workbook(self._summary), folder, "a workbook", self._inputs)]
         return save_tables(self._summary, Path(folder), self._inputs)
 
     def __str__(self) -> str:

@@ -40,6 +40,10 @@ class Grade(Result):
     limits: Sequence[CheckedGate] = field(default=(), metadata=INTERNAL)
     usual_limits: bool = field(default=True, metadata=INTERNAL)
 
+    @property
+    def is_tested(self) -> bool:
+        return not math.isnan(self.jeffreys_p_value)
+
 
 @dataclass(frozen=True)
 class ChiSquare(Result):

@@ -58,7 +58,7 @@ def out_of_order(grades: Grades) -> str:
 
 
 def _fails(grades: Grades, correlated: bool) -> str:
-    failed, tested = failing(grades), sum(bool(each.light) for each in grades.table)
+    failed, tested = failing(grades), sum(each.is_tested for each in grades.table)
     return (
         f"The predicted rate is too low in grade{'s' if len(failed) > 1 else ''} "
         f"{with_events(failed)}. That is beyond chance, allowing for {plural(tested, 'grade')}"

@@ -4,11 +4,12 @@ import math
 from collections.abc import Iterator
 
 from scorecheck.core.wording import count, decimal, number, p_is, p_value, percent, plural
-from scorecheck.questions.grades.shape import AMBER, RED, Grades
+from scorecheck.questions.grades.shape import Grades
 from scorecheck.questions.shape import Summary
 from scorecheck.report.calibration.tables import observed_rate
 from scorecheck.report.document import Block, Chart, Paragraph, Section, Table
 from scorecheck.report.grades.findings import failing, out_of_order, with_events
+from scorecheck.report.grades.lights import lights_note
 from scorecheck.report.thresholds.rule import ratings
 
 _MOST_SHOWN = 50
@@ -25,7 +26,7 @@ def section(summary: Summary) -> Section | None:
 
 
 def _answer(grades: Grades) -> str:
-    tested = [each for each in grades.table if each.light]
+    tested = [each for each in grades.table if each.is_tested]
     held = [each for each in grades.table if each.rows]
     order = "No two grades are in the wrong order beyond chance."
     if grades.inversions:
@@ -36,11 +37,13 @@ def _answer(grades: Grades) -> str:
     said = f"none of {plural(len(tested), 'grade')} has clearly more events than predicted"
     if failed := failing(grades):
         said = f"no, the predicted rate is too low in {with_events(failed)}"
-    lights = [each.light for each in tested]
+    lights = [each.light for each in grades.table]
     alone = " and ".join(f"{lights.count(e)} {e}" for e in ("red", "amber") if e in lights)
     if alone:
-        said += f". Each tested alone, they show {alone}"
-    for each in dict.fromkeys(each.reason for each in held if not each.light):
+        is_own = any(each.limits for each in grades.table)
+        how = "Against this review's limits" if is_own else "Each tested alone"
+        said += f". {how}, they show {alone}"
+    for each in dict.fromkeys(each.reason for each in held if not each.is_tested):
         untested = [str(e.grade) for e in held if e.reason == each]
         which = f"Grade {untested[0]} is" if len(untested) == 1 else f"{len(untested)} grades are"
         said += f". {which} not tested: {each}"
@@ -100,8 +103,8 @@ def _tests(summary: Summary, score: str, grades: Grades) -> Table:
     columns["Light"] = [each.light or "" for each in every]
     columns["Adjusted p"] = [_p(each.adjusted_p_value) for each in every]
     note = (
-        "A small p-value means that the predicted rate is too low. The light is amber below "
-        f"{AMBER:.0%} and red below {RED:.0%} in {light} test, so chance alone colors some grades. "
+        "A small p-value means that the predicted rate is too low. "
+        f"{lights_note(grades, light)} "
         f"The adjusted p is {exact} test, allowing for the number of grades."
     )
     return _table(f"Tests by grade: {score}", grades, columns, note)
