@@ -13,7 +13,8 @@ from scipy.special import betaincinv, chdtrc, expit, logit, ndtri
 
 import scorecheck
 from evidence.harness import Figures, Table, percent
-from scorecheck.questions.calibration.survey import judge
+from scorecheck.questions.calibration.plain_verdict import plain_verdict
+from scorecheck.questions.calibration.survey import judge, survey, tolerance_of
 
 TOLERANCE = 1.25
 # The number of values. With 100, the score is treated as continuous.
@@ -201,6 +202,56 @@ def local_errors(run):
     return Table(["Probabilities", "Events", *figures], rows, draws)
 
 
+def plain_state(evaluation):
+    view = evaluation._view
+    found = evaluation._answer(survey(view, "score"))
+    return plain_verdict(judgment(evaluation), found.banded, found.spans, tolerance_of(view)).state
+
+
+def truths_beside(scores):
+    """True rates from which the scores are off by 1.5: everywhere, in a third of the expected
+    events, or by a slope that is off by as much in the lowest third."""
+    below = (np.cumsum(scores) - scores / 2) / scores.sum()
+    low, high = below < max(1 / 3, below[0] + 1e-9), below > min(2 / 3, below[-1] - 1e-9)
+
+    def sloped(slope):
+        return with_mean(logit(scores) * slope, scores.mean())
+
+    slope = brentq(lambda e: sloped(e)[low].sum() / scores[low].sum() - 1.5, 0, 1)
+    return {
+        "all too low": np.minimum(scores * 1.5, 0.99),
+        "all too high": scores / 1.5,
+        "low third too low": scores * np.where(low, 1.5, 1),
+        "high third too high": scores / np.where(high, 1.5, 1),
+        "slope": sloped(slope),
+    }
+
+
+def plain_states(run):
+    shapes = {
+        "continuous": true_rates(100),
+        "weak": with_mean(normal_quantiles(100) / 2, 0.02),
+        "sharp": with_mean(normal_quantiles(150) * 2, 0.02),
+        "20% events": true_rates(100, 0.2),
+        "7 grades": true_rates(7),
+        "3 grades": true_rates(3),
+    }
+    cases = [(shape, "plain") for shape in shapes]
+    cases += [("continuous", each) for each in ("weights", "300 clusters", "30 clusters")]
+    draws, rows = run.draws(200), []
+    for shape, design in cases:
+        rng, scores, outcomes = run.rng("plain", shape, design), shapes[shape], []
+        truths = truths_beside(scores)
+        for _ in range(draws):
+            books = (Book.draw(rng, 300, e, *DESIGNS[design]) for e in (scores, *truths.values()))
+            right, *wrong = (plain_state(each.evaluation(scores)) for each in books)
+            passes = [each in ("yes", "roughly") for each in (right, *wrong)]
+            outcomes.append([passes[0], right in ("doubtful", "no"), *passes[1:]])
+        rows.append([shape, design, *shares(outcomes)])
+    figures = ["Right: yes or roughly", "possibly off or no", *(f"Passes: {e}" for e in truths)]
+    return Table(["Score", "Design", *figures], rows, draws)
+
+
 def observed_over_expected(run):
     draws, rows = run.draws(500), []
     for events, event_rate in ((10, 0.01), (100, 0.01), (1000, 0.01), (600, 0.3)):
@@ -294,6 +345,7 @@ TABLES = (
     right_and_halved,
     at_the_tolerance,
     local_errors,
+    plain_states,
     observed_over_expected,
     sampling_schemes,
     case_control,

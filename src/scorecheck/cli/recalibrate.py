@@ -11,6 +11,7 @@ from scorecheck.cli.outputs import check_files, write_json
 from scorecheck.cli.selection import selection_of
 from scorecheck.core.address import shown
 from scorecheck.errors import InputError
+from scorecheck.options.calibration import OF_RECALIBRATE
 from scorecheck.options.data import MeaningOptions
 from scorecheck.options.reading import ReadingOptions
 from scorecheck.options.selection import SelectionOptions
@@ -23,12 +24,9 @@ if TYPE_CHECKING:
 _Name = Annotated[str | None, Parameter(group=INPUT)]
 _Method = Literal["odds-shift", "logistic", "beta", "isotonic"]
 _READY = Parameter(group=Group("Or is the correction already known?", sort_key=2))
-_DESIGN = ("weight", "count", "cluster", "prevalence", "clip", "confidence_level", "seed")
 
 
-@with_options(
-    MeaningOptions, SelectionOptions, *_DESIGN, ReadingOptions, "memory_limit", "round_digits"
-)
+@with_options(MeaningOptions, SelectionOptions, *OF_RECALIBRATE, ReadingOptions)
 def recalibrate(
     file: Annotated[str | None, Parameter(group=INPUT, allow_leading_hyphen=True)] = None,
     /,

@@ -70,6 +70,11 @@ def count(value: Number) -> str:
     return _finite(write, value)
 
 
+def about(value: float) -> str:
+    """Two significant digits: 1.4, 25, 1,300."""
+    return f"{float(f'{value:.2g}'):,.15g}"
+
+
 def plural(value: Number, noun: str) -> str:
     """Such as "1 event" or "1,200 events"."""
     return f"{count(value)} {noun}{'' if count(value) == '1' else 's'}"

@@ -21,6 +21,12 @@ NEEDS_PROBABILITY = Idle(
     "probabilities", "a score that is a probability; --scale declares percents or log-odds"
 )
 
+# What the command ``recalibrate`` takes, beside the options that select, read and label rows.
+OF_RECALIBRATE = (
+    *("weight", "count", "cluster", "prevalence", "clip", "confidence_level", "seed"),
+    *("memory_limit", "round_digits"),
+)
+
 
 def unwaived(ratio: float, tolerate: str | None) -> float:
     """Observed over expected events, or 1 if that lies on the side which is tolerated."""

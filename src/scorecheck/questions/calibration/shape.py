@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from scorecheck.core.answer import State
 from scorecheck.core.arrays import Floats
 from scorecheck.core.estimate import Estimate
-from scorecheck.core.plain import optional
+from scorecheck.core.plain import INTERNAL, optional
 from scorecheck.core.result import Result
 from scorecheck.measures.shape import Decomposition, Distribution
 
@@ -62,6 +63,30 @@ class Shown(Result):
 
 
 @dataclass(frozen=True)
+class Level(Result):
+    """The low, middle or high probabilities. Each limit of the ``rate`` is one-sided."""
+
+    predicted: float
+    rate: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class PlainVerdict(Result):
+    """The total and all ``levels`` are shown to be ``within`` a factor, which "roughly" needs to be
+    at most ``rough``. That would take ``growth`` times the data, if the probabilities are right.
+    ``doubt`` is the range that is possibly off."""
+
+    state: State = "cannot_tell"
+    levels: Sequence[Level] = ()
+    within: float = math.nan
+    rough: float = math.nan
+    doubt: MiscalibratedRange | None = None
+    growth: float = math.nan
+
+
+@dataclass(frozen=True)
 class SmoothGap(Result):
     """The mean, median and 90th percentile over rows of the distance to the smooth curve."""
 
@@ -106,6 +131,12 @@ class HosmerLemeshow(Result):
     p_value_fitted: float = math.nan
     exact_deciles: bool = True
     reason: str | None = None
+    # The part of ``reason`` that is about ``p_value`` is this too.
+    unreliable: str | None = field(default=None, metadata=INTERNAL)
+
+    @property
+    def caveat(self) -> str | None:
+        return self.reason if math.isnan(self.p_value) else self.unreliable
 
 
 @dataclass(frozen=True)
@@ -175,6 +206,8 @@ class Calibration(Result, shown=("verdict", "observed_over_expected", "slope", "
         The classical tests.
     as_if_one_kept_in
         If the odds look like those of training on one non-event in so many, that number.
+    plain_verdict
+        The verdict in the five states of the report's answer, and what they rest on.
     """
 
     verdict: Literal["calibrated", "miscalibrated", "cannot_tell"]
@@ -211,3 +244,4 @@ class Calibration(Result, shown=("verdict", "observed_over_expected", "slope", "
     jeffreys: Significance
     curves: Curves | None = field(default=None, kw_only=True, metadata=optional())
     as_if_one_kept_in: float | None
+    plain_verdict: PlainVerdict = field(kw_only=True, repr=False, compare=False, metadata=INTERNAL)

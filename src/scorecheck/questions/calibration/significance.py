@@ -81,12 +81,13 @@ def hosmer_lemeshow(
         reasons.append(
             f"unreliable, because a group expects only {number(fewest)} of its rarer outcome"
         )
+    unreliable = reasons[0] if reasons else None
     if len(groups) > 2:
         fitted = float(chdtrc(len(groups) - 2, statistic))
     else:
         reasons.append("p_value_fitted needs at least 3 groups")
     reason = "; ".join(reasons) or None
-    return HosmerLemeshow(statistic, len(groups), fresh, fitted, exact_deciles, reason)
+    return HosmerLemeshow(statistic, len(groups), fresh, fitted, exact_deciles, reason, unreliable)
 
 
 def _term(groups: Tally, group: int, expected: float, weights: Weights) -> tuple[float, float]:

@@ -11,6 +11,7 @@ from scorecheck.measures.measure import Subject, estimate
 from scorecheck.questions.calibration import fits
 from scorecheck.questions.calibration.bands import band_table, calibration_error, jeffreys
 from scorecheck.questions.calibration.ici import ici
+from scorecheck.questions.calibration.plain_verdict import plain_verdict
 from scorecheck.questions.calibration.shape import Calibration, Curves, Significance, SmoothGap
 from scorecheck.questions.calibration.smooth import smooth_gap
 from scorecheck.questions.calibration.smooth_band import risk_histogram, smooth_curve
@@ -20,6 +21,7 @@ from scorecheck.questions.calibration.survey import (
     ranges_shown,
     reliability,
     survey,
+    tolerance_of,
 )
 from scorecheck.questions.calibration.verdict import one_kept_in
 
@@ -86,6 +88,7 @@ async def describe(view: View, score: str, *, drawn: bool) -> Calibration:
         curves=curves,
         ici=mean_gap,
         as_if_one_kept_in=kept,
+        plain_verdict=plain_verdict(judgment, found.banded, found.spans, tolerance_of(view)),
     )
 
 

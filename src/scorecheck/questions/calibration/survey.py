@@ -73,8 +73,11 @@ async def judge(view: View, score: str) -> verdict.Judgment:
     found = await survey(view, score)
     if view.axis(score).is_rule:
         return verdict.Judgment("cannot_tell", "rule")
-    tolerance = Tolerance(view.options.tolerance, view.options.tolerate)
-    return verdict.judge(found.banded, found.spans, tolerance)
+    return verdict.judge(found.banded, found.spans, tolerance_of(view))
+
+
+def tolerance_of(view: View) -> Tolerance:
+    return Tolerance(view.options.tolerance, view.options.tolerate)
 
 
 def binning(view: View) -> str:

@@ -59,12 +59,16 @@ class Tolerance:
 
     def shown_in(self, band_range: BandRange) -> float:
         """The least factor at which two one-sided exact tests put the rate within it."""
+        return self._covering(band_range, *self.limits(band_range))
+
+    def limits(self, band_range: BandRange) -> tuple[float, float]:
+        """Of the rate, each one-sided."""
         level = 2 * band_range.banded.level - 1
         low, high = (
             exact_limits(min(count / band_range.rows, 1.0), band_range.rows, level)[side]
             for side, count in enumerate((band_range.count, band_range.credited_count))
         )
-        return self._covering(band_range, low, high)
+        return low, high
 
     def shown_in_total(self, whole: BandRange) -> float:
         """From the interval of observed over expected, so that the two agree."""

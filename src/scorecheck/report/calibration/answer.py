@@ -1,166 +1,198 @@
-"""The answer to "Can its probabilities be believed?": the verdict, and what was shown."""
+"""The answer to "Can its probabilities be believed?", in five plain states."""
 
 import math
-from collections.abc import Iterator
+from dataclasses import replace
 
-from scorecheck.core.estimate import interval
-from scorecheck.core.wording import capital, count, number, percent, plural
-from scorecheck.options.calibration import unwaived
+from scorecheck.core.answer import Answer, NextStep, State
+from scorecheck.core.wording import about, count, listing, percent, plural
 from scorecheck.questions.calibration.shape import Calibration, MiscalibratedRange
 from scorecheck.questions.shape import Summary
-from scorecheck.report.calibration.findings import counts, described
-from scorecheck.report.periods.findings import changed, when
+from scorecheck.report.calibration import gaps
+from scorecheck.report.calibration.causes import diagnosis
+from scorecheck.report.calibration.parts import Disagreement, disagreements
+from scorecheck.report.horizons.words import censored
+from scorecheck.report.recalibration.step import recalibrate
 
-_CHANGE_THAT_MATTERS = 1.1  # large data makes any change between periods significant
-_MOST_NAMED = 3
-_SEARCH = "once the search over many stretches is allowed for"
+QUESTION = "Can its probabilities be believed?"
+LEVELS = {1: [], 2: ["low", "high"], 3: ["low", "middle", "high"]}
 
 
-def answer(summary: Summary, score: str) -> str:
+def answer(summary: Summary, score: str) -> Answer:
+    return replace(_judged(summary, score), score=score)
+
+
+def _answer(state: State, headline: str, detail: str, step: NextStep | None = None) -> Answer:
+    return Answer("calibration", QUESTION, state, headline, detail, step)
+
+
+def _judged(summary: Summary, score: str) -> Answer:
     calibration = summary.scores[score].calibration
     if calibration is None:
-        return "not judged, because the score is not a probability."
-    if calibration.verdict_reason == "rule":
-        return "not judged, because the score is a rule: it is only ever 0 or 1."
-    if calibration.verdict == "miscalibrated":
-        sentences = [f"no, they are {' and '.join(map(described, calibration.gaps))}"]
-    else:
-        sentences = list(_short_of_no(calibration, list(_disagreements(summary, score))))
-    sentences += [_shown(calibration), _in_all(calibration)]
-    first, *others = filter(None, sentences)
-    return ". ".join([first, *map(capital, others)]) + "."
-
-
-def _short_of_no(calibration: Calibration, disagreements: list[str]) -> Iterator[str]:
-    reason, tolerance = calibration.verdict_reason, f"{calibration.tolerance:g}"
-    if calibration.verdict == "calibrated":
-        within = f"within a factor of {tolerance}"
-        if calibration.tolerate:
-            within = f"not {_opposed(calibration)} by more than a factor of {tolerance}"
-        yield f"only on average, where they are {within}" if disagreements else f"yes, {within}"
-    elif reason == "unverified":
-        unverified = percent(1 - calibration.verified_share)
-        yield f"cannot tell, because {unverified} of the rows were never verified"
-    elif reason == "one_cluster":
-        yield "cannot tell, because the rows of some level of risk lie in one cluster"
-    elif reason == "near_tolerance":
-        yield "in doubt"
-    elif disagreements:
-        yield "at best on average"
-    if disagreements:
-        yield f"observed over expected is {', and '.join(disagreements)}"
-        yield f"over all rows, {_departures(calibration)}"
-    else:
-        yield _departures(calibration)
-    if reason == "near_tolerance":
-        yield f"whether that passes a factor of {tolerance} is open, {_SEARCH}"
-
-
-def _departures(calibration: Calibration) -> str:
-    def told(gap: MiscalibratedRange) -> str:
-        waived = gap.direction.replace("_", "-") == calibration.tolerate
-        note = ", tolerated" if waived else ""
-        return f"{described(gap)} ({counts(gap, calibration.tolerance)}{note})"
-
-    found, top, said = calibration.departures, calibration.top_of_queue, []
-    if found:
-        said.append(f"beyond chance, they are {' and '.join(map(told, found))}")
-    if top and not any(_holds(each, top) for each in found):
-        said.append(f"at the top of the queue they look {told(top)}")
-    if said:
-        return "; ".join(said)
-    if hints := " and ".join(_hints(calibration)):
-        return f"no departure is clear {_SEARCH}, though {hints} would stand out alone"
-    return "no departure was found"
-
-
-def _holds(gap: MiscalibratedRange, top: MiscalibratedRange) -> bool:
-    """Whether a departure already says what the top would: its direction, and about its size."""
-    ratios = gap.ratio.value, top.ratio.value
-    alike = not max(ratios) > _CHANGE_THAT_MATTERS * min(ratios)
-    return gap.direction == top.direction and gap.high == 1 and alike
-
-
-def _hints(calibration: Calibration) -> Iterator[str]:
-    """What the tables mark as off, each on its own."""
-    verified = calibration.verified_share == 1
-    ratio, slope = calibration.observed_over_expected, calibration.slope
-    if ratio.low > 1 or (verified and ratio.high < 1):
-        yield "the total"
-    if verified and (slope.low > 1 or slope.high < 1):
-        yield "the slope"
-    if any(band.adjusted_p_value < 1 - (band.observed.level or 1) for band in calibration.bands):
-        yield "a band"
-
-
-def _shown(calibration: Calibration) -> str:
-    shown, tolerance = calibration.shown_within, calibration.tolerance
-    scant = calibration.verdict_reason == "too_little_data"
-    if math.isnan(shown.total):
-        return "there is too little data to show that they are within any factor" if scant else ""
-    claim = "within a factor of"
-    if calibration.tolerate:
-        claim = f"{_opposed(calibration)} by at most a factor of"
-    said = f"they are shown to be {claim} {_factor(shown.total, tolerance)} in total"
-    if math.isnan(shown.everywhere):
-        said += ", with no bound that holds at every level of risk"
-    else:
-        said += f" and {_factor(shown.everywhere, tolerance)} at every level of risk"
-    if calibration.verified_share < 1:
-        said += ", if the unverified rows hold no more events than predicted"
-    return said + (f"; a yes needs {tolerance:g} for both, which takes more data" if scant else "")
-
-
-def _opposed(calibration: Calibration) -> str:
-    return "too low" if calibration.tolerate == "too-high" else "too high"
-
-
-def _factor(value: float, tolerance: float) -> str:
-    """With enough digits to stay above 1, and on its own side of the tolerance."""
-    for more in range(12):
-        text = number(value, more)
-        read = float(text.replace(",", ""))
-        if (read <= tolerance, read > 1) == (value <= tolerance, value > 1):
-            break
-    return text
-
-
-def _in_all(calibration: Calibration) -> str:
-    ratio, verified = calibration.observed_over_expected, calibration.verified_share == 1
-    events = f"{plural(calibration.observed, 'event')} against "
-    events += f"{count(calibration.expected)} expected"
-    if verified and not math.isnan(ratio.low):
-        events += f" (ratio {number(ratio.value)}, {interval(ratio)})"
-    return f"in all, {'' if verified else 'at least '}{events}"
-
-
-def _disagreements(summary: Summary, score: str) -> Iterator[str]:
-    """The groups and periods in which observed over expected is not what it is elsewhere."""
-
-    def apart(*ratios: float) -> bool:
-        counted = [unwaived(each, summary.options.tolerate) for each in ratios]
-        return max(counted) > _CHANGE_THAT_MATTERS * min(counted)
-
-    groups = [
-        f"{number(each.value)} where {each.column} is {each.group} against "
-        f"{number(each.others)} elsewhere"
-        for each in summary.group_differences
-        if (each.score, each.measure) == (score, "observed_over_expected")
-    ]
-    yield from groups[:_MOST_NAMED]
-    if len(groups) > _MOST_NAMED:
-        yield f"apart in {plural(len(groups) - _MOST_NAMED, 'more group')}"
-    drift, split = summary.drift, summary.split
-    change = drift.scores[score].observed_over_expected if drift else None
-    if changed(change) and apart(change.inside, change.outside):
-        inside, outside = number(change.inside), number(change.outside)
-        yield f"{inside} {when(change)} against {outside} at other times"
-    elif split:
-        sides = split.scores[score]
-        before, after = sides.before.observed_over_expected, sides.after.observed_over_expected
-        disjoint = any(
-            lower.high < upper.low for lower, upper in ((before, after), (after, before))
+        return _answer(
+            "cannot_tell",
+            "Not judged: the score is not a probability.",
+            "That does not affect its ranking or its thresholds.",
+            recalibrate(summary, score, "If you need probabilities, fit them to the score."),
         )
-        if disjoint and apart(before.value, after.value):
-            since = f"{number(after.value)} from {split.date} on"
-            yield f"{since} against {number(before.value)} before"
+    if calibration.verdict_reason == "rule":
+        return _answer(
+            "cannot_tell",
+            "Not judged: the score is a rule, which is only ever 0 or 1.",
+            "",
+            NextStep("If a model lies behind it, give that model's probabilities."),
+        )
+    plain = calibration.plain_verdict
+    if plain.state == "no":
+        return _no(summary, score, calibration)
+    if plain.doubt:
+        return _possibly_off(summary, score, plain.doubt)
+    apart = next(disagreements(summary, score), None)
+    if apart and apart.is_beyond:
+        return _off_in_part(apart)
+    if plain.state == "cannot_tell":
+        return _cannot_tell(summary, score, calibration)
+    return _holds(summary, score, calibration, apart)
+
+
+def leading_gap(calibration: Calibration) -> MiscalibratedRange:
+    """The total where that is clearly beyond the tolerance, or else the stretch that is most off."""
+    total, ratio = gaps.in_total(calibration), calibration.observed_over_expected
+    beyond = ratio.low > calibration.tolerance or ratio.high < 1 / calibration.tolerance
+    if beyond and any(each.direction == total.direction for each in calibration.gaps):
+        return total
+    return max(calibration.gaps, key=lambda each: abs(each.events - each.expected))
+
+
+def _no(summary: Summary, score: str, calibration: Calibration) -> Answer:
+    gap = leading_gap(calibration)
+    cause, remedy = diagnosis(summary, score, calibration, gap)
+    both_ways = " Elsewhere it errs the other way." if len(calibration.gaps) > 1 else ""
+    detail = f"{_counted(summary, gap)}{both_ways} {cause}"
+    return _answer("no", f"No. {gaps.how_far(summary, score, gap)}", detail, remedy)
+
+
+def _counted(summary: Summary, gap: MiscalibratedRange, *, ratio: bool = False) -> str:
+    ratio = ratio and gaps.of_events(gap, summary.options.tolerance)
+    said = gaps.evidence(summary, gap) if ratio else gaps.counts(gap)
+    return f"That is {_estimated(summary)}{said}."
+
+
+def _estimated(summary: Summary) -> str:
+    """Where the events are not those that the report's first line counts."""
+    return "an estimated " if censored(summary) or summary.data.population else ""
+
+
+def _possibly_off(summary: Summary, score: str, gap: MiscalibratedRange) -> Answer:
+    return _answer(
+        "doubtful",
+        f"Possibly off. {gaps.how_far(summary, score, gap)}",
+        f"{_counted(summary, gap, ratio=True)} The gap is beyond chance, but may be too small to "
+        "matter.",
+        recalibrate(summary, score, "Test whether recalibrating helps."),
+    )
+
+
+def _off_in_part(apart: Disagreement) -> Answer:
+    return _answer(
+        "doubtful",
+        f"Possibly off {apart.kind}, whatever holds on average.",
+        str(apart),
+        NextStep("Judge that part alone, and recalibrate it separately if it is off."),
+    )
+
+
+def _holds(
+    summary: Summary, score: str, calibration: Calibration, apart: Disagreement | None
+) -> Answer:
+    plain, total = calibration.plain_verdict, gaps.in_total(calibration)
+    state: State = "roughly" if apart else plain.state
+    factor = f"{calibration.tolerance:g}" if plain.state == "yes" else _up(plain.within)
+    levels = LEVELS[len(plain.levels)]
+    tested = f"{listing(levels)} scores" if levels else "all scores together"
+    each = "each " if levels else ""
+    claim = f"For {tested}, predicted and actual events are {each}within a factor of {factor}."
+    if calibration.tolerate:
+        way = "above" if calibration.tolerate == "too-high" else "below"
+        claim = f"For {tested}, events are at most a factor of {factor} {way} those predicted."
+    real = [e for e in calibration.departures if not _is_waived(calibration, e)]
+    if apart:
+        detail = str(apart)
+    elif real or calibration.top_of_queue:
+        detail = _watch(summary, score, calibration)
+    else:
+        found = "" if calibration.departures else "No error was found. "
+        detail = f"{found}{_in_all(summary, calibration)}"
+    if calibration.verified_share < 1:
+        unverified = f"unverified {summary.terms.rows}"
+        detail += f" That holds if the {unverified} have no more events than predicted."
+    headline = f"{'Yes' if state == 'yes' else 'Roughly'}. {claim}"
+    if waived := [e for e in calibration.departures if _is_waived(calibration, e)]:
+        leaning = "Cautious" if calibration.tolerate == "too-high" else "Optimistic"
+        gap = total if _is_waived(calibration, total) else waived[0]
+        place = "" if gaps.is_whole(gap) else f" {gaps.where(summary, score, gap)}"
+        seen = f"{count(gap.expected)} predicted and {count(gap.events)} seen"
+        headline = f"{leaning}{place}: {seen}, which you allow."
+        if not (apart or real or calibration.top_of_queue or calibration.verified_share < 1):
+            detail = claim
+    return replace(_answer(state, headline, detail), qualified=True)
+
+
+def _is_waived(calibration: Calibration, gap: MiscalibratedRange) -> bool:
+    return gap.direction.replace("_", "-") == calibration.tolerate
+
+
+def _watch(summary: Summary, score: str, calibration: Calibration) -> str:
+    """An error that is real but within the tolerance, or else a hint at the top of the queue."""
+    for gap in calibration.departures:
+        if not _is_waived(calibration, gap):
+            place = gaps.where(summary, score, gap)
+            return f"There is a small but real error {place}: {gaps.counts(gap)}."
+    top = calibration.top_of_queue
+    assert top is not None
+    return f"Watch the very highest scores, with {gaps.counts(top)}, which may be chance."
+
+
+def _up(factor: float) -> str:
+    """Rounded up, so that the claim holds."""
+    places = 1 if factor > 1.25 else 2
+    return f"{math.ceil(factor * 10**places - 1e-9) / 10**places:g}"
+
+
+def _in_all(summary: Summary, calibration: Calibration) -> str:
+    qualifier = "at least " if calibration.verified_share < 1 else _estimated(summary)
+    return f"In all, {qualifier}{gaps.counts(gaps.in_total(calibration))}."
+
+
+def _cannot_tell(summary: Summary, score: str, calibration: Calibration) -> Answer:
+    terms, detail = summary.terms, _in_all(summary, calibration)
+    if calibration.verdict_reason == "unverified":
+        share = percent(1 - calibration.verified_share)
+        headline = f"Cannot tell, because {share} of the {terms.rows} were never verified."
+        step = NextStep(f"Audit a random sample of the unverified {terms.rows}.")
+        return replace(_answer("cannot_tell", headline, detail, step), qualified=True)
+    if calibration.verdict_reason == "one_cluster":
+        headline = "Cannot tell, because the low, middle or high scores all lie in one cluster."
+        step = NextStep(f"Add {terms.rows} from more clusters of {summary.options.cluster}.")
+        return _answer("cannot_tell", headline, detail, step)
+    watched = [e for e in calibration.departures if not _is_waived(calibration, e)]
+    if watched or calibration.top_of_queue:
+        detail = _watch(summary, score, calibration)
+    else:
+        detail += " No error is clear, but a large one could be hidden."
+    few = "events" if 2 * calibration.expected <= gaps.in_total(calibration).rows else "non-events"
+    few = f"independent {few}" if summary.data.clusters else few
+    return _answer("cannot_tell", f"Too few {few} to say.", detail, _more(summary, calibration))
+
+
+def _more(summary: Summary, calibration: Calibration) -> NextStep:
+    growth, data = calibration.plain_verdict.growth, summary.data
+    if math.isnan(growth):
+        return NextStep(f"Add {summary.terms.rows} whose probabilities lie between 0 and 1.")
+    growth = max(growth, 1.5)
+    units = f"clusters of {summary.options.cluster}" if data.clusters else summary.terms.rows
+    needed = f"{about(growth)} times as many {units}"
+    if calibration.observed or not data.population:
+        per_event = data.events / calibration.observed if calibration.observed else 1
+        events = float(f"{growth * calibration.expected * per_event:.2g}")
+        needed += f", with about {plural(math.ceil(events), 'event')}"
+    return NextStep(f"If they are right, showing it would take {needed}.")

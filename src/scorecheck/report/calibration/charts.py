@@ -12,7 +12,7 @@ from scorecheck.core.wording import count
 from scorecheck.questions.calibration.shape import Band, Calibration
 from scorecheck.questions.shape import Summary
 from scorecheck.report import style
-from scorecheck.report.calibration.findings import edge
+from scorecheck.report.calibration.gaps import edge
 
 _RARE = 0.1
 _MOST_DECADES = 7

@@ -6,7 +6,7 @@ from dataclasses import astuple
 from typing import TypeAlias
 
 from scorecheck.core.estimate import Estimate, with_interval
-from scorecheck.core.wording import count, number, p_value, percent
+from scorecheck.core.wording import capital, count, number, p_value, percent
 from scorecheck.questions.calibration.shape import (
     Band,
     Calibration,
@@ -14,8 +14,10 @@ from scorecheck.questions.calibration.shape import (
     Significance,
     Spiegelhalter,
 )
-from scorecheck.report.calibration.findings import edge
+from scorecheck.questions.shape import Summary
+from scorecheck.report.calibration.gaps import edge
 from scorecheck.report.document import Table
+from scorecheck.report.horizons.words import censored
 
 _Test: TypeAlias = Spiegelhalter | HosmerLemeshow | Significance
 
@@ -23,7 +25,7 @@ _WIDTH = 80
 _RATE_COLUMNS = ("Predicted", "Observed", "Ratio", "p")
 
 
-def measures(score: str, calibration: Calibration, *, censored: bool) -> Table:
+def measures(summary: Summary, score: str, calibration: Calibration) -> Table:
     ece, smooth = calibration.ece, calibration.smooth
     brier, log_loss = number(calibration.base_rate_brier), number(calibration.base_rate_log_loss)
     rows = [
@@ -36,17 +38,17 @@ def measures(score: str, calibration: Calibration, *, censored: bool) -> Table:
         ("Mean gap, curve (ICI)", percent(smooth.ici), "0 is ideal"),
     ]
     header = ("Measure", "Value", "Compare")
-    reading = _reading(calibration, censored)
-    return Table(f"Probabilities: {score}", header, rows, reading, text_columns=3)
+    reading = _reading(summary, calibration)
+    return Table(f"Probabilities: {score}", header, rows, reading, text_columns=3, score=score)
 
 
-def _reading(calibration: Calibration, censored: bool) -> str:
-    sentences = []
+def _reading(summary: Summary, calibration: Calibration) -> str:
+    sentences, terms = [], summary.terms
     intercept, slope = calibration.intercept.value, calibration.slope
     if not math.isnan(intercept) and calibration.verified_share == 1:
         factor = number(math.exp(min(intercept, 700)))
-        rest = " of the rows between 0 and 1" if calibration.left_out_of_fits else ""
-        if censored:
+        rest = f" of the {terms.rows} between 0 and 1" if calibration.left_out_of_fits else ""
+        if censored(summary):
             rest += " where the outcome is known"
         sentences.append(f"Multiplying the odds by {factor} would match the total{rest}.")
     if not math.isnan(slope.low) and calibration.verified_share == 1:
@@ -57,17 +59,23 @@ def _reading(calibration: Calibration, censored: bool) -> str:
         elif slope.low > 1:
             sentences.append("A slope above 1 means that the probabilities spread too little.")
     sentences.append(
-        "Brier score and log loss are better when lower; the base rate gives every row the same "
-        "probability."
+        f"Brier score and log loss are better when lower; the base rate gives every {terms.row} "
+        "the same probability."
     )
     return " ".join(sentences)
 
 
-def band_tables(score: str, calibration: Calibration, unverified: bool) -> Iterator[Table]:
-    bands = calibration.bands
+def band_tables(summary: Summary, score: str, calibration: Calibration) -> Iterator[Table]:
+    bands, unverified = calibration.bands, summary.options.unlabeled == "negative"
     labels = _labels(bands, calibration.ece.binning in ("default", "equal-count"))
     header, rows = _fitted(
-        ["Band", "Rows", "Events", "Verified" if unverified else "By chance", *_RATE_COLUMNS],
+        [
+            "Band",
+            capital(summary.terms.rows),
+            "Events",
+            "Verified" if unverified else "By chance",
+            *_RATE_COLUMNS,
+        ],
         [_band_row(label, band, unverified) for label, band in zip(labels, bands, strict=True)],
     )
     notes = [
@@ -78,7 +86,9 @@ def band_tables(score: str, calibration: Calibration, unverified: bool) -> Itera
         "Ratio: observed over predicted. p is adjusted for the number of bands.",
         _beyond_chance(bands),
     ]
-    yield Table(f"Bands of probability: {score}", header, rows, " ".join(filter(None, notes)))
+    yield Table(
+        f"Bands of probability: {score}", header, rows, " ".join(filter(None, notes)), score=score
+    )
     yield _band_details(score, labels, bands)
 
 
@@ -122,7 +132,9 @@ def _band_details(score: str, labels: list[str], bands: Sequence[Band]) -> Table
         "A band includes its upper edge. The binomial p-value is two-sided; Jeffreys' is small "
         "only where the prediction is too low."
     )
-    return Table(f"Intervals and tests for each band: {score}", header, rows, note, detail=True)
+    return Table(
+        f"Intervals and tests for each band: {score}", header, rows, note, detail=True, score=score
+    )
 
 
 def _labels(bands: Sequence[Band], by_value: bool) -> list[str]:
@@ -172,7 +184,7 @@ def _p(value: float) -> str:
     return "-" if math.isnan(value) else p_value(value).replace(" ", "")
 
 
-def parts(score: str, calibration: Calibration) -> Table:
+def parts(summary: Summary, score: str, calibration: Calibration) -> Table:
     rows = [
         (name, number(loss.value), *map(number, astuple(split)))
         for name, loss, split in (
@@ -182,16 +194,18 @@ def parts(score: str, calibration: Calibration) -> Table:
     ]
     note = (
         "Total = miscalibration - discrimination + uncertainty. Miscalibration is what the best "
-        "rising repair would save on these very rows, so chance alone makes it positive."
+        f"rising repair would save on these very {summary.terms.rows}, so chance alone makes it "
+        "positive."
     )
     header = ("Loss", "Total", "Miscalibration", "Discrimination", "Uncertainty")
-    return Table(f"Where the loss comes from: {score}", header, rows, note, detail=True)
+    return Table(
+        f"Where the loss comes from: {score}", header, rows, note, detail=True, score=score
+    )
 
 
 def caveat(test: _Test) -> str:
     """Why a test's p-value is missing or unreliable. The report does not show the second one."""
-    reasons = (test.reason or "").split("; ")
-    return "; ".join(each for each in reasons if not each.startswith("p_value_fitted"))
+    return (test.caveat if isinstance(test, HosmerLemeshow) else test.reason) or ""
 
 
 def named_tests(calibration: Calibration) -> dict[str, _Test]:
@@ -202,7 +216,7 @@ def named_tests(calibration: Calibration) -> dict[str, _Test]:
     }
 
 
-def tests(score: str, calibration: Calibration) -> Table:
+def tests(summary: Summary, score: str, calibration: Calibration) -> Table:
     z, groups = calibration.spiegelhalter, calibration.hosmer_lemeshow
     statistics = (
         f"z = {number(z.z)}",
@@ -219,13 +233,20 @@ def tests(score: str, calibration: Calibration) -> Table:
     if smoother := calibration.smooth.smoother:
         smooth, joint = calibration.smooth, with_interval(calibration.joint_intercept)
         notes.append(
-            f"Half of the rows are within {percent(smooth.e50)} of the smooth curve (E50), and "
+            f"Half of the {summary.terms.rows} are within {percent(smooth.e50)} of the smooth "
+            "curve (E50), and "
             f"nine in ten within {percent(smooth.e90)} (E90). Smoother: {smoother}. Fitted "
             f"together with the slope, the intercept is {joint}."
         )
     header = ("Test", "Statistic", "p")
     return Table(
-        f"Classical tests: {score}", header, rows, " ".join(notes), text_columns=2, detail=True
+        f"Classical tests: {score}",
+        header,
+        rows,
+        " ".join(notes),
+        text_columns=2,
+        detail=True,
+        score=score,
     )
 
 

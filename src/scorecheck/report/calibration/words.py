@@ -2,46 +2,56 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import astuple
+from itertools import islice
 
 from scorecheck.core.wording import number, p_value, percent
-from scorecheck.errors import spell_option
 from scorecheck.options import Options
 from scorecheck.questions.calibration.shape import A_RULE, Calibration
 from scorecheck.questions.shape import Summary
 from scorecheck.report.calibration import tables
-from scorecheck.report.calibration.answer import answer
+from scorecheck.report.calibration.answer import QUESTION, answer
+from scorecheck.report.calibration.findings import described
+from scorecheck.report.calibration.parts import disagreements
 from scorecheck.report.document import Block, Chart, Paragraph, Section
-from scorecheck.report.horizons.words import censored
+from scorecheck.report.steps import step
 
-_QUESTION = "Can its probabilities be believed?"
+_MOST_PARTS = 3
 
 
 def section(summary: Summary) -> Section | None:
-    answers = [f"{name}: {answer(summary, name)}" for name in summary.scores]
+    answers = [answer(summary, name) for name in summary.scores]
     blocks: list[Block] = []
     notes: list[Block] = []
     for name, result in summary.scores.items():
         if (calibration := result.calibration) is None:
-            notes.append(Paragraph(f"{name} is not a probability: {result.not_probability}."))
+            notes.append(
+                Paragraph(f"{name} is not a probability: {result.not_probability}.", score=name)
+            )
         elif calibration.verdict_reason == "rule":
-            notes.append(Paragraph(f"{name} is not judged as a probability: {A_RULE}."))
+            notes.append(Paragraph(f"{name} is not judged as a probability: {A_RULE}.", score=name))
         else:
             blocks += _blocks(summary, name, calibration)
     if blocks:
         notes.append(Paragraph(_rule(summary.options), detail=True))
-    return Section("Calibration", [*blocks, *notes], _QUESTION, answers)
+    return Section("Calibration", [*blocks, *notes], QUESTION, answers)
 
 
 def _blocks(summary: Summary, score: str, calibration: Calibration) -> Iterator[Block]:
     options = summary.options
-    yield tables.measures(score, calibration, censored=censored(summary))
-    yield from (Paragraph(text) for text in _cautions(score, calibration))
+    yield tables.measures(summary, score, calibration)
+    yield Paragraph(" ".join(_shown(summary, score, calibration)), score=score)
+    yield from (Paragraph(text, score=score) for text in _cautions(summary, score, calibration))
+    if calibration.certain_and_wrong:
+        bound = step(summary, "To bound it, keep the probabilities off 0 and 1.", clip=1e-6)
+        said = f"The log loss is infinite: {calibration.log_loss.reason}."
+        yield Paragraph(said, score=score, step=bound)
     level = f"{options.confidence_level * 100:g}%"
     yield Chart(
         "calibration.bands",
         f"Predicted and observed, by band: {score}",
-        f"Each point is a band, with its {level} interval and its events over its rows. Above the "
-        "diagonal, events are more common than predicted.",
+        f"Each point is a band, with its {level} interval and its events over its "
+        f"{summary.terms.rows}. Above the diagonal, events are more common than predicted.",
         [score],
     )
     yield Chart(
@@ -59,23 +69,47 @@ def _blocks(summary: Summary, score: str, calibration: Calibration) -> Iterator[
             "Above it is how the events and the non-events are spread over the probabilities.",
             [score],
         )
-    yield from tables.band_tables(score, calibration, options.unlabeled == "negative")
-    yield Paragraph(_in_brief(calibration))
-    yield tables.parts(score, calibration)
-    yield tables.tests(score, calibration)
+    yield from tables.band_tables(summary, score, calibration)
+    yield Paragraph(_in_brief(calibration), score=score)
+    yield tables.parts(summary, score, calibration)
+    yield tables.tests(summary, score, calibration)
 
 
-def _cautions(score: str, calibration: Calibration) -> Iterator[str]:
+def _shown(summary: Summary, score: str, calibration: Calibration) -> Iterator[str]:
+    """All that the tests found, of which the answer gives the gravest."""
+    found, top, shown = calibration.departures, calibration.top_of_queue, calibration.shown_within
+    if found:
+        told = "; and ".join(described(summary, score, each) for each in found)
+        yield f"Beyond chance, the probabilities are {told}."
+    else:
+        yield "No gap is beyond chance, allowing for the number of stretches searched."
+    if top and all((top.low, top.high) != (each.low, each.high) for each in found):
+        yield f"Tested alone, the top of the queue is {described(summary, score, top)}."
+    yield from map(str, islice(disagreements(summary, score), _MOST_PARTS))
+    if calibration.verdict != "miscalibrated" and not math.isnan(shown.everywhere):
+        factors = (_factor(each, calibration.tolerance) for each in astuple(shown))
+        yield (
+            "Any error that you do not allow is at most a factor of {} in total, and {} for low, "
+            "middle and high scores and the stretches named here."
+        ).format(*factors)
+
+
+def _factor(value: float, tolerance: float) -> str:
+    """With enough digits to stay above 1, and on its own side of the tolerance."""
+    for more in range(12):
+        text = number(value, more)
+        read = float(text.replace(",", ""))
+        if (read <= tolerance, read > 1) == (value <= tolerance, value > 1):
+            break
+    return text
+
+
+def _cautions(summary: Summary, score: str, calibration: Calibration) -> Iterator[str]:
     if calibration.verified_share < 1:
         yield (
-            f"Only {percent(calibration.verified_share)} of the rows were verified, and the "
-            "others count as non-events. A shortfall of events in these figures may be events "
+            f"Only {percent(calibration.verified_share)} of the {summary.terms.rows} were verified, "
+            "and the others count as non-events. A shortfall in these figures may be events "
             f"that nobody looked for, so it is no reason to lower the probabilities of {score}."
-        )
-    if calibration.certain_and_wrong:
-        yield (
-            f"The log loss is infinite: {calibration.log_loss.reason}. To bound it, add "
-            f"{spell_option('clip', 1e-6)}."
         )
     if calibration.clip:
         yield (
@@ -108,7 +142,9 @@ def _rule(options: Options) -> str:
         "The verdict is no if the rate of events, or of non-events, differs from the prediction by "
         f"clearly more than a factor of {options.tolerance:g}, overall or in some stretch of "
         "probabilities, allowing for the number of stretches searched. It is yes if the rates are "
-        "shown to be within that factor in total and at every level of risk, which means for low, "
-        "middle and high probabilities and in any stretch that is clearly off, such as the top of "
-        "the queue. A departure is a gap beyond chance, however small."
+        "shown to be within that factor in total, for low, middle and high probabilities, and in "
+        "any stretch that is clearly off, such as the top of the queue. In between, it is possibly "
+        "off if a gap is beyond chance and looks beyond the factor, and roughly if the total and "
+        f"those three are shown to be within {2 * options.tolerance - 1:g}. Each of the three holds "
+        "about a third of the expected events, and its limits are one-sided."
     ) + (f" Probabilities that are {waived.replace('-', ' ')} are tolerated." if waived else "")

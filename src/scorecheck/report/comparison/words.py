@@ -1,48 +1,60 @@
 """What the report says of challengers."""
 
-from scorecheck.core.estimate import with_interval
-from scorecheck.core.wording import p_is, p_value, signed
-from scorecheck.measures.shape import Comparison
-from scorecheck.questions.shape import Summary
-from scorecheck.report.comparison.standing import in_the_aim
-from scorecheck.report.document import Section, Table
+from typing import cast
 
-QUESTION = "Which model should be used?"
-_TITLES = {
-    "auc": "AUC",
-    "average_precision": "Average precision",
-    "recall_at_fpr": "Recall at {fpr:g}% FPR",
-    "brier": "Brier score",
-    "log_loss": "Log loss",
-}
+from scorecheck.core.answer import Answer, State
+from scorecheck.core.estimate import with_interval
+from scorecheck.core.wording import brief, p_is, p_value, signed
+from scorecheck.measures.shape import Comparison, Verdict
+from scorecheck.questions.shape import Summary
+from scorecheck.report.comparison.answer import MEASURES, QUESTION, settle, which_model
+from scorecheck.report.document import Section, Table, Tone, Toned
+from scorecheck.report.ranking.answer import both_outcomes
+from scorecheck.report.ranking.words import recall_at_fpr
+
+_TONES: dict[Verdict, Tone] = {"better": "good", "worse": "bad", "cannot_tell": "doubtful"}
 
 
 def section(summary: Summary) -> Section | None:
-    found = [each for each in summary.comparisons if each.measure in _TITLES]
-    if not found:
+    if len(summary.scores) < 2:
         return None
+    found = [each for each in summary.comparisons if each.measure in MEASURES]
     challengers = dict.fromkeys(each.score for each in found)
     tables = [
         _table(summary, [each for each in found if each.score == name], len(challengers))
         for name in challengers
     ]
-    answers = [_answer(each) for each in found if each.measure == "auc"]
-    if said_first := in_the_aim(summary):
-        answers.insert(0, said_first)
-    return Section("Comparison", tables, QUESTION, answers)
+    pairs = [_answer(summary, each) for each in found if each.measure == "auc"]
+    return Section("Comparison", tables, QUESTION, [which_model(summary), *pairs])
 
 
-def _answer(found: Comparison) -> str:
-    score, baseline = found.score, found.baseline
-    verdict = {
-        "better": f"{score} ranks better than {baseline}",
-        "worse": f"{score} ranks worse than {baseline}",
-        "equivalent": f"{score} ranks as well as {baseline}, within {found.margin:g}",
-        "cannot_tell": f"Cannot tell whether {score} or {baseline} ranks better",
+def _answer(summary: Summary, found: Comparison) -> Answer:
+    score, baseline = brief(found.score), brief(found.baseline)
+    state, headline = {
+        "better": ("yes", f"Yes. {score} ranks better than {baseline}."),
+        "worse": ("no", f"No. {score} ranks worse than {baseline}."),
+        "equivalent": ("no", f"No. {score} ranks as well as {baseline}, within {found.margin:g}."),
+        "cannot_tell": ("cannot_tell", f"Cannot tell whether {score} or {baseline} ranks better."),
     }[found.verdict]
     reason = found.reason or despite_its_interval(found)
-    why = f"; {reason.rstrip('.')}" if reason else ""
-    return f"{verdict}: AUC difference {with_interval(found.difference, signed)}{why}."
+    why = f"; {reason}" if reason else ""
+    step = None
+    if state == "cannot_tell":
+        step = both_outcomes(summary) if summary.data.undefined else settle(summary, found)
+    return Answer(
+        "ranking",
+        f"Does {score} rank better than {baseline}?",
+        cast(State, state),
+        headline,
+        f"The AUC difference is {with_interval(found.difference, signed)}{why}.",
+        step,
+        first_screen=False,
+    )
+
+
+def verdict_cell(verdict: Verdict) -> str:
+    words, tone = verdict.replace("_", " "), _TONES.get(verdict)
+    return Toned(words, tone) if tone else words
 
 
 def despite_its_interval(found: Comparison) -> str:
@@ -54,15 +66,15 @@ def despite_its_interval(found: Comparison) -> str:
 
 
 def _table(summary: Summary, found: list[Comparison], challengers: int) -> Table:
-    fpr = summary.options.max_fpr * 100
-    titles = {measure: title.format(fpr=fpr) for measure, title in _TITLES.items()}
+    names = ("AUC", "Average precision", recall_at_fpr(summary), "Brier score", "Log loss")
+    titles = dict(zip(MEASURES, names, strict=True))
     tests = ["p", "Adjusted p"] if challengers > 1 else ["p"]
     rows = [
         [
             titles[each.measure],
             with_interval(each.difference, signed),
             *map(p_value, (each.p_value_unadjusted, each.p_value)[: len(tests)]),
-            each.verdict.replace("_", " "),
+            verdict_cell(each.verdict),
         ]
         for each in found
     ]
@@ -77,9 +89,9 @@ def _table(summary: Summary, found: list[Comparison], challengers: int) -> Table
     if any(each.verdict == "cannot_tell" for each in found):
         notes.append("Cannot tell does not mean that they are alike.")
     reasons = dict.fromkeys(each.reason for each in found)
-    reasons.pop(found[0].reason)  # the first screen gives it
+    reasons.pop(found[0].reason)  # the answer gives it
     for reason in filter(None, reasons):
         named = ", ".join(titles[each.measure] for each in found if each.reason == reason)
-        notes.append(f"{named}: {reason.rstrip('.')}.")
-    title = f"{found[0].score} minus {found[0].baseline}, on the same rows"
+        notes.append(f"{named}: {reason}.")
+    title = f"{found[0].score} minus {found[0].baseline}, on the same {summary.terms.rows}"
     return Table(title, ["Measure", "Difference", *tests, "Verdict"], rows, " ".join(notes))

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from scorecheck.core.wording import count, percent, plural
-from scorecheck.options import Options
+from scorecheck.core.wording import capital, count, percent, plural
 from scorecheck.questions.data.shape import Data
 from scorecheck.questions.shape import Summary
 from scorecheck.report.data.names import similar_names
@@ -18,8 +17,8 @@ FEW, VERY_FEW = 30, 10
 
 def section(summary: Summary) -> Section:
     data, options = summary.data, summary.options
-    sentences = [_rows(summary), *horizons.sentences(summary), *_population(data, options)]
-    sentences.append(_independence(data, options))
+    sentences = [_rows(summary), *horizons.sentences(summary), *_population(summary)]
+    sentences.append(_independence(summary))
     sentences = [*_cases(summary), *sentences]
     sentences += selection_sentences(data, options)
     if data.dropped:
@@ -49,32 +48,34 @@ def _cases(summary: Summary) -> Iterator[str]:
 def _rows(summary: Summary) -> str:
     data, options = summary.data, summary.options
     counted = f", counted by {options.count}" if options.count else ""
-    rate = "" if data.population else f", {percent(data.event_rate)} of the rows"
+    rate = "" if data.population else f", {percent(data.event_rate)} of the {summary.terms.rows}"
     rate = horizons.by_horizon(summary) or rate
     return (
-        f"{plural(data.rows, 'row')}{counted} hold {plural(data.events, 'event')} "
+        f"{plural(data.rows, summary.terms.row)}{counted} hold {plural(data.events, 'event')} "
         f"({data.label} = {data.positive}){rate}."
     )
 
 
-def _population(data: Data, options: Options) -> list[str]:
+def _population(summary: Summary) -> list[str]:
+    data, options = summary.data, summary.options
     if not (population := data.population):
         return []
     ways = [f"weighted by {options.weight}"] if options.weight else []
     if options.prevalence:
         ways.append("reweighted to the stated prevalence")
     return [
-        f"When {' and '.join(ways)}, they stand for {count(population.rows)} rows with "
+        f"When {' and '.join(ways)}, they stand for "
+        f"{plural(population.rows, summary.terms.row)} with "
         f"{plural(population.events, 'event')} ({percent(data.event_rate)}), and every "
         "figure describes that population."
     ]
 
 
-def _independence(data: Data, options: Options) -> str:
-    if not (clusters := data.clusters):
-        return "Rows are assumed to be independent."
+def _independence(summary: Summary) -> str:
+    if not (clusters := summary.data.clusters):
+        return f"{capital(summary.terms.rows)} are assumed to be independent."
     return (
-        f"Intervals allow for {plural(clusters.count, 'cluster')} of {options.cluster}, "
+        f"Intervals allow for {plural(clusters.count, 'cluster')} of {summary.options.cluster}, "
         f"{count(clusters.with_events)} of them with events."
     )
 
@@ -92,10 +93,26 @@ def findings(summary: Summary) -> Iterator[Finding]:
     yield from similar_names(summary)
 
 
+def rarer_outcome(data: Data) -> tuple[str, int]:
+    """Its noun, and how many there are."""
+    others = data.rows - data.events
+    return ("event", data.events) if data.events <= others else ("non-event", others)
+
+
+def too_little_evidence(data: Data) -> bool:
+    """Whether a critical finding says so. No answer may then say yes."""
+    return min(_worths(data)) < VERY_FEW
+
+
+def _worths(data: Data) -> tuple[float, float]:
+    if sum_w := data.population:
+        return sum_w.effective_events, sum_w.effective_nonevents
+    return data.events, data.rows - data.events
+
+
 def _few(data: Data) -> Iterator[Finding]:
-    counts, sum_w = (data.events, data.rows - data.events), data.population
-    worths = (sum_w.effective_events, sum_w.effective_nonevents) if sum_w else counts
-    for noun, rows, worth in zip(("event", "non-event"), counts, worths, strict=True):
+    counts = data.events, data.rows - data.events
+    for noun, rows, worth in zip(("event", "non-event"), counts, _worths(data), strict=True):
         if round(worth) >= FEW:
             continue
         found = f"There {'is' if rows == 1 else 'are'} only {plural(rows, noun)}"
@@ -103,7 +120,7 @@ def _few(data: Data) -> Iterator[Finding]:
             found = f"The {plural(rows, noun)} are weighted so unequally that they count as "
             found += f"about {round(worth)}"
         if worth < VERY_FEW:
-            advice = "That is too little evidence to judge a model or to set a threshold."
+            advice = "That is too little evidence to rely on a model or to set a threshold."
             yield Finding("few-events", "critical", None, f"{found}. {advice}")
         else:
             advice = "Read the intervals, not the point values."
@@ -123,7 +140,7 @@ def _clustered(data: Data) -> Iterator[Finding]:
             f"{largest} {percent(min(sum(shares), 1))} of the events. The "
             f"{plural(data.events, 'event')} come from "
             f"{plural(clusters.with_events, 'cluster')} and count as about {round(worth):,} "
-            "independent cases. The intervals allow for the differences seen among these clusters, "
+            "independent ones. The intervals allow for the differences seen among these clusters, "
             "but a cluster unlike any of them could fare differently."
         )
         yield Finding(

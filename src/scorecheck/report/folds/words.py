@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Iterator
 from statistics import fmean
 
-from scorecheck.core.wording import count, decimal, number, plural, some
+from scorecheck.core.answer import Answer
+from scorecheck.core.wording import capital, count, decimal, number, plural, some
 from scorecheck.questions.folds.shape import FoldRow, Folds
 from scorecheck.questions.shape import Summary
-from scorecheck.report.document import Paragraph, Section, Table
+from scorecheck.report.document import Block, Paragraph, Section, Table
 from scorecheck.report.finding import Finding
 
 QUESTION = "What do the folds show?"
@@ -18,20 +19,36 @@ _LOST_BY_POOLING = 0.02  # of AUC
 def section(summary: Summary) -> Section | None:
     if not (folds := summary.folds):
         return None
-    repeated, first = folds.repeats > 1, folds.table[0].repeat
-    of = plural(folds.count, "fold") + (
-        f" in each of {folds.repeats:,} repeats" if repeated else ""
-    )
-    said = f"Ranking is the mean over {of}, and its interval is for these fitted models."
-    if len(summary.scores) > 1:
-        said += " A comparison is of the learners, and allows for their overlapping training sets."
     rest = (
         "KS, pairs, curves, calibration, thresholds, budgets and periods pool the folds, and so "
         "take their scores to share a scale."
     )
-    if repeated:
-        said += f" Repeats are no more rows: counts and all other figures are of repeat {first}."
-    return Section("Folds", [Paragraph(rest), _table(summary, folds)], QUESTION, [said])
+    blocks: list[Block] = [Paragraph(rest), _table(summary, folds)]
+    return Section("Folds", blocks, QUESTION, [_answer(summary, folds)])
+
+
+def _answer(summary: Summary, folds: Folds) -> Answer:
+    of = plural(folds.count, "fold")
+    detail = "Its interval is for these fitted models."
+    if len(summary.scores) > 1:
+        detail += (
+            " A comparison is of the learners, and allows for their overlapping training sets."
+        )
+    if folds.repeats > 1:
+        of += f" in each of {folds.repeats:,} repeats"
+        detail += (
+            f" Repeats are no more {summary.terms.rows}: counts and all other figures are of "
+            f"repeat {folds.table[0].repeat}."
+        )
+    return Answer("folds", QUESTION, "advice", f"Ranking is the mean over {of}.", detail)
+
+
+def folds_won(summary: Summary, score: str, other: str) -> tuple[int, int]:
+    """In how many folds it has the higher AUC, and of how many."""
+    found = _by_fold(summary.folds).values() if summary.folds else ()
+    aucs = [{row.score: row.auc for row in each if row.auc is not None} for each in found]
+    won = [each[score] > each[other] for each in aucs if score in each and other in each]
+    return sum(won), len(won)
 
 
 def _by_fold(folds: Folds) -> dict[str, list[FoldRow]]:
@@ -51,7 +68,7 @@ def _table(summary: Summary, folds: Folds) -> Table:
         rows.append([name, count(each[0].rows), count(each[0].events), *figures])
     return Table(
         "AUC and average precision in each fold",
-        ["Fold", "Rows", "Events", *summary.scores],
+        ["Fold", capital(summary.terms.rows), "Events", *summary.scores],
         rows,
         detail=folds.repeats > 1,
         urgency=[min(row.auc or 0 for row in each) for each in found.values()],
@@ -68,14 +85,15 @@ def findings(summary: Summary) -> Iterator[Finding]:
             yield _one_class(lacking, absent, len(found))
     sizes: Counter[tuple[str | None, str]] = Counter()
     for row in found.values():
-        sizes.update({(row.repeat, "row"): row.rows, (row.repeat, "event"): row.events})
+        sizes.update({(row.repeat, summary.terms.row): row.rows, (row.repeat, "event"): row.events})
     first = folds.table[0].repeat
     for (repeat, noun), size in sizes.items():
         if size != sizes[first, noun]:
             message = (
                 f"Repeat {repeat} holds {plural(size, noun)} and repeat {first} holds "
-                f"{count(sizes[first, noun])}, but every repeat should hold each row once. Check "
-                "that no fold is missing, and that the fold and repeat columns are not swapped."
+                f"{count(sizes[first, noun])}, but every repeat should hold each "
+                f"{summary.terms.row} once. Check that no fold is missing, and that the fold and "
+                "repeat columns are not swapped."
             )
             yield Finding("repeats-differ", "warning", None, message)
             break

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from scorecheck.core.arrays import Floats
+from scorecheck.core.wording import capital
 from scorecheck.questions.shape import Summary
 from scorecheck.report import style
 
@@ -47,7 +48,8 @@ def roc(ax: Any, summary: Summary, scores: Sequence[str], *, log: bool = False) 
             rates = np.maximum(np.concatenate([rates, between])[order], least / 10)
         ax.plot(rates, recalls, **line)
     ax.set(xscale="log" if log else "linear", xlim=(least, 1) if log else (-0.02, 1.02))
-    _finish(ax, "False positive rate", "Recall", "upper left" if log else "lower right")
+    labels = capital(summary.terms.false_positive_rate), capital(summary.terms.recall)
+    _finish(ax, *labels, "upper left" if log else "lower right")
 
 
 def roc_log(ax: Any, summary: Summary, scores: Sequence[str]) -> None:
@@ -61,14 +63,14 @@ def precision_recall(ax: Any, summary: Summary, scores: Sequence[str]) -> None:
         steps = style.line(summary, score) | {"drawstyle": "steps-pre"}
         ax.plot(tp / tp[-1], np.concatenate([precision[:1], precision]), **steps)
     ax.set_xlim(-0.02, 1.02)
-    _finish(ax, "Recall", "Precision", "best")
+    _finish(ax, capital(summary.terms.recall), capital(summary.terms.precision), "best")
 
 
 def gain(ax: Any, summary: Summary, scores: Sequence[str]) -> None:
     ax.plot([0, 1], [0, 1], **style.GUIDE, label="chance")
     for score, tp, fp in _curves(summary, scores):
         ax.plot((tp + fp) / (tp[-1] + fp[-1]), tp / tp[-1], **style.line(summary, score))
-    _finish(ax, "Rows flagged", "Events caught", "lower right")
+    _finish(ax, f"{capital(summary.terms.rows)} flagged", "Events caught", "lower right")
 
 
 def distribution(ax: Any, summary: Summary, scores: Sequence[str]) -> None:
@@ -85,7 +87,7 @@ def distribution(ax: Any, summary: Summary, scores: Sequence[str]) -> None:
     ax.set(
         xscale="log" if found.logarithmic else "linear",
         xlabel=style.line(summary, scores[0])["label"],
-        ylabel="Share of the outcome's rows",
+        ylabel=f"Share of the outcome's {summary.terms.rows}",
     )
     if found.logarithmic:
         ax.xaxis.set_major_formatter(_plain)

@@ -1,6 +1,5 @@
 """What the report says of ranking: its section and its findings."""
 
-import math
 from collections.abc import Callable, Iterator
 
 from scorecheck.core.estimate import Estimate, with_interval
@@ -9,82 +8,65 @@ from scorecheck.questions.ranking.shape import Ranking
 from scorecheck.questions.shape import Summary
 from scorecheck.report.document import Block, Chart, Paragraph, Section, Table
 from scorecheck.report.finding import Finding
-from scorecheck.report.thresholds.rule import runs_downward
-
-QUESTION = "Does it rank?"
-# A perfect order is no surprise among a handful of rows.
-_MANY_ORDERS = 10_000
-_ROUNDING_TIES = 0.002  # the share of pairs that rounding the scores after a cut may have tied
+from scorecheck.report.ranking.answer import QUESTION, answer, is_cut, pair_counts, turn_round
 
 
 def section(summary: Summary) -> Section:
     rankings = {name: result.ranking for name, result in summary.scores.items()}
+    answers = [answer(summary, name) for name in rankings]
     if reason := summary.data.undefined:
-        answer = f"Cannot tell: {reason}."
-        return Section("Ranking", [Paragraph(answer, detail=True)], QUESTION, [answer])
+        return Section("Ranking", [Paragraph(f"Cannot tell: {reason}.", True)], QUESTION, answers)
     blocks: list[Block] = [
-        _measures(rankings),
-        *(Paragraph(_pairs(name, each), detail=True) for name, each in rankings.items()),
+        _measures(summary, rankings),
+        *(Paragraph(_pairs(name, e), detail=True, score=name) for name, e in rankings.items()),
         Paragraph(_chance(summary), detail=True),
         *_charts(summary),
-        _gains(rankings),
+        _gains(summary, rankings),
     ]
-    answers = [_answer(name, each) for name, each in rankings.items()]
-    if summary.data.unverified_share:
-        answers.append(
-            "That is on the recorded labels, which flatter a model that chose the investigations."
-        )
     return Section("Ranking", blocks, QUESTION, answers)
 
 
-def _answer(score: str, ranking: Ranking) -> str:
-    auc, (correct, tied, wrong) = ranking.auc, _pair_counts(ranking)
-    # Fewer ties than this do not show in the percentage.
-    ties = ", counting a tie as half" if tied > 0.001 * (correct + tied + wrong) else ""
-    verdict = "yes" if auc.low > 0.5 else "these rows cannot tell it from chance"
-    if auc.high < 0.5:
-        verdict = "no, it ranks the wrong way round"
-    return (
-        f"{score}: {verdict}. AUC {with_interval(auc, decimal)}: an event outranks a non-event "
-        f"in {percent(auc.value)} of pairs{ties}."
-    )
+def recall_at_fpr(summary: Summary) -> str:
+    return f"{capital(summary.terms.recall)} at {_low_fpr(summary)}"
 
 
-def _shown(ranking: Ranking) -> list[tuple[str, Estimate, Callable[[float], str]]]:
-    fpr = f"{ranking.max_fpr * 100:g}%"
+def _low_fpr(summary: Summary) -> str:
+    fpr, terms = summary.options.max_fpr * 100, summary.terms
+    return f"{100 - fpr:g}% specificity" if terms.clinical else f"{fpr:g}% {terms.fpr}"
+
+
+def _shown(
+    summary: Summary, ranking: Ranking
+) -> list[tuple[str, Estimate, Callable[[float], str]]]:
     return [
         ("AUC", ranking.auc, decimal),
         ("Gini", ranking.gini, decimal),
         ("Average precision", ranking.average_precision, number),
         ("KS", ranking.ks, decimal),
-        (f"Recall at {fpr} FPR", ranking.recall_at_fpr, percent),
-        (f"Partial AUC to {fpr} FPR", ranking.partial_auc, number),
+        (recall_at_fpr(summary), ranking.recall_at_fpr, percent),
+        (f"Partial AUC to {_low_fpr(summary)}", ranking.partial_auc, number),
         ("Same, standardized", ranking.partial_auc_standardized, decimal),
     ]
 
 
-def _measures(rankings: dict[str, Ranking]) -> Table:
+def _measures(summary: Summary, rankings: dict[str, Ranking]) -> Table:
     first = next(iter(rankings.values()))
-    rows = [[title] for title, _, _ in _shown(first)]
+    rows = [[title] for title, _, _ in _shown(summary, first)]
     reasons = []
     for ranking in rankings.values():
-        for row, (_, estimate, write) in zip(rows, _shown(ranking), strict=True):
+        for row, (_, estimate, write) in zip(rows, _shown(summary, ranking), strict=True):
             row.append(with_interval(estimate, write))
             reasons.append(estimate.reason)
-    notes = ["FPR is the false positive rate."]
+    terms = summary.terms
+    notes = [] if terms.clinical else [f"{terms.fpr} is the {terms.false_positive_rate}."]
     if first.auc.method:
         notes.append(f"AUC interval: {first.auc.method}.")
     notes += [f"{capital(each)}." for each in dict.fromkeys(reasons) if each]
     return Table("Ranking measures", ["", *rankings], rows, " ".join(notes))
 
 
-def _pair_counts(ranking: Ranking) -> list[float]:
-    pairs = ranking.pairs
-    return [pairs.correct, pairs.tied, pairs.wrong] if pairs else [0, 0, 0]
-
-
 def _pairs(score: str, ranking: Ranking) -> str:
-    correct, tied, wrong = _pair_counts(ranking)
+    correct, tied, wrong = pair_counts(ranking)
     return (
         f"Of the {plural(correct + tied + wrong, 'pair')} of one event and one non-event, {score} "
         f"orders {count(correct)} correctly, ties {count(tied)} and gets {count(wrong)} wrong."
@@ -97,30 +79,30 @@ def _chance(summary: Summary) -> str:
 
 
 def _charts(summary: Summary) -> Iterator[Chart]:
-    scores = list(summary.scores)
+    scores, terms = list(summary.scores), summary.terms
     yield Chart(
         "ranking.roc",
         "ROC curve",
         "Events caught against non-events flagged, at every threshold. The band is pointwise: it "
-        "holds at each false positive rate, not at all of them at once.",
+        "holds at each point, not at all of them at once.",
         scores,
     )
     yield Chart(
         "ranking.roc_log",
-        "ROC curve at low false positive rates",
+        f"ROC curve at {'high specificity' if terms.clinical else 'low false positive rates'}",
         "The same curve on a log scale. With rare events, only its left part is affordable.",
         scores,
     )
     yield Chart(
         "ranking.precision_recall",
-        "Precision and recall",
+        f"{capital(terms.precision)} and {terms.recall}",
         "The share of alerts that are events, as more events are caught.",
         scores,
     )
     yield Chart(
         "ranking.gain",
         "Gain",
-        "The events caught by working through the rows, riskiest first.",
+        f"The events caught by working through the {terms.rows}, riskiest first.",
         scores,
     )
     for score in scores:
@@ -128,7 +110,7 @@ def _charts(summary: Summary) -> Iterator[Chart]:
         yield Chart("ranking.distribution", f"Scores by outcome: {score}", caption, [score])
 
 
-def _gains(rankings: dict[str, Ranking]) -> Table:
+def _gains(summary: Summary, rankings: dict[str, Ranking]) -> Table:
     rows = [
         [
             name,
@@ -139,8 +121,9 @@ def _gains(rankings: dict[str, Ranking]) -> Table:
         for name, ranking in rankings.items()
         for gain in ranking.gain or ()
     ]
-    note = "Lift is how many times more events the riskiest rows hold than as many random rows."
-    header = ["Score", "Riskiest rows", "Events caught", "Lift"]
+    many = summary.terms.rows
+    note = f"Lift is how many times more events the riskiest {many} hold than as many at random."
+    header = ["Score", f"Riskiest {many}", "Events caught", "Lift"]
     return Table("Gain and lift", header, rows, note, detail=True)
 
 
@@ -149,7 +132,7 @@ def findings(summary: Summary) -> Iterator[Finding]:
         ranking = result.ranking
         if ranking.auc.value < 0.5:
             yield _reversed(summary, score, ranking.auc)
-        if _is_cut(summary, ranking):
+        if is_cut(summary, ranking):
             yield _too_good(score)
         if ranking.distinct_scores == 1:
             message = f"{score} has one distinct score, so it ranks nothing: every pair is a tie."
@@ -186,16 +169,6 @@ def findings(summary: Summary) -> Iterator[Finding]:
             yield Finding("rounded-scores", "note", score, message, gist, figure)
 
 
-def _is_cut(summary: Summary, ranking: Ranking) -> bool:
-    """Whether one threshold, in either direction, gives back the labels."""
-    correct, tied, wrong = _pair_counts(ranking)
-    if not correct + wrong or min(correct, wrong) or tied > _ROUNDING_TIES * (correct + wrong):
-        return False
-    rows, events = summary.data.rows, summary.data.events
-    orders = math.lgamma(rows + 1) - math.lgamma(events + 1) - math.lgamma(rows - events + 1)
-    return orders >= math.log(_MANY_ORDERS)
-
-
 def _too_good(score: str) -> Finding:
     gist = (
         "One threshold of {} separates the events from the non-events, which real outcomes hardly "
@@ -207,24 +180,13 @@ def _too_good(score: str) -> Finding:
 
 def _reversed(summary: Summary, score: str, auc: Estimate) -> Finding:
     certain = auc.high < 0.5
-    options = summary.options
-    turns_all = options.lower_is_positive or not (options.reverse or len(summary.scores) > 1)
-    flag = "--lower-is-positive" if turns_all else f"--reverse {score}"
-    way_out = f"add {flag} if a lower score means an event"
-    if runs_downward(summary, score):
-        others = " (--reverse turns only the scores that it names)"
-        way_out = f"leave out {flag} if a higher score means an event"
-        way_out += others if turns_all and len(summary.scores) > 1 else ""
-    rest = (
-        f"{'' if certain else ', which may be chance'}. Check that the positive label is "
-        f"{summary.data.positive}, and {way_out}."
-    )
+    doubt = "" if certain else ", which may be chance"
     return Finding(
         "reversed-score",
         "critical" if certain else "note",
         score,
-        f"{score} ranks non-events above events: its AUC is {with_interval(auc, decimal)}{rest}",
-        "{} rank non-events above events"
-        + rest.replace(f"--reverse {score}", "--reverse for each"),
+        f"{score} ranks non-events above events: its AUC is {with_interval(auc, decimal)}{doubt}.",
+        f"{{}} rank non-events above events{doubt}.",
         f"AUC {decimal(auc.value)}",
+        step=turn_round(summary, score),
     )

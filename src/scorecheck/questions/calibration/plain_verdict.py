@@ -1,0 +1,91 @@
+"""The verdict in five states, which splits "cannot tell" by what the rows do show.
+
+"Roughly" is an equivalence test like "calibrated", at twice the tolerated error: the total, and
+the low, middle and high probabilities, are each shown to be within that factor.
+"""
+
+import math
+from collections.abc import Sequence
+from statistics import NormalDist
+
+from scorecheck.core.answer import State
+from scorecheck.measures.band_range import BandRange, BandsUnderDesign
+from scorecheck.questions.calibration.shape import Level, MiscalibratedRange, PlainVerdict
+from scorecheck.questions.calibration.spans import Spans
+from scorecheck.questions.calibration.tolerance import Tolerance
+from scorecheck.questions.calibration.verdict import Judgment
+
+# Set by the table `plain_states` of the study `calibration` in benchmarks/evidence.
+# Ties can leave a "third" with less than this share of the information. It joins a neighbor.
+_THINNEST = 0.25
+# The top of the queue is tested outside the search, so it raises a doubt at this part of the error.
+_FOR_THE_TOP = 0.1
+# A study is sized so that each level passes this often, and so all three about nine times in ten.
+_POWER = 0.97
+
+
+def plain_verdict(
+    found: Judgment, banded: BandsUnderDesign, spans: Spans, tolerance: Tolerance
+) -> PlainVerdict:
+    if found.reason == "rule":
+        return PlainVerdict()
+    rough, level, whole = 2 * tolerance.factor - 1, banded.level, banded.whole
+    parts = _merged(whole, [banded.between(*span) for span in spans.thirds])
+    bounded = all(not (e.mostly_unverified or math.isnan(e.rows)) for e in (whole, *parts))
+    within = math.nan
+    if bounded:
+        within = max(tolerance.shown_in_total(whole), *map(tolerance.shown_in, parts))
+    top = found.top_of_queue
+    suspects = [*found.departures]
+    if top and top.p_value < _FOR_THE_TOP * (1 - level):
+        suspects.append(top)
+    doubts = [each for each in suspects if _looks_beyond(each, tolerance)]
+    state: State = "cannot_tell"
+    if found.verdict != "cannot_tell":
+        state = "yes" if found.verdict == "calibrated" else "no"
+    elif doubts:
+        state = "doubtful"
+    elif within <= rough and found.reason != "unverified":
+        state = "roughly"
+    return PlainVerdict(
+        state,
+        [_level(each, tolerance) for each in parts],
+        within,
+        rough,
+        min(doubts, key=lambda each: each.p_value) if state == "doubtful" else None,
+        _growth(parts, rough, level),
+    )
+
+
+def _merged(whole: BandRange, thirds: Sequence[BandRange]) -> list[BandRange]:
+    parts, least = list(thirds), _THINNEST * _information(whole)
+    while len(parts) > 1 and _information(thin := min(parts, key=_information)) < least:
+        at = parts.index(thin)
+        beside = [each for each in (at - 1, at + 1) if 0 <= each < len(parts)]
+        first = min(at, min(beside, key=lambda each: _information(parts[each])))
+        parts[first : first + 2] = [whole.banded.between(parts[first].low, parts[first + 1].high)]
+    return parts
+
+
+def _information(band_range: BandRange) -> float:
+    return float(f"{band_range.sums.information.sum():.8g}")  # so that equals tie in any order
+
+
+def _looks_beyond(gap: MiscalibratedRange, tolerance: Tolerance) -> bool:
+    low, high = tolerance.rates(min(gap.expected / gap.rows, 1.0))
+    return not low <= gap.events / gap.rows <= high
+
+
+def _level(part: BandRange, tolerance: Tolerance) -> Level:
+    limits = (math.nan, math.nan) if math.isnan(part.rows) else tolerance.limits(part)
+    return Level(part.predicted, part.rate, *limits)
+
+
+def _growth(parts: Sequence[BandRange], factor: float, level: float) -> float:
+    """How many times the data it takes to show right probabilities to be within the factor. The
+    square root of a count has a standard deviation of a half."""
+    held = min(each.rows * min(each.predicted, 1 - each.predicted) for each in parts)
+    if not (held > 0 and factor > 1):
+        return math.nan
+    z = NormalDist().inv_cdf(level) + NormalDist().inv_cdf(_POWER)
+    return (z / (2 * (1 - 1 / math.sqrt(factor)))) ** 2 / held

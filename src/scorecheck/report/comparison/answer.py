@@ -1,0 +1,224 @@
+"""The answer to "Which model should be used?", for two scores or more."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from scorecheck.core.answer import Answer, NextStep, State
+from scorecheck.core.estimate import Estimate, rounded
+from scorecheck.core.wording import apart, brief, capital, listing, percent
+from scorecheck.measures.shape import Comparison
+from scorecheck.questions.shape import Summary
+from scorecheck.report.comparison.standing import beats, by_auc, standing
+from scorecheck.report.data.words import rarer_outcome, too_little_evidence
+from scorecheck.report.folds.words import folds_won
+from scorecheck.report.ranking import answer as ranking
+
+QUESTION = "Which model should be used?"
+MEASURES = ("auc", "average_precision", "recall_at_fpr", "brier", "log_loss")
+_DOES_BETTER = {
+    "cost": ("costs clearly less", "cost less", "Its saving"),
+    "alerts": ("needs clearly fewer alerts", "need fewer alerts", "Its lead in alerts"),
+    "fn": ("catches clearly more events", "catch more events", "Its lead in events"),
+}
+_MOST_FOLDS = 0.8  # the share won that is worth a headline
+
+
+def which_model(summary: Summary) -> Answer:
+    if reason := summary.data.undefined:
+        return _answer(
+            "cannot_tell", f"Cannot tell, because {reason}.", "", ranking.both_outcomes(summary)
+        )
+    contenders = standing(summary).contenders
+    best, auc = contenders[0], _auc(summary, contenders[0])
+    if too_little_evidence(summary.data):
+        headline = (
+            f"Too few {rarer_outcome(summary.data)[0]}s to say. So far {brief(best)} ranks best."
+        )
+        rival = max(_others(summary, best), key=lambda each: _auc(summary, each).value)
+        found = _answer(
+            "cannot_tell", headline, _pairs(summary, best), _settle(summary, best, rival)
+        )
+    elif not any(_auc(summary, each).low > 0.5 for each in summary.scores):
+        headline = "None is shown to rank better than chance, not even the best."
+        own = ranking.answer(summary, best)
+        found = _answer(own.state, headline, _pairs(summary, best), own.next_step)
+        if own.state == "cannot_tell":
+            found = replace(found, headline=f"Cannot tell. {headline}")
+    else:
+        found = _in_the_aim(summary, contenders) or _by_ranking(summary, contenders)
+    # A score that runs backwards may be the best of all once it is turned.
+    backwards = min(summary.scores, key=lambda each: _auc(summary, each).value)
+    if (turned := _auc(summary, backwards)).high < 0.5 and 1 - turned.low > auc.low:
+        detail = (
+            f"{found.detail} But {backwards} ranks the wrong way round, and could win if turned."
+        )
+        return replace(found, detail=detail, next_step=ranking.turn_round(summary, backwards))
+    return found
+
+
+def _answer(state: State, headline: str, detail: str, step: NextStep | None = None) -> Answer:
+    return Answer("model", QUESTION, state, headline, detail, step)
+
+
+def _auc(summary: Summary, score: str) -> Estimate:
+    return summary.scores[score].ranking.auc
+
+
+def _others(summary: Summary, score: str) -> list[str]:
+    return [each for each in summary.scores if each != score]
+
+
+def _pairs(summary: Summary, score: str) -> str:
+    own = rounded(_auc(summary, score), share=True)
+    return f"{score} puts an event above a non-event in {own} of pairs, which is its AUC."
+
+
+def _against(summary: Summary, score: str, rival: str) -> str:
+    own, theirs = apart(_auc(summary, score).value, _auc(summary, rival).value, percent)
+    said = f"{score} puts an event above a non-event in {own} of pairs, and {rival} in {theirs}."
+    for test in _between(by_auc(summary), score, rival)[:1]:
+        gap, sign = test.difference, 100 if test.score == score else -100
+        if gap.low < gap.high:
+            points = Estimate(sign * gap.value, *sorted((sign * gap.low, sign * gap.high)))
+            said += f" The gap in AUC is {rounded(points)} points."
+    return said
+
+
+def _few(names: Sequence[str]) -> str:
+    return listing(list(map(brief, names))) if len(names) < 3 else f"{len(names)} others"
+
+
+def _by_ranking(summary: Summary, contenders: Sequence[str]) -> Answer:
+    best, *close = contenders
+    behind = [each for each in summary.scores if each not in contenders]
+    if not close:
+        rival = max(behind, key=lambda each: _auc(summary, each).value)
+        others = brief(rival) if len(behind) == 1 else f"the other {len(behind)}"
+        headline = f"Use {brief(best)}. It ranks clearly better than {others}."
+        return _answer("advice", headline, _against(summary, best, rival))
+    worse = ""
+    if behind:
+        worse = f" {_few(behind)} rank{'s' if len(behind) == 1 else ''} clearly worse."
+    tests = {each: _between(by_auc(summary), best, each) for each in close}
+    open_ = [name for name, e in tests.items() if not (e and e[0].verdict == "equivalent")]
+    rival = (open_ or close)[0]
+    leader, facts = _other_evidence(summary, best, rival)
+    if not open_:
+        headline = f"Use {brief(best)} or {_few(close)}. They rank equally well."
+        margin = f"Their AUCs are within {tests[rival][0].margin:g} of each other."
+        also = f" But {leader} {listing(facts)}." if facts else ""
+        return _answer("advice", headline, f"{margin}{also}{worse}")
+    detail = f"{_against(summary, best, rival)}{worse}"
+    headline = f"Cannot tell {brief(best)} from {_few(close)}: the gap could be chance."
+    if reason := next((each.reason for each in tests[rival] if each.reason), None):
+        headline = f"Cannot tell {brief(best)} from {_few(close)}."
+        detail = f"{capital(reason)}.{worse}"
+    elif facts:
+        headline = (
+            f"Probably {brief(leader)}, though its ranking is not proven better. It {facts[0]}."
+        )
+        detail = f"It {facts[1]}. {_pairs(summary, best)}" if facts[1:] else detail
+    if facts and leader != best:
+        detail += f" The rest is about {best}."
+    return _answer("cannot_tell", headline, detail, _settle(summary, best, rival))
+
+
+def _between(comparisons: Sequence[Comparison], score: str, other: str) -> list[Comparison]:
+    return [each for each in comparisons if {each.score, each.baseline} == {score, other}]
+
+
+def _other_evidence(summary: Summary, best: str, rival: str) -> tuple[str, list[str]]:
+    """The one of the two that other measures or the folds favor, and in what."""
+    tests = [e for e in _between(summary.comparisons, best, rival) if e.measure in MEASURES]
+
+    def facts(score: str, other: str) -> Iterator[str]:
+        won = sum(beats([each], score, other) for each in tests)
+        if won and not beats(tests, other, score):
+            yield f"is clearly better on {won} of {len(tests)} measures"
+        won, folds = folds_won(summary, score, other)
+        if folds and won >= _MOST_FOLDS * folds:
+            yield f"ranks better in {won} of {folds} folds"
+
+    ours, theirs = list(facts(best, rival)), list(facts(rival, best))
+    return (best, [] if theirs else ours) if ours else (rival, theirs)
+
+
+def _settle(summary: Summary, best: str, rival: str) -> NextStep:
+    test = next(iter(_between(by_auc(summary), best, rival)), None)
+    if test is None:
+        return NextStep(f"Compare {best} and {rival} on their own.")
+    return settle(summary, test)
+
+
+def settle(summary: Summary, test: Comparison) -> NextStep:
+    if test.reason and summary.data.unverified_share:
+        return NextStep(f"Verify the {summary.terms.rows} on which the scores disagree.")
+    if test.measure == "auc" and abs(test.difference.value) < test.margin:
+        aim = f"Showing a gap of {test.margin:g} in AUC"
+        return ranking.events_to_show(summary, test.difference, test.margin, aim)
+    return ranking.events_to_show(summary, test.difference, 0, "If the gap stays, showing it")
+
+
+def _in_the_aim(summary: Summary, contenders: Sequence[str]) -> Answer | None:
+    """By what the policy in force is for. None where nothing was asked of it."""
+    if (policy := summary.policy) is None:
+        return None
+    if policy.score is None:
+        if not policy.advised:
+            return None
+        none = "neither" if len(summary.scores) == 2 else "none of them"
+        beyond = "today's rules" if policy.kind == "current" else "a policy that uses no score"
+        headline = f"Use {none}. No score is shown to do better than {beyond}."
+        return _answer("advice", headline, _pairs(summary, contenders[0]))
+    rivals = {str(each.score): each for each in summary.policies if each.against_best}
+    others = _others(summary, policy.score)
+    if rivals or not policy.given:
+        if not policy.within_limits:
+            headline = "None keeps to the limits under the policy you gave."
+            step = NextStep("Change the policy, or ease the limits.")
+            return _answer("no", headline, f"{policy.score} is nearest.", step)
+        unfit = [each for each in others if each not in rivals or not rivals[each].within_limits]
+        tests = [rivals[each].against_best for each in others if each not in unfit]
+        headline, *said = _tested(policy.score, [each for each in tests if each])
+        if unfit:
+            said.append(f"The limits are not met by {_few(unfit)}.")
+    elif policy.kind == "budget":
+        headline, *said = _within_the_budget(summary, policy.score, others)
+    else:
+        return None
+    if not _auc(summary, policy.score).low > 0.5:
+        said.append("It is not shown to rank better than chance.")
+    if policy.score not in contenders:
+        said.append(
+            f"{contenders[0]} has the higher AUC, but that measures the whole ranking, not your aim."
+        )
+    return _answer("advice", headline, " ".join(said))
+
+
+def _tested(score: str, tests: Sequence[Comparison]) -> list[str]:
+    """The headline and its detail. Each test is of another score against this one."""
+    if not tests:
+        return [f"Use {brief(score)}."]
+    does, do, gain = _DOES_BETTER[tests[0].measure]
+    close = [each for each in tests if each.verdict != "worse"]
+    nearest = min(close or tests, key=lambda each: each.difference.value)
+    whose = "" if len(close or tests) == 1 else f" over {nearest.score}, the next best,"
+    lead = f"{gain}{whose} is {rounded(nearest.difference)}."
+    if not close:
+        return [f"Use {brief(score)}. It {does} than {_few([e.score for e in tests])}.", lead]
+    headline = (
+        f"Use {brief(score)}, though it is not shown to {do} than {_few([e.score for e in close])}."
+    )
+    return [headline, f"{capital(nearest.reason)}." if nearest.reason else lead]
+
+
+def _within_the_budget(summary: Summary, score: str, others: Sequence[str]) -> list[str]:
+    queues = [each for each in summary.comparisons if each.measure == "top"]
+    if close := [each for each in others if not beats(queues, score, each)]:
+        return [
+            f"Use {brief(score)}. It catches most within the alert budget.",
+            f"It is not shown to catch more than {_few(close)}.",
+        ]
+    return [
+        f"Use {brief(score)}. Within the alert budget it catches clearly more than {_few(others)}."
+    ]
