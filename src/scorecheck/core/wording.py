@@ -8,6 +8,7 @@ from typing import Protocol, TypeAlias
 Number: TypeAlias = float | None
 
 UNDEFINED = "undefined"
+_TIME_UNITS = {"hour", "day", "week", "month", "quarter", "year"}
 
 
 def _finite(write: Callable[[float], str], value: Number) -> str:
@@ -123,6 +124,17 @@ def threshold(value: Number) -> str:
 def span(length: float | str) -> str:
     """Of time, as it was given: a plain number, or words that name the unit."""
     return length if isinstance(length, str) else f"{length:.10g}"
+
+
+def by_time(length: float | str, column: str | None) -> str:
+    """Such as "by 5 years", where the span or the name of the ``column`` gives the unit."""
+    if isinstance(length, str):
+        return f"by {length}"
+    words = re.findall("[a-z]+", str(column).casefold())
+    units = _TIME_UNITS.intersection(each.removesuffix("s") for each in words)
+    if len(units) != 1:
+        return f"by the time that {column} reaches {span(length)}"
+    return f"by {span(length)} {min(units)}{'' if length == 1 else 's'}"
 
 
 def p_value(value: Number) -> str:

@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterator, Sequence, Sized
 from dataclasses import dataclass
 
 from scorecheck.core.estimate import Estimate, rounded, with_interval
-from scorecheck.core.wording import decimal, number, percent
+from scorecheck.core.wording import decimal, percent
 from scorecheck.questions.shape import Summary
 from scorecheck.report import style
 from scorecheck.report.advice import Advice
+from scorecheck.report.calibration import picture
 from scorecheck.report.thresholds.rule import event_noun
 
 _MOST_SCORES = 4
@@ -119,19 +120,17 @@ def _among(summary: Summary, title: str, shown: Sized) -> str:
 
 
 def _calibration(summary: Summary, advice: Advice) -> Iterator[Glance]:
-    names = summary.scores if len(summary.scores) == 2 else [advice.score]
-    judged = {name: found for name in names if (found := summary.scores[name].calibration)}
-    ratios = {name: each.observed_over_expected for name, each in judged.items()}
-    tolerance = summary.options.tolerance
+    ratios, tolerance = picture.ratios(summary, advice.score), summary.options.tolerance
+    low, high, legend = picture.tolerated(summary)
     factors = [max(each, 1 / each) for each in _ends(ratios) if each > 0]
     reach = 2.0 ** math.ceil(math.log2(max(tolerance, min(max([1, *factors]), _FARTHEST_RATIO))))
-    scale = _Scale(1 / reach, reach, number, logarithmic=True)
+    scale = _Scale(1 / reach, reach, None, logarithmic=True)
     yield Glance(
-        _on_labels(summary, "Observed over expected events, in all"),
-        scale.marks(summary, ratios, advice.score, scores=True),
+        _on_labels(summary, picture.TITLE),
+        scale.marks(summary, ratios, advice.score),
         [(0, f"1/{reach:g}"), *scale.ticks(1, reach)],
-        (scale.place(1 / tolerance), scale.place(tolerance)),
-        f"within a factor of {tolerance:g}",
+        (scale.place(low), scale.place(high)),
+        legend,
     )
 
 

@@ -24,14 +24,15 @@ def scope(summary: Summary) -> str:
     data = summary.data
     share = percent(data.events / data.rows) if data.rows else "none"
     where = f" where {one_line(sql)}" if (sql := summary.options.where) else ""
-    judged, noun = plural(data.rows, "row"), "row"
+    noun = summary.terms.row
+    judged = plural(data.rows, noun)
     if cases := data.cases:
-        noun, period = "case", f" and {cases.period}" if cases.period else ""
+        period = f" and {cases.period}" if cases.period else ""
         judged = f"{plural(data.rows, noun)}, one for each {cases.column}{period}, in "
         judged += plural(cases.rows, "row")
     rate = f" ({share} of the {noun}s)."
     if data.horizon:
-        rate = f"{horizons.by_horizon(summary)}. {horizons.in_brief(summary)}"
+        rate = horizons.in_brief(summary)
     return " ".join(
         [
             f"{judged} from {data.source}{where}, with {plural(data.events, 'event')}{rate}",

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from scorecheck.core.wording import number
 from scorecheck.design import design_of
 from scorecheck.design.influence import IsEvent, Probability
 from scorecheck.design.proportions import ONE_CLUSTER
-from scorecheck.design.two_by_two import fisher_p
+from scorecheck.design.two_by_two import fisher_p, fisher_z
 from scorecheck.engine.view import View
 from scorecheck.measures.band_range import BandRange
 from scorecheck.measures.odds import without_rounding
@@ -21,6 +21,8 @@ from scorecheck.questions.calibration.significance import LEAST_EXPECTED
 from scorecheck.questions.grades.shape import ChiSquare
 
 _FOR_NEIGHBORS = 0.8  # of the allowed error; pairs further apart share the rest
+_SURE = 0.25  # standard deviations from the critical value, well beyond the error of fisher_z
+_MOST_TABLES = 10_000
 
 
 async def chi_square(
@@ -79,16 +81,36 @@ async def _scatter(view: View, score: str, scale: Strata, held: dict[str, BandRa
 
 def inversions(scale: Strata, ranges: Sequence[BandRange], rate: Share) -> Iterator[list[str]]:
     """Pairs whose safer grade has the higher rate, by Fisher's test on effective rows."""
+    from scipy.special import ndtri
+
     named = zip(scale.names, ranges, strict=True)
-    held = [(name, each) for name, each in named if not math.isnan(each.rows_of_rate)]
-    for (i, (safer, first)), (j, (riskier, second)) in combinations(enumerate(held), 2):
+    held = {name: each for name, each in named if not math.isnan(each.rows_of_rate)}
+    names, count = list(held), len(held)
+    rates = np.array([each.rate for each in held.values()])
+    verified = np.array([each.verified_share for each in held.values()])
+    neighbors = rate.portion(_FOR_NEIGHBORS).among(count - 1) if count > 2 else rate
+    apart = rate.portion(1 - _FOR_NEIGHBORS).among(math.comb(max(count - 1, 0), 2))
+
+    @cache
+    def effective_rows(share: Share) -> Floats:
+        return np.array([each.at_level(share.strict_level).rows_of_rate for each in held.values()])
+
+    exact_p = lru_cache(_MOST_TABLES)(fisher_p)
+    for i, safer in enumerate(names):
         # The riskier grade's unverified rows may hold events as its verified ones do.
-        if first.rate * second.verified_share <= second.rate:
-            continue
-        share = rate.portion(_FOR_NEIGHBORS).among(len(held) - 1) if len(held) > 2 else rate
-        if j > i + 1:
-            share = rate.portion(1 - _FOR_NEIGHBORS).among(math.comb(len(held) - 1, 2))
-        rows, others = (each.at_level(share.strict_level).rows_of_rate for each in (first, second))
-        counts = first.rate * rows, rows, second.rate * others, second.verified_share * others
-        if share.rejects(fisher_p(*counts)):
-            yield [safer, riskier]
+        lower = i + 1 + np.flatnonzero(rates[i] * verified[i + 1 :] > rates[i + 1 :])
+        for share, riskier in ((neighbors, lower[lower == i + 1]), (apart, lower[lower > i + 1])):
+            if not len(riskier):
+                continue
+            rows = effective_rows(share)
+            events, others = rates * rows, verified * rows
+            tables = events[i], rows[i] - events[i], events[riskier], (others - events)[riskier]
+            # The exact test is slow, so an approximation settles the pairs that are not close.
+            excess = fisher_z(*tables) + ndtri(share.alpha)
+            is_sure = (np.abs(excess) > _SURE) & (np.minimum(tables[0], tables[3]) >= 1)
+            fails = is_sure & (excess > 0)
+            fails[~is_sure] = [
+                share.rejects(exact_p(events[i], rows[i], events[j], others[j]))
+                for j in riskier[~is_sure]
+            ]
+            yield from ([safer, names[j]] for j in riskier[fails])

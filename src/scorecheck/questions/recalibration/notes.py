@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from scorecheck.core.wording import percent, plural, span
+from scorecheck.core.wording import by_time, percent, plural
 from scorecheck.engine.planner import gather
 from scorecheck.engine.view import View
 from scorecheck.errors import spell_option
@@ -41,9 +41,7 @@ async def notes_on(view: View, score: str, found: Map, *, fitted_here: bool) -> 
         noun = "event" if rarer == totals.events.rows else "non-event"
         notes.append(f"It rests on only {plural(rarer, noun)}, so it is itself uncertain.")
     if fitted_here and (horizon := view.options.horizon):
-        notes.append(
-            f"It gives the risk by {view.options.follow_up} = {span(horizon)}, and no other."
-        )
+        notes.append(f"It gives the risk {by_time(horizon, view.options.follow_up)}, and no other.")
     if totals.unverified:
         notes.append(
             f"{percent(totals.unverified / totals.sum_w)} of the rows were never verified and "

@@ -16,6 +16,7 @@ class Zone(Result):
     rows: float
     events: float
     rate: Estimate
+    predicted: float
     share_of_rows: float
     share_of_events: float
     value: float

@@ -1,5 +1,7 @@
 """A score's ``zones``."""
 
+import math
+
 from scorecheck.core.estimate import undefined
 from scorecheck.design import design_of
 from scorecheck.engine.planner import gather, given
@@ -16,8 +18,10 @@ async def in_zones(view: View, score: str) -> list[Zone]:
         Strata(partition, partition.names),
         view.options.audit and score == view.scores[0],
     )
+    axis = view.axis(score)
+    predicts = not (axis.not_probability or axis.is_rule)
     (_, ranges), values, in_events, audits = await gather(
-        cut.ranges(view, None),
+        cut.ranges(view, score if predicts else None),
         cut.exposure(view),
         cut.event_values(view),
         strata(view) if audited else given(None),
@@ -32,6 +36,7 @@ async def in_zones(view: View, score: str) -> list[Zone]:
             amount(each.sum_w),
             amount(each.events),
             each.observed() if each.sum_w else undefined("no row is in this zone"),
+            each.predicted if predicts else math.nan,
             of_rows[i],
             of_events[i],
             float(values[i]),

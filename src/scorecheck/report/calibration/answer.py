@@ -55,7 +55,7 @@ def _judged(summary: Summary, score: str) -> Answer:
 
 
 def leading_gap(calibration: Calibration) -> MiscalibratedRange:
-    """The total where that is clearly beyond the tolerance, or else the stretch that is most off."""
+    """The total where that is clearly beyond the tolerance, or else the largest gap."""
     total, ratio = gaps.in_total(calibration), calibration.observed_over_expected
     beyond = ratio.low > calibration.tolerance or ratio.high < 1 / calibration.tolerance
     if beyond and any(each.direction == total.direction for each in calibration.gaps):

@@ -51,4 +51,4 @@ def tolerated(summary: Summary) -> tuple[float, float, str]:
     low = 0.0 if waived == "too-high" else 1 / factor
     high = math.inf if waived == "too-low" else factor
     beyond = {"too-high": ", or fewer events", "too-low": ", or more events", None: ""}[waived]
-    return low, high, f"Close enough: within a factor of {factor:g}{beyond}"
+    return low, high, f"within a factor of {factor:g}{beyond}"

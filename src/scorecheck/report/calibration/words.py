@@ -107,8 +107,8 @@ def _factor(value: float, tolerance: float) -> str:
 def _cautions(summary: Summary, score: str, calibration: Calibration) -> Iterator[str]:
     if calibration.verified_share < 1:
         yield (
-            f"Only {percent(calibration.verified_share)} of the {summary.terms.rows} were verified, "
-            "and the others count as non-events. A shortfall in these figures may be events "
+            f"Only {percent(calibration.verified_share)} of the {summary.terms.rows} were "
+            "verified, and the others count as non-events. A shortfall here may be events "
             f"that nobody looked for, so it is no reason to lower the probabilities of {score}."
         )
     if calibration.clip:
@@ -145,6 +145,6 @@ def _rule(options: Options) -> str:
         "shown to be within that factor in total, for low, middle and high probabilities, and in "
         "any stretch that is clearly off, such as the top of the queue. In between, it is possibly "
         "off if a gap is beyond chance and looks beyond the factor, and roughly if the total and "
-        f"those three are shown to be within {2 * options.tolerance - 1:g}. Each of the three holds "
+        f"those three are shown to be within {2 * options.tolerance - 1:g}. Each of them holds "
         "about a third of the expected events, and its limits are one-sided."
     ) + (f" Probabilities that are {waived.replace('-', ' ')} are tolerated." if waived else "")

@@ -190,7 +190,8 @@ def _in_the_aim(summary: Summary, contenders: Sequence[str]) -> Answer | None:
         said.append("It is not shown to rank better than chance.")
     if policy.score not in contenders:
         said.append(
-            f"{contenders[0]} has the higher AUC, but that measures the whole ranking, not your aim."
+            f"{contenders[0]} has the higher AUC, but that measures the whole ranking, not "
+            "your aim."
         )
     return _answer("advice", headline, " ".join(said))
 

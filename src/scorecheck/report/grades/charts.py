@@ -43,7 +43,7 @@ def rates(ax: Axes, summary: Summary, scores: Sequence[str]) -> None:
     _name_grades(ax, [str(each.grade) for each in table], grades.column)
     ax.set_ylabel("Event rate")
     label_rates(ax.yaxis, floor, top)
-    style.legend(ax, loc="upper left")
+    style.legend(ax, below=True)  # among the points, its markers would read as data
 
 
 def _name_grades(ax: Axes, names: list[str], column: str) -> None:

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from scorecheck.core.wording import apart, count, percent, plural, some
+from scorecheck.core.wording import apart, listing, percent, plural, some
 from scorecheck.questions.grades.shape import Grade, Grades
 from scorecheck.questions.shape import Summary
+from scorecheck.report.calibration.gaps import rates
 from scorecheck.report.finding import Finding
 
 _MOST_NAMED = 3
@@ -20,7 +21,7 @@ def findings(summary: Summary) -> Iterator[Finding]:
             most = options.tolerance
             far = [e for e in failed if e.events > most * e.expected]
             grave = far and options.tolerate != "too-low"
-            message = _fails(grades, options.default_correlation is not None)
+            message = _fails(summary, grades)
             if not far:
                 message += f" None is off by more than a factor of {most:g}."
             least = min(each.adjusted_p_value for each in far or failed)
@@ -38,30 +39,28 @@ def failing(grades: Grades) -> list[Grade]:
     return sorted(failed, key=lambda each: each.adjusted_p_value)
 
 
-def with_events(grades: Sequence[Grade]) -> str:
-    return some(
-        [
-            f"{e.grade} ({plural(e.events, 'event')} against {count(e.expected)} expected)"
-            for e in grades
-        ],
-        _MOST_NAMED,
-    )
+def _with_rates(summary: Summary, grades: Sequence[Grade]) -> str:
+    told = [f"{e.grade} ({rates(summary, e.observed.value, e.predicted)})" for e in grades]
+    return some(told, _MOST_NAMED)
 
 
-def out_of_order(grades: Grades) -> str:
-    rates = {each.grade: each.observed.value for each in grades.table}
+def out_of_order(grades: Grades, most: int = _MOST_NAMED) -> str:
+    seen = {each.grade: each.observed.value for each in grades.table}
     pairs = []
-    for safer, riskier in grades.inversions:
-        higher, lower = apart(rates[safer], rates[riskier], percent)
+    for safer, riskier in grades.inversions[:most]:
+        higher, lower = apart(seen[safer], seen[riskier], percent)
         pairs.append(f"{safer} ({higher}) above {riskier} ({lower})")
-    return some(pairs, _MOST_NAMED)
+    more = len(grades.inversions) - len(pairs)
+    return listing([*pairs, f"{more:,} more"] if more else pairs)
 
 
-def _fails(grades: Grades, correlated: bool) -> str:
+def _fails(summary: Summary, grades: Grades) -> str:
+    correlated = summary.options.default_correlation is not None
     failed, tested = failing(grades), sum(each.is_tested for each in grades.table)
     return (
         f"The predicted rate is too low in grade{'s' if len(failed) > 1 else ''} "
-        f"{with_events(failed)}. That is beyond chance, allowing for {plural(tested, 'grade')}"
+        f"{_with_rates(summary, failed)}. That is beyond chance, allowing for "
+        f"{plural(tested, 'grade')}"
         f"{' and for correlated defaults' if correlated else ''}."
     )
 

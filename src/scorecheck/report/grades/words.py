@@ -3,16 +3,17 @@
 import math
 from collections.abc import Iterator
 
-from scorecheck.core.wording import count, decimal, number, p_is, p_value, percent, plural
-from scorecheck.questions.grades.shape import Grades
+from scorecheck.core.wording import capital, count, decimal, number, p_is, p_value, percent
+from scorecheck.questions.grades.shape import Grade, Grades, Light
 from scorecheck.questions.shape import Summary
 from scorecheck.report.calibration.tables import observed_rate
-from scorecheck.report.document import Block, Chart, Paragraph, Section, Table
-from scorecheck.report.grades.findings import failing, out_of_order, with_events
+from scorecheck.report.document import Block, Chart, Paragraph, Section, Table, Tone, Toned
+from scorecheck.report.grades.answer import QUESTION, answer, lights
 from scorecheck.report.grades.lights import lights_note
 from scorecheck.report.thresholds.rule import ratings
 
 _MOST_SHOWN = 50
+_TONES: dict[Light, Tone] = {"green": "good", "amber": "doubtful", "red": "bad"}
 _URGENT = "those with the smallest p-values, or else the first"
 
 
@@ -21,33 +22,8 @@ def section(summary: Summary) -> Section | None:
     if not graded:
         return None
     blocks = [block for name, each in graded.items() for block in _blocks(summary, name, each)]
-    answers = [f"{name}: {_answer(each)}" for name, each in graded.items()]
-    return Section("Rating grades", blocks, "Does each grade hold?", answers)
-
-
-def _answer(grades: Grades) -> str:
-    tested = [each for each in grades.table if each.is_tested]
-    held = [each for each in grades.table if each.rows]
-    order = "No two grades are in the wrong order beyond chance."
-    if grades.inversions:
-        order = f"Beyond chance, grades are in the wrong order: {out_of_order(grades)}."
-    if not tested:
-        why = "the score is not a probability" if math.isnan(held[0].expected) else held[0].reason
-        return f"no rate was tested against a prediction, because {why}. {order}"
-    said = f"none of {plural(len(tested), 'grade')} has clearly more events than predicted"
-    if failed := failing(grades):
-        said = f"no, the predicted rate is too low in {with_events(failed)}"
-    lights = [each.light for each in grades.table]
-    alone = " and ".join(f"{lights.count(e)} {e}" for e in ("red", "amber") if e in lights)
-    if alone:
-        is_own = any(each.limits for each in grades.table)
-        how = "Against this review's limits" if is_own else "Each tested alone"
-        said += f". {how}, they show {alone}"
-    for each in dict.fromkeys(each.reason for each in held if not each.is_tested):
-        untested = [str(e.grade) for e in held if e.reason == each]
-        which = f"Grade {untested[0]} is" if len(untested) == 1 else f"{len(untested)} grades are"
-        said += f". {which} not tested: {each}"
-    return f"{said}. {order}"
+    answers = [answer(summary, name, each) for name, each in graded.items()]
+    return Section("Rating grades", blocks, QUESTION, answers)
 
 
 def _blocks(summary: Summary, score: str, grades: Grades) -> Iterator[Block]:
@@ -63,15 +39,19 @@ def _blocks(summary: Summary, score: str, grades: Grades) -> Iterator[Block]:
     yield _rates(summary, score, grades)
     if predicts:
         yield _tests(summary, score, grades)
-    yield Paragraph(" ".join(_in_all(summary, grades)))
+    yield Paragraph(" ".join(_in_all(summary, grades)), score=score)
 
 
-def _table(title: str, grades: Grades, columns: dict[str, list[str]], note: str) -> Table:
+def _table(
+    title: str, score: str, grades: Grades, columns: dict[str, list[str]], note: str
+) -> Table:
     names = [*(str(each.grade) for each in grades.table), "All grades"]
     p_values = [each.adjusted_p_value for each in grades.table]
     urgency = [*(2 if math.isnan(each) else each for each in p_values), -1]
     rows = list(zip(names, *columns.values(), strict=True))
-    table = Table(title, ["Grade", *columns], rows, note, urgency=urgency, urgent=_URGENT)
+    table = Table(
+        title, ["Grade", *columns], rows, note, urgency=urgency, urgent=_URGENT, score=score
+    )
     return table.cut(_MOST_SHOWN)
 
 
@@ -80,14 +60,14 @@ def _rates(summary: Summary, score: str, grades: Grades) -> Table:
     if ratings(summary, score):
         columns["Score"] = [*(str(place) for place in range(1, len(every))), ""]
         note += " Thresholds and charts give a grade by its score."
-    columns["Rows"] = [count(each.rows) for each in every]
+    columns[capital(summary.terms.rows)] = [count(each.rows) for each in every]
     if not math.isnan(grades.total.value):
         columns["Exposure"] = [count(each.value) for each in every]
     columns["Events"] = [count(each.events) for each in every]
     if not math.isnan(grades.total.predicted):
         columns["Predicted"] = [percent(e.predicted) if e.rows else "" for e in every]
     columns["Observed"] = [observed_rate(each.observed) for each in every]
-    return _table(f"Grades of {grades.column}: {score}", grades, columns, note)
+    return _table(f"Grades of {grades.column}: {score}", score, grades, columns, note)
 
 
 def _tests(summary: Summary, score: str, grades: Grades) -> Table:
@@ -100,14 +80,18 @@ def _tests(summary: Summary, score: str, grades: Grades) -> Table:
     if rho is not None:
         columns["Vasicek p"] = [_p(each.vasicek_p_value) for each in every]
         light, exact = f"Vasicek's (correlation {rho:g})", "that"
-    columns["Light"] = [each.light or "" for each in every]
+    columns["Light"] = list(map(_light, every))
     columns["Adjusted p"] = [_p(each.adjusted_p_value) for each in every]
     note = (
         "A small p-value means that the predicted rate is too low. "
         f"{lights_note(grades, light)} "
         f"The adjusted p is {exact} test, allowing for the number of grades."
     )
-    return _table(f"Tests by grade: {score}", grades, columns, note)
+    return _table(f"Tests by grade: {score}", score, grades, columns, note)
+
+
+def _light(grade: Grade) -> str:
+    return Toned(grade.light, _TONES[grade.light]) if grade.light else ""
 
 
 def _p(value: float) -> str:
@@ -115,7 +99,13 @@ def _p(value: float) -> str:
 
 
 def _in_all(summary: Summary, grades: Grades) -> Iterator[str]:
-    test = grades.chi_square
+    yield from lights(grades)
+    untested = [each for each in grades.table if each.rows and not each.is_tested]
+    for reason in dict.fromkeys(each.reason for each in untested):
+        names = [str(each.grade) for each in untested if each.reason == reason]
+        which = f"Grade {names[0]} is" if len(names) == 1 else f"{len(names):,} grades are"
+        yield f"{which} not tested: {reason}."
+    test, rows = grades.chi_square, summary.terms.rows
     if not math.isnan(test.statistic):
         caveats = [test.reason] if test.reason else []
         if summary.options.default_correlation:
@@ -131,7 +121,7 @@ def _in_all(summary: Summary, grades: Grades) -> Iterator[str]:
     by_value = grades.herfindahl_by_value
     yield (
         f"The largest grade, {largest.grade}, holds {percent(largest.share_of_rows)} of the "
-        f"rows. Herfindahl's index is {decimal(grades.herfindahl)} by rows"
+        f"{rows}. Herfindahl's index is {decimal(grades.herfindahl)} by {rows}"
         + ("" if math.isnan(by_value) else f" and {decimal(by_value)} by exposure")
         + f"; equal grades would give {decimal(1 / len(grades.table))}."
     )

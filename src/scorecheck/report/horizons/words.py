@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from scorecheck.core.error_rate import Share
 from scorecheck.core.estimate import with_interval
-from scorecheck.core.wording import count, percent, plural, some, span
-from scorecheck.errors import spell_option
+from scorecheck.core.wording import by_time, capital, count, percent, plural, some
 from scorecheck.questions.data.shape import Rows
 from scorecheck.questions.shape import Summary
 from scorecheck.report.finding import Finding
+from scorecheck.report.steps import step
 
 _ASSUMED = {
     "by-score": "censoring is unrelated to risk at a given score",
@@ -23,7 +23,7 @@ _UNMATCHED_SHARE, _UNMATCHED_ROWS = 0.02, 40  # chance leaves fewer rows without
 def by_horizon(summary: Summary) -> str:
     """To follow "events". Empty without a horizon."""
     options = summary.options
-    return f" by {options.follow_up} = {span(options.horizon)}" if options.horizon else ""
+    return f" {by_time(options.horizon, options.follow_up)}" if options.horizon else ""
 
 
 def _assumed(summary: Summary) -> str:
@@ -36,33 +36,40 @@ def censored(summary: Summary) -> bool:
 
 
 def in_brief(summary: Summary) -> str:
-    """For the report's first lines."""
-    found = summary.data.horizon
+    """For the report's first lines, to follow the count of events."""
+    data, row = summary.data, summary.terms.row
+    found = data.horizon
     assert found is not None
-    risk = f"risk is {with_interval(found.observed_risk, percent)}"
+    risk = with_interval(found.observed_risk, percent)
     if not found.censored:
-        return f"No row is censored, and the {risk}."
-    rows = plural(found.censored, "censored row")
-    return f"Allowing for {rows}, the {risk}, if {_assumed(summary)}."
+        return f"{by_horizon(summary)}. No {row} is censored, and the risk is {risk}."
+    events = found.observed_risk.value * (data.population or data).rows
+    return (
+        f" seen. Allowing for {plural(found.censored, f'censored {row}')}, that is an estimated "
+        f"{count(events)}{by_horizon(summary)}, a risk of {risk}, if {_assumed(summary)}."
+    )
 
 
 def sentences(summary: Summary) -> list[str]:
     if not (found := summary.data.horizon):
         return []
-    said = [f"The horizon was reached by {plural(found.reached, 'row')}."]
+    terms = summary.terms
+    said = [f"The horizon was reached by {plural(found.reached, terms.row)}."]
     if labels := summary.options.competing:
         said.append(
             f"A competing event ({', '.join(labels)}) ended the risk of "
-            f"{plural(found.competing, 'row')}; it counts as a non-event."
+            f"{plural(found.competing, terms.row)}; it counts as a non-event."
         )
     if found.censored:
         alike = "" if summary.options.censoring == "pooled" else " with like scores"
         said.append(
-            f"The follow-up of {plural(found.censored, 'row')} ended earlier without an event. "
-            f"Rows{alike} that were followed longer stand for them, with Kaplan-Meier weights that "
+            f"The follow-up of {plural(found.censored, terms.row)} ended earlier without an event. "
+            f"{capital(terms.rows)}{alike} that were followed longer stand for them, with "
+            "Kaplan-Meier weights that "
             f"average {1 / found.still_followed:.3g} at the horizon. This assumes that "
-            f"{_assumed(summary)}: a row that left early was as likely to have the event as "
-            f"one{alike} that stayed. Alerts and expected events are counted over all rows; from "
+            f"{_assumed(summary)}: a {terms.row} that left early was as likely to have the event "
+            f"as one{alike} that stayed. Alerts and expected events are counted over all "
+            f"{terms.rows}; from "
             "here on, events caught, missed or observed are estimates of those by the horizon."
         )
     cut = any(each.grades or each.zones for each in summary.scores.values())
@@ -76,12 +83,13 @@ def sentences(summary: Summary) -> list[str]:
 def findings(summary: Summary) -> Iterator[Finding]:
     if not (found := summary.data.horizon):
         return
+    terms = summary.terms
     if _is_heavy(summary.data):
         yield Finding(
             "heavy-censoring",
             "critical" if found.reached < _VERY_FEW else "warning",
             None,
-            f"Only {count(found.reached)} of {plural(summary.data.rows, 'row')} reached "
+            f"Only {count(found.reached)} of {plural(summary.data.rows, terms.row)} reached "
             f"the horizon, and each stands for {1 / found.still_followed:,.1f}. The results "
             f"lean on these few, and on the assumption that {_assumed(summary)}. Try a shorter "
             "horizon.",
@@ -93,12 +101,12 @@ def findings(summary: Summary) -> Iterator[Finding]:
             "heavy-censoring",
             "warning",
             None,
-            f"At some scores no row reached the horizon. Rows with other scores stand for those "
-            f"that were censored there, {percent(share)} of all, so the figures may be off. Try a "
+            f"At some scores no {terms.row} reached the horizon. Those with other scores stand for "
+            f"the ones censored there, {percent(share)} of all, so the figures may be off. Try a "
             "shorter horizon.",
         )
     elif heavy := [name for name, rows in _parts(summary) if _is_heavy(rows)]:
-        message = f"Few rows reached the horizon in {some(heavy)}, so read those with care."
+        message = f"Few {terms.rows} reached the horizon in {some(heavy)}, so read those with care."
         yield Finding("heavy-censoring", "note", None, message)
     rate = Share(summary.options.confidence_level).among(len(summary.scores))
     for each in found.evenness:
@@ -108,10 +116,10 @@ def findings(summary: Summary) -> Iterator[Finding]:
                 "uneven-censoring",
                 "warning",
                 each.score,
-                f"The rows that {each.score} takes for the riskiest are censored {way} than the "
-                f"others, beyond chance. One curve for all rows assumes that they are not, so the "
-                f"figures may be off. Leave out {spell_option('censoring', 'pooled')} to allow "
-                "for it.",
+                f"The {terms.rows} that {each.score} takes for the riskiest are censored {way} "
+                "than the others, beyond chance. One curve for all assumes that they are not, so "
+                "the figures may be off.",
+                step=step(summary, "Allow for it with a curve by score.", censoring=None),
             )
     if unreached := found.unreached:
         names = [_name(each.column, each.part) for each in unreached]
@@ -121,8 +129,8 @@ def findings(summary: Summary) -> Iterator[Finding]:
             "heavy-censoring",
             "note",
             None,
-            f"No row reached the horizon in {some(names)} "
-            f"({plural(sum(each.rows for each in unreached), 'row')}). Those rows count in the "
+            f"No {terms.row} reached the horizon in {some(names)} "
+            f"({plural(sum(each.rows for each in unreached), terms.row)}). Those count in the "
             f"overall figures{in_folds}, but have no results of their own.",
         )
 
@@ -138,8 +146,8 @@ def _parts(summary: Summary) -> Iterator[tuple[str, Rows]]:
         yield from ((_name(column, name), each.data) for name, each in groups.items())
     yield from ((name, each.data) for name, each in summary.periods.items())
     if split := summary.split:
-        yield f"the rows before {split.date}", split.before
-        yield f"the rows from {split.date} on", split.after
+        yield f"the {summary.terms.rows} before {split.date}", split.before
+        yield f"the {summary.terms.rows} from {split.date} on", split.after
 
 
 def _name(column: str | None, part: str) -> str:

@@ -2,14 +2,18 @@
 
 import math
 
-from scorecheck.core.estimate import interval, with_interval
-from scorecheck.core.wording import count, number, percent, plural
+from scorecheck.core.answer import Answer, NextStep, State
+from scorecheck.core.estimate import interval, rounded, with_interval
+from scorecheck.core.wording import capital, count, number, percent, plural
 from scorecheck.questions.recalibration import shape
 from scorecheck.questions.recalibration.shape import MiscalibrationCost
 from scorecheck.questions.shape import Summary
 from scorecheck.report.document import Block, Chart, Paragraph, Section, Table
+from scorecheck.report.more_events import more_events
+from scorecheck.report.recalibration.step import recalibrate
 
 QUESTION = "Would recalibration save anything?"
+_HELPS = "Does it help?"
 _LOSSES = {"brier": "the Brier score", "log_loss": "log loss"}
 
 
@@ -17,32 +21,45 @@ def section(summary: Summary) -> Section | None:
     scores = summary.scores
     costs = {name: found for name, each in scores.items() if (found := each.miscalibration_cost)}
     blocks: list[Block] = [
-        Paragraph(f"{name}: not worked out, because {each.miscalibration_cost_reason}.")
+        Paragraph(f"{name}: not worked out, because {each.miscalibration_cost_reason}.", score=name)
         for name, each in scores.items()
         if each.miscalibration_cost_reason
     ]
     if not (costs or blocks):
         return None
     if costs:
-        blocks = [*_explained(costs), *blocks]
+        blocks = [*_explained(summary, costs), *blocks]
     return Section(
         "What miscalibration costs",
         blocks,
         question=QUESTION,
-        answers=[_answer(name, each) for name, each in costs.items()],
+        answers=[_answer(summary, name, each) for name, each in costs.items()],
     )
 
 
-def _answer(name: str, found: MiscalibrationCost) -> str:
-    saving, cost = found.saving, number(found.as_given.cost.value)
+def _answer(summary: Summary, name: str, found: MiscalibrationCost) -> Answer:
+    saving, step = found.saving, None
+    detail = f"The saving is {rounded(saving)} on a cost of {number(found.as_given.cost.value)}."
+    state: State = "no"
     if found.verdict == "better":
-        return f"{name}: yes, {with_interval(saving)} of a cost of {cost}."
-    verdict = "no" if found.verdict == "worse" else "cannot tell"
-    return f"{name}: {verdict}; the saving is {with_interval(saving)} on a cost of {cost}."
+        state, headline = "yes", "Yes. Flagging by recalibrated probabilities costs clearly less."
+        step = recalibrate(summary, name, "Fit the calibrator.")
+    elif found.verdict == "worse":
+        headline = "No. Flagging by recalibrated probabilities costs more."
+    elif found.verdict == "equivalent" or saving.low == saving.high == 0:
+        headline = "No. It changes the cost little or not at all."
+    else:
+        state, headline = "cannot_tell", "Cannot tell: the difference in cost could be chance."
+        step = NextStep(more_events(saving, summary.data.events))
+    # The answer on the policy says whether to recalibrate, so this leads only where that pays.
+    leads = state == "yes"
+    return Answer(
+        "recalibration", QUESTION, state, headline, detail, step, score=name, first_screen=leads
+    )
 
 
-def _explained(costs: dict[str, MiscalibrationCost]) -> list[Block]:
-    first = next(iter(costs.values()))
+def _explained(summary: Summary, costs: dict[str, MiscalibrationCost]) -> list[Block]:
+    first, terms = next(iter(costs.values())), summary.terms
     threshold = percent(first.threshold)
     blocks: list[Block] = [
         Paragraph(
@@ -54,16 +71,18 @@ def _explained(costs: dict[str, MiscalibrationCost]) -> list[Block]:
     return [
         *blocks,
         Paragraph(
-            f"Each row was recalibrated by a logistic fit to the other {first.folds - 1} of "
-            f"{first.folds} folds, so the saving is not flattered by the fit. Costs are totals "
-            "over these rows. The recalibrate command saves a calibrator."
+            f"Each {terms.row} was recalibrated by a logistic fit to the other "
+            f"{first.folds - 1} of {first.folds} folds, so the saving is not flattered by the fit. "
+            "Costs are totals "
+            f"over these {terms.rows}. The recalibrate command saves a calibrator."
         ),
         Chart(
             "recalibration.cost_rule",
             "Where the cost rule really lies",
             f"Each curve is a score's logistic recalibration. The rule as given cuts at the "
             f"vertical line, {threshold}; after recalibration it cuts at the dot, where the curve "
-            "reaches the same probability. Rows between the two are decided differently.",
+            f"reaches the same probability. {capital(terms.rows)} between the two are decided "
+            "differently.",
             list(costs),
         ),
     ]
@@ -82,43 +101,43 @@ def _table(name: str, found: MiscalibrationCost) -> Table:
         note="The recalibrated probability does not rise with the score."
         if math.isnan(equivalent)
         else f"Recalibrated, the rule flags from about {percent(equivalent)} as given.",
+        score=name,
     )
 
 
 def sections(result: shape.Repair) -> list[Section]:
-    calibrator = result.calibrator
-    repair = Section(
-        "Notes",
-        [Paragraph(each) for each in result.notes],
-        question="What does the calibrator do?",
-        answers=[f"{_effect(calibrator)} {_origin(calibrator.origin)}".rstrip()],
-    )
+    calibrator, question = result.calibrator, "What does the calibrator do?"
+    headline, formula = _effect(calibrator)
+    detail = " ".join(filter(None, (formula, _origin(calibrator.origin))))
+    effect = Answer("recalibration", question, "advice", headline, detail)
+    repair = Section("Notes", [Paragraph(each) for each in result.notes], question, [effect])
     if not (judged := result.judgment):
         return [repair]
-    gain = Section(
-        "Before and after", _numbers(result, judged), "Does it help?", [_verdict(judged)]
-    )
-    return [gain, repair]
+    verdict = _verdict(judged, result.calibrator.origin.get("events") if result.folds else None)
+    return [Section("Before and after", _numbers(result, judged), _HELPS, [verdict]), repair]
 
 
-def _effect(calibrator: shape.Calibrator) -> str:
+def _effect(calibrator: shape.Calibrator) -> tuple[str, str]:
+    """In plain words, and as a formula."""
     method, found = calibrator.method, calibrator.parameters
     if method == "isotonic":
         levels = sorted(set(found["probabilities"]))
         return (
+            "It turns the scores into steps, and scores on one step become tied.",
             f"Isotonic: {plural(len(levels), 'level')} from {percent(levels[0])} to "
-            f"{percent(levels[-1])}. Scores on one level become tied."
+            f"{percent(levels[-1])}.",
         )
     if method == "odds-shift":
         factor = math.exp(min(found["intercept"], 700))
-        return f"It multiplies the odds by {number(factor)}. The ranking stays as it is."
+        return f"It multiplies the odds by {number(factor)}. The ranking stays as it is.", ""
+    headline, start = "It moves the probabilities along a smooth curve.", number(found["intercept"])
     if method == "beta":
         terms = f"{_term(found['a'])} ln(p) {_term(-found['b'])} ln(1 - p)"
-        return f"Beta: new log-odds = {number(found['intercept'])} {terms}."
+        return headline, f"Beta: new log-odds = {start} {terms}."
     taken = "log-odds" if calibrator.scale != "raw" else "score"
     slope = -found["slope"] if calibrator.lower_is_positive else found["slope"]
     kept = " The ranking stays as it is." if found["slope"] > 0 else ""
-    return f"Logistic: new log-odds = {number(found['intercept'])} {_term(slope)} * {taken}.{kept}"
+    return f"{headline}{kept}", f"Logistic: new log-odds = {start} {_term(slope)} * {taken}."
 
 
 def _term(factor: float) -> str:
@@ -132,16 +151,28 @@ def _origin(origin: dict[str, object]) -> str:
     return f"It was fitted to {plural(rows, 'row')} with {plural(events, 'event')}."
 
 
-def _verdict(result: shape.Judgment) -> str:
+def _verdict(result: shape.Judgment, events: object) -> Answer:
+    """``events`` are those that it was judged on, if that is known."""
     gain = result.gain.log_loss if result.judged_by == "log_loss" else result.gain.brier
     if math.isnan(gain.value):
-        return f"Not measured, because {gain.reason}."
-    word = {"better": "Yes", "worse": "No, it makes things worse"}.get(result.verdict)
-    found = f"the gain in {_LOSSES[result.judged_by]} is {with_interval(gain)}"
-    caveat = ""
+        step = NextStep("Save it, apply it to new rows, and report on its probabilities.")
+        detail = f"That is because {gain.reason}."
+        return Answer("recalibration", _HELPS, "cannot_tell", "Not measured.", detail, step)
+    detail = (
+        f"On rows that it was not fitted to, the gain in {_LOSSES[result.judged_by]} is "
+        f"{with_interval(gain)}."
+    )
     if math.isinf(result.after.log_loss.value):
-        caveat = " Log loss is infinite: a probability of exactly 0 or 1 was wrong."
-    return f"{word or 'Cannot tell'}: on rows that it was not fitted to, {found}.{caveat}"
+        detail += " Log loss is infinite: a probability of exactly 0 or 1 was wrong."
+    if result.verdict == "better":
+        headline = "Yes. The new probabilities lie clearly closer to what happened."
+        return Answer("recalibration", _HELPS, "yes", headline, detail)
+    if result.verdict == "worse":
+        step = NextStep("Keep the probabilities as they are.")
+        return Answer("recalibration", _HELPS, "no", "No, it makes things worse.", detail, step)
+    more = more_events(gain, events) if isinstance(events, int) else "Judge it on more events."
+    headline = "Cannot tell: the change could be chance."
+    return Answer("recalibration", _HELPS, "cannot_tell", headline, detail, NextStep(more))
 
 
 def _numbers(result: shape.Repair, judged: shape.Judgment) -> list[Block]:

@@ -2,9 +2,11 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
+from scorecheck.core.answer import Answer, NextStep, State
 from scorecheck.core.estimate import with_interval
-from scorecheck.core.wording import count, listing, percent, plural, threshold
+from scorecheck.core.wording import capital, count, listing, percent, plural, threshold
 from scorecheck.questions.shape import Summary
 from scorecheck.questions.verification.shape import ZoneAudit
 from scorecheck.questions.zones.shape import Zone
@@ -12,7 +14,9 @@ from scorecheck.report.calibration.tables import observed_rate
 from scorecheck.report.document import Block, Section, Table
 from scorecheck.report.thresholds.rule import runs_downward
 
-_MOST_TOLD = 4  # zones; more are left to the table
+QUESTION = "What lies in each zone?"
+# More zones than these are left to the table.
+_MOST_IN_HEADLINE, _MOST_IN_DETAIL = 10, 3
 
 
 def section(summary: Summary) -> Section | None:
@@ -24,9 +28,10 @@ def section(summary: Summary) -> Section | None:
         turned = runs_downward(summary, score)
         names = [_name(each, turned) for each in zones]
         blocks += _tables(summary, score, names, zones)
-        said = " ".join(_audit_answer(summary, names, zones)) or _answer(names, zones, turned)
-        answers.append(f"{score}: {said[0].lower()}{said[1:]}")
-    return Section("Zones", blocks, "What lies in each zone?", answers) if blocks else None
+        by_risk = zones[::-1] if turned else zones
+        found = _audit_answer(summary, names, zones) or _answer(summary, by_risk)
+        answers.append(replace(found, score=score))
+    return Section("Zones", blocks, QUESTION, answers) if blocks else None
 
 
 def _name(zone: Zone, turned: bool) -> str:
@@ -39,37 +44,51 @@ def _name(zone: Zone, turned: bool) -> str:
     return f"above {low} up to {high}" if turned else f"from {low} to below {high}"
 
 
-def _answer(names: Sequence[str], zones: Sequence[Zone], turned: bool) -> str:
-    safest, riskiest = (-1, 0) if turned else (0, -1)
-
-    def holds(place: int) -> str:
-        zone = zones[place]
-        if not zone.rows:
-            return f"{names[place]}, holds no rows"
-        events = f" and {percent(zone.share_of_events)} of the events"
-        return (
-            f"{names[place]}, holds {percent(zone.share_of_rows)} of the rows"
-            f"{events * (not math.isnan(zone.share_of_events))}, at a rate of "
-            f"{observed_rate(zone.rate)}"
+def _answer(summary: Summary, zones: Sequence[Zone]) -> Answer:
+    """``zones`` run from the safest up."""
+    rows, top = summary.terms.rows, zones[-1]
+    rates = [percent(each.rate.value) if each.rows else "empty" for each in zones]
+    headline = f"From the safest zone to the riskiest, the event rate is {listing(rates)}."
+    if len(zones) > _MOST_IN_HEADLINE:
+        headline = (
+            f"Of {len(zones):,} zones, the safest has an event rate of {rates[0]} and the riskiest "
+            f"{rates[-1]}. The table has them all."
         )
+    detail = f"The riskiest holds {percent(top.share_of_rows)} of the {rows}"
+    if not math.isnan(top.share_of_events):
+        detail += f" and {percent(top.share_of_events)} of the events"
+    detail += (
+        "." if math.isnan(top.predicted) else f". Its predicted rate is {percent(top.predicted)}."
+    )
+    return Answer("zones", QUESTION, "advice", headline, detail)
 
-    return f"the safest zone, {holds(safest)}. The riskiest, {holds(riskiest)}."
 
-
-def _audit_answer(summary: Summary, names: Sequence[str], zones: Sequence[Zone]) -> Iterator[str]:
+def _audit_answer(summary: Summary, names: Sequence[str], zones: Sequence[Zone]) -> Answer | None:
     audits = {name: e.audit for name, e in zip(names, zones, strict=True) if e.audit}
-    sampled = {name: each for name, each in audits.items() if each.status == "sampled"}
-    if sampled and not _is_random(summary):
-        yield "The audit is no random sample, so it bounds no miss rate."
-    elif sampled:
-        limits = [f"{percent(each.upper_limit)} ({name})" for name, each in sampled.items()]
-        if len(limits) > _MOST_TOLD:
-            most = max(each.upper_limit for each in sampled.values())
-            limits = [f"{percent(most)} in each of {len(limits)} zones"]
-        yield f"By the audit, the miss rate among unverified rows is at most {listing(limits)}."
-    if left := [name for name, each in audits.items() if each.status == "not_sampled"]:
-        where = listing(left) if len(left) <= _MOST_TOLD else f"in {plural(len(left), 'zone')}"
-        yield f"Nothing was sampled {where}, so the events missed there are unknown."
+    limits = {name: e.upper_limit for name, e in audits.items() if e.status == "sampled"}
+    left = [name for name, each in audits.items() if each.status == "not_sampled"]
+    if not (limits or left):
+        return None
+    rows, said = summary.terms.rows, []
+    state: State = "cannot_tell"
+    step: NextStep | None = NextStep(f"Audit a random sample of each zone's unverified {rows}.")
+    if not limits:
+        headline = "Cannot tell what is missed, because the audit sampled no zone."
+    elif not _is_random(summary):
+        headline = "Cannot tell what is missed, because the audit is no random sample."
+    else:
+        state, step = "advice", step if left else None
+        headline = (
+            f"By the audit, at most {percent(max(limits.values()))} of the unverified {rows} are "
+            "missed events, in any zone that it sampled."
+        )
+        if len(limits) <= _MOST_IN_DETAIL:
+            each = [f"{percent(limit)} ({name})" for name, limit in limits.items()]
+            said.append(f"By zone, that is at most {listing(each)}.")
+    if left:
+        where = listing(left) if len(left) <= _MOST_IN_DETAIL else f"in {plural(len(left), 'zone')}"
+        said.append(f"Nothing was sampled {where}, so the events missed there are unknown.")
+    return Answer("zones", QUESTION, state, headline, " ".join(said), step, qualified=True)
 
 
 def _is_random(summary: Summary) -> bool:
@@ -79,7 +98,8 @@ def _is_random(summary: Summary) -> bool:
 def _tables(
     summary: Summary, score: str, names: Sequence[str], zones: Sequence[Zone]
 ) -> Iterator[Table]:
-    header = ["Zone", "Rows", "Of all rows", "Events", "Of all events", "Event rate"]
+    many = summary.terms.rows
+    header = ["Zone", capital(many), f"Of all {many}", "Events", "Of all events", "Event rate"]
     rows = [
         [
             name,
@@ -91,11 +111,14 @@ def _tables(
         ]
         for name, each in zip(names, zones, strict=True)
     ]
+    if not all(math.isnan(each.predicted) for each in zones):
+        header.append("Predicted")
+        for row, each in zip(rows, zones, strict=True):
+            row.append(percent(each.predicted) if each.rows else "")
     audits = [each.audit for each in zones if each.audit]
     note = "The audit's strata are the zones of the first score, and not these."
-    yield Table(
-        f"Zones of {score}", header, rows, note if summary.options.audit and not audits else ""
-    )
+    note = note if summary.options.audit and not audits else ""
+    yield Table(f"Zones of {score}", header, rows, note, score=score)
     if summary.options.value:
         rows = [
             [name, count(e.value), percent(e.share_of_value), count(e.event_value)]
@@ -104,21 +127,23 @@ def _tables(
         header = ["Zone", "Value", "Of all value", "In events"]
         if summary.options.case:  # which keeps only the value of its events
             header, rows = header[::3], [each[::3] for each in rows]
-        yield Table(f"Value by zone of {score}", header, rows)
+        yield Table(f"Value by zone of {score}", header, rows, score=score)
     if audits:
         note = (
-            "Pool: the rows that no investigation verified. At most: the one-sided exact "
+            f"Pool: the {many} that no investigation verified. At most: the one-sided exact "
             f"{summary.options.confidence_level * 100:g}% limit of the share of them that "
             "are events. Missed events include the hits, and their range is two-sided."
         )
         if waiting := sum(each.open for each in audits):
-            note += f" Left out: {plural(waiting, 'audited row')} without a label yet."
+            unlabeled = plural(waiting, f"audited {summary.terms.row}")
+            note += f" Left out: {unlabeled} without a label yet."
         yield Table(
             f"Audit by zone of {score}"
             + ("" if _is_random(summary) else ", if it had been random"),
             ["Zone", "Pool", "Audited", "Hits", "At most", "Missed events"],
             [[name, *_audit_row(each)] for name, each in zip(names, audits, strict=True)],
             note,
+            score=score,
         )
 
 
