@@ -1,5 +1,6 @@
 import gc
 import os
+from io import BytesIO
 
 import pytest
 
@@ -18,11 +19,15 @@ def pytest_collection_finish():
 def unrendered_charts(monkeypatch):
     """For a test that reads no chart. Each is still plotted, but its picture is left empty."""
     from matplotlib.figure import Figure
+    from PIL import Image
 
     from scorecheck.report import figures
 
     def picture(chart, summary, format, **_):
         figures.draw(chart.drawing, summary, chart.scores, Figure().add_subplot())
+        if format == "png":
+            Image.new("L", (4, 3)).save(empty := BytesIO(), "png")
+            return empty.getvalue()
         return b'<svg viewBox="0 0 4 3"/>'
 
     monkeypatch.setattr(figures, "picture", picture)

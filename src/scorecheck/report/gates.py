@@ -34,7 +34,15 @@ def limits(gates: Sequence[CheckedGate], fail_on: str | None) -> Limits | None:
     notes = [_LIGHTS] if not all(gate.holds for gate in gates) else []
     if any(each.value is None for gate in gates for each in gate.results):
         notes.append(_UNDEFINED)
-    table = Table("Limits", ("Condition", "Kind", "Value", "Light"), rows, " ".join(notes), 4)
+    table = Table(
+        "Limits",
+        ("Condition", "Kind", "Value", "Light"),
+        rows,
+        " ".join(notes),
+        text_columns=4,
+        urgency=[gate.holds for gate in gates],
+        urgent="those that are not met, or else the first",
+    )
     return Limits(_verdict(gates), table)
 
 

@@ -16,12 +16,11 @@ from scorecheck.core.wording import capital
 from scorecheck.options.command import Command
 from scorecheck.questions.classes.shape import ClassSummary
 from scorecheck.questions.shape import Summary
-from scorecheck.report import overview
+from scorecheck.report import figures, overview
 from scorecheck.report.contents import Contents, contents
 from scorecheck.report.document import Chart, Paragraph, Section, Table, Toned
-from scorecheck.report.figures import picture
 from scorecheck.report.page_methods import methods
-from scorecheck.report.paper import INTERVAL, PAPER, breadth, least_widths, panels
+from scorecheck.report.panels import INTERVAL, PAPER, breadth, least_widths, panels
 from scorecheck.report.terms import Terms
 from scorecheck.report.text import printable, shortened
 from scorecheck.report.word_styles import TEXT_WIDTH, styled_document
@@ -149,7 +148,7 @@ class _Writer:
 
     def _chart(self, chart: Chart) -> None:
         self._caption("Figure", chart.title)
-        png = BytesIO(picture(chart, self._report.summary, "png"))
+        png = BytesIO(figures.picture(chart, self._report.summary, "png"))
         shape = self._say("", "Figure").add_run().add_picture(png)
         scale = min(_CHART_SCALE, TEXT_WIDTH / shape.width, _TALLEST_CHART / shape.height)
         shape.width, shape.height = (Emu(int(e * scale)) for e in (shape.width, shape.height))
