@@ -1,14 +1,21 @@
-"""What the page's threshold explorer shows. It is worded here, so the script only picks."""
+"""What the page's threshold explorer holds: exact counts at many thresholds of each score, and
+the command and the SQL that flag the same rows."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
 
 from scorecheck.core import wording
 from scorecheck.options import Options
-from scorecheck.questions.ranking.shape import Curve
+from scorecheck.options.checks import quoted
+from scorecheck.options.command import typed_flags
+from scorecheck.questions.policies import sql
+from scorecheck.questions.policies.policy import Policy
 from scorecheck.questions.shape import Score, Summary
-from scorecheck.questions.thresholds.shape import AtThreshold
+from scorecheck.questions.thresholds.shape import AtChoice, AtThreshold
 from scorecheck.report import style
 from scorecheck.report.horizons.words import censored
+from scorecheck.report.steps import step
 from scorecheck.report.text import printable
 from scorecheck.report.thresholds.rule import (
     at_policy,
@@ -16,39 +23,61 @@ from scorecheck.report.thresholds.rule import (
     is_more_than_a_threshold,
     limits,
     prices,
+    ratings,
     runs_downward,
-    short,
     shown_thresholds,
 )
 
-SHOWN = ("threshold", "tp", "fp", "fn", "tn", "alerts", "recall", "precision", "fpr")
 _COSTS = {"fp": "a false alarm", "fn": "a miss", "per-alert": "an investigation"}
 _ASKED_FOR = {
     "given": "the first given threshold",
     "top": "the threshold of the budget",
     "youden": "Youden's threshold",
 }
-_Point = tuple[float, float]
+# What a threshold that the reader picks takes the place of, and limits, which may name another.
+_REPLACED = (
+    *("threshold", "policy", "top", "per", "remove_caught", "youden", "alerts_at_most"),
+    *("recall_at_least", "precision_at_least", "fpr_at_most"),
+    *("guarantee_recall", "guarantee_precision", "require", "warn"),
+)
+_PRICES = ("cost_fp", "cost_fn", "cost_per_alert", "loss_rate")
 
 
-def explorer(summary: Summary, advised: str) -> dict[str, object] | None:
-    """Each score's exact points, or None where no score has a curve."""
-    curves = {s: c for s, each in summary.scores.items() if (c := each.ranking.curve)}
-    if not curves:
+@dataclass
+class _Point:
+    """Every threshold from the ``strictest`` to the ``loosest`` flags the same rows."""
+
+    tp: float
+    fp: float
+    threshold: float | None
+    strictest: float | None
+    loosest: float | None
+
+
+def explorer(summary: Summary, advised: str, *, typed: bool = False) -> dict[str, Any] | None:
+    """None where no score has a curve. ``typed`` says that a command made the report."""
+    names = [name for name, each in summary.scores.items() if each.ranking.curve]
+    if not names:
         return None
     costs, note = _costs(summary.options)
+    featured = style.by_interest(summary)[: style.MOST_FEATURED]
+    scores = [
+        _of_score(summary, name, fine=name in featured) | _commands(summary, name, typed)
+        for name in names
+    ]
     return {
-        "fields": SHOWN,
-        "scores": [_of_score(summary, name, curve) for name, curve in curves.items()],
-        "advised": list(curves).index(advised),
+        "scores": scores,
+        "advised": names.index(advised),
+        "opening": _shown(scores[names.index(advised)]),
         "nobody": wording.threshold(None),
         "weighted": summary.data.population is not None,
         "censored": censored(summary),
         "events": f"{event_noun(summary)}s",
-        "costs": [
-            {"name": name, "of": _COSTS[name], "typed": typed} for name, typed in costs.items()
-        ],
+        "recall": summary.terms.recall,
+        "precision": summary.terms.precision,
+        "costs": [{"name": name, "of": _COSTS[name], "typed": e} for name, e in costs.items()],
         "costs_note": note,
+        "repeats": "Command" if summary.flags else "Flags" if typed else "Python",
     }
 
 
@@ -61,7 +90,7 @@ def _costs(options: Options) -> tuple[dict[str, str], str]:
     if options.loss_rate or (options.loss_rate is None and options.cost_fn is None):
         return empty, (
             f"The explorer cannot use the report's costs, where {prices(options)}: the page does "
-            "not hold each row's amount. Costs typed here are the same for every row, so their "
+            "not hold each amount. Costs typed here are the same for every event, so their "
             "cheapest threshold need not be the advised one."
         )
     if options.cost_per_alert is not None:
@@ -72,26 +101,78 @@ def _costs(options: Options) -> tuple[dict[str, str], str]:
     return {name: str(cost or 0).removesuffix(".0") for name, cost in given.items()}, note
 
 
-def _of_score(summary: Summary, name: str, curve: Curve) -> dict[str, object]:
-    result = summary.scores[name]
-    counts = zip(curve.tp, curve.fp, strict=True)
-    thresholds = dict(zip(counts, map(wording.threshold, curve.short_threshold), strict=True))
+def _of_score(summary: Summary, name: str, *, fine: bool) -> dict[str, Any]:
+    """Thresholds are text, since a script's numbers cannot hold every 64-bit score."""
     at, why = _opening(summary, name)
-    for each in (*result.thresholds, *shown_thresholds(summary, name)):
-        if _is_one_threshold(result, each):
-            thresholds[_same_point((each.tp, each.fp), thresholds)] = _written(result, each)
-    points, events, nonevents = sorted(thresholds), curve.tp[-1], curve.fp[-1]
-    alerts = at.tp + at.fp if at else events
+    points, ladder = _points(summary, name, fine), summary.scores[name].ranking.ladder
+    assert ladder is not None
+    alerts = at.tp + at.fp if at else points[-1].tp
+    rule = Policy(
+        "threshold",
+        name,
+        lower_is_positive=runs_downward(summary, name),
+        grade_order=tuple(ratings(summary, name)),
+        float32=ladder.float32,
+    )
+    sign, write = "<=" if rule.lower_is_positive else ">=", wording.threshold
+    written = (points[0].loosest, *(each.threshold for each in points))
+    tests = {write(each): sql.reaching(rule, each) for each in written if each is not None}
     return {
         "name": printable(name),
-        "color": style.line(summary, name)["color"],
-        "sign": "≤" if runs_downward(summary, name) else "≥",
-        "start": min(range(len(points)), key=lambda i: abs(sum(points[i]) - alerts)),
+        "color": style.color(summary, name),
+        "sign": "≤" if rule.lower_is_positive else "≥",
+        "float32": ladder.float32,
+        "whole": ladder.whole,
+        "grades": list(map(printable, rule.grade_order)),
+        "start": min(range(len(points)), key=lambda i: abs(points[i].tp + points[i].fp - alerts)),
         "why": why,
-        "tp": [tp for tp, _ in points],
-        "fp": [fp for _, fp in points],
-        "shown": [[thresholds[point], *_shown(*point, events, nonevents)] for point in points],
+        "tp": [each.tp for each in points],
+        "fp": [each.fp for each in points],
+        "thresholds": [write(each.threshold) for each in points],
+        # Empty where it is the threshold itself.
+        "strictest": ["" if e.strictest == e.threshold else write(e.strictest) for e in points],
+        "loosest": ["" if e.loosest == e.threshold else write(e.loosest) for e in points],
+        "sql": _sql_before_the_test(summary.options, sql.score_of(rule), rule.lower_is_positive),
+        "tests": {text: test for text, test in tests.items() if test != f"{sign} {text}"},
     }
+
+
+def _points(summary: Summary, name: str, fine: bool) -> list[_Point]:
+    """From flagging nobody to flagging everybody, each under its shortest threshold or under the
+    one that the report speaks of."""
+    result = summary.scores[name]
+    curve, ladder = result.ranking.curve, result.ranking.ladder
+    assert curve is not None and ladder is not None
+    known = [
+        *zip(curve.threshold, curve.tp, curve.fp, strict=True),
+        *zip(curve.short_threshold, curve.tp, curve.fp, strict=True),
+        *(zip(ladder.threshold, ladder.tp, ladder.fp, strict=True) if fine else ()),
+    ]
+    stated = list(_stated(summary, name))
+    precedence = {threshold: -place for place, (threshold, _, _) in enumerate(stated, 1)}
+
+    def length(threshold: float | None) -> int:
+        return precedence.get(threshold) or (0 if threshold is None else len(str(threshold)))
+
+    points = [_Point(0, 0, None, None, None)]
+    counts = {each: (tp, fp) for each, tp, fp in (*known, *stated) if each is not None}
+    for threshold in sorted(counts, reverse=not runs_downward(summary, name)):
+        last, (tp, fp) = points[-1], counts[threshold]
+        if _close(last.tp + last.fp, tp + fp):
+            last.threshold, last.loosest = min(last.threshold, threshold, key=length), threshold
+        else:
+            points.append(_Point(tp, fp, threshold, threshold, threshold))
+    return points
+
+
+def _stated(summary: Summary, name: str) -> Iterator[tuple[float | None, float, float]]:
+    """The report's own thresholds as it writes them, with that in force last."""
+    result = summary.scores[name]
+    for at in (*result.thresholds, *reversed(shown_thresholds(summary, name))):
+        if _is_one_threshold(result, at):
+            chosen = at.short_threshold if isinstance(at, AtChoice) else at.threshold
+            budget = result.budget if at.rule == "top" else None
+            yield budget.threshold if budget else chosen, at.tp, at.fp
 
 
 def _opening(summary: Summary, name: str) -> tuple[AtThreshold | None, str]:
@@ -117,22 +198,55 @@ def _is_one_threshold(result: Score, at: AtThreshold) -> bool:
     return not is_more_than_a_threshold(at)
 
 
-def _written(result: Score, at: AtThreshold) -> str:
-    budget = result.budget
-    return wording.threshold(budget.threshold) if at.rule == "top" and budget else short(at)
-
-
-def _same_point(point: _Point, known: Iterable[_Point]) -> _Point:
-    """Weights summed in another order differ in their last digits, and are still one point."""
-    return next((each for each in known if all(map(_close, each, point))), point)
-
-
 def _close(one: float, other: float) -> bool:
+    """Weights summed in another order differ in their last digits."""
     whole = float(one).is_integer() and float(other).is_integer()
     return one == other if whole else abs(one - other) <= 1e-12 * max(one, other)
 
 
-def _shown(tp: float, fp: float, events: float, nonevents: float) -> list[str]:
-    counts = (tp, fp, max(0, events - tp), max(0, nonevents - fp), tp + fp)
-    shares = (tp / events, tp / (tp + fp) if tp + fp else None, fp / nonevents)
-    return [*map(wording.count, counts), *map(wording.percent, shares)]
+def _sql_before_the_test(options: Options, score: str, downward: bool) -> str:
+    """A condition on rows. A case is flagged by its riskiest row, which takes a whole query."""
+    kept = ""
+    if options.where:
+        from scorecheck.sources.selection.condition import Condition
+
+        kept = Condition(options.where, options.time_zone).portable
+    if not options.case:
+        return f"({kept}) AND {score}" if kept else score
+    keys = quoted(options.case)
+    if period := options.case_period:
+        time = f"CAST({quoted(options.time)} AS TIMESTAMP)"
+        keys += f", DATE_TRUNC('{period}', {time})"
+    where = f" WHERE {kept}" if kept else ""
+    riskiest = "MIN" if downward else "MAX"
+    return f"SELECT {keys} FROM your_table{where} GROUP BY {keys} HAVING {riskiest}({score})"
+
+
+def _commands(summary: Summary, name: str, typed: bool) -> dict[str, str | None]:
+    """What comes before the threshold: with the report's costs, and with none."""
+    options = summary.options
+    if not summary.flags:
+        start = typed_flags({"score": name}) if typed else f"at_threshold(score={name!r},"
+        return {"command": start, "unpriced": start if typed else None}
+    changes: dict[str, Any] = dict.fromkeys(_REPLACED) | {"score": name}
+    changes["reverse"] = name if name in options.reverse else None
+    if options.case and options.per:  # which says what one case is
+        changes["every"] = options.per
+    return {
+        "command": step(summary, "", **changes).command,
+        "unpriced": step(summary, "", **changes, **dict.fromkeys(_PRICES)).command,
+    }
+
+
+def _shown(score: dict[str, Any]) -> dict[str, str]:
+    """What the explorer opens with, for a page whose script does not run."""
+    start, events, nonevents = score["start"], score["tp"][-1], score["fp"][-1]
+    tp, fp = score["tp"][start], score["fp"][start]
+    counts = {"tp": tp, "fp": fp, "fn": events - tp, "tn": nonevents - fp, "alerts": tp + fp}
+    shares = {"recall": tp / events, "precision": tp / (tp + fp) if tp + fp else None}
+    shares |= {"fpr": fp / nonevents, "specificity": 1 - fp / nonevents}
+    return {
+        "threshold": score["thresholds"][start],
+        **{name: wording.count(max(each, 0)) for name, each in counts.items()},
+        **{name: wording.percent(each) for name, each in shares.items()},
+    }

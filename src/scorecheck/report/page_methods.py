@@ -9,16 +9,21 @@ from scorecheck.core.address import HIDDEN, shown_command
 from scorecheck.core.estimate import Estimate
 from scorecheck.core.plain import plain
 from scorecheck.core.result import Result
+from scorecheck.core.terms import Terms
 from scorecheck.options import Options
 from scorecheck.options.command import Command
 from scorecheck.questions.shape import Summary, settings
+from scorecheck.report.cover import inputs
 from scorecheck.report.document import Block, Paragraph, Section, Table
 from scorecheck.report.text import printable
 from scorecheck.report.thresholds.rule import flagging_rule
 
 # How the words of a key read, and the keys that say too little away from their place.
-_WORDS = {"auc": "AUC", "ks": "KS", "fpr": "FPR", "brier": "Brier score", "gini": "Gini"}
+_WORDS = {"auc": "AUC", "ks": "KS", "brier": "Brier score", "gini": "Gini"}
 _KEYS = {
+    "average_precision": "average precision",
+    "average_precision_difference": "average precision difference",
+    "macro_average_precision": "macro average precision",
     "caught": "events caught",
     "model": "net benefit",
     "observed": "a band's event rate",
@@ -47,9 +52,7 @@ def methods(summary: Summary, command: str | None, compared: Sequence[object]) -
         ("Label", f"{data.label} = {data.positive}"),
         ("Scores", ", ".join(summary.scores)),
         ("Options set", _changed(options)),
-        ("Input", data.source),
-        ("Fingerprint of the input", data.fingerprint),
-        *_earlier_inputs(summary),
+        *inputs(summary),
         ("Seed", str(options.seed)),
     ]
     blocks: list[Block] = [
@@ -61,27 +64,20 @@ def methods(summary: Summary, command: str | None, compared: Sequence[object]) -
             text_columns=2,
         )
     ]
-    if intervals := _interval_methods([*summary.scores.values(), *compared]):
+    if intervals := _interval_methods([*summary.scores.values(), *compared], summary.terms):
         own = any("pseudo-event" in method for method, _ in intervals)
-        blocks.append(Table("Intervals", ("Method", "Used for"), intervals, _OWN * own, 2))
+        header, said = ("Method", "Used for"), _OWN if own else ""
+        blocks.append(Table("Intervals", header, intervals, said, 2, folded=True))
     blocks.append(
         Paragraph(
             f"{flagging_rule(summary)} A chosen threshold is written with the fewest digits that "
-            "flag the same of these rows, and the JSON has it in full. "
+            f"flag the same of these {summary.terms.rows}, and the JSON has it in full. "
             "Curves are thinned for drawing only "
             "after the numbers are computed. Intervals describe chance in this sample; they do "
             "not cover wrong labels or a change in the population."
         )
     )
     return Section("Methods", blocks)
-
-
-def _earlier_inputs(summary: Summary) -> Iterator[tuple[str, str]]:
-    samples = {"reference": summary.reference, "previous result": summary.previous}
-    for name, sample in samples.items():
-        if sample:
-            yield name.capitalize(), sample.source
-            yield f"Fingerprint of the {name}", sample.data["fingerprint"]
 
 
 def _changed(options: Options) -> str:
@@ -91,10 +87,12 @@ def _changed(options: Options) -> str:
     )
 
 
-def _interval_methods(results: Sequence[object]) -> list[tuple[str, str]]:
+def _interval_methods(results: Sequence[object], terms: Terms) -> list[tuple[str, str]]:
+    words = _WORDS | {"recall": terms.recall, "precision": terms.precision, "fpr": terms.fpr}
+    keys = _KEYS | {"false_positive_rate": terms.false_positive_rate}
     measures: dict[str, dict[str, None]] = defaultdict(dict)
     for key, method in _estimates(results, ""):
-        name = _KEYS.get(key) or " ".join(_WORDS.get(word, word) for word in key.split("_"))
+        name = keys.get(key) or " ".join(words.get(word, word) for word in key.split("_"))
         measures[method][name] = None
     return [(method, ", ".join(names)) for method, names in measures.items()]
 

@@ -83,7 +83,7 @@ def _ranges(column: str, edges: tuple[float, ...]) -> dict[str, str]:
     return dict(zip(range_names(edges), tests, strict=True))
 
 
-def _score(policy: Policy) -> str:
+def score_of(policy: Policy) -> str:
     assert policy.score is not None
     if not policy.grade_order:
         return quoted(policy.score)
@@ -92,11 +92,14 @@ def _score(policy: Policy) -> str:
 
 
 def _reaches(policy: Policy, threshold: float | None) -> str:
-    if threshold is None:
-        return "FALSE"
+    return "FALSE" if threshold is None else f"{score_of(policy)} {reaching(policy, threshold)}"
+
+
+def reaching(policy: Policy, threshold: float) -> str:
+    """What follows the score in a condition, such as ">= 0.4"."""
     sign, looser = ("<=", max) if policy.lower_is_positive else (">=", min)
     if threshold == looser(-math.inf, math.inf):
-        return f"{_score(policy)} IS NOT NULL"
+        return "IS NOT NULL"
     written = _number(threshold)
     if policy.float32:
         # A score that prints as the threshold is flagged, even by a database that first widens it.
@@ -104,7 +107,7 @@ def _reaches(policy: Policy, threshold: float | None) -> str:
             written = _number(looser(threshold, float(np.float32(threshold))))
         if not re.fullmatch(r"-?[\d.]{1,8}|.*e.*|CAST.*", written):
             written += "e0"
-    return f"{_score(policy)} {sign} {written}"
+    return f"{sign} {written}"
 
 
 def _wide(number: str) -> str:
@@ -128,7 +131,7 @@ def _expected_loss(policy: Policy) -> str:
     if isinstance(risk, float):
         chance = _number(risk)
     else:
-        score = _wide(_score(policy))
+        score = _wide(score_of(policy))
         chance = _curve(risk, score) if isinstance(risk, Curve) else _line(risk, score)
     amount = _wide(quoted(policy.value))
     at_stake = _sum((costs.miss + costs.false_alarm, ""), (costs.value_lost, amount))

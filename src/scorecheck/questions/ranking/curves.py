@@ -17,11 +17,13 @@ from scorecheck.measures.counts import matrix_from
 from scorecheck.measures.curves import sweep
 from scorecheck.measures.partial import height_at, row_at
 from scorecheck.measures.shape import Distribution
-from scorecheck.questions.ranking.shape import Gain, RocBand
+from scorecheck.questions.ranking.shape import Gain, Ladder, RocBand
+from scorecheck.reduce.cuts import Cuts
 from scorecheck.reduce.tally import Tally
 
 GAIN_SHARES = (0.001, 0.01, 0.05, 0.1, 0.2, 0.5)
 HISTOGRAM_BINS = 40
+_RUNGS = 1000  # so that a probability has one at every thousandth
 
 
 async def _sizes_at(view: View, tally: Tally, rows: Sequence[int] | Array) -> Floats:
@@ -128,7 +130,9 @@ async def gains(view: View, score: str) -> list[Gain]:
 
 
 @shared
-async def distribution(view: View, score: str) -> Distribution:
+async def _grid(view: View, score: str) -> tuple[Floats, bool, list[float], Cuts]:
+    """The histogram's edges, whether they are logarithmic, and the ladder's thresholds. One count
+    at the cuts of them all serves both."""
     axis = view.axis(score)
     least, most = float(axis.least), float(axis.most)
     if not math.isfinite(most - least):
@@ -142,9 +146,37 @@ async def distribution(view: View, score: str) -> Distribution:
     else:
         logarithmic, pad = False, (abs(most) or 1) / 2 * (least == most)
         edges = np.linspace(least - pad, most + pad, HISTOGRAM_BINS + 1)
-    inner = [axis.cut(edge) for edge in edges[1:-1].tolist()]
-    tally = await view.tally_at(score, axis.cuts(edges[1:-1].tolist()))
-    firsts = [tally.first_flagged(cut) for cut in inner]
+    rungs = _round_numbers(least, most)
+    if axis.dtype.kind != "f":
+        rungs = [int(each) for each in rungs if each.is_integer()]
+    return edges, logarithmic, rungs, axis.cuts([*edges[1:-1].tolist(), *rungs])
+
+
+def _round_numbers(least: float, most: float) -> list[float]:
+    """Even steps from just under one to just over the other, and near zero all of two digits."""
+    if not 1e-290 < most - least < 1e290:
+        return []
+    power = math.floor(math.log10((most - least) / _RUNGS))
+    size = next(each for each in (1, 2, 5, 10) if (most - least) / (each * 10.0**power) <= _RUNGS)
+    first, last = (math.floor(each / (size * 10.0**power)) for each in (least, most))
+    even = {float(f"{each * size}e{power}") for each in range(first - 1, last + 2)}
+    small = (float(f"{each}e{power - finer}") for finer in range(4) for each in range(10, 100))
+    return sorted(even | {e for each in small for e in (each, -each) if least < e < most})
+
+
+async def ladder(view: View, score: str) -> Ladder:
+    axis, (_, _, rungs, cuts) = view.axis(score), await _grid(view, score)
+    tally = await design_of(view).counted(score, cuts)
+    firsts = [tally.first_flagged(axis.cut(each)) for each in rungs]
+    fp, tp = (list(map(tally.amount, each)) for each in tally.flagged[:, firsts].tolist())
+    return Ladder(rungs, tp, fp, bool(axis.dtype == np.float32), axis.dtype.kind != "f")
+
+
+@shared
+async def distribution(view: View, score: str) -> Distribution:
+    axis, (edges, logarithmic, _, cuts) = view.axis(score), await _grid(view, score)
+    tally = await view.tally_at(score, cuts)
+    firsts = [tally.first_flagged(axis.cut(edge)) for edge in edges[1:-1].tolist()]
     bounds = [len(tally), *firsts, 0] if axis.reversed else [0, *firsts, len(tally)]
     nonevents, events = np.abs(np.diff(tally.flagged[:, bounds]))
     return Distribution(edges, events, nonevents, logarithmic)

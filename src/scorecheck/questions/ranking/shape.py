@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from scorecheck.core.arrays import Floats
 from scorecheck.core.estimate import Estimate
-from scorecheck.core.plain import optional
+from scorecheck.core.plain import INTERNAL, optional
 from scorecheck.core.result import Result
 from scorecheck.measures.shape import Distribution, Pairs
 
@@ -36,6 +36,18 @@ class Curve(Result):
 
 
 @dataclass(frozen=True)
+class Ladder:
+    """What round thresholds flag, and how the score is stored. Between events a curve has no
+    points, and a reader who picks a threshold needs them."""
+
+    threshold: Sequence[float]
+    tp: Sequence[float]
+    fp: Sequence[float]
+    float32: bool
+    whole: bool
+
+
+@dataclass(frozen=True)
 class Ranking(Result):
     auc: Estimate
     gini: Estimate
@@ -55,3 +67,4 @@ class Ranking(Result):
     gain: Sequence[Gain] | None = field(default=None, kw_only=True, metadata=optional("drawn"))
     roc_band: RocBand | None = field(default=None, kw_only=True, metadata=optional("drawn"))
     curve: Curve | None = field(default=None, kw_only=True, metadata=optional("drawn"))
+    ladder: Ladder | None = field(default=None, kw_only=True, metadata=INTERNAL)

@@ -29,7 +29,8 @@ async def describe(view: View, score: str, *, drawn: bool) -> Ranking:
     }
     if drawn:
         plans["distribution"] = curves.distribution(view, score)
-        for key, plan in (("gain", curves.gains), ("roc_band", curves.roc_band), ("curve", _curve)):
+        of_both = {"gain": curves.gains, "roc_band": curves.roc_band, "ladder": curves.ladder}
+        for key, plan in (of_both | {"curve": _curve}).items():
             plans[key] = plan(view, score) if both else given(None)
     few = distinct if distinct < 3 else None
     found, is_rule = await gather_by(plans), view.axis(score).is_rule

@@ -1,0 +1,157 @@
+"""The order of a page's sections, and what in each is shown, folded away or left undrawn."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from scorecheck.core.answer import Answer
+from scorecheck.core.estimate import Ranged
+from scorecheck.core.wording import listing, plural, some
+from scorecheck.report import style
+from scorecheck.report.contents import Contents
+from scorecheck.report.document import Block, Chart, Paragraph, Section, Table
+
+_WITH_OWN_CHARTS = 2  # scores
+_OPEN_LINES = 60  # of a section, after which its tables and charts are folded
+_LONG_TABLE = 30  # rows
+_CHART_LINES = 8  # for half the page's width
+_PRINTED_TABLE = 105  # letters across paper, when all that can wrap does
+_NARROWEST_WORDS = 14  # letters to which a long name wraps
+
+
+@dataclass(frozen=True)
+class Fold:
+    """Opens on a click. One that is ``optional`` is printed only if the reader has opened it."""
+
+    title: str
+    blocks: Sequence["Block | Fold"]
+    answers: Sequence[Answer] = ()
+    optional: bool = False
+
+
+@dataclass(frozen=True)
+class Placed:
+    """A section as the page shows it, under the address ``place``."""
+
+    place: str
+    section: Section
+    answers: Sequence[Answer]
+    blocks: Sequence[Block | Fold]
+    folded: bool
+
+
+def arranged(report: Contents, most_rows: int) -> list[Placed]:
+    """What an option asked for, then what the main answers rest on, and last what nobody asked."""
+    main = {each.topic: place for place, each in enumerate(report.answers[:3], 2)}
+    if report.advice and report.advice.at:
+        main[report.advice.policy.topic] = 0
+
+    def rank(section: Section) -> int:
+        own = [main.get(each.topic, 1) for each in section.answers if each in report.answers]
+        return min(own, default=5 if section.asked else 6)
+
+    summary = report.summary
+    scores = style.by_interest(summary) if report.advice else list(summary.scores)
+    placed = []
+    for number, section in sorted(enumerate(report.sections, 1), key=lambda e: rank(e[1])):
+        if section.blocks or section.answers:
+            blocks = list(_drawn(section.blocks, scores, most_rows))
+            answers, shown = _advised_first(section.answers, blocks, scores, bool(report.advice))
+            placed.append(Placed(f"section-{number}", section, answers, shown, rank(section) == 6))
+    return placed
+
+
+def _drawn(blocks: Sequence[Block], scores: Sequence[str], most_rows: int) -> Iterator[Block]:
+    """Tables cut to length, and charts for the first of the ``scores`` only."""
+    alone = {each.scores[0] for each in blocks if isinstance(each, Chart) and len(each.scores) == 1}
+    kept = [each for each in scores if each in alone][:_WITH_OWN_CHARTS]
+    for block in blocks:
+        if isinstance(block, Table):
+            yield block.cut(most_rows)
+        elif isinstance(block, Paragraph):
+            yield block
+        elif len(block.scores) != 1 or block.scores[0] in kept:
+            yield _of_few(block, scores)
+    if left := [each for each in scores if each in alone and each not in kept]:
+        yield Paragraph(
+            f"Charts of a single score are drawn for {listing(kept)}, and not for {some(left, 3)}. "
+            "The report's figures, saved as files, have them all.",
+            score=left[0],
+        )
+
+
+def _of_few(chart: Chart, scores: Sequence[str]) -> Chart:
+    if len(chart.scores) <= style.MOST_FEATURED:
+        return chart
+    kept = [each for each in scores if each in chart.scores][: style.MOST_FEATURED]
+    said = f"Of {len(chart.scores)} scores, the {len(kept)} that matter most are drawn."
+    return replace(chart, scores=kept, caption=f"{chart.caption} {said}")
+
+
+def _advised_first(
+    answers: Sequence[Answer], blocks: Sequence[Block], scores: Sequence[str], advised: bool
+) -> tuple[list[Answer], list[Block | Fold]]:
+    """All that is about another score than the first of which the section speaks is one fold."""
+
+    def whose(part: Answer | Block) -> str | None:
+        if isinstance(part, Chart):
+            return part.scores[0] if len(part.scores) == 1 else None
+        return part.score
+
+    spoken_of = set(map(whose, (*answers, *blocks)))
+    others = [each for each in scores if each in spoken_of][1:] if advised else []
+    shown = within_bounds([each for each in blocks if whose(each) not in others])
+    if others:
+        title = (
+            f"The same for {others[0] if len(others) == 1 else plural(len(others), 'other score')}"
+        )
+        rest = [each for name in others for each in blocks if whose(each) == name]
+        said = [each for name in others for each in answers if each.score == name]
+        shown.append(Fold(title, within_bounds(rest), said, optional=True))
+    return [each for each in answers if each.score not in others], shown
+
+
+def within_bounds(blocks: Sequence[Block]) -> list[Block | Fold]:
+    """Finer and longer tables are folded, and so is all that comes after a few screens."""
+    shown: list[Block | Fold] = []
+    lines, has_chart = 0, False
+    for block in blocks:
+        if isinstance(block, Paragraph):
+            shown.append(block)
+        elif isinstance(block, Chart):
+            if has_chart and lines > _OPEN_LINES:
+                shown.append(Fold(block.title, [block]))
+            else:
+                shown.append(block)
+                lines, has_chart = lines + _CHART_LINES * (2 if block.wide else 1), True
+        else:
+            parts = list(panels(block))
+            length = (len(block.rows) + 3) * len(parts)
+            is_long = len(block.rows) > _LONG_TABLE or lines + length > _OPEN_LINES
+            if block.detail or block.folded or is_long:
+                shown.append(Fold(block.title or "More", parts))
+            else:
+                shown += parts
+                lines += length
+    return shown
+
+
+def panels(table: Table) -> Iterator[Table]:
+    """Runs of columns that fit on paper, each led by the columns that name the rows."""
+
+    def letters(cell: str) -> int:
+        if isinstance(cell, Ranged):
+            return max(cell.split_at, len(cell) - cell.split_at)
+        return min(max(map(len, cell.split()), default=0), _NARROWEST_WORDS)
+
+    widths = [max(map(letters, each)) + 2 for each in zip(table.header, *table.rows, strict=True)]
+    keys = range(table.text_columns)
+    runs = [list(keys)]
+    for column in range(table.text_columns, len(widths)):
+        if sum(widths[i] for i in [*runs[-1], column]) > _PRINTED_TABLE:
+            runs.append(list(keys))
+        runs[-1].append(column)
+    for run in runs:
+        header, *rows = ([row[i] for i in run] for row in (table.header, *table.rows))
+        title = table.title if run is runs[0] else f"{table.title}, continued"
+        note = table.note if run is runs[-1] else ""
+        yield replace(table, title=title, header=header, rows=rows, note=note)
