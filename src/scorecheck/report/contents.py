@@ -35,6 +35,14 @@ class Contents:
     advice: Advice | None = None
     leading: Table | None = None
 
+    def headline(self, answer: Answer) -> str:
+        """With the name of its score, where that could be any of several."""
+        is_named = answer.score is not None and len(self.summary.scores) > 1
+        return f"{answer.score}: {answer.headline}" if is_named else answer.headline
+
+    def menu_after(self, answer: Answer) -> Table | None:
+        return self.advice.menu if self.advice and answer is self.advice.policy else None
+
 
 def contents(summary: Summary | ClassSummary) -> Contents:
     if isinstance(summary, ClassSummary):

@@ -54,8 +54,10 @@ def _opening(report: Contents, note: str | None) -> Iterator[str]:
     yield from filter(None, [_paragraph(about.note)])
     yield "## Answers"
     for answer in report.answers:
-        said = _with_step(f"{answer.headline} {answer.detail}", answer.next_step)
+        said = _with_step(f"{report.headline(answer)} {answer.detail}", answer.next_step)
         yield f"**{_text(answer.question)}** {said}"
+        if menu := report.menu_after(answer):
+            yield from _table(menu)
     yield f"## {overview.WORRIES}"
     lines = [
         f"- **{capital(each.severity)}.** {_with_step(each.text, each.step)}"

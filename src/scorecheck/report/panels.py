@@ -1,12 +1,11 @@
 """Tables that fit on paper."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from scorecheck.core.estimate import Ranged
 from scorecheck.report.document import Table, Toned
 
-INTERVAL = re.compile(r"(\([^\s()]+ to [^\s()]+\)|\(no interval\))")
 PAPER = 90.0  # digits across a page, in a broad typeface
 _NARROWEST_WORDS = 14.0  # to which a long name wraps
 _MARGINS, _BOLD = 1.6, 1.14
@@ -23,7 +22,7 @@ def least_widths(table: Table) -> list[float]:
     """What each column needs when all that can wrap does. An interval stays on one line."""
 
     def width(name: str, *cells: str) -> float:
-        intervals = [breadth(found) for cell in cells for found in INTERVAL.findall(cell)]
+        intervals = [breadth(e[e.split_at :].strip()) for e in cells if isinstance(e, Ranged)]
         words = [breadth(each, bold=True) for each in name.split()]
         words += [breadth(e, bold=isinstance(cell, Toned)) for cell in cells for e in cell.split()]
         return max([min(max(words, default=_MARGINS), _NARROWEST_WORDS), *intervals])

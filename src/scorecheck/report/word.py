@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import cache
 from io import BytesIO
+from itertools import groupby
 
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
@@ -12,6 +13,7 @@ from docx.shared import Cm, Emu
 from docx.text.paragraph import Paragraph as Lines
 
 from scorecheck.core.answer import Answer, NextStep
+from scorecheck.core.estimate import Ranged
 from scorecheck.core.wording import capital
 from scorecheck.options.command import Command
 from scorecheck.questions.classes.shape import ClassSummary
@@ -20,12 +22,13 @@ from scorecheck.report import figures, overview
 from scorecheck.report.contents import Contents, contents
 from scorecheck.report.document import Chart, Paragraph, Section, Table, Toned
 from scorecheck.report.page_methods import methods
-from scorecheck.report.panels import INTERVAL, PAPER, breadth, least_widths, panels
-from scorecheck.report.terms import Terms
+from scorecheck.report.panels import PAPER, breadth, least_widths, panels
+from scorecheck.report.terms import glossary
 from scorecheck.report.text import printable, shortened
 from scorecheck.report.word_styles import TEXT_WIDTH, styled_document
 
 _MOST_ROWS = 400
+_UNBROKEN_ROWS = 16  # a table of no more stays on one page
 _TALLEST_CHART = Cm(21)
 _CHART_SCALE = 0.75  # so that three fit on a page
 _HEADINGS = ("Table Heading", "Table Number Heading")
@@ -80,6 +83,8 @@ class _Writer:
         for answer in self._report.answers:
             self._say(answer.question, "Heading 2")
             self._answer(answer)
+            if menu := self._report.menu_after(answer):
+                self._grid(menu)
             self._step(answer.next_step)
         self._say(overview.WORRIES, "Heading 2")
         for worry in self._report.worries:
@@ -90,15 +95,14 @@ class _Writer:
             self._say(overview.NO_WORRIES)
 
     def section(self, section: Section) -> None:
-        if not section.blocks:
+        if not (section.blocks or section.answers):
             return
         self._say(section.title, "Heading 1")
-        if section.question:
-            self._say(section.question, "Heading 2")
-        for answer in section.answers:
-            self._answer(answer, answer.score if len(self._report.summary.scores) > 1 else None)
-            if answer not in self._report.answers:
-                self._step(answer.next_step)
+        for question, answers in groupby(section.answers, lambda each: each.question):
+            self._say(question, "Heading 2")
+            for answer in answers:
+                self._answer(answer)
+                self._step(None if answer in self._report.answers else answer.next_step)
         for block in section.blocks:
             if isinstance(block, Paragraph):
                 self._say(block.text)
@@ -111,12 +115,9 @@ class _Writer:
                     self._grid(panel)
 
     def glossary(self) -> None:
-        sections = self._report.sections
-        said = [str(each) for section in sections for each in section.answers]
-        if used := Terms().first_used(*said, *(b for each in sections for b in each.blocks)):
-            self._say("Terms", "Heading 1")
-            rows = sorted((term, f"{capital(meaning)}.") for term, meaning in used)
-            self._grid(Table("", ("Term", "Meaning"), rows, text_columns=2))
+        self._say("Terms", "Heading 1")
+        rows = glossary(self._report.summary.terms)
+        self._grid(Table("", ("Term", "Meaning"), rows, text_columns=2))
 
     def lines_to_sign(self) -> None:
         report = self._report
@@ -129,9 +130,9 @@ class _Writer:
         table = Table("", ("Role", "Name", "Signature", "Date"), rows, text_columns=4)
         self._grid(table, [17, 30, 35, 18], "Signature Line")
 
-    def _answer(self, answer: Answer, score: str | None = None) -> None:
+    def _answer(self, answer: Answer) -> None:
         lines = self._say("")
-        self._add(lines, f"{score}: {answer.headline}" if score else answer.headline, "Strong")
+        self._add(lines, self._report.headline(answer), "Strong")
         self._add(lines, f" {answer.detail}".rstrip())
 
     def _step(self, step: NextStep | None) -> None:
@@ -176,6 +177,8 @@ class _Writer:
                     self._cell(
                         cell.paragraphs[0], text, styles[at >= table.text_columns], wraps[at]
                     )
+                if len(table.rows) <= _UNBROKEN_ROWS and (number < len(table.rows) or table.note):
+                    row.cells[0].paragraphs[0].paragraph_format.keep_with_next = True
                 marks = ["w:cantSplit"] if number else ["w:cantSplit", "w:tblHeader"]
                 row._tr.get_or_add_trPr().extend(map(OxmlElement, marks))
         if table.note:
@@ -184,11 +187,13 @@ class _Writer:
     def _cell(self, lines: Lines, text: str, style: str, wraps: bool) -> None:
         """In a column that ``wraps``, an interval gets its own line, and keeps its minus signs."""
         lines._p.style = self._style_id("Command" if isinstance(text, Command) else style)
-        parts = [text] if isinstance(text, Toned | Command) else INTERVAL.split(text)
-        for place, part in enumerate(parts):
-            if place % 2 and wraps and parts[0]:
-                lines.add_run().add_break()
-            self._add(lines, part, "Interval" if place % 2 else None)
+        if not isinstance(text, Ranged):
+            self._add(lines, text)
+            return
+        self._add(lines, text[: text.split_at])
+        if wraps:
+            lines.add_run().add_break()
+        self._add(lines, text[text.split_at :], "Interval")
 
     def _say(self, text: str, style: str = "Body Text") -> Lines:
         lines = self.document.add_paragraph()

@@ -26,7 +26,7 @@ _PARAGRAPHS: dict[str, tuple[str | None, dict[str, Any]]] = {
     "Title": ("Normal", {"size": 26, "color": _NAVY, "before": 48, "after": 14}),
     "Heading 1": ("Normal", {"size": 16, "color": _NAVY, "before": 22, "after": 6}),
     "Heading 2": ("Normal", {"size": 12, "color": _NAVY, "before": 12, "after": 3}),
-    "Body Text": ("Normal", {"after": 6}),
+    "Body Text": ("Normal", {"before": 5, "after": 5}),
     "Caption": ("Normal", {"size": 9.5, "color": _NAVY, "before": 10, "after": 3, "held": True}),
     "Header": ("Normal", {"size": 8.5, "color": _GRAY}),
     "Footer": ("Normal", {"size": 8.5, "color": _GRAY}),

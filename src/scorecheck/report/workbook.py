@@ -89,7 +89,10 @@ def _cover_lines(report: Contents) -> Iterator[tuple[Sequence[str], str]]:
             (row, "words") for row in (*table.rows, *([[table.note]] if table.note else ()))
         )
     yield from (([], ""), (["Answers"], "header"))
-    yield from (([each.question, str(each)], "words") for each in report.answers)
+    yield from (
+        ([each.question, f"{report.headline(each)} {each.detail}"], "words")
+        for each in report.answers
+    )
     yield from (([], ""), ([overview.WORRIES], "header"))
     yield from (([capital(each.severity), each.text], "words") for each in report.worries)
     if not report.worries:
