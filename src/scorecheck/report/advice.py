@@ -8,6 +8,8 @@ from scorecheck.questions.shape import Summary
 from scorecheck.questions.thresholds.shape import AtThreshold
 from scorecheck.report.comparison.standing import standing
 from scorecheck.report.document import Section, Table
+from scorecheck.report.policies.answer import is_withheld
+from scorecheck.report.policies.menu import menu
 from scorecheck.report.sections import all_sections
 from scorecheck.report.thresholds.rule import at_policy
 
@@ -51,5 +53,5 @@ def advise(summary: Summary, sections: Sequence[Section] | None = None) -> Advic
         next(each for each in shown if each.topic == topic) for topic in _MAIN_TOPICS
     )
     further = [each for each in shown if each.topic not in _MAIN_TOPICS]
-    at = filed[1] if filed else None
-    return Advice(found.advised, found.contenders, at, model, calibration, policy, further)
+    at = filed[1] if filed and not is_withheld(summary) else None
+    return Advice(found.advised, found.contenders, at, model, calibration, policy, further, menu(summary))

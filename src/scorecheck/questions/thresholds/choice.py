@@ -9,6 +9,7 @@ import numpy as np
 
 from scorecheck.core import wording
 from scorecheck.core.arrays import Array, Floats
+from scorecheck.core.terms import Terms, terms_of
 from scorecheck.design import design_of
 from scorecheck.engine.view import View, shared
 from scorecheck.errors import InputError, spell_option
@@ -88,22 +89,22 @@ async def _search(view: View, score: str, goal: Goal, rule: Rule) -> Search:
     tally = await design_of(view).counted(score)
     by_value = goal.costs and goal.costs.value_lost
     value = (await view.cell_sums(tally, "value"))[EVENT] if by_value else None
-    outcomes, choice = Outcomes(tally.sum_w, value), Choice(rule)
+    outcomes, choice, terms = Outcomes(tally.sum_w, value), Choice(rule), _terms(view)
     if reason := await view.absent_class():
         return Search(replace(choice, reason=reason), goal, tally, outcomes)
     if rule != "youden" and view.options.guarantee_recall:
         if (await view.totals()).unverified:
-            return Search(replace(choice, reason=_no_guarantee()), goal, tally, outcomes)
+            return Search(replace(choice, reason=_no_guarantee(terms)), goal, tally, outcomes)
         promise = await guarantee_for(view, tally)
         choice = replace(choice, guarantee=promise)
         if math.isnan(promise.required_recall):
-            return Search(replace(choice, reason=_too_few_events(promise)), goal, tally, outcomes)
+            return Search(replace(choice, reason=_too_few_events(promise, terms)), goal, tally, outcomes)
         goal = replace(goal, recall=max(goal.recall or 0, promise.required_recall))
     if rule != "youden" and view.options.guarantee_precision:
         shown, proven = await proven_precision(view, tally)
         choice = replace(choice, precision_guarantee=shown)
         if not proven.any():
-            return Search(replace(choice, reason=_not_proven(shown)), goal, tally, outcomes)
+            return Search(replace(choice, reason=_not_proven(shown, terms)), goal, tally, outcomes)
         floor = max(goal.precision or 0, shown.required_precision)
         goal = replace(goal, precision=floor, proven=proven)
     found = Search(replace(choice, approximate=_approximate(tally, goal)), goal, tally, outcomes)
@@ -160,33 +161,37 @@ def _approximate(tally: Tally, goal: Goal) -> str | None:
     return None
 
 
-def _no_guarantee() -> str:
+def _terms(view: View) -> Terms:
+    return terms_of(view.options.terms, cases=bool(view.options.case))
+
+
+def _no_guarantee(terms: Terms) -> str:
     return (
-        "recall cannot be guaranteed, since unverified rows could hide events that score lower. "
-        f"Use {spell_option('recall_at_least')} for the recorded events, or "
-        f"{spell_option('unlabeled', 'drop')} if labels are missing at random"
+        f"{terms.recall} cannot be guaranteed, since unverified {terms.rows} could hide events that "
+        "score lower. Set a plain limit for the recorded events, or drop what has no label if "
+        "labels are missing at random"
     )
 
 
-def _too_few_events(promise: Guarantee) -> str:
+def _too_few_events(promise: Guarantee, terms: Terms) -> str:
     kind = "events" if promise.exact else "independent events"
     held = f"there {'is' if promise.effective_events == 1 else 'are'} {promise.effective_events:,}"
     if not promise.exact:
         worth, _ = wording.apart(promise.effective_events, promise.events_needed, wording.number)
-        held = f"these rows are worth {worth}"
+        held = f"these {terms.rows} are worth {worth}"
     return (
-        f"a recall of {promise.recall * 100:g}% with {promise.level * 100:g}% confidence takes "
+        f"a {terms.recall} of {promise.recall * 100:g}% with {promise.level * 100:g}% confidence takes "
         f"at least {promise.events_needed:,} {kind}, and {held}"
     )
 
 
-def _not_proven(shown: PrecisionGuarantee) -> str:
-    said = f"no threshold is shown to have {_promised(shown)}"
+def _not_proven(shown: PrecisionGuarantee, terms: Terms) -> str:
+    said = f"no threshold is shown to have {_promised(shown, terms)}"
     best = (
         f"{wording.percent(shown.best_precision)} in {wording.plural(shown.best_alerts, 'alert')}"
     )
     if shown.best_precision <= shown.precision:
-        return f"{said}; the highest on these rows is {best}"
+        return f"{said}; the highest on these {terms.rows} is {best}"
     said += f"; the best evidence is {best}"
     if shown.best_alerts < shown.alerts_needed:
         return f"{said}, and it takes at least {shown.alerts_needed:,} even if none is false"
@@ -194,17 +199,19 @@ def _not_proven(shown: PrecisionGuarantee) -> str:
     return f"{said}, which could be chance once the search over thresholds {allowed} allowed for"
 
 
-def _promised(shown: PrecisionGuarantee) -> str:
-    return f"a precision of {shown.precision * 100:g}% with {shown.level * 100:g}% confidence"
+def _promised(shown: PrecisionGuarantee, terms: Terms) -> str:
+    level = f"{shown.level * 100:g}% confidence"
+    return f"a {terms.precision} of {shown.precision * 100:g}% with {level}"
 
 
 def _unreachable(view: View, found: Search) -> Choice:
-    goal, tally = found.goal, found.tally
+    goal, tally, terms = found.goal, found.tally, _terms(view)
     if shown := found.choice.precision_guarantee:
         # The guarantee is at fault only if the other limits can be met without it.
         goal = replace(goal, precision=view.options.precision_at_least, proven=None)
         if len(optima(found.outcomes, goal, whole=tally.whole)):
-            reason = f"no threshold within the other limits is shown to have {_promised(shown)}"
+            promised = _promised(shown, terms)
+            reason = f"no threshold within the other limits is shown to have {promised}"
             return replace(found.choice, reason=reason)
     name, position = best_reachable(found.outcomes, goal, whole=tally.whole)
     reached = float(found.outcomes.limited(name)[position])
@@ -215,10 +222,10 @@ def _unreachable(view: View, found: Search) -> Choice:
     if threshold is not None:
         short = short_threshold_at(view, tally, position)
         best = f"the best is {share}, at {wording.threshold(short)}"
-    wanted = f"a {name} of {limit}"
+    wanted = f"a {getattr(terms, name)} of {limit}"
     promise = found.choice.guarantee
     if name == "recall" and promise and promise.required_recall == goal.recall:
-        wanted = f"the recall of {limit} that the guarantee takes"
+        wanted = f"the {terms.recall} of {limit} that the guarantee takes"
     return replace(
         found.choice,
         reason=f"no threshold reaches {wanted}{within}; {best}",

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from scorecheck.core.arrays import Array, Floats, Ints
 from scorecheck.core.estimate import undefined
 from scorecheck.core.wording import capital
 from scorecheck.design import design_of
@@ -76,6 +77,60 @@ async def decision_curve(view: View, score: str, thresholds: Sequence[float]) ->
         return []
     tally = await design_of(view).counted(score, view.axis(score).cuts(thresholds))
     return await gather_all(_net_benefit(view, tally, each) for each in thresholds)
+
+
+async def with_finer_steps(
+    view: View, score: str, thresholds: Sequence[float], span: Sequence[float]
+) -> list[NetBenefit]:
+    """The decision curve, judged too at each probability of two digits between the ends of ``span``.
+
+    The counts there are exact. A limit would take a pass of its own, so it is a plain standard
+    error times a factor, which is interpolated between those of the curve's own limits."""
+    axis = view.axis(score)
+    low, high = (_probability(view, each) for each in (span[0], span[-1]))
+    steps = _two_digit_steps(low or high / 1000, high)
+    fine = [axis.cut(axis.from_probability(each)) for each in steps]
+    cuts = [axis.cut(each) for each in thresholds]
+    tally = await design_of(view).counted(
+        score, axis.cuts([*thresholds, *map(axis.from_probability, steps)])
+    )
+    firsts = [tally.first_flagged(each) for each in cuts]
+    coarse = tally.merged(firsts)
+    curve = await gather_all(_net_benefit(view, coarse, each) for each in thresholds)
+    inside = [i for i, e in enumerate(curve) if low <= e.probability <= high and e.probability]
+    points = [curve[i] for i in inside]
+    own = np.array([float(f"{each.probability:.12g}") for each in points])
+    at, place = np.unique([*own, *steps], return_index=True)
+    cells = np.array([*(firsts[i] for i in inside), *map(tally.first_flagged, fine)])[place]
+    is_clear = _is_clear(tally, cells, at, points, at.searchsorted(own))
+    for i, start, end in zip(inside, own, [*own[1:], math.inf], strict=True):
+        here = (at < end) & ((at >= start) | (i == inside[0]))
+        finer = zip(at[here].tolist(), is_clear[here].tolist(), strict=True)
+        curve[i] = replace(curve[i], finer=tuple(finer))
+    return curve
+
+
+def _two_digit_steps(low: float, high: float) -> list[float]:
+    powers = range(math.floor(math.log10(low)) - 1, -1)
+    steps = (float(f"{lead}e{power}") for power in powers for lead in range(10, 100))
+    return [each for each in steps if low < each < high]
+
+
+def _is_clear(
+    tally: Tally, cells: Ints, at: Floats, points: Sequence[NetBenefit], known: Ints
+) -> Array:
+    """Whether the lower limits of the leads over nobody and everybody are both above 0."""
+    harm, (fp, tp), whole = at / (1 - at), tally.flagged[:, cells], tally.flagged[:, :1]
+    (tn, fn), is_clear = whole - [fp, tp], np.ones(len(at), bool)
+    for gain, loss, rate, leads in (
+        (tp, fp, harm, [each.model for each in points]),
+        (tn, fn, 1 / harm, [each.investigations_avoided for each in points]),
+    ):
+        error = np.sqrt(np.abs(gain) + 1 + rate**2 * (np.abs(loss) + 1))
+        factors = np.array([e.value - e.low for e in leads]) * whole.sum() / error[known]
+        doubt = error * np.interp(np.log(harm), np.log(harm[known]), factors)
+        is_clear &= gain - rate * loss > doubt
+    return is_clear
 
 
 def _probability(view: View, threshold: float) -> float:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from scorecheck.core.estimate import Estimate
-from scorecheck.core.plain import optional
+from scorecheck.core.plain import INTERNAL, optional
 from scorecheck.core.result import Result
 from scorecheck.options import Options
 
@@ -243,6 +243,8 @@ class NetBenefit(Result):
     flag_all: float
     standardized: Estimate
     investigations_avoided: Estimate
+    # From here up to the next point: a probability, and whether there the score clearly beats both.
+    finer: Sequence[tuple[float, bool]] = field(default=(), kw_only=True, metadata=INTERNAL)
 
 
 @dataclass(frozen=True)

@@ -63,7 +63,8 @@ async def net_benefits(view: View, score: str, *, drawn: bool) -> list[NetBenefi
     """Empty for a score that is no probability."""
     if view.axis(score).not_probability:
         return []
-    suitable = await net_benefit.suitable_thresholds(view, score) if drawn else []
-    return await net_benefit.decision_curve(
-        view, score, sorted({*view.options.threshold, *suitable})
-    )
+    given = view.options.threshold
+    if not drawn:
+        return await net_benefit.decision_curve(view, score, sorted(set(given)))
+    suitable = await net_benefit.suitable_thresholds(view, score)
+    return await net_benefit.with_finer_steps(view, score, sorted({*given, *suitable}), suitable)

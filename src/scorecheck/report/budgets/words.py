@@ -1,21 +1,28 @@
 """What the report says of alert budgets: its section and its findings."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
-from scorecheck.core.estimate import Estimate, with_interval
-from scorecheck.core.wording import count, number, p_is, percent, plural
+from scorecheck.core.answer import Answer, NextStep, State
+from scorecheck.core.estimate import Estimate, rounded, with_interval
+from scorecheck.core.wording import brief, capital, count, number, p_is, percent, plural
 from scorecheck.measures.shape import Comparison
 from scorecheck.questions.budgets.shape import Budget, BudgetWithAlternatives, QueueComparison, Tie
 from scorecheck.questions.shape import Summary
 from scorecheck.questions.verification.shape import LabelCheck
-from scorecheck.report.comparison.words import despite_its_interval
-from scorecheck.report.document import Block, Chart, Paragraph, Section, Table
+from scorecheck.report.document import Block, Chart, Paragraph, Section, Table, Toned
 from scorecheck.report.finding import Finding
-from scorecheck.report.thresholds.rule import event_noun, runs_downward, shortened
+from scorecheck.report.more_events import more_events
+from scorecheck.report.thresholds.rule import runs_downward, share, shortened, toned
 
 # A tie is worth a warning when its order could move the catch by this share.
 _MATERIAL = 0.05
+_VERDICTS: dict[str, tuple[State, str]] = {
+    "better": ("yes", "Yes. {} catches more than {}."),
+    "worse": ("no", "No. {} catches fewer than {}."),
+    "equivalent": ("roughly", "Roughly the same. {} catches as many as {}."),
+    "cannot_tell": ("cannot_tell", "Cannot tell whether {} catches more than {}."),
+}
 
 
 def section(summary: Summary) -> Section | None:
@@ -27,18 +34,22 @@ def section(summary: Summary) -> Section | None:
     unverified = any(map(_unverified, budgets.values()))
     recorded = "recorded " if unverified else ""
     blocks: list[Block] = [
-        _catch(budgets, first, recorded, [e for e in budgets if summary.scores[e].ranking.is_rule]),
-        *_value(budgets, first),
+        _catch(summary, budgets, recorded),
+        *_value(budgets, first, summary.terms.row),
         *_equal_workload(compared),
         Chart(
             "budgets.catch",
             "Events caught by the size of the budget",
-            f"The {recorded}events among the riskiest rows. The dotted line marks the budget.",
+            f"The {recorded}events among the riskiest {summary.terms.rows}. The dotted line marks "
+            "the budget.",
             list(budgets),
         ),
     ]
-    answers = [_answer(summary, name, each) for name, each in budgets.items()]
-    answers += [comparison_sentence(each, _span(first)) for each in compared]
+    answers = [_answer(summary, name) for name in budgets]
+    answers += [
+        comparison_answer(each, summary.data.events, "Does it catch more?", _span(first))
+        for each in compared
+    ]
     return Section("Alert budget", blocks, question(first), answers)
 
 
@@ -46,43 +57,38 @@ def question(budget: Budget) -> str:
     return f"What would {workload(budget)} catch?"
 
 
-def rule_sentence(summary: Summary, score: str, budget: Budget) -> str:
-    """The budget as a rule to apply."""
+def headline(summary: Summary, score: str) -> str:
+    result = summary.scores[score]
+    budget = result.budget
+    assert budget is not None
+    whose = "events of offenders not yet caught" if budget.removed else "events"
+    caught = f"{share(budget.recall.value)} of the {'recorded ' if _unverified(budget) else ''}"
+    caught = f"{caught}{whose}" if budget.events else "no event"
+    if result.ranking.is_rule:
+        return f"They catch {caught}, if you work the alerts of {brief(score)}."
     end = "lowest" if runs_downward(summary, score) else "highest"
     each = f" each {budget.per}" if budget.per else ""
-    if budget.removed:
-        each += ", leaving out offenders already caught"
-    rows = plural(budget.top, "row")
-    if summary.scores[score].ranking.is_rule:
-        return f"Work at most {workload(budget)} from {score}. That {_catches(summary, budget)}"
-    return f"Flag the {rows} where {score} is {end}{each}. That {_catches(summary, budget)}"
+    return f"They catch {caught}, if you flag {summary.terms.rows} where {brief(score)} is {end}{each}."
 
 
-def _answer(summary: Summary, score: str, budget: Budget) -> str:
-    return f"{score} {_catches(summary, budget)}"
-
-
-def _catches(summary: Summary, budget: Budget) -> str:
-    caught = budget.caught
-    limits = "" if math.isnan(caught.low) else f" ({_limits(caught)})"
-    noun, ending = "event", ""
+def _answer(summary: Summary, score: str) -> Answer:
+    budget, policy = summary.scores[score].budget, summary.policy
+    assert budget is not None
+    noun = "recorded event" if _unverified(budget) else "event"
+    detail = f"That is {rounded(budget.caught)} {noun}{'' if budget.caught.value == 1 else 's'}"
+    detail += f" in {plural(budget.alerts, 'alert')}."
     if _unverified(budget):
-        noun, ending = (
-            "recorded event",
-            f", of which {percent(budget.verified_share)} are verified",
-        )
-    elif budget.events:
-        ending = f", or {percent(budget.recall.value)} of the {event_noun(summary)}s"
-        if budget.removed:
-            ending += " of offenders not yet caught"
-    if value := budget.value_caught:
-        ending += (
-            f". Those caught hold {with_interval(value, number)} of the "
-            f"{number(budget.value_at_stake)} in {summary.options.value} at stake"
-        )
-    return (
-        f"catches {plural(caught.value, noun)}{limits} in "
-        f"{plural(budget.alerts, 'alert')}{_span(budget)}{ending}."
+        detail += f" Of those alerts, {percent(budget.verified_share)} are verified."
+    covered = bool(summary.data.undefined or (policy and policy.kind == "budget"))
+    return Answer(
+        "budget",
+        question(budget),
+        "advice",
+        headline(summary, score),
+        detail,
+        score=score,
+        first_screen=not covered,
+        qualified=True,
     )
 
 
@@ -125,33 +131,50 @@ def extra(value: float) -> str:
 
 
 def verdict_words(verdict: str) -> str:
-    return verdict.replace("_", " ")
+    words = verdict.replace("_", " ")
+    return Toned(words) if verdict == "cannot_tell" else toned(words, verdict)
 
 
-def comparison_sentence(compared: Comparison, span: str = "") -> str:
-    difference = compared.difference
-    withheld = compared.verdict == "cannot_tell" and compared.reason
-    hidden = withheld and difference.level is not None
+def comparison_answer(compared: Comparison, events: float, asked: str, span: str = "") -> Answer:
+    """Whether one queue catches more than another. ``events`` are those of all the rows."""
+    difference, verdict = compared.difference, compared.verdict
+    score, baseline = brief(compared.score), brief(compared.baseline)
+    hidden = verdict == "cannot_tell" and compared.reason and difference.level is not None
     sign = -1 if difference.value < 0 else 1
     size, limits = abs(difference.value), ""
     if difference.level is not None:
         low, high = sorted([sign * difference.low, sign * difference.high])
         limits = f" ({' to '.join(_rough(size, low, high))})"
     noun = f"{'recorded ' if hidden else ''}event{'' if count(size) == '1' else 's'}"
-    why = "unverified alerts could change that" if hidden else despite_its_interval(compared)
+    detail = f"It catches {count(size)} {'fewer' if sign < 0 else 'more'} {noun}{limits}{span}"
+    then = None
+    if hidden:
+        detail += ", but unverified alerts could change that"
+        then = NextStep("Investigate the unverified alerts on which they disagree.")
+    elif verdict == "cannot_tell":
+        detail += f", but {compared.reason or 'that could be chance'}"
+        if difference.low > 0 or difference.high < 0:
+            detail += " once every challenger is allowed for"
+        then = NextStep(more_events(difference, events))
     on_value = compared.value_verdict if isinstance(compared, QueueComparison) else None
-    differs = on_value in ("better", "worse") and on_value != compared.verdict
-    by_value = f" In the value caught it is {on_value}." if differs else ""
-    return (
-        f"{compared.score} catches {count(size)} {'fewer' if sign < 0 else 'more'} {noun}"
-        f"{limits} than {compared.baseline}{span}: {verdict_words(compared.verdict)}"
-        f"{f', as {why}' if why else ''}.{by_value}"
+    differs = on_value in ("better", "worse") and on_value != verdict
+    detail += f". In the value caught it is {on_value}." if differs else "."
+    state, said = _VERDICTS[verdict]
+    return Answer(
+        "budget",
+        asked,
+        state,
+        said.format(score, baseline),
+        detail,
+        then,
+        first_screen=False,
+        qualified=bool(hidden),
     )
 
 
-def _catch(
-    budgets: Mapping[str, Budget], first: Budget, recorded: str, rules: Sequence[str]
-) -> Table:
+def _catch(summary: Summary, budgets: Mapping[str, Budget], recorded: str) -> Table:
+    first, terms = next(iter(budgets.values())), summary.terms
+    rules = [each for each in budgets if summary.scores[each].ranking.is_rule]
     rows = [
         [
             name,
@@ -166,17 +189,16 @@ def _catch(
         events = f"{recorded}events of offenders not yet caught"
     lengths = {plural(each.alerts, "alert") for each in budgets.values()}
     note = (
-        f"Precision is the share of the {min(lengths) if len(lengths) == 1 else 'alerts'}"
-        f"{_span(first)} that are "
-        f"{recorded}events; recall is the share of the "
-        f"{events} that they catch."
+        f"{capital(terms.precision)} is the share of the "
+        f"{min(lengths) if len(lengths) == 1 else 'alerts'}{_span(first)} that are "
+        f"{recorded}events; {terms.recall} is the share of the {events} that they catch."
     )
     spare = [n for n, e in budgets.items() if e.alerts < e.top * e.periods * (1 - 1e-9)]
     for name in filter(spare.__contains__, rules):
         note += f" {name} is a rule, which fills only {plural(budgets[name].alerts, 'place')}."
     if set(spare) - set(rules):
         short = f"some {first.per}s have" if first.per else "there are"
-        note += f" The budget is not used up, since {short} fewer rows."
+        note += f" The budget is not used up, since {short} fewer {terms.rows}."
     if removed := {name: found for name, each in budgets.items() if (found := each.removed)}:
         later = "; ".join(
             f"for {name} {plural(e['cases'], 'later case')} with {plural(e['events'], 'event')}"
@@ -186,7 +208,7 @@ def _catch(
     reasons = (e.reason for each in budgets.values() for e in (each.caught, each.recall))
     if missing := "; ".join(dict.fromkeys(filter(None, reasons))):
         note += f" Some figures are missing: {missing}."
-    header = ["Score", "Events caught", "Precision", "Recall"]
+    header = ["Score", "Events caught", capital(terms.precision), capital(terms.recall)]
     return Table(
         f"The top {workload(first)}" + (f", in all{_span(first)}" if first.per else ""),
         header,
@@ -195,7 +217,7 @@ def _catch(
     )
 
 
-def _value(budgets: Mapping[str, BudgetWithAlternatives], first: Budget) -> Iterator[Block]:
+def _value(budgets: Mapping[str, BudgetWithAlternatives], first: Budget, row: str) -> Iterator[Block]:
     rows = []
     for name, each in budgets.items():
         if caught := each.value_caught:
@@ -208,7 +230,7 @@ def _value(budgets: Mapping[str, BudgetWithAlternatives], first: Budget) -> Iter
     if first.removed:
         note = "What an offender goes on to do after being caught is not counted."
     if len(rows) > len(budgets):
-        note += " Expected loss is a row's probability times its value."
+        note += f" Expected loss is a {row}'s probability times its value."
     yield Table(
         f"Value caught{_span(first)}",
         ["Score", "Ranked by", "Value caught"],
@@ -223,7 +245,8 @@ def _value(budgets: Mapping[str, BudgetWithAlternatives], first: Budget) -> Iter
                 f"Ranking {name} by expected loss changes the value caught by "
                 f"{with_interval(by_loss.extra_value, extra)} and the events by "
                 f"{extra_events(by_loss.extra_events)}. On value: "
-                f"{verdict_words(by_loss.verdict)}{because}."
+                f"{verdict_words(by_loss.verdict)}{because}.",
+                score=name,
             )
 
 
@@ -268,7 +291,7 @@ def findings(summary: Summary) -> Iterator[Finding]:
         if not ((budget := found.budget) and (tie := budget.tie)):
             continue
         if found.ranking.is_rule:
-            yield Finding("tie-at-cutoff", "warning", score, _overflow(score, budget, tie))
+            yield Finding("tie-at-cutoff", "warning", score, _overflow(budget, tie))
         else:
             matters = tie.best - tie.worst > _MATERIAL * tie.expected
             yield Finding(
@@ -287,11 +310,11 @@ def workload(budget: Budget | LabelCheck) -> str:
     return plural(budget.top, "alert") + (f" a {budget.per}" if budget.per else "")
 
 
-def _overflow(score: str, budget: Budget, tie: Tie) -> str:
+def _overflow(budget: Budget, tie: Tie) -> str:
     where = f" in {tie.periods:,} of {plural(budget.periods, budget.per)}" if budget.per else ""
     return (
-        f"{score} raises more than the budget of {workload(budget)}{where}: "
-        f"{plural(tie.rows, 'alert')} for {plural(tie.places, 'place')}. A rule gives them no "
+        f"The rule raises more than the budget of {workload(budget)}{where}: "
+        f"{plural(tie.rows, 'alert')} for {plural(tie.places, 'place')}. It gives them no "
         "order, so its figures are for alerts that are worked at random."
     )
 
@@ -302,7 +325,8 @@ def _tie(summary: Summary, score: str, budget: Budget, tie: Tie) -> str:
         where = f" in {tie.periods:,} of {plural(budget.periods, budget.per)}"
     message = (
         f"For {score}, the budget of {workload(budget)} ends inside a tie{where}: "
-        f"{count(tie.rows)} rows with one score compete for {plural(tie.places, 'place')}. "
+        f"{count(tie.rows)} {summary.terms.rows} with one score compete for "
+        f"{plural(tie.places, 'place')}. "
     )
     if tie.best == tie.worst:
         message += f"In any order the catch is {plural(tie.best, 'event')}."

@@ -3,16 +3,19 @@
 import math
 from collections.abc import Iterable
 
-from scorecheck.core.estimate import with_interval
-from scorecheck.core.wording import capital, count, number, percent, plural
+from scorecheck.core.answer import Answer
+from scorecheck.core.estimate import interval, with_interval
+from scorecheck.core.wording import count, number, percent, plural
 from scorecheck.questions.cases.shape import FirstCatch
 from scorecheck.questions.shape import Summary
 from scorecheck.report.budgets.words import workload
-from scorecheck.report.document import Chart, Paragraph, Section, Table
+from scorecheck.report.document import Chart, Section, Table
 from scorecheck.report.thresholds.rule import (
-    NO_POLICY,
     POLICY,
+    at_policy,
     is_more_than_a_threshold,
+    price_step,
+    share,
     shortened,
     spoken_of,
 )
@@ -25,8 +28,11 @@ def section(summary: Summary) -> Section | None:
     if not any(each.first_catch for each in summary.scores.values()):
         return None
     if not (found := followed(summary, summary.scores)):
+        said = "Cannot tell until you say what is flagged."
+        why = "An offender is followed to the first alert, and no policy is in force."
+        then = price_step(summary, "to have a policy advised")
         return Section(
-            TITLE, [Paragraph(f"No offender is followed, as {NO_POLICY}.")], QUESTION, []
+            TITLE, [], QUESTION, [Answer("first_catch", QUESTION, "cannot_tell", said, why, then)]
         )
     first, column = next(iter(found.values()))[0], summary.options.value
     rows = [
@@ -90,20 +96,31 @@ def _days(days: float) -> str:
     return count(round(days, 1)) if days >= 10 or days == round(days) else f"{days:.2g}"
 
 
-def _answer(summary: Summary, score: str, found: FirstCatch) -> str:
-    rule = rule_words(summary, score, found)
-    who = capital(POLICY) if is_more_than_a_threshold(found) else f"At {rule}, {score}"
-    if found.rule == "youden" and found.threshold is None:
-        who = f"Flagging nobody, {score}"
+def _answer(summary: Summary, score: str, found: FirstCatch) -> Answer:
     wait = ""
     if not math.isnan(days := found.median_days):
-        unit = "day" if days == 1 else "days"
+        unit = "day" if _days(days) == "1" else "days"
         wait = f", half of those within {_days(days)} {unit} of their first event"
         wait = wait if days else ", at least half of those at their first event"
-    lost = f"{count(found.events_before)} of their {plural(found.events, 'single event')}"
-    if found.value is not None:
-        lost += f", worth {number(found.value_before)} of {number(found.value)},"
-    return (
-        f"{who} catches {with_interval(found.caught, percent)} of the "
-        f"{plural(found.offenders, 'offender')}{wait}. Before any alert, {lost} had happened."
+    under = f"At {rule_words(summary, score, found)}"
+    if is_more_than_a_threshold(found):
+        under = f"Under {POLICY}"
+    elif found.rule == "youden" and found.threshold is None:
+        under = "Flagging nobody"
+    lost = f"{share(found.events_before / found.events)} of their events" if found.events else ""
+    if found.value and found.value_before is not None:
+        lost += f" and {share(found.value_before / found.value)} of the {summary.options.value}"
+    detail = f"The share caught could be {interval(found.caught, share)}."
+    if math.isnan(found.caught.low):
+        detail = "The share caught has no range."
+    filed = at_policy(summary)
+    return Answer(
+        "first_catch",
+        QUESTION,
+        "advice",
+        f"{under}, {share(found.caught.value)} of the {plural(found.offenders, 'offender')} are "
+        f"caught{wait}.",
+        f"{detail} Before any alert came {lost}." if lost else detail,
+        score=None if is_more_than_a_threshold(found) else score,
+        first_screen=filed is None or filed[0] == score,
     )

@@ -4,7 +4,7 @@ import math
 
 from scorecheck.core import wording
 from scorecheck.core.estimate import Estimate
-from scorecheck.core.wording import count, number, plural
+from scorecheck.core.wording import brief, count, number, plural
 from scorecheck.questions.policies.shape import Kind, PricedPolicy
 from scorecheck.questions.shape import Summary
 from scorecheck.report.thresholds.rule import flagged_from, price, runs_downward
@@ -22,39 +22,61 @@ def negated(found: Estimate) -> Estimate:
 
 def instruction(summary: Summary, policy: PricedPolicy) -> str:
     """What to do, as the start of a sentence."""
+    if policy.kind not in ("current", "current_or_threshold"):
+        return f"Flag {whom(summary, policy)}"
+    if policy.threshold is None:
+        return "Keep today's rules"
+    return f"Keep today's rules, and add {_beyond(summary, policy)}"
+
+
+def whom(summary: Summary, policy: PricedPolicy) -> str:
+    """What a policy flags, in at most 18 words."""
+    rows, score = summary.terms.rows, brief(str(policy.score))
     if policy.kind in ("nobody", "everybody"):
-        return f"Flag {policy.kind}"
-    if policy.kind == "current":
-        return "Keep today's rules" if policy.advised else "Flag by today's rules"
+        return policy.kind
     if policy.kind == "expected_loss":
-        return f"Flag rows where {_repays(policy)}"
-    score = str(policy.score)
+        return f"{rows} where {_repays(policy)}"
     if policy.kind == "budget":
-        end = "lowest" if runs_downward(summary, score) else "highest"
+        end = "lowest" if runs_downward(summary, str(policy.score)) else "highest"
         order = "the expected loss is highest" if policy.value else f"{score} is {end}"
         each = f" each {policy.per}" if policy.per else ""
-        return f"Flag the {plural(policy.top, 'row')} where {order}{each}"
+        return f"the {plural(policy.top, summary.terms.row)} where {order}{each}"
     if policy.kind == "by_group":
-        return f"Flag rows where {score} reaches the threshold of their {policy.by}"
-    if policy.threshold is None:
-        return "Keep today's rules" if policy.kind == "current_or_threshold" else "Flag nobody"
-    rows = f"rows where {score} is {flagged_from(summary, score, policy.threshold)}"
-    if policy.kind == "current_or_threshold":
-        return f"Keep today's rules, and also flag {rows}"
-    return f"Flag {rows}"
+        return f"{rows} where {score} reaches the threshold of their {brief(str(policy.by))}"
+    if policy.kind == "threshold":
+        return "nobody" if policy.threshold is None else _beyond(summary, policy)
+    return "by its rules" + ("" if policy.threshold is None else f", and {_beyond(summary, policy)}")
+
+
+def _beyond(summary: Summary, policy: PricedPolicy) -> str:
+    score = str(policy.score)
+    side = flagged_from(summary, score, policy.threshold)
+    return f"{summary.terms.rows} where {brief(score)} is {side}"
 
 
 def _repays(policy: PricedPolicy) -> str:
-    stakes = policy.stakes
+    stakes, value, score = policy.stakes, brief(str(policy.value)), brief(str(policy.score))
     assert stakes is not None
     if stakes.risk is not None:
         needed = stakes.alert / stakes.risk if stakes.risk else math.inf
-        return f"{policy.value} is at least about {number((needed - stakes.fixed) / stakes.share)}"
-    at_stake = policy.value if stakes.share == 1 else f"{price(stakes.share)} x {policy.value}"
+        return f"{value} is at least about {number((needed - stakes.fixed) / stakes.share)}"
+    at_stake = value if stakes.share == 1 else f"{price(stakes.share)} x {value}"
     if stakes.fixed:
         at_stake = f"({price(stakes.fixed)} + {at_stake})"
-    chance = f"the recalibrated {policy.score}" if policy.recalibrated else policy.score
+    chance = f"recalibrated {score}" if policy.recalibrated else score
     return f"{chance} x {at_stake} is at least {price(stakes.alert)}"
+
+
+def work(alerts: float, days: int | None, *, bare: bool = False) -> str:
+    """Such as "about 5 alerts a day", or if ``bare``, "5"."""
+    if not (days and alerts):
+        return count(alerts) if bare else plural(alerts, "alert")
+    each = daily(alerts, days)
+    return each if bare else f"about {each} alert{'s' if each != '1' else ''} a day"
+
+
+def daily(alerts: float, days: int) -> str:
+    return price(round(alerts / days) if alerts >= 10 * days else float(f"{alerts / days:.2g}"))
 
 
 def label(summary: Summary, policy: PricedPolicy) -> str:

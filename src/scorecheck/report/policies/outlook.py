@@ -1,96 +1,137 @@
-"""The policy in force in a few sentences: what to flag, and what to expect of it."""
+"""What to expect of the policy in force, in sentences of one figure each."""
 
 import math
 from collections.abc import Iterator
+from typing import TypeAlias
 
-from scorecheck.core.estimate import rounded, with_interval
-from scorecheck.core.wording import count, listing, percent, plural
+from scorecheck.core.estimate import rounded
+from scorecheck.core.wording import brief, count, plural, some
 from scorecheck.questions.policies.shape import PricedPolicy
 from scorecheck.questions.shape import Summary
 from scorecheck.questions.thresholds.shape import AtPolicy
-from scorecheck.report.budgets.words import rule_sentence
-from scorecheck.report.policies.naming import AGAINST, instruction, negated
+from scorecheck.report.policies.naming import AGAINST, negated, work
 from scorecheck.report.policies.unverified import span
-from scorecheck.report.thresholds.rule import (
-    at_policy,
-    event_noun,
-    price,
-    prices,
-    seeks_fewest_alerts,
-)
+from scorecheck.report.thresholds.rule import at_policy, event_noun, seeks_fewest_alerts, share
 
 _WORTH_SAYING = 0.01  # of recall, between these rows and new ones
 _TOO_FEW = 10  # rows of a class, to show anything
+_IN_THE_ANSWER = 3
+# What a reader most needs comes first.
+_URGENCY = ("catch", "breach", "why", "saving", "better", "limit", "today", "amount", "precision")
+
+_Said: TypeAlias = Iterator[tuple[str, str]]  # what a sentence is about, and its words
 
 
-def sentences(summary: Summary) -> Iterator[str]:
+def told(summary: Summary) -> tuple[str, str]:
+    """The answer's detail, and the rest for its section."""
     policy, found = summary.policy, at_policy(summary)
     assert policy is not None and found is not None
-    if summary.policy_reason:
-        yield f"No other policy can be advised: {summary.policy_reason}."
-    yield _action(summary, policy, found[1])
-    if "precision" in policy.chances and policy.alerts:
-        yield f"That gives precision {with_interval(found[1].precision, percent)}."
-    yield from _today(summary, policy)
-    if summary.options.policy:
-        yield "This is the saved policy, and no other is advised."
-    elif policy.given and policy.kind == "threshold" and summary.options.threshold:
-        yield "You gave this threshold."
-    if policy.advised and policy.score is None and summary.dispute:
-        yield "That is on recorded labels, which favor the rules whose alerts were investigated."
-    elif policy.advised and policy.score is None:
-        yield _adds_nothing(summary, policy)
-    elif policy.advised and policy.ranks is False and policy.saving.level:
-        yield f"But {policy.score} is not shown to do better than rows picked at random."
-    if policy.since:
-        done = "priced" if policy.given else "chosen and priced"
-        yield f"Results changed over time, so it is {done} on the rows from {policy.since} on."
-    falls = found[1].recall.value - policy.recall.value >= _WORTH_SAYING
-    if policy.since or (falls and not summary.options.has_costs):
-        yield from _catch(policy)
+    said = list(_sentences(summary, policy, found[1]))
+    urgent = sorted((e for e in said if e[0] in _URGENCY), key=lambda e: _URGENCY.index(e[0]))
+    kept = urgent[:_IN_THE_ANSWER]
+    return (
+        " ".join(each[1] for each in said if each in kept),
+        " ".join([_counts(summary, policy, found[1]), *(e[1] for e in said if e not in kept)]),
+    )
+
+
+def todays(summary: Summary) -> PricedPolicy | None:
+    """Today's rules, where another policy is in force."""
+    return next((e for e in summary.policies if e.kind == "current" and not e.in_force), None)
+
+
+def _sentences(summary: Summary, policy: PricedPolicy, at: AtPolicy) -> _Said:
+    yield from _catch(summary, policy, at)
+    if today := todays(summary):
+        yield "today", f"Today's rules catch {share(today.recall.value)}."
+    if policy.alerts and policy.kind != "everybody":
+        yield "precision", _precision(summary, at)
+    if policy.kind == "budget" and (budget := summary.scores[str(policy.score)].budget):
+        if budget.value_caught and budget.value_at_stake and not policy.value:
+            held, amounts = budget.value_caught.value / budget.value_at_stake, summary.options.value
+            yield "amount", f"Those caught hold {share(held)} of the {amounts} at stake."
+    yield from _doubts(summary, policy)
     if summary.options.has_costs:
-        yield from _saving(summary, policy, found[1])
-        yield f"Here {prices(summary.options)}."
+        yield from _saving(summary, policy, at)
     elif policy.against == "current" and policy.kind != "current":
         yield from _gain(summary, policy)
     yield from _limits(summary, policy)
-    yield from _better(summary)
+    yield from (("better", each) for each in better(summary))
 
 
-def _action(summary: Summary, policy: PricedPolicy, at: AtPolicy) -> str:
-    result = summary.scores[policy.score or next(iter(summary.scores))]
-    if at.rule == "top" and policy.score and result.budget:
-        return rule_sentence(summary, policy.score, result.budget)
-    days, alerts = result.choice.days, at.tp + at.fp
-    events = plural(at.tp + at.fn, event_noun(summary))
-    within = f" in {plural(days, 'day')}" if days else ""
-    if policy.kind == "nobody":
-        return f"Flag nobody, which misses {events}{within}."
-    share = "" if policy.kind == "everybody" else f", or {with_interval(at.recall, percent)}"
-    caught = f"catching {count(at.tp)} of {events}{within}{share}"
-    return f"{instruction(summary, policy)}: {_work(alerts, days)}, {caught}."
-
-
-def _work(alerts: float, days: int | None) -> str:
-    if not (days and alerts):
-        return plural(alerts, "alert")
-    daily = round(alerts / days) if alerts >= 10 * days else float(f"{alerts / days:.2g}")
-    return f"about {price(daily)} alert{'s' if daily != 1 else ''} a day"
-
-
-def _today(summary: Summary, policy: PricedPolicy) -> Iterator[str]:
+def _counts(summary: Summary, policy: PricedPolicy, at: AtPolicy) -> str:
     days = summary.scores[policy.score or next(iter(summary.scores))].choice.days
-    for each in summary.policies:
-        if each.kind == "current" != policy.kind:
-            work, caught = _work(each.alerts, days), count(each.caught)
-            yield f"That compares with {work} and {caught} caught under today's rules."
+    within = f" in {plural(days, 'day')}" if days else ""
+    events = plural(at.tp + at.fn, event_noun(summary))
+    said = (
+        f"On these {summary.terms.rows} the policy raises {plural(at.tp + at.fp, 'alert')}{within}, "
+        f"catching {count(at.tp)} of {events}."
+    )
+    if today := todays(summary):
+        said += (
+            f" That compares with {work(today.alerts, days)} and {count(today.caught)} caught "
+            "under today's rules."
+        )
+    if policy.since:
+        done = "priced" if policy.given else "chosen and priced"
+        said += (
+            f" Results changed over time, so it is {done} on the {summary.terms.rows} from "
+            f"{policy.since} on."
+        )
+    return said
+
+
+def _catch(summary: Summary, policy: PricedPolicy, at: AtPolicy) -> _Said:
+    terms, events = summary.terms, f"{event_noun(summary)}s"
+    if not policy.alerts or policy.kind == "everybody":
+        yield "catch", f"That {'catches' if policy.alerts else 'misses'} all the {events}."
+        return
+    falls = at.recall.value - policy.recall.value >= _WORTH_SAYING
+    if policy.since or falls:
+        when = "Since results changed over time" if policy.since else f"On new {terms.rows}"
+        caught = rounded(policy.recall, share=True)
+        expected = f"it to catch {caught} of the {events}"
+        if terms.clinical and not summary.data.unverified_share:
+            expected = f"a {terms.recall} of {caught}"
+        yield "catch", f"{when}, expect {expected}."
+    elif policy.kind == "budget" and not summary.options.policy:  # its headline has the share
+        budget = summary.scores[str(policy.score)].budget
+        assert budget is not None
+        caught = f"{rounded(budget.caught)} {event_noun(summary) if at.tp == 1 else events}"
+        yield "catch", f"That is {caught}" + (" in all." if budget.per else ".")
+    elif terms.clinical and not summary.data.unverified_share:
+        yield "catch", f"Its {terms.recall} is {rounded(at.recall, share=True)}."
+    else:
+        yield "catch", f"That catches {rounded(at.recall, share=True)} of the {events}."
+
+
+def _precision(summary: Summary, at: AtPolicy) -> str:
+    figure = rounded(at.precision, share=True)
+    if summary.terms.clinical and not summary.data.unverified_share:
+        return f"Its {summary.terms.precision} is {figure}."
+    return f"Of the alerts, {figure} are {event_noun(summary)}s."
+
+
+def _doubts(summary: Summary, policy: PricedPolicy) -> _Said:
+    if summary.policy_reason:
+        yield "why", "No threshold meets your limits, so nothing else can be advised."
+        yield "reason", f"As to the limits, {summary.policy_reason}."
+    if not policy.advised:
+        return
+    if policy.score is None and summary.dispute:
+        yield "why", "The recorded labels favor the rules, whose alerts were investigated."
+    elif policy.score is None:
+        yield "why", _adds_nothing(summary, policy)
+    elif policy.ranks is False and policy.saving.level:
+        picked = f"{summary.terms.rows} picked at random"
+        yield "why", f"But {brief(policy.score)} is not shown to do better than {picked}."
 
 
 def _adds_nothing(summary: Summary, policy: PricedPolicy) -> str:
-    names = list(summary.scores)
-    ranking = list(dict.fromkeys(str(e.score) for e in summary.policies if e.ranks))
+    names, rows = list(map(brief, summary.scores)), summary.terms.rows
+    ranking = list(dict.fromkeys(brief(str(e.score)) for e in summary.policies if e.ranks))
     if min(summary.data.events, summary.data.rows - summary.data.events) < _TOO_FEW:
-        return f"On these rows, no threshold on {listing(names)} does better."
+        return f"On these {rows}, no threshold does better."
     subject = f"{names[0]} adds" if len(names) == 1 else "The scores add"
     if not ranking:
         who = "it is not" if len(names) == 1 else "none is"
@@ -98,43 +139,39 @@ def _adds_nothing(summary: Summary, policy: PricedPolicy) -> str:
     gain = "a saving at these costs" if summary.options.has_costs else "a gain within the limits"
     if policy.kind == "current":
         gain = "a gain on today's rules"
-    who = "it ranks" if len(names) == 1 else f"{listing(ranking)} can rank"
-    return f"{subject} nothing here: {who} events, but these rows do not show {gain}."
+    who = "it ranks" if len(names) == 1 else f"{some(ranking, 2)} can rank"
+    return f"{subject} nothing here: {who} events, but these {rows} do not show {gain}."
 
 
-def _catch(policy: PricedPolicy) -> Iterator[str]:
-    if policy.kind not in ("nobody", "everybody") and not math.isnan(policy.precision.value):
-        yield (
-            f"On new rows, expect it to catch {with_interval(policy.recall, percent)} of the "
-            f"events, with events in {percent(policy.precision.value)} of the alerts."
-        )
-
-
-def _saving(summary: Summary, policy: PricedPolicy, at: AtPolicy) -> Iterator[str]:
-    saving, against = policy.saving, AGAINST[policy.against]
+def _saving(summary: Summary, policy: PricedPolicy, at: AtPolicy) -> _Said:
+    saving, against, rows = policy.saving, AGAINST[policy.against], summary.terms.rows
     if policy.kind == policy.against:
-        yield f"Expect a cost of {rounded(policy.cost)} on as many new rows."
+        recorded = ", going by the recorded labels" if summary.data.unverified_share else ""
+        said = f"Expect a cost of {rounded(policy.cost)} on as many new {rows}{recorded}."
     elif math.isnan(saving.low):
         assert at.cost is not None
         other = next((e for e in summary.policies if e.kind == policy.against), None)
         beside = f", against {count(other.cost.value)} for {against}" if other else ""
-        yield f"It costs {count(at.cost.value)} on these rows{beside}."
+        yield "cost", f"It costs {count(at.cost.value)} on these {rows}{beside}."
+        said = f"It costs the same as {against}."
         if saving.value:
-            yield f"What it would save on new rows is not known: {saving.reason}."
+            yield "reason", f"Its saving has no range: {saving.reason}."
+            said = f"What it would save on new {rows} is not known."
     elif policy.unverified:
-        yield _open_saving(policy, f"its saving against {against} is {span(saving)}")
+        said = _open_saving(policy, f"its saving against {against} is {span(saving)}")
     elif policy.verdict == "better":
-        yield f"Expect it to save {rounded(saving)} on as many new rows, against {against}."
+        said = f"Expect it to save {rounded(saving)} on as many new {rows}, against {against}."
     elif policy.verdict == "worse":
         extra = rounded(negated(saving))
-        yield f"Expect it to cost {extra} more than {against}, on as many new rows."
+        said = f"Expect it to cost {extra} more than {against}, on as many new {rows}."
     elif policy.advised and saving.value > 0:
-        yield (
-            f"It probably costs less than {against}, but these rows do not prove it: the saving "
+        said = (
+            f"It probably costs less than {against}, but these {rows} do not prove it: the saving "
             f"is {rounded(saving)}."
         )
     else:
-        yield f"It is not shown to cost less than {against}: the saving is {rounded(saving)}."
+        said = f"It is not shown to cost less than {against}: the saving is {rounded(saving)}."
+    yield "saving", said
 
 
 def _open_saving(policy: PricedPolicy, figure: str) -> str:
@@ -143,41 +180,36 @@ def _open_saving(policy: PricedPolicy, figure: str) -> str:
     return f"Depending on alerts that nobody verified, {figure}, {ending}."
 
 
-def _gain(summary: Summary, policy: PricedPolicy) -> Iterator[str]:
+def _gain(summary: Summary, policy: PricedPolicy) -> _Said:
     """Against today's rules, where there are limits and no costs."""
     if math.isnan(policy.saving.low):
         return
-    if policy.unverified:
-        yield _open_saving(policy, f"it gains {span(policy.saving)} events on today's rules")
-        return
     fewer = seeks_fewest_alerts(summary.options)
-    better, worse = ("fewer alerts", "more alerts") if fewer else ("more events", "fewer events")
-    if policy.saving.value < 0:
-        yield f"Expect {rounded(negated(policy.saving))} {worse} than with today's rules."
+    gain, loss = ("fewer alerts", "more alerts") if fewer else ("more events", "fewer events")
+    if policy.unverified:
+        said = _open_saving(policy, f"it gains {span(policy.saving)} events on today's rules")
+    elif policy.saving.value < 0:
+        said = f"Expect {rounded(negated(policy.saving))} {loss} than with today's rules."
     else:
-        yield f"Expect {rounded(policy.saving)} {better} than with today's rules."
+        said = f"Expect {rounded(policy.saving)} {gain} than with today's rules."
+    yield "saving", said
 
 
-def _limits(summary: Summary, policy: PricedPolicy) -> Iterator[str]:
-    options = summary.options
-    recall = max(options.recall_at_least or 0, options.guarantee_recall or 0)
-    precision = max(options.precision_at_least or 0, options.guarantee_precision or 0)
-    holds = {
-        "recall": f"recall is at least {recall * 100:g}%",
-        "precision": f"precision is at least {precision * 100:g}%",
-        "fpr": f"the false positive rate is at most {(options.fpr_at_most or 0) * 100:g}%",
-        "alerts": f"as many rows raise at most {plural(options.alerts_at_most, 'alert')}",
-    }
-    promised = {"recall": options.guarantee_recall, "precision": options.guarantee_precision}
-    floors = {"recall": recall, "precision": precision}
+def _limits(summary: Summary, policy: PricedPolicy) -> _Said:
+    options, terms = summary.options, summary.terms
+    names = {"fpr": "false alarms", "alerts": "alerts"}
+    names |= {"recall": terms.recall, "precision": terms.precision}
     if not policy.within_limits:
-        yield "It does not keep to the limits."
-    for name, chance in policy.chances.items():
-        if policy.advised and name in floors and promised[name] == floors[name]:
+        yield "breach", "It does not keep to your limits."
+    for name, chance in sorted(policy.chances.items(), key=lambda each: each[1]):
+        promised = getattr(options, f"guarantee_{name}", None)
+        if policy.advised and promised and promised >= (getattr(options, f"{name}_at_least") or 0):
             level = f"{options.confidence_level * 100:g}%"
-            yield f"With {level} confidence, {holds[name]} in the long run."
+            said = f"With {level} confidence, it keeps to your guarantee on {names[name]}"
+            yield "limit", f"{said} in the long run."
         elif not math.isnan(chance):
-            yield f"It is {_chance(chance)} likely that {holds[name]} in the long run."
+            said = f"It is {_chance(chance)} likely to keep to your limit on {names[name]}"
+            yield "limit", f"{said} in the long run."
 
 
 def _chance(chance: float) -> str:
@@ -186,11 +218,11 @@ def _chance(chance: float) -> str:
     return "under 1%" if chance < 0.01 else "over 99%"
 
 
-def _better(summary: Summary) -> Iterator[str]:
+def better(summary: Summary) -> Iterator[str]:
     """A policy that was given stays in force, so another is named only if it is clearly better."""
     for each in summary.policies:
         if (test := each.against_given) and test.verdict == "better":
-            other = "The best of the other policies"
+            other = "Another policy"
             if each.kind == "budget":
                 other = "Ranking the same number of alerts by expected loss"
             gain = rounded(negated(test.difference))

@@ -2,18 +2,31 @@
 
 from collections.abc import Iterator
 
+from scorecheck.core.answer import Answer, NextStep, State
 from scorecheck.core.estimate import Estimate, rounded
-from scorecheck.core.wording import count, listing, plural
+from scorecheck.core.wording import brief, count, listing, plural, some
 from scorecheck.questions.comparison.shape import Dispute, RuleWorth
 from scorecheck.questions.shape import Summary
 from scorecheck.report.data.selection import one_line
 from scorecheck.report.document import Block, Paragraph, Section, Table
 from scorecheck.report.finding import Finding
 from scorecheck.report.policies.unverified import assumed, span
-from scorecheck.report.verification.words import worklist_advice
+from scorecheck.report.more_events import more_events
+from scorecheck.report.steps import step
+from scorecheck.report.thresholds.rule import price_step, toned
+from scorecheck.report.verification.worklist import worklist_advice
 
+QUESTION = "Does each of today's rules earn its place?"
 _DISAGREE = "they disagree"
-_MOST_NAMED = 3
+# The worst come first. Each has its state and verdict, and is said of one rule and of several.
+_FATES: dict[str, tuple[State, str, str, str]] = {
+    "worse": ("no", "No.", "loses money", "lose money"),
+    "idle": ("no", "No.", "adds no alert", "add no alert"),
+    "empty": ("doubtful", "Possibly not.", "adds alerts but no event", "add alerts but no event"),
+    "open": ("cannot_tell", "Cannot tell.", "may save or lose money", "may save or lose money"),
+    "catches": ("yes", "Yes.", "catches more events", "catch more events"),
+    "better": ("yes", "Yes.", "saves money", "save money"),
+}
 
 
 def section(summary: Summary) -> Section | None:
@@ -25,13 +38,8 @@ def section(summary: Summary) -> Section | None:
             _standing(summary, dispute),
             *assumed(dispute.unverified, dispute.score, "the rules"),
         ]
-        if plan := dispute.worklist:
-            said.append(
-                f"The worklist command draws those to investigate, given this report's options "
-                f"and --budget {plan.size}."
-            )
         blocks.append(Paragraph(" ".join(said)))
-    return Section("Today's rules", blocks, "What does each rule add?", [_answer(summary)])
+    return Section("Today's rules", blocks, QUESTION, [_answer(summary)])
 
 
 def findings(summary: Summary) -> Iterator[Finding]:
@@ -68,39 +76,56 @@ def _name(each: RuleWorth) -> str:
     return one_line(each.rule) if each.rule else f"{each.score} (in force)"
 
 
-def _beyond(summary: Summary) -> str:
-    others = ["the other rules"] if len(summary.options.current) > 1 else []
-    others += [f"the policy on {each.score}" for each in summary.rules if each.score]
-    return f"Beyond {listing(others)}" if others else "Against flagging nobody"
+def _answer(summary: Summary) -> Answer:
+    """Of the rules that fare worst."""
+    rules = [each for each in summary.rules if each.rule]
+    fate = min(map(_fate, rules), key=list(_FATES).index)
+    worst = [each for each in rules if _fate(each) == fate]
+    state, opening, one, many = _FATES[fate]
+    who = f"{len(worst)} of the {len(rules)} rules"
+    if len(worst) == len(rules):
+        who = "Each rule" if rules[1:] else "The rule"
+    does = many if 1 < len(worst) < len(rules) else one
+    others = ["the other rules"] if rules[1:] else []
+    others += [f"the policy on {brief(each.score)}" for each in summary.rules if each.score]
+    detail = "That is against flagging nobody."
+    if len(worst) < len(rules):
+        named = some([f"'{_name(each)}'" for each in worst], 1)
+        detail = f"That is {named}, judged by what only {'they flag' if worst[1:] else 'it flags'}."
+    elif others:
+        detail = f"It is judged by what it adds to {listing(others)}."
+    return Answer(
+        "rules",
+        QUESTION,
+        state,
+        f"{opening} {who} {does}.",
+        detail,
+        _next(summary, worst[0], state),
+        first_screen=bool(others) or summary.options.has_costs,
+    )
 
 
-def _answer(summary: Summary) -> str:
-    """Rules that fare alike are named together, or counted if they are many."""
-    alike: dict[tuple[str, str], list[str]] = {}
-    for each in summary.rules:
-        if each.rule:
-            alike.setdefault(_fares(each), []).append(f"'{_name(each)}'")
-    said = [
-        f"{listing(names) if len(names) <= _MOST_NAMED else plural(len(names), 'rule')} "
-        + (many if names[1:] else one)
-        for (one, many), names in alike.items()
-    ]
-    return f"{_beyond(summary)}: {'; '.join(said)}."
-
-
-def _fares(each: RuleWorth) -> tuple[str, str]:
-    """Said of one rule, and of several."""
+def _fate(each: RuleWorth) -> str:
     if not each.added_alerts:
-        return "adds no alert", "add no alert"
-    if each.verdict == "better":
-        return "saves money", "save money"
-    if each.verdict == "worse":
-        return "loses money", "lose money"
+        return "idle"
     if each.verdict:
-        return "is not shown to save", "are not shown to save"
-    if each.added_events.value:
-        return "catches more events", "catch more events"
-    return "adds alerts but no event", "add alerts but no event"
+        return each.verdict if each.verdict in ("better", "worse") else "open"
+    return "catches" if each.added_events.value else "empty"
+
+
+def _next(summary: Summary, worst: RuleWorth, state: State) -> NextStep | None:
+    if state == "cannot_tell":
+        assert worst.saving is not None
+        if worst.unverified:
+            return NextStep("Investigate the unverified alerts that only such a rule raises.")
+        return NextStep(more_events(worst.saving, summary.data.events))
+    if state == "doubtful":
+        return price_step(summary, "to see whether it pays")
+    kept = [each for each in summary.options.current if each != worst.rule]
+    if state == "no" and kept and not summary.options.policy:
+        text = "Drop one rule at a time, since two that flag the same can hide each other."
+        return step(summary, text, current=kept)
+    return None
 
 
 def _counts(summary: Summary) -> Table:
@@ -114,7 +139,8 @@ def _counts(summary: Summary) -> Table:
     ]
     note = (
         "Alerts and Caught are each one's own. What is added is flagged by it and by no other "
-        "line. Where two lines flag the same rows, neither adds them, so drop one rule at a time."
+        f"line. Where two lines flag the same {summary.terms.rows}, neither adds them, so drop one "
+        "rule at a time."
     )
     header = ["Rule", "Alerts", "Caught", "Added alerts", "Added events"]
     return Table("What each adds to the others", header, rows, note)
@@ -142,7 +168,7 @@ def _saving(each: RuleWorth) -> str:
     assert each.saving is not None
     if each.score:  # its one saving is among the candidates, which allow for its being chosen
         return "see the candidates"
-    return span(each.saving) if each.unverified else rounded(each.saving)
+    return toned(span(each.saving) if each.unverified else rounded(each.saving), each.verdict)
 
 
 def _with_limits(events: Estimate) -> str:

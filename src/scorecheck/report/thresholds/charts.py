@@ -26,6 +26,7 @@ def cost(ax: Any, summary: Summary, scores: Sequence[str]) -> None:
         ax.plot(alerts, style.floats(each.cost for each in costs.curve), **look)
         ends = near.fewest_alerts.alerts, near.most_alerts.alerts
         ax.axvspan(*ends, color=look["color"], alpha=0.12, linewidth=0)
+    ax.fill([], [], color=style.INK, alpha=0.12, linewidth=0, label="Within 5% of the cheapest")
     if (found := at_policy(summary)) and (at := found[1]).cost:
         ax.plot(at.tp + at.fp, at.cost.value, "o", color=style.INK, clip_on=False)
     nobody, everybody = costs.flag_nobody, costs.flag_everybody
@@ -66,7 +67,7 @@ def cost_ratio(ax: Any, summary: Summary, scores: Sequence[str]) -> None:
 def net_benefit(ax: Any, summary: Summary, scores: Sequence[str]) -> None:
     rate = summary.data.event_rate
     per = 1000 if rate >= 0.001 else 100_000
-    ax.set(xlabel="Threshold probability", ylabel=f"Net benefit per {per:,} rows")
+    ax.set(xlabel="Threshold probability", ylabel=f"Net benefit per {per:,} {summary.terms.rows}")
     asked = summary.options.decision_range
     logarithmic = rate < 0.1 and not asked
     shown: list[Floats] = []

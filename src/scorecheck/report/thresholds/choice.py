@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from scorecheck.core import wording
+from scorecheck.core.terms import Terms
 from scorecheck.core.wording import count, percent, plural, read_as_more
 from scorecheck.questions.shape import Summary
 from scorecheck.questions.thresholds.shape import Choice, Costs, CountedCost
 from scorecheck.report.document import Block, Chart, Paragraph, Section, Table
-from scorecheck.report.thresholds import net_benefit
-from scorecheck.report.thresholds.rule import chosen, has_aim, short
+from scorecheck.report.thresholds.rule import chosen, short
 
 _TIES_SHOWN = 4
 _SHOWN_FACTORS = (0.1, 0.5, 2, 10)
@@ -18,27 +18,24 @@ def section(summary: Summary) -> Section | None:
     if summary.data.undefined:
         return None
     choices = {score: each.choice for score, each in summary.scores.items()}
-    blocks: list[Block] = [] if has_aim(summary.options) else [Paragraph(_no_aim(summary))]
-    blocks += [Paragraph(f"{k}: {each.reason}.") for k, each in choices.items() if each.reason]
+    blocks: list[Block] = [_youden(summary)] if summary.options.youden else []
+    blocks += [Paragraph(f"{k}: {each.reason}.", score=k) for k, each in choices.items() if each.reason]
     policy = None if summary.options.policy else summary.policy  # a saved one is not up for choice
     if policy and policy.score and policy.kind == "threshold" and not policy.since:
         blocks += _about(summary, policy.score)
-    blocks += _charts(choices)
-    blocks += net_benefit.blocks(summary)
-    return Section("Choosing a threshold", blocks)
+    blocks += _charts(choices, summary.terms.rows)
+    return Section("Choosing a threshold", blocks) if blocks else None
 
 
-def _no_aim(summary: Summary) -> str:
-    said, rate = "No costs or limits were given.", summary.data.event_rate
-    if summary.options.youden:
-        miss = _ratio((1 - rate) / rate)
-        said += (
-            " Youden's threshold has the greatest recall less false positive rate, which here "
-            f"prices a miss at {miss} false alarm{'s' if miss != '1' else ''}."
-        )
-    return (
-        f"{said} To choose for your own case, give --cost-fp and --cost-fn, or a limit such as "
-        "--recall-at-least."
+def _youden(summary: Summary) -> Paragraph:
+    terms, rate = summary.terms, summary.data.event_rate
+    miss = _ratio((1 - rate) / rate)
+    greatest = "sum of sensitivity and specificity"
+    if not terms.clinical:
+        greatest = "recall less false positive rate"
+    return Paragraph(
+        f"Youden's threshold has the greatest {greatest}, which here prices a miss at {miss} false "
+        f"alarm{'s' if miss != '1' else ''}."
     )
 
 
@@ -53,8 +50,8 @@ def _about(summary: Summary, score: str) -> Iterator[Block]:
         return
     at = chosen(result)
     is_in_force = (at.tp + at.fp, at.tp) == (policy.alerts, policy.caught)
-    if remarks := " ".join(_remarks(choice, is_in_force=is_in_force)):
-        yield Paragraph(f"{score}: {remarks}")
+    if remarks := " ".join(_remarks(choice, summary.terms, is_in_force=is_in_force)):
+        yield Paragraph(f"{score}: {remarks}", score=score)
     if choice.costs and choice.costs.by_ratio:
         yield Table(
             f"If a miss cost more or less: {score}",
@@ -68,23 +65,25 @@ def _about(summary: Summary, score: str) -> Iterator[Block]:
                 for row in choice.costs.by_ratio
                 if row.factor in _SHOWN_FACTORS
             ],
-            "The cheapest threshold on these rows at each ratio, and its cost at your prices.",
+            f"The cheapest threshold on these {summary.terms.rows} at each ratio, and its cost at "
+            "your prices.",
+            score=score,
         )
 
 
-def _remarks(choice: Choice, *, is_in_force: bool) -> Iterator[str]:
+def _remarks(choice: Choice, terms: Terms, *, is_in_force: bool) -> Iterator[str]:
     if costs := choice.costs:
-        yield from _cost_remarks(costs)
+        yield from _cost_remarks(costs, terms.rows)
     if promise := choice.guarantee:
         events = plural(promise.effective_events, "event")
-        basis = events if promise.exact else f"rows worth about {events}, if independent"
+        basis = events if promise.exact else f"{terms.rows} worth about {events}, if independent"
         yield (
-            f"With {basis}, the guarantee takes a recall here of at least "
+            f"With {basis}, the guarantee takes a {terms.recall} here of at least "
             f"{percent(promise.required_recall)}."
         )
     if shown := choice.precision_guarantee:
         yield (
-            f"The guarantee takes a precision here of at least "
+            f"The guarantee takes a {terms.precision} here of at least "
             f"{percent(shown.required_precision)}, among enough alerts to rule out chance"
             f"{'' if shown.exact else ' once weights and clusters are allowed for'}."
         )
@@ -93,7 +92,7 @@ def _remarks(choice: Choice, *, is_in_force: bool) -> Iterator[str]:
         listed = ", ".join(map(_named, others))
         more = choice.tied_count - 1 - len(others)
         yield (
-            f"On these rows the threshold ties with {listed}"
+            f"On these {terms.rows} the threshold ties with {listed}"
             f"{f' and {more:,} more' if more else ''}; it is taken for {choice.tie_break}."
         )
     if choice.approximate:
@@ -108,7 +107,7 @@ def _at(point: CountedCost) -> str:
     return "flagging nobody" if point.threshold is None else f"threshold {short(point)}"
 
 
-def _cost_remarks(costs: Costs) -> Iterator[str]:
+def _cost_remarks(costs: Costs, rows: str) -> Iterator[str]:
     free = costs.without_limits
     near = costs.near_best
     few, many = near.fewest_alerts, near.most_alerts
@@ -116,23 +115,23 @@ def _cost_remarks(costs: Costs) -> Iterator[str]:
         yield (
             f"Anything from {plural(few.alerts, 'alert')} ({_at(few)}) to "
             f"{count(many.alerts)} ({_at(many)}) costs at most "
-            f"{near.within:.0%} more than the cheapest threshold on these rows."
+            f"{near.within:.0%} more than the cheapest threshold on these {rows}."
         )
     if free and read_as_more(costs.least, free.cost, count):
         yield (
-            f"The limits add {count(costs.least - free.cost)} to the cost on these rows. "
+            f"The limits add {count(costs.least - free.cost)} to the cost on these {rows}. "
             f"Without them the cheapest threshold would "
             f"raise {plural(free.alerts, 'alert')}."
         )
 
 
-def _charts(choices: dict[str, Choice]) -> Iterator[Chart]:
+def _charts(choices: dict[str, Choice], rows: str) -> Iterator[Chart]:
     priced = {score: each.costs for score, each in choices.items() if each.costs}
     if priced:
         yield Chart(
             "thresholds.cost",
             "Total cost",
-            "A line is the cost of each threshold on these rows, and the dot is the policy in "
+            f"A line is the cost of each threshold on these {rows}, and the dot is the policy in "
             "force. In the shaded range a threshold costs at most 5% more than the cheapest.",
             list(priced),
         )
@@ -140,7 +139,7 @@ def _charts(choices: dict[str, Choice]) -> Iterator[Chart]:
         yield Chart(
             "thresholds.cost_ratio",
             "The choice at other costs",
-            "The alerts at the cheapest threshold on these rows, if a miss cost more or less. The "
-            "large dot is the stated ratio.",
+            f"The alerts at the cheapest threshold on these {rows}, if a miss cost more or less. "
+            "The large dot is the stated ratio.",
             moving,
         )

@@ -1,15 +1,19 @@
 """Findings about the policy in force and the thresholds that were given."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Literal
 
 from scorecheck.core import wording
+from scorecheck.core.answer import NextStep
+from scorecheck.core.terms import Terms
 from scorecheck.core.wording import apart, count, listing, percent, plural, read_as_more
 from scorecheck.options import Options
 from scorecheck.questions.policies.shape import PricedPolicy
 from scorecheck.questions.shape import Score, Summary
 from scorecheck.questions.thresholds.shape import AtPolicy, AtThreshold, Choice
 from scorecheck.report.finding import Finding
+from scorecheck.report.steps import step
 from scorecheck.report.thresholds.rule import (
     POLICY,
     at_policy,
@@ -55,6 +59,7 @@ def _where(summary: Summary, score: str, at: AtThreshold) -> str:
 def _accuracy(summary: Summary, score: str, thresholds: Sequence[AtThreshold]) -> Iterator[Finding]:
     """Any threshold for a rare event is about as accurate as flagging nobody. That is a worry
     only where it hides that hardly any event is caught."""
+    terms = summary.terms
     # Whoever chooses by costs, limits or a budget is not judging by accuracy.
     for at in sorted((at for at in thresholds if at.rule == "given"), key=lambda at: at.tp):
         accuracy, nobody = at.accuracy.value, at.accuracy_flagging_nobody
@@ -66,15 +71,17 @@ def _accuracy(summary: Summary, score: str, thresholds: Sequence[AtThreshold]) -
         where, recall = _where(summary, score, at), at.recall.value
         average = percent(summary.scores[score].ranking.average_precision.value)
         # A threshold that flags nobody has no precision of its own.
-        others = "" if at.tp + at.fp else f" At other thresholds its precision averages {average}."
+        others = f" At other thresholds its {terms.precision} averages {average}."
+        others = "" if at.tp + at.fp else others
         yield Finding(
             "accuracy-misleads",
             "warning" if recall < _HARDLY_ANY else "note",
             score,
             f"{where}, the accuracy of {score} ({percent(accuracy)}) {rest}. Judge it by "
-            f"precision, and by its recall of {percent(recall)}.{others}",
-            f"{where}, the accuracy of {{}} {rest}. Judge them by recall and precision.",
-            f"{percent(accuracy)}, with a recall of {percent(recall)}",
+            f"{terms.precision}, and by its {terms.recall} of {percent(recall)}.{others}",
+            f"{where}, the accuracy of {{}} {rest}. Judge them by {terms.recall} and "
+            f"{terms.precision}.",
+            f"{percent(accuracy)}, with a {terms.recall} of {percent(recall)}",
         )
         return
 
@@ -101,15 +108,17 @@ def _precision(
     where, precision = _where(summary, score, at), percent(at.precision.value)
     useless = at.rule == "given" and not at.precision.low > event_rate
     rate = f"The {event_noun(summary)} rate is {percent(event_rate)}"
-    rate += ", so they are not shown to beat rows picked at random." if useless else "."
+    random = f", so they are not shown to beat {summary.terms.rows} picked at random."
+    rate += random if useless else "."
+    name = recorded + summary.terms.precision
     yield Finding(
         "low-precision",
         "warning" if useless else "note",
         score,
-        f"{where}, the {recorded}precision of {score} is {precision}: {count(at.fp)} of "
+        f"{where}, the {name} of {score} is {precision}: {count(at.fp)} of "
         f"{plural(at.tp + at.fp, 'alert')} would be {false}. {rate}",
         f"{where}, most alerts of {{}} would be {false}. {rate}",
-        f"{recorded}precision {precision}",
+        f"{name} {precision}",
     )
 
 
@@ -132,22 +141,34 @@ def _optimism(summary: Summary, policy: PricedPolicy, score: str) -> Iterator[Fi
     """Any policy that was tuned on few events does worse on new rows, so that is a note."""
     if not (found := at_policy(summary)):
         return
-    at, options = found[1], summary.options
-    doubts, ways_out = _limits_in_doubt(at, options)
-    advice = f" To be sure of the limit, use {listing(ways_out)}." if ways_out else ""
-    if change := _material_change(at, policy):
-        fault = _tuned_to_luck(summary.scores[score], policy, options)
+    at, rows = found[1], summary.terms.rows
+    doubts = _limits_in_doubt(summary, at)
+    then = guarantee_step(summary, doubts)
+    if change := _material_change(at, policy, summary.terms):
+        fault = _tuned_to_luck(summary.scores[score], policy, summary.options)
         message = (
-            f"The policy for {score} was tuned on these rows. On as many new rows, expect "
-            f"{change}.{fault}{advice}"
+            f"The policy was tuned on these {rows}. On as many new {rows}, expect {change}.{fault}"
         )
-        yield Finding("optimistic-threshold", "warning" if fault else "note", score, message)
+        severity: Literal["warning", "note"] = "warning" if fault else "note"
+        yield Finding("optimistic-threshold", severity, score, message, step=then)
     elif doubts:
         message = (
-            f"The limits hold on these rows, but need not on new rows: under the policy for "
-            f"{score}, {listing(doubts)}.{advice}"
+            f"The limits hold on these {rows}, but need not on new {rows}: "
+            f"{listing(list(doubts.values()))}."
         )
-        yield Finding("optimistic-threshold", "note", score, message)
+        yield Finding("optimistic-threshold", "note", score, message, step=then)
+
+
+def guarantee_step(summary: Summary, doubted: Iterable[str]) -> NextStep | None:
+    """For the floors among these limits that a guarantee could replace."""
+    options, changes = summary.options, {}
+    for name in sorted({"recall", "precision"}.intersection(doubted)):
+        floor, promised = getattr(options, f"{name}_at_least"), getattr(options, f"guarantee_{name}")
+        is_hidden = name == "recall" and summary.data.unverified_share
+        if floor and (promised or 0) < floor < 1 and not is_hidden:
+            changes[f"guarantee_{name}"] = floor
+    text = "To be sure of the limit, ask for a guarantee."
+    return step(summary, text, "report", **changes) if changes else None
 
 
 def _tuned_to_luck(result: Score, policy: PricedPolicy, options: Options) -> str:
@@ -163,52 +184,50 @@ def _tuned_to_luck(result: Score, policy: PricedPolicy, options: Options) -> str
     return ""
 
 
-def _material_change(at: AtPolicy, policy: PricedPolicy) -> str:
+def _material_change(at: AtPolicy, policy: PricedPolicy, terms: Terms) -> str:
     """A fall in recall of 0.05, or in precision of a tenth. The advice itself prices the cost."""
     if policy.since:  # then the outlook differs for another reason
         return ""
     return ", and ".join(
         f"{name} of {percent(later)}, not {percent(here)}"
         for name, here, later, matters in (
-            ("recall", at.recall.value, policy.recall.value, 0.05),
-            ("precision", at.precision.value, policy.precision.value, at.precision.value / 10),
+            (terms.recall, at.recall.value, policy.recall.value, 0.05),
+            (terms.precision, at.precision.value, policy.precision.value, at.precision.value / 10),
         )
         if here - later >= matters and read_as_more(here, later, percent)
     )
 
 
-def _limits_in_doubt(at: AtThreshold, options: Options) -> tuple[list[str], list[str]]:
-    """The limits that the intervals do not clear, and the flags that would guarantee them."""
-    doubts, ways_out = [], []
+def _limits_in_doubt(summary: Summary, at: AtThreshold) -> dict[str, str]:
+    """The limits that the intervals do not clear, with how far each could be missed."""
+    options, terms, doubts = summary.options, summary.terms, {}
     for name, found, floor, promised in (
         ("recall", at.recall, options.recall_at_least, options.guarantee_recall),
-        (
-            "precision",
-            at.precision,
-            options.precision_at_least,
-            options.guarantee_precision,
-        ),
+        ("precision", at.precision, options.precision_at_least, options.guarantee_precision),
     ):
         if floor and floor > (promised or 0) and found.low < floor:
-            doubts.append(f"{name} could be as low as {apart(found.low, floor, percent)[0]}")
-            if floor < 1:
-                ways_out.append(f"--guarantee-{name} {floor:g}")
+            low = apart(found.low, floor, percent)[0]
+            doubts[name] = f"{getattr(terms, name)} could be as low as {low}"
     cap, high = options.fpr_at_most, at.false_positive_rate.high
     if cap is not None and at.tp + at.fp and high > cap:
-        doubts.append(f"the false positive rate could be as high as {apart(high, cap, percent)[0]}")
-    return doubts, ways_out
+        doubts["fpr"] = (
+            f"specificity could be as low as {apart(1 - high, 1 - cap, percent)[0]}"
+            if terms.clinical
+            else f"the false positive rate could be as high as {apart(high, cap, percent)[0]}"
+        )
+    return doubts
 
 
 def _tie(score: str, choice: Choice, summary: Summary) -> Iterator[Finding]:
     if tie := choice.tie_at_limit:
         limit = count(summary.options.alerts_at_most)
-        rows = "rows of the population" if summary.data.population else "rows"
+        rows = summary.terms.rows + (" of the population" if summary.data.population else "")
         tied = f"{count(tie.rows)} {rows} tie at {wording.threshold(tie.score)}"
         yield Finding(
             "tie-at-cutoff",
             "note",
             score,
             f"No threshold of {score} flags exactly {limit}: {tied}, and none of them is flagged.",
-            f"No threshold flags exactly {limit} for {{}}. The tied rows are not flagged.",
+            f"No threshold flags exactly {limit} for {{}}. Those that tie are not flagged.",
             tied,
         )

@@ -4,7 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Protocol, TypeVar
 
 from scorecheck.core import wording
-from scorecheck.core.wording import plural
+from scorecheck.core.answer import NextStep
+from scorecheck.core.terms import terms_of
+from scorecheck.core.wording import brief, percent, plural
 from scorecheck.options import Options
 from scorecheck.questions.shape import Score, Summary
 from scorecheck.questions.thresholds.shape import (
@@ -14,6 +16,8 @@ from scorecheck.questions.thresholds.shape import (
     CountedCost,
     is_shown,
 )
+from scorecheck.report.document import Toned
+from scorecheck.report.steps import step
 
 NO_POLICY = "no policy is in force; give --threshold, --top, costs or a limit"
 POLICY = "the policy in force"
@@ -75,10 +79,11 @@ def runs_downward(summary: Summary, score: str) -> bool:
 
 def flagging_rule(summary: Summary) -> str:
     downward = [score for score in summary.scores if runs_downward(summary, score)]
+    row = summary.terms.row
     if len(downward) == len(summary.scores):
-        return "A row is flagged when its score is at most the threshold."
+        return f"A {row} is flagged when its score is at most the threshold."
     others = f", or for {' and '.join(downward)} at most the threshold" if downward else ""
-    return f"A row is flagged when its score is at least the threshold{others}."
+    return f"A {row} is flagged when its score is at least the threshold{others}."
 
 
 def short(at: AtThreshold | CountedCost) -> str:
@@ -103,7 +108,7 @@ def flagged_from(summary: Summary, score: str, threshold: float | None, at: str 
         for place, grade in enumerate(order, 1)
         if threshold is not None and place >= threshold
     ]
-    return f"{said} (grade {flagged[0]})" if flagged else said
+    return f"{said} (grade {brief(flagged[0])})" if flagged else said
 
 
 def ratings(summary: Summary, score: str) -> Sequence[str]:
@@ -160,16 +165,38 @@ def price(value: float) -> str:
     return f"{value:,.15g}"
 
 
+def share(value: float) -> str:
+    """In whole percent, unless that would read as none or all."""
+    return f"{value:.0%}" if 0.01 <= value <= 0.99 else percent(value)
+
+
+def toned(cell: str, verdict: str | None) -> str:
+    """Set apart where it is clearly good or bad."""
+    if verdict in ("better", "worse"):
+        return Toned(cell, "good" if verdict == "better" else "bad")
+    return cell
+
+
+def price_step(summary: Summary, why: str = "to have a threshold advised") -> NextStep:
+    text = f"Price a false alarm and a miss {why}. These prices are only examples."
+    return step(summary, text, cost_fp=1, cost_fn=20)
+
+
 def limits(options: Options) -> Iterator[str]:
     level = f"{options.confidence_level * 100:g}%"
-    for share, words in (
-        (options.recall_at_least, "recall at least {}"),
-        (options.precision_at_least, "precision at least {}"),
-        (options.fpr_at_most, "a false positive rate of at most {}"),
-        (options.guarantee_recall, "recall on new rows at least {} at {} confidence"),
-        (options.guarantee_precision, "precision on new rows at least {} at {} confidence"),
+    terms = terms_of(options.terms, cases=bool(options.case))
+    promised = f"on new {terms.rows} at least {{}} at {level} confidence"
+    fpr = (options.fpr_at_most, "a false positive rate of at most {}")
+    if terms.clinical and options.fpr_at_most is not None:
+        fpr = (1 - options.fpr_at_most, "specificity at least {}")
+    for limit, words in (
+        (options.recall_at_least, f"{terms.recall} at least {{}}"),
+        (options.precision_at_least, f"{terms.precision} at least {{}}"),
+        fpr,
+        (options.guarantee_recall, f"{terms.recall} {promised}"),
+        (options.guarantee_precision, f"{terms.precision} {promised}"),
     ):
-        if share is not None:
-            yield words.format(f"{share * 100:g}%", level)
+        if limit is not None:
+            yield words.format(f"{limit * 100:g}%")
     if options.alerts_at_most is not None:
         yield f"at most {plural(options.alerts_at_most, 'alert')}"

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterator, Sequence
 
+from scorecheck.core.answer import NextStep
+from scorecheck.core.terms import Terms
 from scorecheck.core.estimate import with_interval
 from scorecheck.core.wording import count, percent, plural, threshold
 from scorecheck.questions.shape import Summary
@@ -12,7 +14,8 @@ from scorecheck.questions.verification.shape import LabelCheck
 from scorecheck.report.budgets.words import workload
 from scorecheck.report.finding import Finding
 from scorecheck.report.thresholds.rule import short, shown_thresholds
-from scorecheck.report.verification.words import rule_name, worklist_advice
+from scorecheck.report.verification.words import rule_name
+from scorecheck.report.verification.worklist import worklist_advice
 
 # A threshold rediscovers the old cutoff if it flags between these multiples of the old alerts.
 # It can overshoot further than it can fall short, since the old cutoff may have moved over time.
@@ -25,7 +28,9 @@ def findings(summary: Summary) -> Iterator[Finding]:
     if not (verification := summary.verification):
         return
     if departure := verification.audit_not_random:
-        yield Finding("audit-not-random", "warning", None, _not_random(departure))
+        zones = NextStep("If it was drawn zone by zone, give their edges in --zones.")
+        message, then = _not_random(departure, summary.terms), None if departure.within_zone else zones
+        yield Finding("audit-not-random", "warning", None, message, step=then)
     for check in verification.checks:
         apart = abs(check.verified_share - check.baseline_verified_share)
         evident = apart >= _EVIDENT and check.top == summary.options.top
@@ -33,7 +38,7 @@ def findings(summary: Summary) -> Iterator[Finding]:
             yield _selective(check, verification.worklist)
     for score, found in summary.scores.items():
         if found.verification and (stop := found.verification.stopped_at):
-            yield from _rediscovered(score, stop, _tuned(summary, score))
+            yield from _rediscovered(score, stop, _tuned(summary, score), summary.terms.rows)
 
 
 def _withheld(summary: Summary, score: str) -> bool:
@@ -47,15 +52,15 @@ def _withheld(summary: Summary, score: str) -> bool:
     )
 
 
-def _not_random(found: shape.Departure) -> str:
+def _not_random(found: shape.Departure, terms: Terms) -> str:
     where = f"{'at or ' if found.inclusive else ''}{found.side} {threshold(found.threshold)}"
     return (
         f"The audit{' of a zone' if found.within_zone else ''} is no random sample: "
         f"{found.score} is {where} in "
-        f"{percent(found.audited_share)} of its rows, but in {percent(found.pool_share)} of "
-        "the rows that it stands for. So the missed events and the true recall that it gives may "
-        "be far off. Mark only the rows that were drawn at random, each with the same chance."
-        + ("" if found.within_zone else " If it was drawn zone by zone, give --zones.")
+        f"{percent(found.audited_share)} of its {terms.rows}, but in {percent(found.pool_share)} of "
+        f"the {terms.rows} that it stands for. So the missed events and the true {terms.recall} "
+        f"that it gives may be far off. Mark only the {terms.rows} that were drawn at random, each "
+        "with the same chance."
     )
 
 
@@ -88,7 +93,7 @@ def tipping_sentence(point: shape.TippingPoint) -> str:
         return f"{ahead}, and every alert that only {trailing} raises is verified."
     by_chance = "; but chance may have widened the gap, and then fewer would do"
     if hit_rate > 1:
-        return f"{ahead}, more than the {hidden} could hold{by_chance * point.plausible}."
+        return f"{ahead}, more than the {hidden} could hold{by_chance if point.plausible else ''}."
     verified = point.verified_hit_rate
     too_high = hit_rate > verified.high
     seen = percent(verified.value)
@@ -103,7 +108,7 @@ def tipping_sentence(point: shape.TippingPoint) -> str:
         f"{ahead}; {count(math.ceil(point.events - 1e-9))} among the {hidden} would erase "
         f"that. This hit rate of {percent(point.hit_rate)} is "
         f"{'not ' if too_high or not point.plausible else ''}plausible {beside}"
-        f"{by_chance * (too_high and point.plausible)}."
+        f"{by_chance if too_high and point.plausible else ''}."
     )
 
 
@@ -120,7 +125,7 @@ def _tuned(summary: Summary, score: str) -> Sequence[AtThreshold]:
 
 
 def _rediscovered(
-    score: str, stop: shape.Stop, thresholds: Sequence[AtThreshold]
+    score: str, stop: shape.Stop, thresholds: Sequence[AtThreshold], rows: str
 ) -> Iterator[Finding]:
     near = [
         f"{rule_name(each.rule) if each.rule == 'youden' else 'your aim'} ({short(each)})"
@@ -129,9 +134,9 @@ def _rediscovered(
     ]
     if near:
         message = (
-            f"The threshold of {score} tuned by {' and by '.join(near)} only rediscovers where "
+            f"The threshold tuned by {' and by '.join(near)} only rediscovers where "
             f"investigations stopped, near {threshold(stop.threshold)}: "
-            f"{percent(stop.verified_above)} of the rows flagged there are verified, and "
+            f"{percent(stop.verified_above)} of the {rows} flagged there are verified, and "
             f"{percent(stop.verified_below)} of the rest. The labels cannot show what more "
             "alerts would catch; investigate a random sample beyond it."
         )
