@@ -5,9 +5,8 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 from scorecheck.cli.flags import INPUT, Destination, Switch
-from scorecheck.cli.next_step import print_worklist_command
 from scorecheck.cli.outputs import Outputs, check_files
-from scorecheck.options.command import Command
+from scorecheck.options.command import Command, flags_of
 from scorecheck.system.output import whole_file
 
 _NOTE = "This data is simulated: a year of a desk's trades, scored by two models."
@@ -15,6 +14,9 @@ _RULES_NOTE = " Today's rules flag a champion score from 0.05, or an amount over
 _RECORDS_NOTE = (
     " Only investigated trades have a label, and some are still open. In truth the challenger is"
     " better, and both models drift in September; such labels can hide both facts."
+)
+_SAVE_FIRST = (
+    " To save the trades for the commands below: scorecheck demo --records --data trades.csv"
 )
 
 _COMMON: dict[str, Any] = {"cluster": "trader", "time": "date"}
@@ -73,11 +75,10 @@ def demo(
         with whole_file(data) as draft:
             trades.write_csv(draft)
     label, options = ("recorded", _AS_RECORDED) if records else ("abuse", _WITH_TRUTH)
-    evaluation = evaluate(label, ["champion", "challenger"], data=trades, **_COMMON, **options)
-    command = Command.of("demo", {"records": records or None, "html": html})
-    outputs.write(evaluation, command, _NOTE + (_RECORDS_NOTE if records else _RULES_NOTE))
-    if records and json != "-":
-        typed = {"file": data or "trades.csv", "label": label, "score": ["champion", "challenger"]}
-        print_worklist_command(evaluation._summary, typed | _COMMON | options)
-        if not data:
-            print("To save the trades first: scorecheck demo --records --data trades.csv")
+    columns: dict[str, Any] = {"label": label, "score": ["champion", "challenger"]}
+    evaluation = evaluate(label, columns["score"], data=trades, **_COMMON, **options)
+    note = _NOTE + (_RECORDS_NOTE if records else _RULES_NOTE)
+    if data or records:  # so that the next steps are commands
+        evaluation._flags = flags_of(data or "trades.csv", columns, evaluation._view.options)
+        note += "" if data else _SAVE_FIRST
+    outputs.write(evaluation, Command.of("demo", {"records": records or None, "html": html}), note)

@@ -19,7 +19,6 @@ from scorecheck.cli.flags import (
     several,
     with_options,
 )
-from scorecheck.cli.next_step import print_worklist_command
 from scorecheck.cli.outputs import Outputs, say
 from scorecheck.errors import InputError
 from scorecheck.options import INPUTS, OPTIONS, TOPICS
@@ -165,7 +164,7 @@ def _run(settings: dict[str, Any], typed: dict[str, Any]) -> int:
     for name in _refuse_idle(given, typed):
         del settings[name], given[name]
 
-    from scorecheck import Evaluation, evaluate, evaluate_classes
+    from scorecheck import evaluate, evaluate_classes
     from scorecheck.sources import files_of
 
     outputs.check([*inputs, *files_of(file, *map(settings.get, INPUTS))])
@@ -176,8 +175,6 @@ def _run(settings: dict[str, Any], typed: dict[str, Any]) -> int:
     own = {name: value or None for name, value in vars(outputs).items()}
     flags = evaluation._flags and {**evaluation._flags, **own}
     outputs.write(evaluation, report_command(flags, summary), inputs=inputs)
-    if outputs.json != "-" and isinstance(evaluation, Evaluation):
-        print_worklist_command(evaluation._summary, typed)
     for gate in summary.gates:
         for failure in gate.failures:
             say(f"{'Failed' if gate.level == 'require' else 'Warning'}: {failure}")

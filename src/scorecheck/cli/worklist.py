@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
@@ -13,6 +14,7 @@ from scorecheck.cli.selection import selection_of
 from scorecheck.core.wording import plural
 from scorecheck.errors import InputError
 from scorecheck.options import INPUTS, OPTIONS, Options, make_options
+from scorecheck.options.command import Command
 from scorecheck.options.filing import FILING
 
 if TYPE_CHECKING:
@@ -89,19 +91,35 @@ def worklist(
     options = {"unlabeled": "negative"} | shared
     inputs = files_of(files, outcomes, config, *map(options.get, INPUTS))
     check_files(inputs, output=(output, "rows"), json=(json, "JSON"))
+    if output:
+        _keep_outcomes(output, options.get("encoding"))
     data = fetched(files, make_options(options))
     evaluation = evaluate(label, score, data=data, **options)
     check_files(evaluation._inputs, output=(output, "rows"), json=(json, "JSON"))  # of a query
     if budget is not None and output:
         _write(evaluation.worklist(budget), data, label, output, options)
+        again = typed | {"config": config, "outcomes": output}
+        command = Command.of("worklist", {k: v for k, v in again.items() if v is not None})
+        say(f"Put 1 or 0 in every worklist_outcome, and then run: {command}")
     else:
         _judge(evaluation, outcomes, score, json)
     for sentence in selection_of(evaluation):
         say(sentence)
 
 
+def _keep_outcomes(output: str, encoding: str | None) -> None:
+    """A worklist that is being filled in may hold weeks of work."""
+    from scorecheck.evaluation.verification import has_outcomes
+
+    if Path(output).is_file() and has_outcomes(output, encoding):
+        raise InputError(
+            f"{output} is a worklist that already holds outcomes, so it is left as it is. Judge it "
+            "with --outcomes, or choose another --output."
+        )
+
+
 def _write(drawn: "pl.DataFrame", file: str, label: str, output: str, options: Any) -> None:
-    from scorecheck.evaluation.verification import OUTCOME, PROBABILITY, ROW
+    from scorecheck.evaluation.verification import PROBABILITY, ROW
     from scorecheck.sources.files import write_frames
 
     checked = make_options(options)
@@ -115,10 +133,6 @@ def _write(drawn: "pl.DataFrame", file: str, label: str, output: str, options: A
     if (drawn[PROBABILITY] == 1).all():
         among = "every unverified alert"
     say(f"Wrote {plural(len(rows), 'row')} to {output}: {among} on which {who} disagree.")
-    say(
-        f"Put 1 or 0 in every {OUTCOME}, and run this again with --outcomes {output} in place of "
-        "--budget and --output."
-    )
 
 
 def _rows_at(positions: "pl.Series", file: str, label: str, options: Options) -> "pl.DataFrame":
@@ -148,7 +162,7 @@ def _judge(evaluation: "Evaluation", outcomes: Any, scores: list[str], json: str
     from scorecheck.evaluation.verification import read_returned
     from scorecheck.measures.verdict import adjust
     from scorecheck.report.terminal import print_sections
-    from scorecheck.report.verification.words import worklist_section
+    from scorecheck.report.verification.worklist import worklist_section
     from scorecheck.version import SCHEMA
 
     options, compare = evaluation._view.options, partial(evaluation.compare_with_worklist, outcomes)
@@ -161,4 +175,6 @@ def _judge(evaluation: "Evaluation", outcomes: Any, scores: list[str], json: str
         )
     if json != "-":
         drawn = read_returned(outcomes, options.encoding).probability
-        print_sections([worklist_section(comparisons, savings, complete=bool((drawn == 1).all()))])
+        events = evaluation._answer(evaluation._view.totals()).events.rows
+        section = worklist_section(comparisons, savings, events, complete=bool((drawn == 1).all()))
+        print_sections([section])

@@ -19,7 +19,7 @@ from scorecheck.questions.policies.lead import IN_EVENTS, money_or_events
 from scorecheck.questions.verification.audit import audit
 from scorecheck.questions.verification.shape import Audit
 from scorecheck.reduce import labels
-from scorecheck.reduce.batch import Batch, Field
+from scorecheck.reduce.batch import Batch, Field, Source
 from scorecheck.sources import is_path, open_source
 
 if TYPE_CHECKING:
@@ -163,9 +163,25 @@ class VerificationQuestions(Questions):
 
 def read_returned(table: Any, encoding: str | None) -> Returned:
     """From a table or a file. A CSV was written in the encoding of the data."""
+    return Returned(*_open(table, _FIELDS, encoding).fold(_read, _side_by_side))
+
+
+def has_outcomes(table: Any, encoding: str | None) -> bool:
+    """Whether it is a worklist with any outcome filled in."""
+
+    def is_filled(batch: Batch) -> bool:
+        outcome = batch.columns[_FIELDS[2]]
+        return outcome.missing is None or not outcome.missing.all()
+
+    try:
+        return _open(table, _FIELDS[2:], encoding).fold(is_filled, any)
+    except InputError:
+        return False
+
+
+def _open(table: Any, fields: Sequence[Field], encoding: str | None) -> Source:
     is_csv = is_path(table) and str(table).lower().endswith((".csv", ".tsv"))
-    source = open_source(table, _FIELDS, Options(encoding=encoding if is_csv else None))
-    return Returned(*source.fold(_read, _side_by_side))
+    return open_source(table, fields, Options(encoding=encoding if is_csv else None))
 
 
 def _side_by_side(parts: Sequence[Floats]) -> Floats:

@@ -1,7 +1,7 @@
 """The shape of the summary, joined from each question's. Charts' keys are only in the whole."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 from scorecheck.core.answer import Answer
@@ -9,7 +9,7 @@ from scorecheck.core.estimate import Estimate
 from scorecheck.core.gate import CheckedGate
 from scorecheck.core.plain import INTERNAL, optional
 from scorecheck.core.result import Result
-from scorecheck.core.terms import CLINICAL, GENERAL, Terms
+from scorecheck.core.terms import Terms, terms_of
 from scorecheck.measures.shape import Comparison
 from scorecheck.options import Options
 from scorecheck.options.reading import ReadingOptions
@@ -142,5 +142,4 @@ class Summary(Result):
 
     @property
     def terms(self) -> Terms:
-        terms = CLINICAL if self.options.terms == "clinical" else GENERAL
-        return replace(terms, row="case") if self.data.cases else terms
+        return terms_of(self.options.terms, cases=bool(self.data.cases))

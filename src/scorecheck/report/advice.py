@@ -54,4 +54,6 @@ def advise(summary: Summary, sections: Sequence[Section] | None = None) -> Advic
     )
     further = [each for each in shown if each.topic not in _MAIN_TOPICS]
     at = filed[1] if filed and not is_withheld(summary) else None
-    return Advice(found.advised, found.contenders, at, model, calibration, policy, further, menu(summary))
+    return Advice(
+        found.advised, found.contenders, at, model, calibration, policy, further, menu(summary)
+    )

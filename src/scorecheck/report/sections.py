@@ -22,6 +22,7 @@ from scorecheck.report.recalibration import words as recalibration
 from scorecheck.report.rules import words as rules
 from scorecheck.report.slices import words as slices
 from scorecheck.report.thresholds import choice as decisions
+from scorecheck.report.thresholds import net_benefit
 from scorecheck.report.thresholds import words as thresholds
 from scorecheck.report.verification import words as verification
 from scorecheck.report.zones import words as zones
@@ -36,6 +37,7 @@ _TOPICS = (
     rules,
     thresholds,
     decisions,
+    net_benefit,
     recalibration,
     budgets,
     cases,

@@ -1,5 +1,7 @@
 """Next steps: their options are data, which each layout spells in its own way."""
 
+from itertools import count
+from pathlib import Path
 from typing import Any
 
 from scorecheck.core.answer import NextStep
@@ -21,6 +23,13 @@ def step(summary: Summary, text: str, subcommand: str = "report", **options: Any
     return NextStep(text, command, subcommand, options)
 
 
+def unused_name(name: str) -> str:
+    """For a step's output, since a file of that name may hold weeks of work."""
+    path = Path(name)
+    names = (f"{path.stem}{f'-{n}' if n > 1 else ''}{path.suffix}" for n in count(1))
+    return next(each for each in names if not Path(each).exists())
+
+
 def as_flags(step: NextStep) -> list[str]:
     """What to type, for a terminal, whose reader has the rest of the command at hand."""
     if step.subcommand != "report":
@@ -33,7 +42,10 @@ def as_flags(step: NextStep) -> list[str]:
 def as_arguments(step: NextStep) -> list[str]:
     """The same for a reader in Python."""
     if step.subcommand != "report":
-        return [f"Call: {step.subcommand}()"] if step.subcommand in _METHODS else as_flags(step)
+        if "outcomes" in step.options:
+            return ["Call: compare_with_worklist()"]
+        call = f"Call: {step.subcommand}({step.options.get('budget', '')})"
+        return [call] if step.subcommand in _METHODS else as_flags(step)
     added = ", ".join(f"{name}={e!r}" for name, e in step.options.items() if e is not None)
     dropped = [f"{name}=" for name, e in step.options.items() if e is None]
     return _changes(added, " ".join(dropped))

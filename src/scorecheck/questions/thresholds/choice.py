@@ -98,7 +98,9 @@ async def _search(view: View, score: str, goal: Goal, rule: Rule) -> Search:
         promise = await guarantee_for(view, tally)
         choice = replace(choice, guarantee=promise)
         if math.isnan(promise.required_recall):
-            return Search(replace(choice, reason=_too_few_events(promise, terms)), goal, tally, outcomes)
+            return Search(
+                replace(choice, reason=_too_few_events(promise, terms)), goal, tally, outcomes
+            )
         goal = replace(goal, recall=max(goal.recall or 0, promise.required_recall))
     if rule != "youden" and view.options.guarantee_precision:
         shown, proven = await proven_precision(view, tally)
@@ -167,8 +169,8 @@ def _terms(view: View) -> Terms:
 
 def _no_guarantee(terms: Terms) -> str:
     return (
-        f"{terms.recall} cannot be guaranteed, since unverified {terms.rows} could hide events that "
-        "score lower. Set a plain limit for the recorded events, or drop what has no label if "
+        f"{terms.recall} cannot be guaranteed, since unverified {terms.rows} could hide events "
+        "that score lower. Set a plain limit for the recorded events, or drop what has no label if "
         "labels are missing at random"
     )
 
@@ -180,8 +182,8 @@ def _too_few_events(promise: Guarantee, terms: Terms) -> str:
         worth, _ = wording.apart(promise.effective_events, promise.events_needed, wording.number)
         held = f"these {terms.rows} are worth {worth}"
     return (
-        f"a {terms.recall} of {promise.recall * 100:g}% with {promise.level * 100:g}% confidence takes "
-        f"at least {promise.events_needed:,} {kind}, and {held}"
+        f"a {terms.recall} of {promise.recall * 100:g}% with {promise.level * 100:g}% confidence "
+        f"takes at least {promise.events_needed:,} {kind}, and {held}"
     )
 
 

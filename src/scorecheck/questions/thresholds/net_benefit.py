@@ -82,7 +82,7 @@ async def decision_curve(view: View, score: str, thresholds: Sequence[float]) ->
 async def with_finer_steps(
     view: View, score: str, thresholds: Sequence[float], span: Sequence[float]
 ) -> list[NetBenefit]:
-    """The decision curve, judged too at each probability of two digits between the ends of ``span``.
+    """The decision curve, judged too at each probability of two digits within the ``span``.
 
     The counts there are exact. A limit would take a pass of its own, so it is a plain standard
     error times a factor, which is interpolated between those of the curve's own limits."""

@@ -68,7 +68,8 @@ def headline(summary: Summary, score: str) -> str:
         return f"They catch {caught}, if you work the alerts of {brief(score)}."
     end = "lowest" if runs_downward(summary, score) else "highest"
     each = f" each {budget.per}" if budget.per else ""
-    return f"They catch {caught}, if you flag {summary.terms.rows} where {brief(score)} is {end}{each}."
+    flagged = f"{summary.terms.rows} where {brief(score)} is {end}{each}"
+    return f"They catch {caught}, if you flag {flagged}."
 
 
 def _answer(summary: Summary, score: str) -> Answer:
@@ -217,7 +218,9 @@ def _catch(summary: Summary, budgets: Mapping[str, Budget], recorded: str) -> Ta
     )
 
 
-def _value(budgets: Mapping[str, BudgetWithAlternatives], first: Budget, row: str) -> Iterator[Block]:
+def _value(
+    budgets: Mapping[str, BudgetWithAlternatives], first: Budget, row: str
+) -> Iterator[Block]:
     rows = []
     for name, each in budgets.items():
         if caught := each.value_caught:

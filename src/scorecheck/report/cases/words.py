@@ -120,7 +120,7 @@ def _answer(summary: Summary, score: str, found: FirstCatch) -> Answer:
         "advice",
         f"{under}, {share(found.caught.value)} of the {plural(found.offenders, 'offender')} are "
         f"caught{wait}.",
-        f"{detail} Before any alert came {lost}." if lost else detail,
+        f"{detail} In all, {lost} came before any alert." if lost else detail,
         score=None if is_more_than_a_threshold(found) else score,
         first_screen=filed is None or filed[0] == score,
     )

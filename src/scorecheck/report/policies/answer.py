@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from scorecheck.core import wording
 from scorecheck.core.answer import Answer, NextStep, State
+from scorecheck.core.estimate import rescaled
 from scorecheck.core.wording import brief, capital, count, percent, plural
 from scorecheck.questions.policies.shape import PricedPolicy
 from scorecheck.questions.shape import Summary
@@ -12,6 +13,7 @@ from scorecheck.questions.thresholds.shape import Choice
 from scorecheck.report.budgets import words as budgets
 from scorecheck.report.comparison.standing import standing
 from scorecheck.report.data.words import FEW
+from scorecheck.report.more_events import more_events
 from scorecheck.report.policies import outlook
 from scorecheck.report.policies.menu import Workload, workloads
 from scorecheck.report.policies.naming import instruction, whom, work
@@ -25,7 +27,7 @@ _LIKELY = 0.9  # that a limit holds; below this a guarantee is offered
 
 def question(summary: Summary) -> str:
     policy = summary.policy
-    if policy is None or not policy.given or policy.advised:
+    if policy is None or _is_chosen(policy):
         return "What should be flagged?"
     if summary.options.policy:
         return "What does the saved policy catch?"
@@ -40,7 +42,8 @@ def question(summary: Summary) -> str:
 
 def answer(summary: Summary) -> Answer:
     if reason := summary.data.undefined:
-        return _said(summary, "cannot_tell", f"Cannot tell: {reason}.", "", _collect(summary))
+        said = "Cannot tell without both events and non-events."
+        return _said(summary, "cannot_tell", said, f"{capital(reason)}.", _collect(summary))
     if summary.policy and not is_withheld(summary):
         return _in_force(summary, summary.policy)
     if has_aim(summary.options):
@@ -51,7 +54,11 @@ def answer(summary: Summary) -> Answer:
 def is_withheld(summary: Summary) -> bool:
     """Whether the policy was chosen on evidence that the report calls too little."""
     policy = summary.policy
-    return bool(policy and (policy.advised or not policy.given) and _is_scant(summary))
+    return bool(policy and _is_chosen(policy) and _is_scant(summary))
+
+
+def _is_chosen(policy: PricedPolicy) -> bool:
+    return not policy.given or (policy.kind == "current" and policy.advised)
 
 
 def _is_scant(summary: Summary) -> bool:
@@ -75,18 +82,16 @@ def _in_force(summary: Summary, policy: PricedPolicy) -> Answer:
 def _headline(summary: Summary, policy: PricedPolicy) -> str:
     days = summary.scores[policy.score or next(iter(summary.scores))].choice.days
     alerts, flagged = work(policy.alerts, days), whom(summary, policy)
-    if policy.advised or not policy.given:
+    if _is_chosen(policy):
         if policy.kind == "nobody":
             return "Flag nobody."
         said = f"{instruction(summary, policy)}: {alerts}"
-    elif summary.options.policy:
+    elif summary.options.policy or (policy.kind == "threshold" and summary.options.threshold):
         said = f"It flags {flagged}: {alerts}"
     elif policy.kind == "current":
         said = f"They raise {alerts}"
     elif policy.kind == "budget":
         return budgets.headline(summary, str(policy.score))
-    elif summary.options.threshold:
-        said = f"It flags {flagged}: {alerts}"
     else:
         said = f"{brief(str(policy.score))} raises {alerts}"
     today = outlook.todays(summary)
@@ -99,11 +104,11 @@ def _next(summary: Summary, policy: PricedPolicy) -> NextStep | None:
     if options.policy:
         return None
     if policy.kind == "threshold" and any(outlook.better(summary)):
-        return step(summary, "Leave out your threshold to see that policy.", threshold=None)
+        return step(summary, "See the policy that does better than yours.", threshold=None)
     if policy.kind == "current" and not has_aim(options):
         return price_step(summary, "to see whether a score would do better")
     doubted = [name for name, chance in policy.chances.items() if chance < _LIKELY]
-    return guarantee_step(summary, doubted) if policy.advised else None
+    return guarantee_step(summary, doubted) if _is_chosen(policy) else None
 
 
 def _rarer(summary: Summary) -> tuple[str, float, float]:
@@ -149,7 +154,7 @@ def _from_menu(summary: Summary) -> Answer:
     days, events = result.choice.days, f"{event_noun(summary)}s"
     first, last = found[0], found[-1]
     if len(found) > 2 and not summary.options.threshold:
-        first = found[1]
+        first = min(found[:-1], key=lambda each: abs(each.recall - 0.5))
 
     def catches(each: Workload, of: str = "") -> str:
         alerts = work(each.alerts, days)
@@ -158,16 +163,19 @@ def _from_menu(summary: Summary) -> Answer:
     offer = catches(first, f" of the {events}")
     if _is_scant(summary):
         return _too_few(summary, f"Here {offer}.")
+    if result.ranking.auc.low <= 0.5:
+        said = f"Cannot tell whether any threshold beats {rows} picked at random."
+        then = NextStep(more_events(rescaled(result.ranking.auc, 1, -0.5), summary.data.events))
+        return _said(summary, "cannot_tell", said, f"Here {offer}, which may be chance.", then)
     where = f"{rows} where {brief(score)} is {flagged_from(summary, score, first.threshold)}"
     if first is last:
         headline, detail = f"Only one workload is possible: {offer}.", f"It flags {where}."
     else:
         headline = f"Choose a workload: {offer}, and {catches(last)}."
-        detail = f"The first flags {where}, and the second from {wording.threshold(last.threshold)}."
-    if result.ranking.auc.low > 0.5:
+        detail = (
+            f"The first flags {where}, and the second from {wording.threshold(last.threshold)}."
+        )
         detail += " The best choice depends on what a false alarm and a miss cost you."
-    else:
-        detail += f" But it is not shown to beat {rows} picked at random."
     return _said(summary, "advice", headline, detail, price_step(summary))
 
 

@@ -45,7 +45,9 @@ def whom(summary: Summary, policy: PricedPolicy) -> str:
         return f"{rows} where {score} reaches the threshold of their {brief(str(policy.by))}"
     if policy.kind == "threshold":
         return "nobody" if policy.threshold is None else _beyond(summary, policy)
-    return "by its rules" + ("" if policy.threshold is None else f", and {_beyond(summary, policy)}")
+    return "by its rules" + (
+        "" if policy.threshold is None else f", and {_beyond(summary, policy)}"
+    )
 
 
 def _beyond(summary: Summary, policy: PricedPolicy) -> str:

@@ -46,10 +46,10 @@ def _sentences(summary: Summary, policy: PricedPolicy, at: AtPolicy) -> _Said:
         yield "today", f"Today's rules catch {share(today.recall.value)}."
     if policy.alerts and policy.kind != "everybody":
         yield "precision", _precision(summary, at)
-    if policy.kind == "budget" and (budget := summary.scores[str(policy.score)].budget):
-        if budget.value_caught and budget.value_at_stake and not policy.value:
-            held, amounts = budget.value_caught.value / budget.value_at_stake, summary.options.value
-            yield "amount", f"Those caught hold {share(held)} of the {amounts} at stake."
+    budget = summary.scores[str(policy.score)].budget if policy.kind == "budget" else None
+    if budget and budget.value_caught and budget.value_at_stake and not policy.value:
+        held, amounts = budget.value_caught.value / budget.value_at_stake, summary.options.value
+        yield "amount", f"Those caught hold {share(held)} of the {amounts} at stake."
     yield from _doubts(summary, policy)
     if summary.options.has_costs:
         yield from _saving(summary, policy, at)
@@ -64,8 +64,8 @@ def _counts(summary: Summary, policy: PricedPolicy, at: AtPolicy) -> str:
     within = f" in {plural(days, 'day')}" if days else ""
     events = plural(at.tp + at.fn, event_noun(summary))
     said = (
-        f"On these {summary.terms.rows} the policy raises {plural(at.tp + at.fp, 'alert')}{within}, "
-        f"catching {count(at.tp)} of {events}."
+        f"On these {summary.terms.rows} the policy raises {plural(at.tp + at.fp, 'alert')}"
+        f"{within}, catching {count(at.tp)} of {events}."
     )
     if today := todays(summary):
         said += (

@@ -10,8 +10,8 @@ from scorecheck.questions.shape import Summary
 from scorecheck.report.data.selection import one_line
 from scorecheck.report.document import Block, Paragraph, Section, Table
 from scorecheck.report.finding import Finding
-from scorecheck.report.policies.unverified import assumed, span
 from scorecheck.report.more_events import more_events
+from scorecheck.report.policies.unverified import assumed, span
 from scorecheck.report.steps import step
 from scorecheck.report.thresholds.rule import price_step, toned
 from scorecheck.report.verification.worklist import worklist_advice
@@ -86,6 +86,8 @@ def _answer(summary: Summary) -> Answer:
     if len(worst) == len(rules):
         who = "Each rule" if rules[1:] else "The rule"
     does = many if 1 < len(worst) < len(rules) else one
+    if any(each.score for each in summary.rules):
+        does += " beside the policy in force"
     others = ["the other rules"] if rules[1:] else []
     others += [f"the policy on {brief(each.score)}" for each in summary.rules if each.score]
     detail = "That is against flagging nobody."

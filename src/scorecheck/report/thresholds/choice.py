@@ -19,7 +19,9 @@ def section(summary: Summary) -> Section | None:
         return None
     choices = {score: each.choice for score, each in summary.scores.items()}
     blocks: list[Block] = [_youden(summary)] if summary.options.youden else []
-    blocks += [Paragraph(f"{k}: {each.reason}.", score=k) for k, each in choices.items() if each.reason]
+    blocks += [
+        Paragraph(f"{k}: {each.reason}.", score=k) for k, each in choices.items() if each.reason
+    ]
     policy = None if summary.options.policy else summary.policy  # a saved one is not up for choice
     if policy and policy.score and policy.kind == "threshold" and not policy.since:
         blocks += _about(summary, policy.score)

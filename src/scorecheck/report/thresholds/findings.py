@@ -163,7 +163,10 @@ def guarantee_step(summary: Summary, doubted: Iterable[str]) -> NextStep | None:
     """For the floors among these limits that a guarantee could replace."""
     options, changes = summary.options, {}
     for name in sorted({"recall", "precision"}.intersection(doubted)):
-        floor, promised = getattr(options, f"{name}_at_least"), getattr(options, f"guarantee_{name}")
+        floor, promised = (
+            getattr(options, f"{name}_at_least"),
+            getattr(options, f"guarantee_{name}"),
+        )
         is_hidden = name == "recall" and summary.data.unverified_share
         if floor and (promised or 0) < floor < 1 and not is_hidden:
             changes[f"guarantee_{name}"] = floor

@@ -47,9 +47,9 @@ def _said(summary: Summary, score: str) -> tuple[State, str, str, NextStep | Non
     low, high = max(spans, key=lambda span: sum(span[0] <= at <= span[1] for at, _ in steps))
     where = f"from {_risk(low)} to {_risk(high)}" if low < high else f"of {_risk(low)}"
     is_all = (low, high) == (steps[0][0], steps[-1][0])
-    detail = "There its net benefit, the events caught less the harm of false alarms, is the highest."
-    if spans[1:]:
-        detail += " It also leads in narrower stretches."
+    detail = (
+        "There its net benefit, the events caught less the harm of false alarms, is the highest."
+    )
     if not summary.options.decision_range:
         if low == steps[0][0] or high == steps[-1][0]:
             ends = "Lower and higher" if is_all else "Lower" if low == steps[0][0] else "Higher"
@@ -57,7 +57,7 @@ def _said(summary: Summary, score: str) -> tuple[State, str, str, NextStep | Non
         return "yes", f"Yes, if you would act at a risk {where}.", detail, None
     if is_all:
         return "yes", f"Yes, at every risk {where}.", detail, None
-    return "roughly", f"In part: only if you would act at a risk {where}.", detail, None
+    return "roughly", f"In part: if you would act at a risk {where}.", detail, None
 
 
 def _clear_spans(steps: Sequence[tuple[float, bool]]) -> list[tuple[float, float]]:
@@ -114,7 +114,9 @@ def _blocks(summary: Summary, drawn: Sequence[str]) -> Iterator[Block]:
     for score, curve in curves.items():
         spans = _clear_spans([step for each in curve for step in each.finer])
         if spans[1:]:
-            each = (f"from {_risk(a)} to {_risk(b)}" if a < b else f"at {_risk(a)}" for a, b in spans)
+            each = (
+                f"from {_risk(a)} to {_risk(b)}" if a < b else f"at {_risk(a)}" for a, b in spans
+            )
             yield Paragraph(f"{score} clearly leads {listing(list(each))}.", True, score)
     given = summary.options.threshold
     if asked := [(s, point) for s in drawn for point in curves[s] if point.threshold in given]:

@@ -170,9 +170,8 @@ def _explanation(summary: Summary) -> str:
     population = " Counts are of the weighted population." if summary.data.population else ""
     terms = summary.terms
     if summary.data.unverified_share:
-        population += (
-            f" Unverified {terms.rows} count as non-events, so true {terms.recall} may be far lower."
-        )
+        population += f" Unverified {terms.rows} count as non-events, so true {terms.recall} may "
+        population += "be far lower."
     passed = "The false positive rate is the share of non-events flagged, and specificity the rest."
     if terms.clinical:
         passed = "Specificity is the share of non-events that are not flagged."

@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator, Sequence
 
 from scorecheck.core.answer import NextStep
-from scorecheck.core.terms import Terms
 from scorecheck.core.estimate import with_interval
+from scorecheck.core.terms import Terms
 from scorecheck.core.wording import count, percent, plural, threshold
 from scorecheck.questions.shape import Summary
 from scorecheck.questions.thresholds.shape import AtThreshold
@@ -29,7 +29,10 @@ def findings(summary: Summary) -> Iterator[Finding]:
         return
     if departure := verification.audit_not_random:
         zones = NextStep("If it was drawn zone by zone, give their edges in --zones.")
-        message, then = _not_random(departure, summary.terms), None if departure.within_zone else zones
+        message, then = (
+            _not_random(departure, summary.terms),
+            None if departure.within_zone else zones,
+        )
         yield Finding("audit-not-random", "warning", None, message, step=then)
     for check in verification.checks:
         apart = abs(check.verified_share - check.baseline_verified_share)
@@ -57,8 +60,8 @@ def _not_random(found: shape.Departure, terms: Terms) -> str:
     return (
         f"The audit{' of a zone' if found.within_zone else ''} is no random sample: "
         f"{found.score} is {where} in "
-        f"{percent(found.audited_share)} of its {terms.rows}, but in {percent(found.pool_share)} of "
-        f"the {terms.rows} that it stands for. So the missed events and the true {terms.recall} "
+        f"{percent(found.audited_share)} of its {terms.rows}, but in {percent(found.pool_share)} "
+        f"of the {terms.rows} that it stands for. So the missed events and the true {terms.recall} "
         f"that it gives may be far off. Mark only the {terms.rows} that were drawn at random, each "
         "with the same chance."
     )

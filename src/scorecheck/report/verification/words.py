@@ -54,7 +54,12 @@ def _said(summary: Summary, found: Verification) -> tuple[State, str, str, NextS
         why = "it is no random sample" if found.audit_not_random else audit.missed.reason
         detail = f"It cannot tell how many were missed in all: {why}. {unverified}".strip()
         if not audit.confirmed:
-            return "cannot_tell", "Cannot tell, though the audit found none.", detail, NextStep(draw)
+            return (
+                "cannot_tell",
+                "Cannot tell, though the audit found none.",
+                detail,
+                NextStep(draw),
+            )
         said = f"No. The audit found {plural(audit.confirmed, 'missed event')}."
         return "no", said, detail, NextStep(draw)
     if not audit.confirmed:
@@ -63,7 +68,9 @@ def _said(summary: Summary, found: Verification) -> tuple[State, str, str, NextS
         if audit.true_recall.low >= _NEARLY_ALL:
             return "roughly", "Roughly. The audit found no missed event.", detail, None
         said = "Cannot tell. The audit found no missed event, but it is small."
-        then = NextStep(f"Audit more {rows}: twice as many without an event would halve that number.")
+        then = NextStep(
+            f"Audit more {rows}: twice as many without an event would halve that number."
+        )
         return "cannot_tell", said, detail, then
     detail = (
         f"They missed {rounded(audit.missed)} events, and found "
@@ -90,8 +97,17 @@ def _queues(summary: Summary) -> Iterator[Block]:
             whose = "" if is_more_than_a_threshold(at) else name
             rows.append([whose, POLICY, percent(at.verified_share)])
     if rows:
-        note = f"The {summary.terms.precision} of a queue that is not fully verified is a lower bound."
-        yield Table("Verified alerts", ["Score", "Queue", "Verified"], rows, note, text_columns=2, qualified=True)
+        note = (
+            f"The {summary.terms.precision} of a queue that is not fully verified is a lower bound."
+        )
+        yield Table(
+            "Verified alerts",
+            ["Score", "Queue", "Verified"],
+            rows,
+            note,
+            text_columns=2,
+            qualified=True,
+        )
 
 
 def _tipping_points(checks: Sequence[LabelCheck]) -> Iterator[Block]:
@@ -169,7 +185,9 @@ def _assumptions(assumptions: Sequence[shape.Assumption], noun: str) -> Iterator
             "These are assumptions, not estimates: the labels fit every line equally well. A "
             f"random audit of unflagged {noun} would tell them apart."
         )
-        yield Table("If the records hold only some of the events", header, rows, note, qualified=True)
+        yield Table(
+            "If the records hold only some of the events", header, rows, note, qualified=True
+        )
 
 
 def rule_name(rule: str) -> str:
