@@ -194,7 +194,7 @@ def _finish(ax: Any, summary: Summary, measure: str) -> None:
     _shade(ax, [(time.starts[i], time.ends[i]) for i in immature], "labels incomplete", hatched)
     gaps = [(time.ends[i - 1], time.starts[i]) for i in time.gaps]
     visible = [(start, end) for start, end in gaps if end - start > time.length / 60]
-    _shade(ax, visible, "no rows", {"facecolor": "#EEEEEE"})
+    _shade(ax, visible, f"no {summary.terms.rows}", {"facecolor": "#EEEEEE"})
     time.label(ax)
     ax.set_ylabel(measure)
     if len(time.names) > _MOST_BARS and summary.drift:

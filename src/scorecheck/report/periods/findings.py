@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import TypeGuard
 
 from scorecheck.core import wording
+from scorecheck.core.answer import NextStep
 from scorecheck.core.estimate import with_interval
 from scorecheck.core.wording import apart, listing
 from scorecheck.options.calibration import unwaived
@@ -20,15 +21,17 @@ from scorecheck.questions.periods.shape import (
 from scorecheck.questions.shape import Period, Summary
 from scorecheck.report.finding import Finding
 from scorecheck.report.periods import checks
+from scorecheck.report.periods.timeline import dated
+from scorecheck.report.steps import step
 
 # Large data makes any change significant; smaller changes than these are only noted.
-_AUC_THAT_MATTERS = 0.01
+AUC_THAT_MATTERS = 0.01
 
 _SHORT_HISTORY = (
     "Even the oldest cases were still being closed lately, so the data is too short to show how "
-    "long labels take. Every period may be less complete than estimated. Add older rows, or state "
-    "the delay with --label-delay in place of --closed."
+    "long labels take. Every period may be less complete than estimated."
 )
+_STATE_THE_DELAY = NextStep("Add older data, or state the delay with --label-delay in place of --closed.")
 _RECORDED = " These are recorded labels: a change in what was investigated would look the same."
 
 
@@ -37,7 +40,7 @@ def findings(summary: Summary) -> Iterator[Finding]:
     if maturity and maturity.immature:
         yield _immature(summary, maturity)
     if maturity and maturity.history_too_short:
-        yield Finding("immature-period", "warning", None, _SHORT_HISTORY)
+        yield Finding("immature-period", "warning", None, _SHORT_HISTORY, step=_STATE_THE_DELAY)
     if drift:
         for score, changes in drift.scores.items():
             if changed(auc := changes.auc):
@@ -46,7 +49,7 @@ def findings(summary: Summary) -> Iterator[Finding]:
                 beside = _beside(summary, drift, score, ratio)
                 yield _calibration(score, ratio, beside, summary.options.tolerate)
     if summary.split:
-        yield from _after_the_split(summary.split, drift)
+        yield from _after_the_split(summary, summary.split, drift)
         yield from _failed_thresholds(summary, summary.split)
 
 
@@ -56,15 +59,15 @@ def _failed_thresholds(summary: Summary, split: Split) -> Iterator[Finding]:
         if failed := checks.failed(summary, result.checks):
             grave, message = checks.failure(summary, failed, since)
             message += checks.event_rates(failed, *(each.event_rate for each in rates))
-            message += _RECORDED * split.unverified
+            message += _RECORDED if split.unverified else ""
             least = min(each.p_value for each in failed)
             yield Finding(
                 "threshold-failed", "warning" if grave else "note", score, message, p_value=least
             )
 
 
-def _after_the_split(split: Split, drift: Drift | None) -> Iterator[Finding]:
-    remark = _RECORDED * split.unverified + ("" if drift else " Add --every to see when.")
+def _after_the_split(summary: Summary, split: Split, drift: Drift | None) -> Iterator[Finding]:
+    remark = _RECORDED if split.unverified else ""
     for score, result in split.scores.items():
         # A search of the periods has looked near the split too, and has spent the error rate.
         if drift and drift.scores[score].auc.verdict != "cannot_tell":
@@ -74,11 +77,12 @@ def _after_the_split(split: Split, drift: Drift | None) -> Iterator[Finding]:
             before, after = apart(result.before.auc.value, result.after.auc.value, wording.decimal)
             yield Finding(
                 "drift",
-                "warning" if change.value <= -_AUC_THAT_MATTERS else "note",
+                "warning" if change.value <= -AUC_THAT_MATTERS else "note",
                 score,
-                f"{score}'s AUC fell to {after} from {split.date} on, against {before} before: "
+                f"The AUC fell to {after} from {split.date} on, against {before} before: "
                 f"a change of {with_interval(change, wording.signed)}.{remark}",
                 p_value=result.auc_p_value,
+                step=None if drift else step(summary, "See when it fell.", every="month"),
             )
 
 
@@ -88,22 +92,23 @@ def changed(change: Change | NoChange | None) -> TypeGuard[Change]:
 
 def when(change: Change) -> str:
     """Such as "in 2025-09" or "from 2025-07 on"."""
+    first, last = dated(change.first), dated(change.last)
     if change.steady:
-        return f"along a line from {change.first} to {change.last}"
-    if change.first == change.last:
-        return f"in {change.first}"
-    return f"from {change.first} " + ("on" if change.lasting else f"to {change.last}")
+        return f"gradually from {first} to {last}"
+    if first == last:
+        return f"in {first}"
+    return f"from {first} " + ("on" if change.lasting else f"to {last}")
 
 
 def listed(names: Sequence[str]) -> str:
     if len(names) > 3:
-        return f"{len(names):,} periods between {names[0]} and {names[-1]}"
-    return listing(names)
+        return f"{len(names):,} periods between {dated(names[0])} and {dated(names[-1])}"
+    return listing(list(map(dated, names)))
 
 
 def _ranking(score: str, change: Change, beside: str) -> Finding:
-    message = f"{score}'s AUC {_movement(change, wording.decimal)}.{beside}"
-    if change.difference.value > -_AUC_THAT_MATTERS:
+    message = f"The AUC {_movement(change, wording.decimal)}.{beside}"
+    if change.difference.value > -AUC_THAT_MATTERS:
         return Finding("drift", "note", score, message)
     advice = " Find out what changed; recalibrating cannot restore a ranking."
     return Finding("drift", "warning", score, message + advice, p_value=change.p_value)
@@ -111,17 +116,22 @@ def _ranking(score: str, change: Change, beside: str) -> Finding:
 
 def _calibration(score: str, change: Change, beside: str, tolerate: str | None) -> Finding:
     message = (
-        f"{score}'s observed over expected events {_movement(change, wording.number)}.{beside}"
+        f"Observed over expected events {_movement(change, wording.number)}.{beside}"
     )
-    inside, outside = (unwaived(e, tolerate) for e in (change.inside, change.outside))
-    slight = abs(inside - outside) < RATIO_THAT_MATTERS * outside
-    if slight or (change.lasting and _agreement(inside) > _agreement(outside)):
+    if not calibration_matters(change, tolerate):
         return Finding("drift", "note", score, message)
     advice = " One calibration does not fit all periods."
     return Finding("drift", "warning", score, message + advice, p_value=change.p_value)
 
 
-def _agreement(ratio: float) -> float:
+def calibration_matters(change: Change, tolerate: str | None) -> bool:
+    """Unless the change is slight, or a lasting one for the better."""
+    inside, outside = (unwaived(e, tolerate) for e in (change.inside, change.outside))
+    slight = abs(inside - outside) < RATIO_THAT_MATTERS * outside
+    return not (slight or (change.lasting and agreement(inside) > agreement(outside)))
+
+
+def agreement(ratio: float) -> float:
     """1 at best. Half the expected events is as far off as twice as many."""
     return 1 / ratio if ratio > 1 else ratio
 
@@ -175,7 +185,7 @@ def _immature(summary: Summary, maturity: Maturity) -> Finding:
         None,
         f"As of {maturity.as_of}, the labels of {listed(maturity.immature)} are only "
         f"{about}{reach} complete, so events may be missing. Every overall figure and verdict "
-        f"leaves out these {wording.plural(maturity.rows_left_out, 'row')}. Run again when "
+        f"leaves out these {wording.plural(maturity.rows_left_out, summary.terms.row)}. Run again when "
         "their labels are in.",
     )
 

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable, Iterator
 
 from scorecheck.core import wording
 from scorecheck.core.estimate import Estimate, with_interval
-from scorecheck.core.wording import decimal, number, percent
+from scorecheck.core.wording import capital, decimal, number, percent
 from scorecheck.questions.periods.shape import OutOfTime, Split, SplitPolicy
 from scorecheck.questions.shape import Summary
 from scorecheck.report.document import Block, Paragraph, Table
 from scorecheck.report.periods import checks
-from scorecheck.report.thresholds.rule import NO_POLICY, at_policy
+from scorecheck.report.thresholds.rule import NO_POLICY, POLICY, at_policy
 
 _RECALIBRATION = {
     "better": "improves the later probabilities",
@@ -18,25 +18,9 @@ _RECALIBRATION = {
     "cannot_tell": "makes no clear difference later",
 }
 _UNVERIFIED = (
-    "Unverified rows count as non-events, so observed over expected is only a lower bound, and "
+    "What is unverified counts as a non-event, so observed over expected is only a lower bound, and "
     "these labels cannot show whether a calibrator helps."
 )
-
-
-def answers(summary: Summary, split: Split) -> list[str]:
-    return [_answer(summary, split, score) for score in split.scores]
-
-
-def _answer(summary: Summary, split: Split, score: str) -> str:
-    result, start = split.scores[score], f"{score}, from {split.date} on:"
-    area = result.after.auc
-    said = f"AUC {with_interval(area, decimal)}."
-    if math.isnan(area.value):
-        said = f"cannot tell how it ranks, as {area.reason}."
-    if result.threshold_reason and result.rule != "youden" and not result.policy:
-        said += " No threshold could be chosen on the earlier rows."
-    held = checks.answer(summary, checks.shown(summary, result.checks), split.unverified)
-    return f"{start} {said} {held}".strip()
 
 
 def blocks(summary: Summary, split: Split) -> Iterator[Block]:
@@ -44,18 +28,18 @@ def blocks(summary: Summary, split: Split) -> Iterator[Block]:
         yield _table(summary, split, score, result)
         if shown := checks.shown(summary, result.checks):
             yield checks.table(summary, score, shown)
-        calibrator = _UNVERIFIED if split.unverified else _calibrator(result)
-        yield Paragraph(f"{_ranking(result)} {calibrator} {_scores(result)}".strip())
+        calibrator = _UNVERIFIED if split.unverified else _calibrator(result, summary.terms.rows)
+        yield Paragraph(f"{_ranking(result)} {calibrator} {_scores(result)}".strip(), score=score)
 
 
 def _table(summary: Summary, split: Split, score: str, result: OutOfTime) -> Table:
-    sides, unverified = (result.before, result.after), split.unverified
+    sides, unverified, terms = (result.before, result.after), split.unverified, summary.terms
 
     def row(name: str, found: Iterable[Estimate], write: Callable[[float], str]) -> list[str]:
         return [name, *(with_interval(each, write) for each in found)]
 
     rows = [
-        ["Rows", wording.count(split.before.rows), wording.count(split.after.rows)],
+        [capital(terms.rows), wording.count(split.before.rows), wording.count(split.after.rows)],
         ["Events", wording.count(split.before.events), wording.count(split.after.events)],
     ]
     rows.append(row("AUC", (each.auc for each in sides), decimal))
@@ -71,17 +55,19 @@ def _table(summary: Summary, split: Split, score: str, result: OutOfTime) -> Tab
         flagged = [each.confusion for each in sides if each.confusion]
         rows += [
             ["Alerts", *(wording.count(at.tp + at.fp) for at in flagged)],
-            row("Precision", (at.precision for at in flagged), percent),
-            row("Recall", (at.recall for at in flagged), percent),
-            row("False positive rate", (at.false_positive_rate for at in flagged), percent),
+            row(capital(terms.precision), (at.precision for at in flagged), percent),
+            row(capital(terms.recall), (at.recall for at in flagged), percent),
+            row("Specificity", (at.specificity for at in flagged), percent)
+            if terms.clinical
+            else row("False positive rate", (at.false_positive_rate for at in flagged), percent),
         ]
         if costs := [each.cost_per_row for each in sides if each.cost_per_row]:
-            rows.append(row("Cost per row", costs, number))
+            rows.append(row(f"Cost per {terms.row}", costs, number))
         if unverified:
             rows.append(["Alerts verified", *(percent(each.verified_share) for each in sides)])
         note = _rule(summary, tested)
     header = ["", f"Before {split.date}", "From then on"]
-    return Table(f"{score} out of time", header, rows, note)
+    return Table(f"{score} out of time", header, rows, note, score=score)
 
 
 def _untested(summary: Summary, split: Split, result: OutOfTime) -> str:
@@ -98,7 +84,7 @@ def _rule(summary: Summary, tested: SplitPolicy) -> str:
         return f"Each side is under {name}."
     said = f"This tests {name}, so only the later figures are a fair test."
     if tested.rule == "advised":
-        said += " It stands in for the policy in force, which was chosen on the later rows too."
+        said += f" It stands in for {POLICY}, which was chosen on the later {summary.terms.rows} too."
     return said
 
 
@@ -109,11 +95,11 @@ def _ranking(result: OutOfTime) -> str:
     return f"The AUC changed by {with_interval(change, wording.signed)}."
 
 
-def _calibrator(result: OutOfTime) -> str:
+def _calibrator(result: OutOfTime, rows: str) -> str:
     judged = result.recalibration
     if judged is None:
-        return f"No calibrator could be fitted to the earlier rows: {result.calibrator_reason}."
-    start = "A logistic calibrator fitted to the earlier rows"
+        return f"No calibrator could be fitted to the earlier {rows}: {result.calibrator_reason}."
+    start = f"A logistic calibrator fitted to the earlier {rows}"
     gain = judged.gain.log_loss if judged.judged_by == "log_loss" else judged.gain.brier
     if math.isnan(gain.value):
         return f"{start} gives a later Brier score of {with_interval(judged.after.brier)}."

@@ -49,8 +49,22 @@ class Timeline:
         for i in opening if len(opening) > 3 else every:
             if not ticks or self.starts[i] - self.starts[ticks[-1]] >= self.length / _LABELS_ACROSS:
                 ticks.append(i)
-        ax.set_xticks(self.middles[ticks], [self.names[i] for i in ticks])
+        ax.set_xticks(self.middles[ticks], [_monday(self.names[i]) or self.names[i] for i in ticks])
         ax.set_xlim(self.starts[0], self.ends[-1])
+
+
+def dated(name: str) -> str:
+    """A period in a sentence. Few know a week by its number."""
+    return f"the week of {monday}" if (monday := _monday(name)) else name
+
+
+def with_date(name: str) -> str:
+    """A period in a table."""
+    return f"{name} ({monday})" if (monday := _monday(name)) else name
+
+
+def _monday(name: str) -> str | None:
+    return str(_span(name)[0]) if "-W" in name else None
 
 
 def _span(name: str) -> tuple[np.datetime64, np.datetime64]:

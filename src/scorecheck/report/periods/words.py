@@ -5,21 +5,23 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from scorecheck.core import wording
+from scorecheck.core.answer import Answer
 from scorecheck.core.estimate import with_interval
-from scorecheck.core.wording import apart, decimal, number, percent
+from scorecheck.core.wording import apart, capital, decimal, number, percent
 from scorecheck.questions.periods.shape import PSI_THAT_MATTERS, Change, Drift, NoChange
 from scorecheck.questions.shape import PeriodScore, Summary
 from scorecheck.questions.thresholds.shape import Alerts
 from scorecheck.report.document import Block, Chart, Paragraph, Section, Table
 from scorecheck.report.periods import split as out_of_time
+from scorecheck.report.periods.answers import QUESTION, of_periods, of_split
 from scorecheck.report.periods.findings import (
     changed,
     least_completeness,
     listed,
     moves,
     rate_moved,
-    when,
 )
+from scorecheck.report.periods.timeline import dated, with_date
 from scorecheck.report.thresholds.rule import (
     NO_POLICY,
     POLICY,
@@ -30,60 +32,36 @@ from scorecheck.report.thresholds.rule import (
 
 _MOST_ROWS_IN_A_TERMINAL = 36
 
-_LOWER_BOUND = " Unverified rows count as non-events, so observed / expected is a lower bound."
-_RECORDED_ONLY = " Precision and recall count only recorded events."
+_LOWER_BOUND = " What is unverified counts as a non-event, so observed / expected is a lower bound."
+_RECORDED_ONLY = " These shares count only recorded events."
 _STARRED = " A starred period is immature, and left out of every overall figure and verdict."
-_DROPPED = " Unlabeled rows were dropped, and that alone can move the scores."
+_DROPPED = " What had no label was dropped, and that alone can move the scores."
 _FEW_CLOSED_EVENTS = (
     " Too few events have closed to show how long they take. If they are slower than other cases, "
     "the newest periods lack more of them than this suggests."
 )
 _COMPLETENESS = {
-    "delay": "the share of rows that are at least the label delay old",
-    "counted": "the share of rows closed, or the share of events estimated closed if that is lower",
+    "delay": "the share that is at least the label delay old",
+    "counted": "the share closed, or the share of events estimated closed if that is lower",
     "estimated": "estimated from how long cases, and events, have taken to close",
 }
 
 
 def section(summary: Summary) -> Section | None:
-    answers: list[str] = []
+    answers: list[Answer] = []
     blocks: list[Block] = []
     if drift := summary.drift:
-        answers += [_answer(drift, score) for score in summary.scores]
+        answers += [of_periods(summary, drift, score) for score in summary.scores]
         blocks += _blocks(summary, drift)
     if split := summary.split:
-        answers += out_of_time.answers(summary, split)
+        answers += [of_split(summary, split, score) for score in split.scores]
         blocks += out_of_time.blocks(summary, split)
-    return Section("Over time", blocks, "Does it hold over time?", answers) if blocks else None
-
-
-def _answer(drift: Drift, score: str) -> str:
-    changes = drift.scores[score]
-    ranking, ratio = changes.auc, changes.observed_over_expected
-    if changed(ranking):
-        said = (
-            f"AUC {ranking.verdict} to {decimal(ranking.inside)} {when(ranking)}, a change "
-            f"of {with_interval(ranking.difference, wording.signed)}"
-        )
-    elif ranking.verdict == "cannot_tell":
-        said = f"cannot tell, as {ranking.difference.reason}"
-    elif drift.unverified:
-        said = "no change in AUC on the recorded labels, but unverified rows could hide one"
-    elif not ranking.detectable <= ranking.outside - 0.5:
-        said = "no change in AUC found, but this data could hide even a large fall"
-    else:
-        said = (
-            f"no change in AUC found; a lasting fall under about {ranking.detectable:.2g} "
-            "could go unseen"
-        )
-    if changed(ratio):
-        said += f"; observed over expected {ratio.verdict} {when(ratio)}"
-    return f"{score}: {said}."
+    return Section("Over time", blocks, QUESTION, answers) if blocks else None
 
 
 def _blocks(summary: Summary, drift: Drift) -> Iterator[Block]:
-    yield Paragraph(_event_rate(drift))
-    yield from (Paragraph(_score_drift(summary, drift, score)) for score in summary.scores)
+    yield Paragraph(_event_rate(summary, drift))
+    yield from (Paragraph(_score_drift(summary, drift, score), score=score) for score in summary.scores)
     yield from _charts(summary, drift)
     long = len(summary.periods) > _MOST_ROWS_IN_A_TERMINAL
     yield _keeping(summary, _periods_table(summary, drift, detail=long), [drift.event_rate])
@@ -94,12 +72,12 @@ def _blocks(summary: Summary, drift: Drift) -> Iterator[Block]:
             _score_table(summary, drift, score, detail=long),
             *_alert_tables(summary, drift, score, detail=long),
         ):
-            yield _keeping(summary, table, changes)
+            yield replace(_keeping(summary, table, changes), score=score)
     if not any(_alerts(summary, score)[0] for score in summary.scores):
         yield Paragraph(f"Alerts are not counted by {drift.every}, as {NO_POLICY}.")
     if long:
         yield Paragraph(
-            f"The JSON (--json) and the CSV tables (--tables) hold the figures for each of the "
+            f"The JSON and the CSV tables hold the figures for each of the "
             f"{len(summary.periods):,} periods."
         )
 
@@ -118,13 +96,13 @@ def _keeping(summary: Summary, table: Table, changes: Sequence[Change | NoChange
     return replace(table, urgency=urgency, urgent=urgent)
 
 
-def _event_rate(drift: Drift) -> str:
+def _event_rate(summary: Summary, drift: Drift) -> str:
     change = drift.event_rate
     if change.verdict == "cannot_tell":
         return f"Event rate: cannot tell, as {change.difference.reason}."
     if not changed(change):
         return "Event rate: no change beyond chance."
-    return f"Event rate: it {rate_moved(change)}. That moves precision, but not AUC."
+    return f"Event rate: it {rate_moved(change)}. That moves {summary.terms.precision}, but not AUC."
 
 
 def _score_drift(summary: Summary, drift: Drift, score: str) -> str:
@@ -145,14 +123,13 @@ def _score_drift(summary: Summary, drift: Drift, score: str) -> str:
     value, chance = apart(psi.value, psi.chance, number)
     if found.verdict != "moved":
         return (
-            f"{start} no move that matters. PSI reached {value} in {found.largest}, which is "
+            f"{start} no move that matters. PSI reached {value} in {dated(found.largest)}, which is "
             f"beyond chance, but a move counts from {PSI_THAT_MATTERS:g}."
         )
     return (
         f"{start} they moved in {listed(list(moves(summary, drift, score)))}. PSI reached "
         f"{value}, where chance gives up to {chance}. That alone is no loss of ranking."
-        + _DROPPED
-        * bool(summary.data.dropped_unlabeled)
+        + (_DROPPED if summary.data.dropped_unlabeled else "")
     )
 
 
@@ -163,14 +140,14 @@ def _charts(summary: Summary, drift: Drift) -> Iterator[Chart]:
     rules = [
         _alert_rule(summary, drift, _alerts(summary, each)[0][0], each)[0] for each in alerting
     ]
-    rule = wording.capital("; ".join(dict.fromkeys(rules)))
+    rule = capital("; ".join(dict.fromkeys(rules)))
     for drawing, title, caption, drawn in (
         ("auc", "AUC", "A fall is a loss of ranking. Only a marked one is beyond chance.", scores),
         ("observed_over_expected", "Calibration", "Above 1, too few were expected.", calibrated),
         ("event_rate", "Event rate", "The event rate can change while ranking holds.", scores),
         ("psi", "Score drift", "How far the scores are from those at the start.", scores),
-        ("precision", "Precision", f"{rule}.", alerting),
-        ("recall", "Recall", f"{rule}.", alerting),
+        ("precision", capital(summary.terms.precision), f"{rule}.", alerting),
+        ("recall", capital(summary.terms.recall), f"{rule}.", alerting),
     ):
         if drawn:
             yield Chart(f"periods.{drawing}", f"{title} by {every}", caption, drawn)
@@ -186,7 +163,7 @@ def _alerts(summary: Summary, score: str) -> list[list[Alerts]]:
 
 
 def _names(summary: Summary) -> list[str]:
-    return [name + ("" if each.mature else "*") for name, each in summary.periods.items()]
+    return [with_date(name) + ("" if each.mature else "*") for name, each in summary.periods.items()]
 
 
 def _any_unverified(summary: Summary) -> bool:
@@ -194,7 +171,8 @@ def _any_unverified(summary: Summary) -> bool:
 
 
 def _periods_table(summary: Summary, drift: Drift, *, detail: bool) -> Table:
-    maturity, header = summary.maturity, ["Period", "Rows", "Events", "Event rate"]
+    maturity, counted = summary.maturity, capital(summary.terms.rows)
+    header = ["Period", counted, "Events", "Event rate"]
     rows = [
         [
             name,
@@ -208,12 +186,12 @@ def _periods_table(summary: Summary, drift: Drift, *, detail: bool) -> Table:
     zone = summary.options.time_zone or "UTC"
     note = f"Times with a zone count in {zone}, and others as written."
     if summary.data.population:
-        note = f"Rows and events count the sample; the rate is weighted. {note}"
+        note = f"{counted} and events count the sample; the rate is weighted. {note}"
     if maturity:
         header.append("Labels in")
         note += f" Labels in, as of {maturity.as_of}: {_COMPLETENESS[maturity.method]}."
         unknown = math.isnan(next(iter(summary.periods.values())).event_completeness)
-        note += _FEW_CLOSED_EVENTS * (unknown and maturity.method != "delay")
+        note += _FEW_CLOSED_EVENTS if unknown and maturity.method != "delay" else ""
         note += _STARRED if maturity.immature else ""
     title = f"Events by {drift.every}"
     return Table(title, header, rows, note, detail=detail)
@@ -224,11 +202,11 @@ def _score_table(summary: Summary, drift: Drift, score: str, *, detail: bool) ->
     reference = drift.scores[score].psi.reference
     level = summary.options.confidence_level
     rows = []
-    for name, result in zip(_names(summary), _results(summary, score), strict=True):
-        psi, row = result.psi, [name, with_interval(result.ranking.auc, decimal)]
+    for name, shown, result in zip(summary.periods, _names(summary), _results(summary, score), strict=True):
+        psi, row = result.psi, [shown, with_interval(result.ranking.auc, decimal)]
         if result.calibration:
             row.append(with_interval(result.calibration.observed_over_expected))
-        if name.rstrip("*") in reference:
+        if name in reference:
             rows.append([*row, "reference", ""])
         else:
             rows.append([*row, _psi(psi.value), _psi(psi.chance)])
@@ -238,8 +216,7 @@ def _score_table(summary: Summary, drift: Drift, score: str, *, detail: bool) ->
         rows,
         f"PSI is how far the scores lie from those of {listed(reference)}. If nothing moved, it "
         f"stays below Chance in about {level * 100:g}% of periods."
-        + _LOWER_BOUND
-        * (calibrated and _any_unverified(summary)),
+        + (_LOWER_BOUND if calibrated and _any_unverified(summary) else ""),
         detail=detail,
     )
 
@@ -263,25 +240,26 @@ def _alert_tables(summary: Summary, drift: Drift, score: str, *, detail: bool) -
             for name, result in zip(_names(summary), results, strict=True)
             for each in [result[position]]
         ]
-        header = ["Period", "Alerts", "Precision", "Recall", *(["Verified"] if verified else [])]
+        shares = map(capital, (summary.terms.precision, summary.terms.recall))
+        header = ["Period", "Alerts", *shares, *(["Verified"] if verified else [])]
         title, note = _alert_rule(summary, drift, first, score)
-        note = (note + _RECORDED_ONLY * verified).strip()
-        title = wording.capital(title) if is_more_than_a_threshold(first) else f"{score}: {title}"
+        note = (note + _RECORDED_ONLY).strip() if verified else note
+        title = capital(title) if is_more_than_a_threshold(first) else f"{score}: {title}"
         yield Table(title, header, rows, note, detail=detail or position > 0)
 
 
 def _alert_rule(summary: Summary, drift: Drift, alerts: Alerts, score: str) -> tuple[str, str]:
     """A title, and a note."""
-    options, policy = summary.options, summary.policy
+    options, policy, rows = summary.options, summary.policy, summary.terms.rows
     if alerts.rule == "top":
         return f"the top {options.top:,} of each {options.per}", ""
     if alerts.rule == "queue":
-        span = f"of each {options.per}" if options.per else "of all rows"
+        span = f"of each {options.per}" if options.per else f"of all {rows}"
         note = f"Each {drift.every} has its part in that queue."
         return f"the top {options.top:,} {span}", note
     advised = policy if alerts.rule == "in_force" and policy and not policy.given else None
-    rows = f"the rows from {advised.since} on" if advised and advised.since else "all judged rows"
-    note = f"Chosen on {rows}, then held fixed." if advised or alerts.rule == "youden" else ""
+    on = f"the {rows} from {advised.since} on" if advised and advised.since else f"all judged {rows}"
+    note = f"Chosen on {on}, then held fixed." if advised or alerts.rule == "youden" else ""
     if is_more_than_a_threshold(alerts):
         return f"alerts under {POLICY}", note
     written = shortened(summary, score, alerts.threshold)

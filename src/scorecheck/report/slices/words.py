@@ -1,18 +1,22 @@
 """What the report says of slices."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
-from scorecheck.core.estimate import with_interval
-from scorecheck.core.wording import count, listing, number, percent, plural
+from scorecheck.core.answer import Answer, NextStep
+from scorecheck.core.estimate import rounded, with_interval
+from scorecheck.core.wording import capital, count, listing, number, percent, plural
 from scorecheck.questions.shape import Summary
 from scorecheck.questions.slices.shape import Search, Slice
 from scorecheck.questions.thresholds.shape import is_shown
-from scorecheck.report.document import Block, Paragraph, Section, Table
+from scorecheck.report.document import Block, Paragraph, Section, Table, Toned
 from scorecheck.report.finding import Finding
-from scorecheck.report.groups.standing import TITLES, rule_words
+from scorecheck.report.groups.standing import rule_words
+from scorecheck.report.periods.checks import measure_name
 from scorecheck.report.thresholds.rule import runs_downward
 
-_MOST_NAMED = 3
+_MOST_NAMED, _MOST_WORDS = 3, 16
+_FEWEST_EVENTS = 100  # with fewer, hardly a slice holds the few dozen that show a fault
 _CAUSES = {
     "poor_ranking": "ranks poorly",
     "scores_too_low": "scores too low",
@@ -23,14 +27,12 @@ _CAUSES_DOWNWARD = _CAUSES | {
     "scores_too_low": "understates the risk",
     "scores_too_high": "overstates the risk",
 }
-_MEASURES = {key: title.lower() for key, (title, _) in TITLES.items()}
-_MEASURES["relative_rate"] = "relative rate"
 _RELATIVE = "The relative rate is a slice's events over those of the same scores elsewhere."
 _FAULTS = (
     "A model ranks poorly where it tells events from non-events less well than its scores imply. "
     "It gives too little or too much risk where events are more or less frequent than predicted, "
     "or than at the same scores elsewhere. These were picked as the worst, so expect milder values "
-    "on new rows."
+    "on new data."
 )
 _EXPLAINED = (
     "Here the scores are lower or higher than elsewhere, and the events do not clearly depart from "
@@ -54,9 +56,9 @@ def section(summary: Summary) -> Section | None:
         ):
             if own := _of(found, score):
                 blocks.append(_table(summary, title, own, note))
-    answers = [f"{score}: {_answer(summary, search, score)}" for score in summary.scores]
+    answers = [_answer(summary, search, score) for score in summary.scores]
     blocks += [] if search.reason else [Paragraph(" ".join(_searched(summary, search)))]
-    return Section("Slices", blocks, "Are there rows on which it fails?", answers)
+    return Section("Slices", blocks, _question(summary), answers)
 
 
 def findings(summary: Summary) -> Iterator[Finding]:
@@ -67,7 +69,8 @@ def findings(summary: Summary) -> Iterator[Finding]:
                 others[_MOST_NAMED:] = [f"in {len(others) - _MOST_NAMED} more slices"]
             recorded = " on recorded labels" if summary.data.unverified_share else ""
             message = (
-                f"{score} {_fault(summary, first)} {_where(first)} ({plural(first.rows, 'row')}"
+                f"It {_fault(summary, first)} {_where(first)} "
+                f"({plural(first.rows, summary.terms.row)}"
                 f", {plural(first.events, 'event')}): {_figures(summary, first)}. That is "
                 f"beyond chance{recorded}, allowing for the search."
             )
@@ -91,7 +94,11 @@ def _fault(summary: Summary, found: Slice) -> str:
 
 
 def _where(found: Slice) -> str:
-    return "where " + " and ".join(f"{name} is {e}" for name, e in found.conditions.items())
+    return f"where {_conditions(found)}"
+
+
+def _conditions(found: Slice) -> str:
+    return " and ".join(f"{name} is {e}" for name, e in found.conditions.items())
 
 
 def _figures(summary: Summary, found: Slice) -> str:
@@ -100,7 +107,7 @@ def _figures(summary: Summary, found: Slice) -> str:
     relative = "events are {} times as frequent as at the same scores elsewhere"
     if found.measure == "relative_rate":
         return relative.format(value)
-    said = f"{_MEASURES[found.measure]} is {value} against {write(found.rest)} elsewhere"
+    said = f"{measure_name(summary, found.measure)} is {value} against {write(found.rest)} elsewhere"
     if found.rule:
         said += f", {rule_words(summary, found.score, found)}"
         if found.cause.startswith("scores"):
@@ -108,34 +115,70 @@ def _figures(summary: Summary, found: Slice) -> str:
     return said
 
 
-def _answer(summary: Summary, search: Search, score: str) -> str:
+def _question(summary: Summary) -> str:
+    return f"Does it work for every kind of {summary.terms.row}?"
+
+
+def _answer(summary: Summary, search: Search, score: str) -> Answer:
+    said, rows = partial(Answer, "slices", _question(summary), score=score), summary.terms.rows
     if search.reason:
-        return f"cannot tell, as {search.reason}."
+        both = NextStep(f"Search {rows} that hold both events and non-events.")
+        return said("cannot_tell", f"Cannot tell, as {search.reason}.", "", both)
     if own := _of(summary.slices, score):
-        which = f"in {len(own)} slices. Most clearly, it" if own[1:] else "it"
-        fault = f"{_fault(summary, own[0])} {_where(own[0])}"
-        return f"yes, {which} {fault}: {_figures(summary, own[0])}."
+        first = own[0]
+        detail, where = _plainly(summary, first), _where(first)
+        if len(where.split()) > _MOST_WORDS:
+            detail, where = f"That is {where}. {detail}", f"for some {rows}"
+        detail += f" It fails in {plural(len(own) - 1, 'more slice')}." if own[1:] else ""
+        fault = f"It {_fault(summary, first)} {where}."
+        found = [(each.code, each.score, each.severity) for each in summary.findings]
+        if ("weak-slice", score, "warning") in found:
+            look = NextStep(f"Find out what sets those {rows} apart, and give the model that.")
+            return said("no", f"No. {fault}", detail, look)
+        detail += " Among all of this report's searches, that could be chance."
+        check = NextStep(f"Check it on new {rows} before you act.")
+        return said("doubtful", f"Possibly not. {fault}", detail, check)
     # The first screen has one score's answer beside the findings of all.
-    whose = f" of {score}" if summary.slices else ""
-    said = (
-        f"no weak slice{whose} was found beyond chance in "
-        f"{plural(len(search.columns), 'column')}, "
-        f"with {plural(summary.data.events, 'event')} to go on."
+    none = f"No weak slice{' of this score' if summary.slices else ''} was found"
+    detail = (
+        f"The search of {plural(len(search.columns), 'column')} had "
+        f"{plural(summary.data.events, 'event')} to go on."
     )
     for each in _of(_explained(summary, search), score)[:1]:
-        said += f" Alerts differ {_where(each)}, with no fault shown: {_figures(summary, each)}."
-    return said
+        detail += f" Alerts differ {_where(each)}, with no fault shown."
+    if (lacking := _FEWEST_EVENTS - summary.data.events) > 0:
+        more = NextStep(
+            "A slice needs a few dozen events to show a fault. Search again with at least "
+            f"{plural(lacking, 'more event')}."
+        )
+        return said("cannot_tell", f"Too few events to say. {none}.", detail, more)
+    return said("yes", f"Yes. {none}.", detail)
+
+
+def _plainly(summary: Summary, found: Slice) -> str:
+    value = rounded(found.value, share=bool(found.rule))
+    rest = f"against {(percent if found.rule else number)(found.rest)} elsewhere"
+    if found.rule and not is_shown(summary.options, found.rule):
+        of = "events" if found.measure == "recall" else "non-events"
+        return f"There, {value} of {of} have a score that marks high risk, {rest}."
+    return {
+        "recall": f"There it catches {value} of events, {rest}.",
+        "false_positive_rate": f"There it flags {value} of non-events, {rest}.",
+        "observed_over_expected": f"There, events are {value} times those predicted, {rest}.",
+        "relative_rate": f"There, events are {value} times as frequent as at the same scores elsewhere.",
+    }[found.measure]
 
 
 def _table(summary: Summary, title: str, slices: Sequence[Slice], note: str) -> Table:
     rules = [rule_words(summary, each.score, each) for each in slices if each.rule]
     rows = []
     for each in slices:
-        write, measure = percent if each.rule else number, _MEASURES[each.measure]
+        write, measure = percent if each.rule else number, measure_name(summary, each.measure)
+        fault = _fault(summary, each)
         rows.append(
             [
-                _where(each).removeprefix("where "),
-                _fault(summary, each),
+                _conditions(each),
+                fault if each.cause == "base_rate" else Toned(fault, "bad"),
                 count(each.rows),
                 count(each.events),
                 number(each.relative_rate),
@@ -149,8 +192,8 @@ def _table(summary: Summary, title: str, slices: Sequence[Slice], note: str) -> 
         e + (" (*)" if e in starred and len(set(rules)) > 1 else "") for e in sorted(set(rules))
     ]
     note = f"{_RELATIVE} {note}" + (f" Rates are {listing(marked)}." if rules else "")
-    header = ["Slice", "Fault", "Rows", "Events", "Relative rate", "Measure", "There", "Elsewhere"]
-    return Table(title, header, rows, note)
+    header = ["Slice", "Fault", capital(summary.terms.rows), "Events", "Relative rate", "Measure", "There", "Elsewhere"]
+    return Table(title, header, rows, note, score=slices[0].score)
 
 
 def _searched(summary: Summary, search: Search) -> Iterator[str]:
