@@ -116,15 +116,24 @@ class _Measured:
             low, high = wilson_limits(value, rows, level)
         return replace(own, low=low, high=high, level=level)
 
-    def from_the_few(self, found: Sequence[Apart]) -> Sequence[Apart]:
-        """Where most groups are better than the rest, it is the rest that stand apart."""
-        better = [each.group for each in found]
-        rest = [e for e in self.estimates if e not in better and not too_small(self.groups[e])]
-        if any(each.worse for each in found) or not 0 < len(rest) < len(better):
+    def the_few(self, found: Sequence[Apart]) -> Sequence[Apart]:
+        """Each against the groups that were not named. But where most are better than those, it is
+        those that stand apart."""
+        named = [each.group for each in found]
+        rest = [each for each in self.estimates if each not in named and self.sizes[each] > 0]
+        if len(found) < 2 or not rest:
             return found
-        mean = fmean([e.own.value for e in found], [self.sizes[each] for each in better])
-        few = [self.apart(each, mean) for each in rest]
-        return [e for e in few if e.worse and e.kind == found[0].kind] or found
+        judged = [each for each in rest if not too_small(self.groups[each])]
+        if not any(each.worse for each in found) and 0 < len(judged) < len(named):
+            few = [e for e in self._against(judged, named) if e.worse and e.kind == found[0].kind]
+            if few:
+                return few
+        again = zip(self._against(named, rest), found, strict=True)
+        return [e for e, was in again if (e.worse, e.kind) == (was.worse, was.kind)] or found
+
+    def _against(self, groups: Sequence[str], others: Sequence[str]) -> list[Apart]:
+        mean = fmean([self.estimates[e].value for e in others], [self.sizes[e] for e in others])
+        return [self.apart(each, mean) for each in groups]
 
 
 def too_small(group: Group) -> bool:
@@ -150,7 +159,9 @@ def stand_apart(
         place = each.column, each.score, each.key
         clear = tested.get((*place, _policy(each.under)), [])
         if own := [e for e in differences if (e.column, e.score, e.measure) == place]:
-            found += each.from_the_few([each.apart(e.group, e.others) for e in own])
+            found += each.the_few(
+                [replace(each.apart(e.group, e.others), kind="fault") for e in own]
+            )
         elif wide := [gap for gap in clear if gap.found]:
             found += _blamed(each, wide)
         elif each.key != "pass_rate":  # that is the alert rate's test over again
@@ -158,7 +169,7 @@ def stand_apart(
             searched = searched or [
                 each.apart(e.group, e.baseline_rate, e.baseline) for e in clear[:1]
             ]
-            found += [_judged(e, []) for e in each.from_the_few(searched)]
+            found += [_judged(e, []) for e in each.the_few(searched)]
     return sorted(found, key=_gravity)
 
 
@@ -168,8 +179,11 @@ def _policy(under: GroupAlerts | GroupGap | None) -> tuple[Rule | None, float | 
 
 def _blamed(measured: _Measured, gaps: Sequence[GroupGap]) -> list[Apart]:
     """If none stands out from the rest as gravely as the gaps say, the clearest gap is named."""
-    few = measured.search(Share(LEVEL_OF_BLAME), slight=False, material=True)
-    found = [_judged(each, gaps) for each in measured.from_the_few(few)]
+    few = measured.the_few(measured.search(Share(LEVEL_OF_BLAME), slight=False, material=True))
+    baseline = gaps[0].baseline
+    side = next((each.worse for each in few if each.group == baseline), None)
+    # One that is like the baseline has no gap to it, and is judged as the baseline is.
+    found = [_judged(e, _of(e.group, gaps) or (gaps if e.worse == side else [])) for e in few]
     gap = min(gaps, key=lambda each: (each.explained, each.p_value_unadjusted))
     kind: Kind = "risk" if gap.explained else "fault"
     if any(each.kind == kind for each in found):
@@ -178,10 +192,13 @@ def _blamed(measured: _Measured, gaps: Sequence[GroupGap]) -> list[Apart]:
     return [pair, *(each for each in found if each.group != gap.group)]
 
 
+def _of(group: str, gaps: Sequence[GroupGap]) -> list[GroupGap]:
+    return [each for each in gaps if group in (each.group, each.baseline)]
+
+
 def _judged(found: Apart, gaps: Sequence[GroupGap]) -> Apart:
-    """A gap in alerts is a fault only if most of the group's tested gaps are."""
-    own = [each.explained for each in gaps if found.group in (each.group, each.baseline)]
-    shown = found.kind == "slight" or (own and fmean(own) <= 0.5)
+    """A gap in alerts is a fault only if most of the tested gaps behind it are."""
+    shown = found.kind == "slight" or (gaps and fmean(each.explained for each in gaps) <= 0.5)
     return found if shown else replace(found, kind="risk")
 
 

@@ -122,8 +122,7 @@ def loss_of(check: Check) -> float:
 
 
 def growth_to_settle(check: Check) -> tuple[float, bool]:
-    """How many times as many later rows would give a verdict if the estimates stayed as they are;
-    and whether the earlier rows must grow as much, since they alone leave too much doubt."""
+    """What ``growth_until`` gives for the verdict to which the estimates point."""
     sign, matters, ruled_out = _LOSSES[check.measure]
     loss, after = loss_of(check), check.after
     if check.limit is None:
@@ -133,10 +132,16 @@ def growth_to_settle(check: Check) -> tuple[float, bool]:
     side = sign if holds else -sign
     doubt = _worst(found, side) - side * found.value
     room = mark * (ruled_out - loss if holds else loss)
-    if not doubt * room > 0:
+    return growth_until(doubt, room, check.before.se if check.limit is None else 0.0, after.se)
+
+
+def growth_until(doubt: float, room: float, before: float, after: float) -> tuple[float, bool]:
+    """How many times as many later rows shrink one side of an interval from ``doubt`` to ``room``;
+    and whether the earlier rows must grow as much, since they alone leave too much of it.
+    ``before`` and ``after`` are the standard errors of the two."""
+    if not (doubt > 0 and room > 0):
         return math.nan, False
-    earlier = 0.0 if check.limit is not None else check.before.se**2
-    fixed = doubt**2 * earlier / (earlier + after.se**2) if earlier else 0.0
-    if fixed > 0.8 * room**2:
+    fixed = doubt**2 * before**2 / (before**2 + after**2) if before else 0.0
+    if not fixed <= 0.8 * room**2:
         return max((doubt / room) ** 2, 1.1), True
     return max((doubt**2 - fixed) / (room**2 - fixed), 1.1), False

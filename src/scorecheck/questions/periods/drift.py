@@ -78,7 +78,7 @@ async def _search(periods: Across, down: str, up: str, scores: int) -> Change | 
     seed = view.options.seed
     change = strongest_change(series, view.level, seed, fall=fall, rise=rise, scores=scores)
     if change is None:
-        return _cannot_tell("these rows show no variation to judge a change by")
+        return _cannot_tell("there is no variation to judge a change by")
     change = change.within(periods.measure.bounds)
     value = change.inside - change.outside
     low, high = max(change.low, -most), min(change.high, most)

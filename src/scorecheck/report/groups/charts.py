@@ -1,13 +1,15 @@
 """The forest plot of groups."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, get_args
 
 import numpy as np
 
 from scorecheck.core.estimate import Estimate
 from scorecheck.core.wording import plural
+from scorecheck.questions.groups.apart import too_small
 from scorecheck.questions.shape import Group, GroupScore, Score, Summary
+from scorecheck.questions.thresholds.shape import Rate
 from scorecheck.report import style
 from scorecheck.report.groups import standing
 from scorecheck.report.groups.standing import Best, Key
@@ -36,7 +38,7 @@ def forest(ax: Any, summary: Summary, scores: Sequence[str]) -> None:
         | {name: of_group(each.scores[score]) for name, each in groups}
         for score in scores
     }
-    title, best = standing.TITLES[key]
+    title, best = standing.title(summary, key), standing.BEST[key]
     forest_of(ax, summary, scores, found=found, key=key, title=title, best=best)
 
 
@@ -70,10 +72,11 @@ def forest_of(
     ]
     ax.set_yticks(range(len(drawn)), labels)
     ax.set(ylim=(len(drawn) - 0.5, -0.5), xlabel=title)
-    if key in standing.RATES:
+    if key in get_args(Rate):
         style.in_percent(ax.xaxis)
     if len(drawn) < len(groups):
-        style.note(ax, f"The worst {len(drawn)} of {len(groups):,} groups")
+        also = ", with any that stand apart" if _apart(summary, found, key) else ""
+        style.note(ax, f"The worst {len(drawn)} of {len(groups):,} groups{also}")
     style.legend(ax, below=True)
 
 
@@ -86,17 +89,21 @@ def _worst_first(
     """A group too small to judge comes last, unless it differs all the same."""
     groups = standing.every_group(summary)
     place, worst = dict.fromkeys(groups, np.inf), dict.fromkeys(groups, -np.inf)
-    differing = set().union(*(standing.marked(summary, score, key) for score in found))
+    differing = _apart(summary, found, key)
     for estimates in found.values():
         known = {name: each for name, each in estimates.items() if name and each}
         for name, urgent in standing.urgency(known, best, differing).items():
             place[name] = min(place[name], urgent)
             worst[name] = np.fmax(worst[name], standing.badness(known[name].value, best))
     drawn = sorted(groups, key=place.__getitem__)[:_MOST_DRAWN]
-    return sorted(
-        drawn, key=lambda e: (standing.too_small(groups[e]) and e not in differing, -worst[e])
-    )
+    return sorted(drawn, key=lambda e: (too_small(groups[e]) and e not in differing, -worst[e]))
+
+
+def _apart(summary: Summary, scores: Iterable[str], key: str) -> set[Key]:
+    """Those that stand apart in this measure, and those that the model fails in any."""
+    failed = {(e.column, e.group) for e in summary.apart if e.worse and e.kind == "fault"}
+    return failed.union(*(standing.marked(summary, score, key) for score in scores))
 
 
 def _events(group: Group) -> str:
-    return plural(group.data.events, "event") + (", too small" if standing.too_small(group) else "")
+    return plural(group.data.events, "event") + (", too small" if too_small(group) else "")

@@ -1,13 +1,14 @@
 """Findings about groups."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import groupby
+from collections.abc import Iterable, Iterator, Sequence
 
-from scorecheck.core.wording import capital, decimal, number, percent, some
-from scorecheck.questions.groups.shape import GroupDifference, GroupGap
+from scorecheck.core.wording import Writer, apart, capital, decimal, number, percent, some
+from scorecheck.questions.groups.shape import Apart, GroupGap
 from scorecheck.questions.shape import Summary
+from scorecheck.questions.thresholds.shape import is_shown
 from scorecheck.report.finding import Finding
-from scorecheck.report.groups.standing import RATES, found_gaps, rule_words, standing_of
+from scorecheck.report.groups.standing import elsewhere, rule_words
+from scorecheck.report.periods.checks import measure_name
 from scorecheck.report.thresholds.rule import POLICY, is_more_than_a_threshold
 
 MOST_NAMED = 5
@@ -22,93 +23,114 @@ _LEFT = " A difference in risk does not explain the gap."
 def findings(summary: Summary) -> Iterator[Finding]:
     """One for each score and column. A reader gets their columns' names and one example."""
     yield from _differences(summary)
-    by_score = [found_gaps(summary, score) for score in summary.scores]
-    found = [
-        [each for each in own if not each.explained] or own
-        for gaps in by_score
-        for column in summary.groups
-        if (own := [each for each in gaps if each.column == column])
-    ]
-    for explained in (False, True):
-        if alike := [own for own in found if own[0].explained == explained]:
-            yield from _gaps(summary, alike, explained=explained)
+    gaps = [each for each in summary.gaps if is_shown(summary.options, each.rule) and each.found]
+    faults: dict[tuple[str, str], list[GroupGap]] = {}
+    for each in gaps:
+        faults.setdefault((each.score, each.column), []).extend([] if each.explained else [each])
+    for kind in ("fault", "risk"):
+        named: dict[tuple[str, str], list[Apart]] = {}
+        for found in summary.apart:
+            whose = found.score, found.column
+            is_gravest = whose in faults and bool(faults[whose]) == (kind == "fault")
+            if found.rule and found.kind == kind and is_gravest:
+                named.setdefault(whose, []).append(found)
+        yield from (
+            _gap(summary, named[e], list(named.values()), faults[e]) for e in faults if e in named
+        )
 
 
-def _gaps(
-    summary: Summary, found: Sequence[Sequence[GroupGap]], *, explained: bool
-) -> Iterator[Finding]:
-    example = _first_gaps(summary, min(found, key=lambda own: standing_of(own[0])))
+def _gap(
+    summary: Summary,
+    own: Sequence[Apart],
+    alike: Sequence[Sequence[Apart]],
+    faults: Sequence[GroupGap],
+) -> Finding:
+    cause = _LEFT if faults else _EXPLAINED
     gist = (
-        f"Under one rule for all rows, the alerts of {{}} differ by "
-        f"{_columns(own[0] for own in found)}. For example, {example}"
+        f"Under one rule for all {summary.terms.rows}, the alerts of {{}} differ by "
+        f"{_columns(each[0] for each in alike)}. For example, {_first(summary, alike[0])}{cause}"
     )
-    for own in found:
-        _, *others = dict.fromkeys(f"'{each.group}'" for each in own)
-        said, score = capital(_first_gaps(summary, own)), own[0].score
-        said += f" There are gaps for {some(others, MOST_NAMED)} too." if others else ""
-        if explained:
-            yield Finding("group-gap", "note", score, said + _EXPLAINED, gist + _EXPLAINED)
-        else:
-            least = min(each.unexplained_p_value for each in own)
-            yield Finding("group-gap", "warning", score, said + _LEFT, gist + _LEFT, p_value=least)
+    _, *others = dict.fromkeys(f"'{e.group}'" for e in own if e.group != own[0].against)
+    said = capital(_first(summary, own))
+    said += f" There are gaps for {some(others, MOST_NAMED)} too." if others else ""
+    least = min((each.unexplained_p_value for each in faults), default=None)
+    return Finding(
+        "group-gap",
+        "warning" if faults else "note",
+        own[0].score,
+        said + cause,
+        gist,
+        p_value=least,
+    )
 
 
-def _columns(found: Iterable[GroupGap | GroupDifference]) -> str:
+def _columns(found: Iterable[Apart]) -> str:
     return some(list(dict.fromkeys(each.column for each in found)), MOST_NAMED)
 
 
-def _first_gaps(summary: Summary, gaps: Sequence[GroupGap]) -> str:
-    """Those of the first group under the first rule."""
-    first = gaps[0]
-    score, column, group, baseline = first.score, first.column, first.group, first.baseline
+def _first(summary: Summary, found: Sequence[Apart]) -> str:
+    """The gaps of the first group under the first rule."""
+    first = found[0]
+    score, column, group, groups = (
+        first.score,
+        first.column,
+        first.group,
+        summary.groups[first.column],
+    )
     stated = [
-        f"{RATES[each.measure][0].lower()} {percent(each.group_rate)} against "
-        f"{percent(each.baseline_rate)} (ratio {number(each.ratio.value)})"
-        for each in gaps
-        if (each.group, each.rule, each.threshold) == (group, first.rule, first.threshold)
+        "{} {} against {}".format(
+            measure_name(summary, each.measure), *apart(each.own.value, each.others, percent)
+        )
+        for each in found
+        if (each.group, each.against, each.rule, each.threshold)
+        == (group, first.against, first.rule, first.threshold)
     ]
-    data = [summary.groups[column][each].data for each in (group, baseline)]
-    who = f"{rule_words(summary, score, first)}, {score}"
+    rest, rate = "the other groups", f"{percent(summary.data.event_rate)} in all"
+    if first.against is not None:
+        rest, rate = (
+            f"'{first.against}'",
+            f"{percent(groups[first.against].data.event_rate)} {elsewhere(first)}",
+        )
+    who = (
+        POLICY
+        if is_more_than_a_threshold(first)
+        else f"{rule_words(summary, score, first)}, {score}"
+    )
     return (
-        f"{POLICY if is_more_than_a_threshold(first) else who} treats {column} '{group}' and "
-        f"'{baseline}' differently, beyond chance: {'; '.join(stated[:_MOST_STATED])}. Their event "
-        f"rates are {' and '.join(percent(each.event_rate) for each in data)}."
+        f"{who} treats {column} '{group}' differently from {rest}, beyond chance: "
+        f"{'; '.join(stated[:_MOST_STATED])}. Its event rate is "
+        f"{percent(groups[group].data.event_rate)}, against {rate}."
     )
 
 
 def _differences(summary: Summary) -> Iterator[Finding]:
-    for (column, score, measure), found in groupby(
-        summary.group_differences,
-        lambda one: (one.column, one.score, one.measure),
-    ):
-        differing = sorted(found, key=_distance, reverse=True)
-        tested = differing[0].groups_tested
+    least: dict[tuple[str, str, str], float] = {}
+    for one in sorted(summary.group_differences, key=lambda each: -each.p_value):
+        least[one.column, one.score, one.measure] = one.p_value
+    tested = {(e.column, e.score, e.measure): e.groups_tested for e in summary.group_differences}
+    for (column, score, measure), among in tested.items():
+        alike = [e for e in summary.apart if (e.measure, e.kind) == (measure, "fault")]
+        own = [each for each in alike if (each.column, each.score) == (column, score)]
         write = decimal if measure == "auc" else number
-        named = "; ".join(_sides(each, write) for each in differing[:MOST_NAMED])
-        if len(differing) > MOST_NAMED:
-            named += f"; and {len(differing) - MOST_NAMED} more"
+        named = "; ".join(_sides(each, write) for each in own[:MOST_NAMED])
+        if len(own) > MOST_NAMED:
+            named += f"; and {len(own) - MOST_NAMED} more"
         what = "The AUC" if measure == "auc" else "Observed over expected"
         message = (
             f"{what} of {score} differs by {column}: {named}. That is more than chance gives "
-            f"among {tested:,} groups."
+            f"among {among:,} groups."
         )
-        alike = [each for each in summary.group_differences if each.measure == measure]
-        widest = max(alike, key=_distance)
         gist = (
-            f"{what} of {{}} differs by {_columns(alike)}, beyond chance. The widest gap is for "
-            f"{widest.score} by {widest.column}: {_sides(widest, write)}."
+            f"{what} of {{}} differs by {_columns(alike)}, beyond chance. The clearest gap is for "
+            f"{alike[0].score} by {alike[0].column}: {_sides(alike[0], write)}."
         )
-        least = min(each.p_value for each in differing)
-        yield Finding("group-differs", "warning", score, message, gist, p_value=least)
+        p_value = least[column, score, measure]
+        yield Finding("group-differs", "warning", score, message, gist, p_value=p_value)
 
 
-def _distance(found: GroupDifference) -> float:
-    return abs(found.value - found.others)
-
-
-def _sides(found: GroupDifference, write: Callable[[float], str]) -> str:
+def _sides(found: Apart, write: Writer) -> str:
     """The worse side comes first."""
-    own, others, group = write(found.value), write(found.others), found.group
+    (own, others), group = apart(found.own.value, found.others, write), found.group
     if found.worse:
         return f"{own} in {group} against {others} elsewhere"
     return f"{others} in the other groups against {own} in {group}"

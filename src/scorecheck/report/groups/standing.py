@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from typing import Literal, TypeAlias
 
 from scorecheck.core.estimate import Estimate
-from scorecheck.core.wording import plural
-from scorecheck.questions.groups.shape import GroupAlerts, GroupGap
+from scorecheck.core.wording import capital, percent, plural
+from scorecheck.questions.groups.shape import Apart, GroupAlerts
 from scorecheck.questions.shape import Group, GroupScore, Summary
-from scorecheck.questions.slices.shape import Slice
 from scorecheck.questions.thresholds.shape import is_shown
+from scorecheck.report.periods.checks import measure_name
 from scorecheck.report.thresholds.rule import (
     POLICY,
     Under,
@@ -18,22 +18,30 @@ from scorecheck.report.thresholds.rule import (
     shortened,
 )
 
-FEWEST = 10  # of each class, for a group to be judged
 Key: TypeAlias = tuple[str, str]  # a column and a group
 Best: TypeAlias = Literal["highest", "lowest"] | float
 
-# In the order in which a reviewer asks about them.
-RATES: dict[str, tuple[str, Best]] = {
-    "recall": ("Recall", "highest"),
-    "false_positive_rate": ("False positive rate", "lowest"),
-    "pass_rate": ("Pass rate", "highest"),
-    "precision": ("Precision", "highest"),
-    "alert_rate": ("Alert rate", "lowest"),
+BEST: dict[str, Best] = {
+    "recall": "highest",
+    "false_positive_rate": "lowest",
+    "pass_rate": "highest",
+    "precision": "highest",
+    "alert_rate": "lowest",
+    "auc": "highest",
+    "observed_over_expected": 1.0,
 }
-TITLES: dict[str, tuple[str, Best]] = RATES | {
-    "auc": ("AUC", "highest"),
-    "observed_over_expected": ("Observed over expected", 1.0),
-}
+
+
+def title(summary: Summary, measure: str) -> str:
+    return capital(measure_name(summary, measure))
+
+
+def elsewhere(found: Apart) -> str:
+    return "elsewhere" if found.against is None else f"for {found.against}"
+
+
+def short_percent(value: float, more_digits: int = 0) -> str:
+    return f"{value:.{more_digits}%}" if 0.1 <= value <= 0.99 else percent(value, more_digits)
 
 
 def every_group(summary: Summary) -> dict[Key, Group]:
@@ -48,52 +56,33 @@ def alerts_under(result: GroupScore, other: Under) -> GroupAlerts | None:
 
 
 def rate(alerts: GroupAlerts, key: str) -> Estimate:
-    """One of ``RATES``."""
     found: Estimate = getattr(alerts, key)
     return found
 
 
-def too_small(group: Group) -> bool:
-    data = group.data
-    return min(data.events, data.rows - data.events) < FEWEST
-
-
-def rule_words(summary: Summary, score: str, at: GroupGap | GroupAlerts | Slice) -> str:
+def rule_words(summary: Summary, score: str, at: Under) -> str:
     """Such as "at the threshold 0.4"."""
+    rows = summary.terms.rows
     if at.rule == "top":
         top, per = summary.options.top, summary.options.per
-        return f"within {plural(top, 'alert')}" + (f" a {per}" if per else "") + " for all rows"
+        return f"within {plural(top, 'alert')}" + (f" a {per}" if per else "") + f" for all {rows}"
     if is_more_than_a_threshold(at):
         return f"under {POLICY}"
     if at.threshold is None:
         return "flagging nobody"
     if not is_shown(summary.options, at.rule):  # a slice's events among the high scores
-        return f"as if rows were flagged {flagged_from(summary, score, at.threshold)}"
+        return f"as if {rows} were flagged {flagged_from(summary, score, at.threshold)}"
     whose = "Youden's" if at.rule == "youden" else "the"
     return f"at {whose} threshold {shortened(summary, score, at.threshold)}"
 
 
-def found_gaps(summary: Summary, score: str) -> list[GroupGap]:
-    shown = (each for each in summary.gaps if is_shown(summary.options, each.rule))
-    return sorted((e for e in shown if e.found and e.score == score), key=standing_of)
-
-
-def standing_of(gap: GroupGap) -> tuple[bool, int, float]:
-    """Sorts the unexplained first, then by measure, and in each first the widest that the interval
-    vouches for."""
-    least = max(gap.difference.low, -gap.difference.high)
-    return gap.explained, list(RATES).index(gap.measure), -least
-
-
 def marked(summary: Summary, score: str, measure: str) -> set[Key]:
-    """The groups that differ in a measure by more than chance."""
-    found = [(e.column, e.group, str(e.measure)) for e in found_gaps(summary, score)]
-    found += [
-        (each.column, each.group, each.measure)
-        for each in summary.group_differences
-        if each.score == score
-    ]
-    return {(column, group) for column, group, key in found if key == measure}
+    """The groups that stand apart in a measure, by enough to matter."""
+    return {
+        (each.column, each.group)
+        for each in summary.apart
+        if (each.score, each.measure) == (score, measure) and each.kind != "slight"
+    }
 
 
 def badness(value: float, best: Best) -> float:

@@ -10,6 +10,7 @@ from scorecheck.core.answer import Answer, NextStep
 from scorecheck.core.estimate import Estimate, rounded
 from scorecheck.core.wording import Writer, apart, capital, decimal, number
 from scorecheck.options.calibration import unwaived
+from scorecheck.questions.periods.checks import growth_until
 from scorecheck.questions.periods.shape import Change, Drift, OutOfTime, Split
 from scorecheck.questions.shape import Summary
 from scorecheck.reduce.partitions import Period
@@ -55,7 +56,7 @@ def of_periods(summary: Summary, drift: Drift, score: str) -> Answer:
         losses.sort(key=lambda each: each.p_value if 0 < warnings < len(losses) else -each.size)
         return _lost(summary, said("no", ""), losses, sure=bool(warnings))
     if auc.verdict == "cannot_tell":
-        headline = f"Cannot tell: there are too few {drift.every}s with events to compare."
+        headline = f"Cannot tell: there is too little to compare one {drift.every} with another."
         reason = f"{capital(str(auc.difference.reason))}."
         return said("cannot_tell", headline, reason, _more_periods(summary, drift))
     if drift.unverified:
@@ -69,7 +70,9 @@ def of_periods(summary: Summary, drift: Drift, score: str) -> Answer:
         return said("roughly", f"Roughly. {capital(small + slight[0].what)}.", detail)
     more = _more_events(summary.data.events, auc.detectable)
     if not auc.detectable <= auc.outside - 0.5:
-        headline = "Too few events to say. No fall in ranking was found, but a large one could hide."
+        headline = (
+            "Too few events to say. No fall in ranking was found, but a large one could hide."
+        )
         return said("cannot_tell", headline, " ".join(also), more)
     unseen = f"A lasting fall in AUC of under about {auc.detectable:.1g} could go unseen."
     detail = " ".join([unseen, *also])
@@ -115,10 +118,14 @@ def of_split(summary: Summary, split: Split, score: str) -> Answer:
     if result.auc_fell:
         return said("roughly", "Roughly. It ranks worse than before, but only a little.", detail)
     if change.low > -_LARGE_FALL:
-        return said("yes", "Yes. No fall in ranking was found, and a large one is ruled out.", detail)
-    reach = max(change.value - change.low, 1.1 * _LARGE_FALL)
-    headline = "Cannot tell. No fall in ranking is shown, but too few events leave room for one."
-    return said("cannot_tell", headline, detail, _more_events(summary.data.events, reach))
+        return said(
+            "yes", "Yes. No fall in ranking was found, and a large one is ruled out.", detail
+        )
+    room = max(_LARGE_FALL + change.value, -change.value)  # to rule a fall out, or to show it
+    growth = growth_until((change.high - change.low) / 2, room, result.before.auc.se, area.se)
+    more = NextStep(checks.to_settle(summary, split.after.events, *growth))
+    headline = "Too few events to say. No fall in ranking is shown, but a large one could hide."
+    return said("cannot_tell", headline, detail, more)
 
 
 def _since_the_split(summary: Summary, split: Split, result: OutOfTime) -> Iterator[_Loss]:
@@ -173,7 +180,9 @@ def _shorter(write: Writer) -> Writer:
 
 
 def _warnings(summary: Summary, score: str) -> int:
-    return sum((e.code, e.score, e.severity) == ("drift", score, "warning") for e in summary.findings)
+    return sum(
+        (e.code, e.score, e.severity) == ("drift", score, "warning") for e in summary.findings
+    )
 
 
 def _lost(summary: Summary, blank: Answer, losses: Sequence[_Loss], *, sure: bool) -> Answer:
@@ -181,7 +190,9 @@ def _lost(summary: Summary, blank: Answer, losses: Sequence[_Loss], *, sure: boo
     detail = " ".join([gravest.figures, *(f"Also, {each.what}." for each in others)])
     what = f"{capital(gravest.what)}."
     if sure:
-        return replace(blank, headline=f"No. {what}", detail=detail, next_step=NextStep(gravest.remedy))
+        return replace(
+            blank, headline=f"No. {what}", detail=detail, next_step=NextStep(gravest.remedy)
+        )
     return replace(
         blank,
         state="doubtful",
@@ -195,7 +206,7 @@ def _unverified(summary: Summary, blank: Answer) -> Answer:
     rows = summary.terms.rows
     return replace(
         blank,
-        headline=f"Cannot tell. The recorded labels show no loss, but unverified {rows} could hide one.",
+        headline=f"Cannot tell. No loss is recorded, but unverified {rows} could hide one.",
         next_step=NextStep(f"Verify a random sample of the unverified {rows}, early and late."),
         qualified=True,
     )

@@ -139,7 +139,9 @@ def held(
         why = "too few events to show which side of the limit it is on"
     if math.isnan(check.after.value + check.before.value):
         why = "there is too little to measure it by"
-    return said("cannot_tell", f"{start} {why}.", _to_settle(summary, check, events))
+    return said(
+        "cannot_tell", f"{start} {why}.", to_settle(summary, events, *growth_to_settle(check))
+    )
 
 
 def _loss(check: Check) -> float:
@@ -158,8 +160,7 @@ def _figures(summary: Summary, check: Check) -> str:
     return f"{said}, against {rounded(check.before, share=share)} before."
 
 
-def _to_settle(summary: Summary, check: Check, events: float) -> str:
-    growth, both = growth_to_settle(check)
+def to_settle(summary: Summary, events: float, growth: float, both: bool) -> str:
     if math.isnan(growth):
         return f"Run it again when both sets of {summary.terms.rows} hold more events and alerts."
     if growth > _MOST_GROWTH:

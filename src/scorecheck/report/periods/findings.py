@@ -31,7 +31,9 @@ _SHORT_HISTORY = (
     "Even the oldest cases were still being closed lately, so the data is too short to show how "
     "long labels take. Every period may be less complete than estimated."
 )
-_STATE_THE_DELAY = NextStep("Add older data, or state the delay with --label-delay in place of --closed.")
+_STATE_THE_DELAY = NextStep(
+    "Add older data, or state the delay with --label-delay in place of --closed."
+)
 _RECORDED = " These are recorded labels: a change in what was investigated would look the same."
 
 
@@ -115,9 +117,7 @@ def _ranking(score: str, change: Change, beside: str) -> Finding:
 
 
 def _calibration(score: str, change: Change, beside: str, tolerate: str | None) -> Finding:
-    message = (
-        f"Observed over expected events {_movement(change, wording.number)}.{beside}"
-    )
+    message = f"Observed over expected events {_movement(change, wording.number)}.{beside}"
     if not calibration_matters(change, tolerate):
         return Finding("drift", "note", score, message)
     advice = " One calibration does not fit all periods."
@@ -185,8 +185,8 @@ def _immature(summary: Summary, maturity: Maturity) -> Finding:
         None,
         f"As of {maturity.as_of}, the labels of {listed(maturity.immature)} are only "
         f"{about}{reach} complete, so events may be missing. Every overall figure and verdict "
-        f"leaves out these {wording.plural(maturity.rows_left_out, summary.terms.row)}. Run again when "
-        "their labels are in.",
+        f"leaves out these {wording.plural(maturity.rows_left_out, summary.terms.row)}. Run again "
+        "when their labels are in.",
     )
 
 

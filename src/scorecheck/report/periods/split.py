@@ -18,8 +18,8 @@ _RECALIBRATION = {
     "cannot_tell": "makes no clear difference later",
 }
 _UNVERIFIED = (
-    "What is unverified counts as a non-event, so observed over expected is only a lower bound, and "
-    "these labels cannot show whether a calibrator helps."
+    "What is unverified counts as a non-event, so observed over expected is only a lower bound, "
+    "and these labels cannot show whether a calibrator helps."
 )
 
 
@@ -84,7 +84,9 @@ def _rule(summary: Summary, tested: SplitPolicy) -> str:
         return f"Each side is under {name}."
     said = f"This tests {name}, so only the later figures are a fair test."
     if tested.rule == "advised":
-        said += f" It stands in for {POLICY}, which was chosen on the later {summary.terms.rows} too."
+        said += (
+            f" It stands in for {POLICY}, which was chosen on the later {summary.terms.rows} too."
+        )
     return said
 
 

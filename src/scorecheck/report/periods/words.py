@@ -61,7 +61,9 @@ def section(summary: Summary) -> Section | None:
 
 def _blocks(summary: Summary, drift: Drift) -> Iterator[Block]:
     yield Paragraph(_event_rate(summary, drift))
-    yield from (Paragraph(_score_drift(summary, drift, score), score=score) for score in summary.scores)
+    yield from (
+        Paragraph(_score_drift(summary, drift, score), score=score) for score in summary.scores
+    )
     yield from _charts(summary, drift)
     long = len(summary.periods) > _MOST_ROWS_IN_A_TERMINAL
     yield _keeping(summary, _periods_table(summary, drift, detail=long), [drift.event_rate])
@@ -102,7 +104,8 @@ def _event_rate(summary: Summary, drift: Drift) -> str:
         return f"Event rate: cannot tell, as {change.difference.reason}."
     if not changed(change):
         return "Event rate: no change beyond chance."
-    return f"Event rate: it {rate_moved(change)}. That moves {summary.terms.precision}, but not AUC."
+    moved = summary.terms.precision
+    return f"Event rate: it {rate_moved(change)}. That moves {moved}, but not AUC."
 
 
 def _score_drift(summary: Summary, drift: Drift, score: str) -> str:
@@ -163,7 +166,9 @@ def _alerts(summary: Summary, score: str) -> list[list[Alerts]]:
 
 
 def _names(summary: Summary) -> list[str]:
-    return [with_date(name) + ("" if each.mature else "*") for name, each in summary.periods.items()]
+    return [
+        with_date(name) + ("" if each.mature else "*") for name, each in summary.periods.items()
+    ]
 
 
 def _any_unverified(summary: Summary) -> bool:
@@ -202,7 +207,9 @@ def _score_table(summary: Summary, drift: Drift, score: str, *, detail: bool) ->
     reference = drift.scores[score].psi.reference
     level = summary.options.confidence_level
     rows = []
-    for name, shown, result in zip(summary.periods, _names(summary), _results(summary, score), strict=True):
+    for name, shown, result in zip(
+        summary.periods, _names(summary), _results(summary, score), strict=True
+    ):
         psi, row = result.psi, [shown, with_interval(result.ranking.auc, decimal)]
         if result.calibration:
             row.append(with_interval(result.calibration.observed_over_expected))
@@ -258,7 +265,9 @@ def _alert_rule(summary: Summary, drift: Drift, alerts: Alerts, score: str) -> t
         note = f"Each {drift.every} has its part in that queue."
         return f"the top {options.top:,} {span}", note
     advised = policy if alerts.rule == "in_force" and policy and not policy.given else None
-    on = f"the {rows} from {advised.since} on" if advised and advised.since else f"all judged {rows}"
+    on = (
+        f"the {rows} from {advised.since} on" if advised and advised.since else f"all judged {rows}"
+    )
     note = f"Chosen on {on}, then held fixed." if advised or alerts.rule == "youden" else ""
     if is_more_than_a_threshold(alerts):
         return f"alerts under {POLICY}", note

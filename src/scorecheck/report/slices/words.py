@@ -11,7 +11,7 @@ from scorecheck.questions.slices.shape import Search, Slice
 from scorecheck.questions.thresholds.shape import is_shown
 from scorecheck.report.document import Block, Paragraph, Section, Table, Toned
 from scorecheck.report.finding import Finding
-from scorecheck.report.groups.standing import rule_words
+from scorecheck.report.groups.standing import rule_words, short_percent
 from scorecheck.report.periods.checks import measure_name
 from scorecheck.report.thresholds.rule import runs_downward
 
@@ -107,7 +107,9 @@ def _figures(summary: Summary, found: Slice) -> str:
     relative = "events are {} times as frequent as at the same scores elsewhere"
     if found.measure == "relative_rate":
         return relative.format(value)
-    said = f"{measure_name(summary, found.measure)} is {value} against {write(found.rest)} elsewhere"
+    said = (
+        f"{measure_name(summary, found.measure)} is {value} against {write(found.rest)} elsewhere"
+    )
     if found.rule:
         said += f", {rule_words(summary, found.score, found)}"
         if found.cause.startswith("scores"):
@@ -157,7 +159,7 @@ def _answer(summary: Summary, search: Search, score: str) -> Answer:
 
 def _plainly(summary: Summary, found: Slice) -> str:
     value = rounded(found.value, share=bool(found.rule))
-    rest = f"against {(percent if found.rule else number)(found.rest)} elsewhere"
+    rest = f"against {(short_percent if found.rule else number)(found.rest)} elsewhere"
     if found.rule and not is_shown(summary.options, found.rule):
         of = "events" if found.measure == "recall" else "non-events"
         return f"There, {value} of {of} have a score that marks high risk, {rest}."
@@ -165,7 +167,7 @@ def _plainly(summary: Summary, found: Slice) -> str:
         "recall": f"There it catches {value} of events, {rest}.",
         "false_positive_rate": f"There it flags {value} of non-events, {rest}.",
         "observed_over_expected": f"There, events are {value} times those predicted, {rest}.",
-        "relative_rate": f"There, events are {value} times as frequent as at the same scores elsewhere.",
+        "relative_rate": f"There, events are {value} times those of the same scores elsewhere.",
     }[found.measure]
 
 
@@ -192,7 +194,16 @@ def _table(summary: Summary, title: str, slices: Sequence[Slice], note: str) -> 
         e + (" (*)" if e in starred and len(set(rules)) > 1 else "") for e in sorted(set(rules))
     ]
     note = f"{_RELATIVE} {note}" + (f" Rates are {listing(marked)}." if rules else "")
-    header = ["Slice", "Fault", capital(summary.terms.rows), "Events", "Relative rate", "Measure", "There", "Elsewhere"]
+    header = [
+        "Slice",
+        "Fault",
+        capital(summary.terms.rows),
+        "Events",
+        "Relative rate",
+        "Measure",
+        "There",
+        "Elsewhere",
+    ]
     return Table(title, header, rows, note, score=slices[0].score)
 
 
