@@ -60,7 +60,7 @@ def test_a_narrow_finding_is_a_note_among_more_searches_and_a_clear_one_is_not()
     narrow, summary = severities(0.32)
     assert narrow == ["warning", "note"]
     assert "chance could explain it" in of_code(summary, "group-differs")[0]["message"]
-    assert section(summary).answers[0].startswith("p: possibly not.")
+    assert section(summary).answers[0].headline.startswith("Possibly not.")
     assert severities(0.6)[0] == ["warning", "warning"]
 
 

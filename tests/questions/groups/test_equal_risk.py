@@ -41,7 +41,7 @@ def test_true_probabilities_with_other_event_rates_draw_a_note(options):
     evaluation, found = gap_of(channels(), **options)
     assert found.severity == "note"
     assert evaluation.gaps().filter("found")["explained"].all()
-    assert "no fault is shown" in section(evaluation._summary).answers[0]
+    assert "No fault is shown" in section(evaluation._summary).answers[0].headline
 
 
 @pytest.mark.parametrize("options", DESIGNS, ids=str)
@@ -53,7 +53,7 @@ def test_higher_scores_at_equal_risk_draw_a_warning(options):
 def test_other_event_rates_do_not_excuse_a_fault(fault):
     evaluation, found = gap_of(channels(**fault))
     assert found.severity == "warning"
-    assert section(evaluation._summary).answers[0].startswith("p: no, ")
+    assert section(evaluation._summary).answers[0].state == "no"
 
 
 def test_a_score_that_is_no_probability_is_judged_alike():

@@ -96,7 +96,7 @@ def test_the_test_holds_for_tiny_counts_and_far_tails(table):
 def test_the_gaps_of_several_columns_and_scores_are_said_once(rows):
     rows = rows.with_columns(q=pl.col("p") / 2, blind=pl.col("g") == "b")
     result = evaluate("y", ["p", "q"], data=rows, by=["g", "sex", "blind"], threshold=0.2)
-    said = [words for _, words in worries(result._summary)]
+    said = [each.text for each in worries(result._summary)]
     for code, start in {
         "group-gap": "Under one rule for all rows, the alerts of p and q differ by g and blind.",
         "group-differs": "The AUC of p and q differs by g and blind, beyond chance.",
@@ -108,8 +108,9 @@ def test_the_gaps_of_several_columns_and_scores_are_said_once(rows):
 
 def test_a_wide_gap_is_a_finding_and_a_narrow_one_is_not(rows):
     (finding,) = (e for e in judged(rows, threshold=0.2).findings if e.code == "group-gap")
-    caught = (np.divide(*rates(rows.filter(g=each))["recall"]) for each in "ba")
-    assert "g 'b' and 'a'" in finding.message
+    is_b = pl.col("g") == "b"
+    caught = (np.divide(*rates(rows.filter(e))["recall"]) for e in (is_b, ~is_b))
+    assert "g 'b' differently from the other groups" in finding.message
     assert "recall {:.1%} against {:.1%}".format(*caught) in finding.message
     narrow = {"y": [1, 1, 0, 0] * 2, "p": [0.9, 0.1] * 4, "g": list("aaaabbbb")}
     narrow["n"] = [8000, 2000, 9000, 90000, 7000, 3000, 9000, 90000]
@@ -222,7 +223,7 @@ def test_a_rate_of_zero_or_without_rows_is_stated_as_such():
     assert (ratio["value"], ratio["high"]) == ("inf", "inf")
     assert 0 < ratio["low"] < 1
     assert gaps["c", "recall"]["ratio"]["reason"] == "in the group, there are no events"
-    assert "cannot tell, as no group holds 10 events" in " ".join(str(evaluation).split())
+    assert "each is too small to judge" in " ".join(str(evaluation).split())
     tables = section(evaluation._summary).blocks
     assert tables[1].rows[2][0] == "c (too small)"
 

@@ -196,7 +196,7 @@ def test_a_slide_is_a_line_through_the_calendar():
     assert (change["verdict"], change["steady"]) == ("fell", True)
     assert [change["outside"], change["inside"]] == pytest.approx(np.polyval(line, [0, 15]))
     assert change["difference"]["low"] < 0.760 - 0.921 < change["difference"]["high"] < 0
-    said = f"from {change['outside']:.3f} to {change['inside']:.3f} along a line from 2025-01 to"
+    said = f"from {change['outside']:.3f} to {change['inside']:.3f} gradually from 2025-01 to"
     assert said in drift_findings(summary)[0]["message"]
 
 

@@ -69,6 +69,10 @@ def contradictions(text):
     for verb, _, low, high in numbers(rf"(fell|rose) .*?a change of {RANGE}", text):
         claims.append(moved(verb, 0, low) and moved(verb, 0, high))
     claims += [a > b for a, b in numbers(rf"PSI reached {N}, where chance gives up to {N}", text)]
+    for verb, new, old in numbers(rf"ranks (worse|better) .*? AUC is {N} then, against {N}", text):
+        claims.append(new < old if verb == "worse" else new > old)
+    for value, *_, before in numbers(rf"held\. It catches {RANGE} of events, against {N}", text):
+        claims.append("Cannot tell" in text or value > 0.9 * before)
     measure = "(recall|precision|false positive rate|alert rate|cost per row) is"
     failed, held = " failed" in text, " held:" in text and "Cannot tell whether" not in text
     for name, value, low, high, limit in numbers(
@@ -86,13 +90,16 @@ def contradictions(text):
 def test_no_sentence_contradicts_its_numbers(seed):
     summary = summary_of(seed)
     said, found = section(summary), list(findings(summary))
-    texts = [*said.answers, *(each.message for each in found)]
+    texts = [*map(str, said.answers), *(each.message for each in found)]
     texts += [each.text for each in said.blocks if isinstance(each, Paragraph)]
     assert [text for text in texts if not all(contradictions(text))] == []
     assert [text for text in texts if re.search(r"\b(nan|None)\b", text)] == []
     result = summary["split"]["scores"]["s"]
     failed = result["threshold_verdict"] == "failed"
-    assert (" failed: " in said.answers[-1]) == failed
+    assert (" failed" in str(said.answers[-1])) == failed
+    for each in said.answers:
+        assert len(each.headline.split()) <= 25
+        assert each.next_step or each.state in ("yes", "roughly")
     raised = any(each.code == "threshold-failed" for each in found)
     assert raised == (failed and result["rule"] != "youden")
 
@@ -104,6 +111,8 @@ def test_no_sentence_contradicts_its_numbers(seed):
         "AUC rose to 0.9 in 2025-03, a change of +0.100 (-0.010 to +0.200)",
         "It failed: recall is 68.0% (60.0% to 75.0%), where the limit is 70.0%.",
         "It held: recall is 12.0% (10.0% to 15.0%), against 60.0% before.",
+        "No. It ranks worse in May. Its AUC is 0.80 then, against 0.70 at other times.",
+        "Yes. It held. It catches 12% (10% to 15%) of events, against 60% (55% to 65%) before.",
     ],
 )
 def test_a_contradiction_would_be_noticed(text):

@@ -138,7 +138,7 @@ def test_a_slice_with_another_base_rate_is_no_fault():
     assert review.slices().is_empty()
     assert set(review.slices(explained=True)["cause"]) == {"base_rate"}
     assert "weak-slice" not in [each.code for each in review.findings]
-    assert "no weak slice was found" in " ".join(str(review).split())
+    assert "No weak slice was found" in " ".join(str(review).split())
 
 
 @pytest.mark.parametrize("is_probability", [True, False])
@@ -269,7 +269,7 @@ def test_points_that_are_too_high_are_not_called_too_low():
     rows = scored(table()).with_columns(p=-pl.col("p") / pl.when(PLANTED).then(9).otherwise(1))
     found = evaluate("y", "p", data=rows, reverse="p", slices=["desk", "amount"])
     (said,) = (each.message for each in found.findings if each.code == "weak-slice")
-    assert said.startswith("p understates the risk where desk is fx")
+    assert said.startswith("It understates the risk where desk is fx")
 
 
 def test_each_class_is_searched():

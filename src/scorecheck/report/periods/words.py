@@ -126,8 +126,8 @@ def _score_drift(summary: Summary, drift: Drift, score: str) -> str:
     value, chance = apart(psi.value, psi.chance, number)
     if found.verdict != "moved":
         return (
-            f"{start} no move that matters. PSI reached {value} in {dated(found.largest)}, which is "
-            f"beyond chance, but a move counts from {PSI_THAT_MATTERS:g}."
+            f"{start} no move that matters. PSI reached {value} in {dated(found.largest)}, which "
+            f"is beyond chance, but a move counts from {PSI_THAT_MATTERS:g}."
         )
     return (
         f"{start} they moved in {listed(list(moves(summary, drift, score)))}. PSI reached "
