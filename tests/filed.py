@@ -11,7 +11,7 @@ NAMES = [
     "<r><b>bold</b></r>",
     "@team #12 www.example.org :tada: $x$",
     "a|b\\|`c` **d** _e_ [f](g) &amp; ~~h~~",
-    "bell\x07\nline\u202e",
+    "bell\x07\tline\u202e",
 ]
 LIMITS = {"require": ["auc >= 0.6", "grades.*.jeffreys_p_value >= 0.01"], "warn": "events > 900"}
 

@@ -152,6 +152,8 @@ def test_a_terminated_program_leaves_no_rows():
         (*REPORT, "--html", "x.html.gz"),
         (*REPORT, "--json", "x.CSV"),
         (*REPORT, "--tables", "x.xls"),
+        (*REPORT, "--docx", "x.doc"),
+        (*REPORT, "--markdown", "x.html"),
         (*REPORT, "--figures", "x.png"),
         ("demo", "--data", "x.parquet"),
         ("recalibrate", "d.csv", *NAMED, "--output", "x.pkl"),
@@ -161,6 +163,31 @@ def test_a_terminated_program_leaves_no_rows():
 def test_an_ending_of_another_format_is_refused_before_the_rows_are_read(run, arguments):
     Path("d.csv").write_text("y,s\nno,numbers\n")
     assert f"{arguments[-1]!r} would be" in refusal(run, *arguments)
+
+
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        (("--docx", "x", "--markdown", "x"), "the same file"),
+        (("--reference", "in.xlsx", "--tables", "in.xlsx"), "is an input"),
+        (("--tables", "nowhere/x.xlsx"), "folder does not exist"),
+        (("--docx", "-"), "needs a path"),
+        (("--markdown", "-", "--json", "-"), "Only one of"),
+        (("--markdown", "-", "--full"), "prints nothing else"),
+    ],
+)
+def test_documents_are_checked_before_the_rows_are_read(run, flags, words):
+    Path("d.csv").write_text("y,s\nno,numbers\n")
+    Path("in.xlsx").write_text("rows")
+    assert words in refusal(run, *REPORT, *flags)
+
+
+@pytest.mark.usefixtures("unrendered_charts")
+def test_a_failed_review_still_writes_its_documents(run):
+    asked = ("--docx", "r.docx", "--tables", "r.XLSX", "--markdown", "-", "--require", "auc > 1")
+    status, out, _ = run(*REPORT, *asked)
+    assert (status, out[:2]) == (1, "# ")
+    assert sorted(map(str, files())) == ["d.csv", "r.XLSX", "r.docx"]
 
 
 def test_python_refuses_such_endings_too():

@@ -41,6 +41,8 @@ def report(
     config: Annotated[str | None, Parameter(group=INPUT)] = None,
     json: Destination = None,
     html: Destination = None,
+    docx: Destination = None,
+    markdown: Destination = None,
     figures: Destination = None,
     figure_format: Annotated[Literal["png", "svg", "pdf"] | None, Parameter(group=OUTPUT)] = None,
     tables: Destination = None,
@@ -79,12 +81,16 @@ def report(
         File for every result. With - the JSON, and nothing else, goes to standard output.
     html
         File for the report as one offline page.
+    docx
+        File for the report in Word, with a cover and lines to sign.
+    markdown
+        File for a summary that fits in a pull request, or - for standard output.
     figures
         Folder for each chart.
     figure_format
         Default: png.
     tables
-        Folder for each table, as CSV.
+        Folder for each table as CSV, or a .xlsx file for them all.
     errors
         File for the worst misses and false alarms, named by --id: .csv, .jsonl or .parquet.
     save_policy
@@ -98,7 +104,21 @@ def report(
     flags = {"file": file, "label": label, "score": score}
     flags |= {"class": class_, "model": model}
     flags |= (
-        vars(Outputs(json, html, figures, figure_format, tables, brief, full, errors, save_policy))
+        vars(
+            Outputs(
+                json,
+                html,
+                figures,
+                figure_format,
+                tables,
+                brief,
+                full,
+                errors,
+                save_policy,
+                docx,
+                markdown,
+            )
+        )
         | options
     )
     return _run(settings_of(flags, config), flags | {"config": config})

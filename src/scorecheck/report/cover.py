@@ -38,7 +38,9 @@ def inputs(summary: Summary) -> Iterator[tuple[str, str]]:
 
 
 def _about(summary: Summary) -> list[tuple[str, str]]:
-    return [(key, each) for key, _, each in (e.partition("=") for e in summary.options.about)]
+    """A value that was typed on several lines is one paragraph."""
+    entries = (each.partition("=") for each in summary.options.about)
+    return [(key, " ".join(each.splitlines())) for key, _, each in entries]
 
 
 def _label(key: str) -> str:
