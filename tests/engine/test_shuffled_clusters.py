@@ -18,6 +18,7 @@ from scorecheck.design import clustered
 from scorecheck.design.folds import FOLDS, HashedFolds
 from scorecheck.engine import buckets, dataset
 from scorecheck.kernels.switch import forced
+from scorecheck.reduce import rows as batches
 from scorecheck.reduce.scan import Scan
 from scorecheck.reduce.tally import CountCells
 
@@ -118,6 +119,35 @@ def test_a_reading_holds_no_more_for_more_clusters(listing, monkeypatch):
         evaluate("y", "a", data=frame, cluster="c", by="g", batch_rows=10_000).to_dict()
         largest.append(max(sizes[1:]))
     assert largest[1] < 1.5 * largest[0]
+
+
+def test_the_influence_of_the_ici_keeps_no_rows(monkeypatch):
+    merge, sizes = Scan.merge, []
+
+    def measured(scan, parts):
+        sizes.append(len(pickle.dumps(scan.jobs)))
+        return merge(scan, parts)
+
+    monkeypatch.setattr(Scan, "merge", measured)
+    frame = customers(60_000, 100).with_columns(pl.col("a").round(2).clip(0.01, 0.5))
+    assert evaluate("y", "a", data=frame, cluster="c", batch_rows=20_000).measure("ici").high > 0
+    assert max(sizes) < 100_000
+
+
+def test_few_derived_columns_are_kept_and_no_result_depends_on_which(listing, monkeypatch):
+    listing(200)
+    frame, options = customers(3000, 1000), {"label": "y", "score": "a", "cluster": "c", "by": "g"}
+    wanted, kept, once = report(frame, options), [], batches.Rows.once
+
+    def counted(self, key, compute):
+        kept.append(len(self._memo))
+        return once(self, key, compute)
+
+    monkeypatch.setattr(batches.Rows, "once", counted)
+    monkeypatch.setattr(batches, "_FEWEST_KEPT", 2)
+    monkeypatch.setattr(batches, "_MOST_VALUES_KEPT", 0)
+    assert differences(report(frame, options), wanted) == []
+    assert max(kept) == 2
 
 
 def test_hashed_folds_keep_clusters_whole_and_even():

@@ -4,6 +4,7 @@ from numpy.testing import assert_array_equal
 
 from scorecheck.kernels import switch
 from scorecheck.kernels.order import sort_keys, sort_with
+from scorecheck.kernels.sums import order_by
 
 
 @pytest.fixture(autouse=True)
@@ -22,6 +23,16 @@ def test_any_bit_pattern_sorts_as_in_numpy(dtype, rows):
     ordered, load = sort_with(scores, np.arange(len(scores), dtype=float))
     assert_array_equal(ordered, scores[order], strict=True)
     assert_array_equal(load, order)
+
+
+@pytest.mark.parametrize("compiled", [False, True])
+@pytest.mark.parametrize(("rows", "bins"), [(0, 1), (50, 300), (3000, 7)])
+def test_rows_keep_their_order_within_a_bin(rows, bins, compiled):
+    index = np.random.default_rng(rows).integers(bins, size=rows)
+    with switch.forced(compiled=compiled):
+        order, ends = order_by(index, bins)
+    assert order.tolist() == sorted(range(rows), key=index.__getitem__)
+    assert ends.tolist() == [(index <= each).sum() for each in range(bins)]
 
 
 def test_keys_that_leave_one_crowded_bucket_in_every_round():

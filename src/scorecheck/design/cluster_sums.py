@@ -7,6 +7,7 @@ a shuffle has made whole in its batch goes straight into sums of squares and pro
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import chain
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -17,16 +18,17 @@ from scorecheck.design.influence import CellInfluence, Influence, class_sums
 from scorecheck.design.variance import ROUNDING, ByCluster, Unlisted
 from scorecheck.kernels import sparse
 from scorecheck.kernels.hashing import scramble
-from scorecheck.kernels.sums import sum_by
+from scorecheck.kernels.sums import order_by, sum_by
 from scorecheck.options.reading import BYTES_PER_ITEM
 from scorecheck.reduce.partitions import Cells, Segment, select
-from scorecheck.reduce.passes import Pass, add_up
+from scorecheck.reduce.passes import Bins, Pass, add_up
 from scorecheck.reduce.rows import Rows
 
 # The clusters that stay listed in each class and cell. The others' fourth powers are estimated,
 # and with n of them listed, ignoring those would move Student's quantile by at most 0.15 / n.
 _LARGEST = 40
 _ENTRIES_PER_ITEM = BYTES_PER_ITEM // 100  # an entry is held about three times while it is merged
+_DENSE_CELLS_PER_ROW = 6  # up to these, a full table is faster than a sparse one
 
 
 def _merged(tables: Sequence[ClusterTable | None]) -> ClusterTable | None:
@@ -96,20 +98,19 @@ class Digest:
 
 class _Summed(NamedTuple):
     open: ClusterTable | None
-    whole: ClusterTable | None
-    rest: Rest | None
+    whole: tuple[ClusterTable, ...] = ()  # which share no cluster, so they can wait to be merged
+    rest: Rest | None = None
 
 
 @dataclass(frozen=True)
 class SumByCluster(Pass[_Summed]):
     """Σw·amount by cluster, class and cell, where an amount of None is 1. Up to ``most`` clusters
-    are all listed. If ``pooled``, clusters are merged at random into that many."""
+    are all listed."""
 
     amounts: tuple[Influence | None, ...]
     most: int
     division: Cells | None = None
     cells: int = 1
-    pooled: bool = False
 
     @property
     def size(self) -> int:
@@ -117,29 +118,24 @@ class SumByCluster(Pass[_Summed]):
         return self.most * width // _ENTRIES_PER_ITEM
 
     def run(self, rows: Rows) -> _Summed:
-        slot = np.zeros(len(rows), np.int64)
-        if self.division is not None:
-            slot = self.division.cells(rows).astype(np.int64)
-        slot[rows.event_index] += self.cells
+        slot = _slots(rows, self.division, self.cells)
         amounts = [_in_units(rows, None if e is None else e.of(rows)) for e in self.amounts]
-        if rows.whole and not self.pooled and (sifted := self._sifted(rows, slot, amounts)):
+        if rows.whole and (sifted := self._sifted(rows, slot, amounts)):
             return sifted
-        table = ClusterTable.of(self._units(rows), slot, 2 * self.cells, amounts)
-        if self.pooled or not rows.whole:
-            return _Summed(table, None, None)
-        return _Summed(None, *self._pruned(table, None))
+        table = ClusterTable.of(units_of(rows), slot, 2 * self.cells, amounts)
+        return self._pruned([table], None) if rows.whole else _Summed(table)
 
     def merge(self, parts: Sequence[_Summed]) -> _Summed:
         opened, whole, rest = zip(*parts, strict=True)
-        if (table := _merged(whole)) is None:
-            return _Summed(_merged(opened), None, None)
-        return _Summed(_merged(opened), *self._pruned(table, _added(rest)))
+        merged = _Summed(None, tuple(chain(*whole)), _added(rest))
+        if sum(each.units for each in merged.whole) > self.most:
+            merged = self._pruned(merged.whole, merged.rest)
+        return merged._replace(open=_merged(opened))
 
     def digest(self, summed: _Summed, unit: float) -> Digest:
         """The same whichever clusters were whole, and in whatever order they came."""
-        table = _merged([summed.open, summed.whole])
-        assert table is not None
-        return Digest(*self._pruned(table, summed.rest), unit)
+        _, (listed,), rest = self._pruned([summed.open, *summed.whole], summed.rest)
+        return Digest(listed, rest, unit)
 
     def _sifted(self, rows: Rows, slot: Ints, amounts: Sequence[Array | None]) -> _Summed | None:
         """What ``_pruned`` would leave of the table of these rows, without making that table."""
@@ -155,21 +151,50 @@ class SumByCluster(Pass[_Summed]):
         chosen = np.repeat(starts[kept + 1] - np.cumsum(sizes), sizes) + np.arange(sizes.sum())
         units = Units.of(rows.cluster[chosen], in_order=True)
         table = ClusterTable.of(units, slot[chosen], 2 * self.cells, [e[chosen] for e in given])
-        return _Summed(None, table, (len(ties) - len(kept), totals, products))
+        return _Summed(None, (table,), (len(ties) - len(kept), totals, products))
 
-    def _units(self, rows: Rows) -> Units:
-        assert rows.cluster is not None
-        if not self.pooled:
-            return units_of(rows)
-        pool = (scramble(rows.cluster) % np.uint64(self.most)).view(np.int64)
-        return Units(np.arange(self.most), pool, False)
-
-    def _pruned(self, table: ClusterTable, rest: Rest | None) -> tuple[ClusterTable, Rest | None]:
+    def _pruned(self, tables: Sequence[ClusterTable | None], rest: Rest | None) -> _Summed:
+        table = _merged(tables)
+        assert table is not None
         if rest is None and table.units <= self.most:
-            return table, None
+            return _Summed(None, (table,))
         kept = _largest(table)
         left = (table.units - int(np.count_nonzero(kept)), *table.products(kept))
-        return table.take(kept), _added([rest, left])
+        return _Summed(None, (table.take(kept),), _added([rest, left]))
+
+
+@dataclass(frozen=True)
+class SumByPool(Pass[Bins]):
+    """Σw by pool, class and cell, where whole clusters are dealt into the pools at random."""
+
+    pools: int
+    division: Cells
+    cells: int
+
+    @property
+    def size(self) -> int:
+        return 2 * self.cells * self.pools // _ENTRIES_PER_ITEM
+
+    def run(self, rows: Rows) -> Bins:
+        assert rows.cluster is not None
+        index = (scramble(rows.cluster) % np.uint64(self.pools)).view(np.int64)
+        index *= 2 * self.cells
+        index += _slots(rows, self.division, self.cells)
+        return Bins.of(index, _in_units(rows, None), 2 * self.cells * self.pools)
+
+    def table(self, summed: Bins) -> ClusterTable:
+        used, sums = summed.sparse()
+        pool, slot = np.divmod(used, 2 * self.cells)
+        sums = sums[None].astype(np.float64)
+        return ClusterTable(np.arange(self.pools), pool, slot, sums, 2 * self.cells)
+
+
+def _slots(rows: Rows, division: Cells | None, cells: int) -> Ints:
+    if division is None:
+        return rows.event.astype(np.int64)
+    slot = division.cells(rows).astype(np.int64)
+    slot[rows.event_index] += cells
+    return slot
 
 
 def _in_units(rows: Rows, values: Array | None) -> Array | None:
@@ -313,10 +338,13 @@ class SumProducts(Pass[tuple[ClusterTable | None, Floats | None]]):
             units = units_of(rows)
             origins = (at.origin for _, at in present)
             unit = np.concatenate([units.index if e is None else units.index[e] for e in origins])
-            if (size := len(units.identities) * self.columns) <= 4 * len(unit):
-                dense = sum_by(unit * self.columns + column, amount, size).reshape(-1, self.columns)
-                return None, dense.T @ dense
-            order = unit.argsort(kind="stable")  # which merges runs that are in order
+            count = len(units.identities)
+            if count * self.columns <= _DENSE_CELLS_PER_ROW * len(unit):
+                column *= count
+                column += unit
+                dense = sum_by(column, amount, count * self.columns).reshape(self.columns, -1)
+                return None, dense @ dense.T
+            order, _ = order_by(unit, count)
             units = Units(units.identities, unit.take(order), True)
             column, amount = column.take(order), amount.take(order)
         else:

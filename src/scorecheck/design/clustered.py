@@ -8,7 +8,14 @@ from typing import ClassVar
 import numpy as np
 
 from scorecheck.core.arrays import Floats, Ints
-from scorecheck.design.cluster_sums import Digest, SumByCluster, SumPowers, SumProducts, Term
+from scorecheck.design.cluster_sums import (
+    Digest,
+    SumByCluster,
+    SumByPool,
+    SumPowers,
+    SumProducts,
+    Term,
+)
 from scorecheck.design.counts import Matrix
 from scorecheck.design.folds import ClusterResampler, Folds, HashedFolds, Resampler, deal_clusters
 from scorecheck.design.independent import Design, Residuals
@@ -143,10 +150,12 @@ class Clustered(Design):
         (units, _), totals = await gather(self.units(), self.view.totals())
         entries = _MOST_ENTRIES_TO_DRAW if draws else _MOST_ENTRIES_TO_FOLD
         pools = min(max(entries // len(tally), _LEAST_POOLS), _MOST_DEALT)
-        pooled = units > (pools if totals.rows > entries else _MOST_DEALT)
-        most = pools if pooled else units
-        summing = SumByCluster((None,), most, tally.division, len(tally), pooled=pooled)
-        table = summing.digest(await self.view.run_unshared(summing), self.view.unit).listed
+        if units > (pools if totals.rows > entries else _MOST_DEALT):
+            pooling = SumByPool(pools, tally.division, len(tally))
+            table = pooling.table(await self.view.run_unshared(pooling))
+        else:
+            summing = SumByCluster((None,), units, tally.division, len(tally))
+            table = summing.digest(await self.view.run_unshared(summing), self.view.unit).listed
         return ClusterResampler(replace(table, sums=table.sums * self.view.unit), self.fixed)
 
     async def folds(self, score: str) -> Folds:

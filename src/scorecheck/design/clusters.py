@@ -9,7 +9,7 @@ import numpy as np
 from scorecheck.core.arrays import Array, Bools, Floats, Ints
 from scorecheck.kernels import sparse
 from scorecheck.kernels.locate import Locator
-from scorecheck.kernels.sums import sum_by
+from scorecheck.kernels.sums import order_by, sum_by
 from scorecheck.reduce.cuts import distinct
 from scorecheck.reduce.rows import Rows
 
@@ -35,8 +35,7 @@ class Units:
 
     @cached_property
     def order(self) -> Ints:
-        # Small integers are sorted by radix, in linear time.
-        return self.index.astype(np.min_scalar_type(len(self.identities))).argsort(kind="stable")
+        return order_by(self.index, len(self.identities))[0]
 
 
 def units_of(rows: Rows) -> Units:

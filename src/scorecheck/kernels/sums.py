@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from scorecheck.core.arrays import Array, Bools, Floats
+from scorecheck.core.arrays import Array, Bools, Floats, Ints
 from scorecheck.kernels.switch import frozen, use_compiled
 
 
@@ -16,6 +16,19 @@ def sum_by(index: Array, weights: Floats | None, size: int) -> Array:
     else:
         sums += np.bincount(index.astype(np.intp, copy=False), weights, size)
     return sums
+
+
+def order_by(index: Array, size: int) -> tuple[Ints, Ints]:
+    """The rows bin by bin, in their own order within each; and where each bin ends."""
+    index = frozen(index, np.int64)
+    ends = np.cumsum(sum_by(index, None, size))
+    if not use_compiled(len(index), 15):
+        # Small integers are sorted by radix, in linear time.
+        return index.astype(np.min_scalar_type(size)).argsort(kind="stable"), ends
+    from scorecheck.kernels.compiled import bins
+
+    bins.deal(index, np.append(0, ends), order := np.empty(len(index), np.int64))
+    return order, ends
 
 
 def least_by(index: Array, values: Array, size: int) -> Array:

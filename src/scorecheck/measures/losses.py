@@ -45,12 +45,12 @@ class LossInfluence(Influence):
     scale: float
 
     def of(self, rows: Rows) -> Floats:
-        losses = row_losses(rows, self.losses.score, self.losses.measure, self.losses.clip)
-        of_events = losses[rows.event_index] - self.centers[1]
-        losses -= self.centers[0]
-        losses[rows.event_index] = of_events
-        losses *= self.scale
-        return losses
+        kind = self.losses.score, self.losses.measure, self.losses.clip
+        losses = rows.once((row_losses, kind), lambda: row_losses(rows, *kind))
+        values, events = losses - self.centers[0], rows.event_index
+        values[events] = losses[events] - self.centers[1]
+        values *= self.scale
+        return values
 
     def summed(self, sums: "LossSums", weights: Weights, unit: float) -> Influence:
         sum_w, square, _ = np.array(weights.classes).T

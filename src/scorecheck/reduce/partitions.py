@@ -5,13 +5,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import accumulate, pairwise, starmap
+from itertools import pairwise
 from typing import ClassVar, Literal, TypeAlias
 
 import numpy as np
 
 from scorecheck.core.arrays import Array, Ints
 from scorecheck.errors import InputError, spell_option
+from scorecheck.kernels.sums import order_by, sum_by
 from scorecheck.options.groups import CROSSED
 from scorecheck.reduce.axis import Axis
 from scorecheck.reduce.keys import Coded
@@ -35,18 +36,14 @@ class Partition(ABC):
 
     def members(self, rows: Rows) -> dict[str, Ints]:
         """The rows of each part that has any."""
-        return rows.once((_members, self), lambda: _members(self.assign(rows)))
+        order, spans = rows.once((_sorted, self), lambda: _sorted(self.assign(rows)))
+        return {name: order[start:stop] for name, (start, stop) in spans.items()}
 
     def divided(self, rows: Rows) -> dict[str, Rows]:
         """The same as rows, which share one copy."""
-
-        def divide() -> dict[str, Rows]:
-            members = _members(self.assign(rows))
-            arranged = rows.arranged(np.concatenate(list(members.values())))
-            spans = pairwise(accumulate(map(len, members.values()), initial=0))
-            return dict(zip(members, starmap(arranged.between, spans), strict=True))
-
-        return rows.once((Rows, self), divide)
+        order, spans = _sorted(self.assign(rows))
+        in_order = rows.take(order)
+        return {name: in_order.between(*span) for name, span in spans.items()}
 
 
 class Cells(Partition):
@@ -62,11 +59,11 @@ class Cells(Partition):
         return Coded(cells, list(map(str, range(cells.max(initial=0) + 1))))
 
 
-def _members(coded: Coded) -> dict[str, Ints]:
-    # Small integers are sorted by radix, in linear time.
-    codes = coded.codes.astype(np.min_scalar_type(len(coded.names)))
-    parts = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
-    return {name: part for name, part in zip(coded.names, parts, strict=False) if len(part)}
+def _sorted(coded: Coded) -> tuple[Ints, dict[str, tuple[int, int]]]:
+    """The rows part by part, and where each part that has any starts and stops among them."""
+    order, ends = order_by(coded.codes, len(coded.names))
+    spans = zip(coded.names, pairwise([0, *ends.tolist()]), strict=True)
+    return order, {name: (start, stop) for name, (start, stop) in spans if start < stop}
 
 
 # The rows that are in the named part of each partition. Empty for all rows.
@@ -76,18 +73,14 @@ Segment: TypeAlias = tuple[tuple[Partition, str], ...]
 def select(rows: Rows, segment: Segment) -> Rows | None:
     """A segment's rows, or None if the batch has none. They are copied once for a batch, but what
     passes derive from them goes with the result."""
-    if not segment:
-        return rows
-    part = _selected(rows, segment)
-    return None if part is None else replace(part)
-
-
-def _selected(rows: Rows, segment: Segment) -> Rows | None:
-    def take() -> Rows | None:
-        within, (partition, name) = _selected(rows, segment[:-1]), segment[-1]
-        return None if within is None else partition.divided(within).get(name)
-
-    return rows.once(segment, take) if segment else rows
+    part = rows
+    for partition, name in segment:
+        if (parts := part.parts.get(partition)) is None:
+            parts = part.parts[partition] = partition.divided(part)
+        if (found := parts.get(name)) is None:
+            return None
+        part = found
+    return replace(part) if segment else rows
 
 
 @dataclass(frozen=True)
@@ -149,7 +142,7 @@ class ByPeriod(Partition):
         # By way of the days that occur, since the calendar is slow.
         days = rows.time.astype("datetime64[D]").view(np.int64)
         days -= (first := days.min())
-        present = np.flatnonzero(by_day := np.bincount(days))
+        present = np.flatnonzero(by_day := sum_by(days, None, days.max() + 1))
         numbers = period_numbers((present + first).astype("datetime64[D]"), self.period)
         found, by_day[present] = np.unique(numbers, return_inverse=True)
         return Coded(by_day.take(days), [period_name(each, self.period) for each in found.tolist()])
@@ -239,7 +232,7 @@ class ListParts(Pass[frozenset[str]]):
 
     def run(self, rows: Rows) -> frozenset[str]:
         coded = self.partition.assign(rows)
-        used = np.flatnonzero(np.bincount(coded.codes))
+        used = np.flatnonzero(sum_by(coded.codes, None, len(coded.names)))
         return self.merge([frozenset(coded.names[code] for code in used.tolist())])
 
     def merge(self, parts: Sequence[frozenset[str]]) -> frozenset[str]:

@@ -19,6 +19,8 @@ PER_ROW = (
     *("count", "weight", "cluster", "time", "value", "unverified", "closed", "audited"),
     *("case", "began", "follow_up", "ending", "current"),
 )
+_FEWEST_KEPT = 12  # derived columns
+_MOST_VALUES_KEPT = 1 << 22
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +54,8 @@ class Rows:
     ending: Array | None = None  # how things stood by the horizon: see censoring.py
     current: Ints | None = None  # bit i is set where the i-th of today's rules holds
     extras: Mapping[Field, Column] = field(default_factory=dict)  # of the batch as read
+    # What each partition has divided them into.
+    parts: dict[Hashable, dict[str, "Rows"]] = field(default_factory=dict, init=False)
     _memo: dict[Hashable, Any] = field(default_factory=dict, init=False)
 
     def __len__(self) -> int:
@@ -59,19 +63,6 @@ class Rows:
 
     def take(self, index: Ints) -> "Rows":
         return self._with(lambda column: column.take(index), index)
-
-    def arranged(self, order: Ints) -> "Rows":
-        """As ``take``, for an order of all rows that sweeps them several times. Writing each to
-        its place reads them once."""
-        places = np.empty_like(order)
-        places[order] = np.arange(len(order))
-
-        def move(column: Array) -> Array:
-            moved = np.empty(len(column), column.dtype)
-            moved[places] = column
-            return moved
-
-        return self._with(move, order)
 
     def between(self, start: int, stop: int) -> "Rows":
         """Without a copy."""
@@ -152,10 +143,13 @@ class Rows:
         return self.once(clusters, lambda: _steps(clusters, identities))
 
     def once(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """Share a derived column among the passes of one scan."""
-        if key not in self._memo:
-            self._memo[key] = compute()
-        result: T = self._memo[key]
+        """Share a derived column among the passes of one scan. Of very many, those that were used
+        last are kept."""
+        memo = self._memo
+        result: T = memo.pop(key) if key in memo else compute()
+        memo[key] = result
+        if len(memo) > _FEWEST_KEPT and len(memo) * len(self) > _MOST_VALUES_KEPT:
+            del memo[next(iter(memo))]
         return result
 
 

@@ -6,6 +6,7 @@ A bucket is about one batch. Keys that would not fit in one are dealt over the l
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, Protocol, TypeAlias, TypeVar, runtime_checkable
 
 import numpy as np
@@ -13,6 +14,7 @@ import numpy as np
 from scorecheck.core.arrays import Array, Ints
 from scorecheck.errors import InputError
 from scorecheck.kernels.hashing import scramble
+from scorecheck.kernels.sums import order_by
 from scorecheck.reduce.batch import Batch
 from scorecheck.reduce.checking import CheckedBatch
 from scorecheck.reduce.keys import Coded
@@ -106,7 +108,6 @@ class Shuffle:
         self.count = self._whole + math.ceil(rows[crowded].sum() / size)
         self.bytes = int(rows.sum()) * self._record.itemsize
         buckets = (ends - 1).clip(0) * self._whole // max(ends[-1], 1)
-        # Small integers are sorted by radix, in linear time.
         self._bucket = np.where(crowded, self._whole, buckets).astype(
             np.min_scalar_type(self.count)
         )
@@ -124,12 +125,12 @@ class Shuffle:
         if (shared := self.count - self._whole) > 1:
             crowded = np.flatnonzero(bucket == self._whole)
             bucket[crowded] = self._whole + self._scattered(columns, crowded, checksum) % shared
-        records = self._records(columns).take(np.argsort(bucket, kind="stable"), axis=0)
-        pieces, start = [], 0
-        for number, size in enumerate(np.bincount(bucket).tolist()):
-            if size:
-                pieces.append((number, _piece(checksum, [records[start : start + size]])))
-                checksum, start = 0, start + size
+        order, ends = order_by(bucket, self.count)
+        records, pieces = self._records(columns).take(order, axis=0), []
+        for number, (start, stop) in enumerate(pairwise([0, *ends.tolist()])):
+            if start < stop:
+                pieces.append((number, _piece(checksum, [records[start:stop]])))
+                checksum = 0
         return pieces
 
     def settle(self, pieces: Sequence[Piece]) -> Piece:

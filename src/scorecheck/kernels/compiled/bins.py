@@ -23,6 +23,15 @@ def add(index: Ints, weights: Floats | None, sums: Array) -> None:
 
 
 @kernel
+def deal(index: Ints, places: Ints, order: Ints) -> None:
+    """Write each row at its bin's next place. The index was checked when the bins were counted."""
+    for row in range(len(index)):
+        at = np.uint64(index[row])
+        order[np.uint64(places[at])] = row
+        places[at] += 1
+
+
+@kernel
 def lower(index: Ints, values: Array, least: Array) -> None:
     if len(values) != len(index):
         raise ValueError("There must be one value for each index.")

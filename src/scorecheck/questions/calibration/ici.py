@@ -23,6 +23,7 @@ from scorecheck.questions.calibration import fits
 from scorecheck.questions.calibration.grid import Grid
 from scorecheck.questions.calibration.smooth import basis, smooth_gap
 from scorecheck.questions.calibration.smooth_band import OnSpline
+from scorecheck.reduce.rows import Rows
 
 _METHOD = "test inversion on the smooth curve"
 _DRAWS = 500
@@ -36,8 +37,16 @@ class _OnMeanGap(OnSpline):
     ici: float
     sum_w: float
 
+    def of(self, rows: Rows) -> Floats:
+        log_odds, finite, rate, _ = self.fitted(rows)
+        gaps = rows.once((_OnMeanGap, self.spline), lambda: self._gap(log_odds, rate))
+        return super().of(rows) + (gaps if finite is None else gaps * finite)
+
     def own_gap(self, log_odds: Floats) -> Floats:
-        return (np.abs(self.chance(log_odds) - expit(log_odds)) - self.ici) / self.sum_w
+        return self._gap(log_odds, self.chance(log_odds))
+
+    def _gap(self, log_odds: Floats, rate: Floats) -> Floats:
+        return (np.abs(rate - expit(log_odds)) - self.ici) / self.sum_w
 
     def _at(self, log_odds: Floats, event: Array | bool) -> Floats:
         return super()._at(log_odds, event) + self.own_gap(log_odds)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scorecheck.core.arrays import Array, Floats
+from scorecheck.core.arrays import Array, Bools, Floats
 from scorecheck.design.influence import Influence
 from scorecheck.design.unseen import with_unseen_rows
 from scorecheck.measures.odds import expit, log_odds_of, without_rounding
@@ -30,12 +30,13 @@ class OnFit(Influence):
     def leverage(self, log_odds: Floats) -> Floats:
         """How far a residual of 1 moves the number."""
 
-    def of(self, rows: Rows) -> Floats:
+    def _finite(self, rows: Rows) -> tuple[Floats, Bools | None]:
+        """The rows' log-odds with 0 for infinite ones; and which were finite, unless all were."""
         log_odds = log_odds_of(rows, self.score, self.clip)
         if log_odds.min() >= -1e30 and log_odds.max() <= 1e30:
-            return self._at(log_odds, rows.event)
-        used = np.isfinite(log_odds)
-        return self._at(np.where(used, log_odds.clip(-1e30, 1e30), 0), rows.event) * used
+            return log_odds, None
+        finite = np.isfinite(log_odds)
+        return np.where(finite, log_odds.clip(-1e30, 1e30), 0), finite
 
     def _at(self, log_odds: Floats, event: Array | bool) -> Floats:
         residual: Floats = event - self.chance(log_odds)
@@ -99,6 +100,15 @@ class Coefficient(OnFit):
     variance: float
     line: tuple[float, float]
     lever: tuple[float, float]
+
+    def of(self, rows: Rows) -> Floats:
+        def fit() -> tuple[Floats, Floats]:
+            log_odds, finite = self._finite(rows)
+            residuals = rows.event - self.chance(log_odds)
+            return log_odds, residuals if finite is None else residuals * finite
+
+        log_odds, residuals = rows.once((Coefficient, self.score, self.clip, self.line), fit)
+        return residuals * self.leverage(log_odds)
 
     def chance(self, log_odds: Floats) -> Floats:
         return expit(self.line[0] + self.line[1] * log_odds)

@@ -34,19 +34,21 @@ class Spline:
 
 def basis(log_odds: Floats, knots: Floats) -> Floats:
     """Cubic between the outer knots, and linear beyond them."""
-    columns = [np.ones(len(log_odds)), log_odds]
+    columns = np.empty((max(len(knots), 2), len(log_odds)))
+    columns[0], columns[1] = 1, log_odds
     if len(knots):
         inside = np.minimum(log_odds, knots[-1])
+        beyond = 3 * (log_odds - inside)
 
         def cubic(knot: float) -> Floats:
             past = np.maximum(inside - knot, 0)
-            tangent = 3 * past * past * (log_odds - inside)
-            scaled: Floats = (past * past * past + tangent) / (knots[-1] - knot)
+            scaled: Floats = (past + beyond) * past * past / (knots[-1] - knot)
             return scaled
 
         last = cubic(knots[-2])
-        columns += [cubic(knot) - last for knot in knots[:-2]]
-    return np.column_stack(columns)
+        for column, knot in zip(columns[2:], knots, strict=False):
+            np.subtract(cubic(knot), last, out=column)
+    return columns.T
 
 
 def fit_spline(points: Points, rarer_rows: float) -> Spline | None:

@@ -2,16 +2,17 @@
 
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from scorecheck.core.arrays import Floats
+from scorecheck.core.arrays import Bools, Floats
 from scorecheck.design import design_of
 from scorecheck.design.influence import Influence
 from scorecheck.design.intervals import critical_value
 from scorecheck.engine.planner import gather
 from scorecheck.engine.view import View
-from scorecheck.measures.odds import expit, log_odds_of, logit
+from scorecheck.measures.odds import expit, logit
 from scorecheck.measures.quantiles import weighted_quantiles
 from scorecheck.measures.shape import Distribution
 from scorecheck.questions.calibration import fits
@@ -26,6 +27,15 @@ _BINS = 40
 _RARE = 0.1  # below this mean risk, bins are even on a logarithmic axis
 
 
+class _Fitted(NamedTuple):
+    """The curve at a batch's rows. ``gradients`` are their residuals times each basis column."""
+
+    log_odds: Floats
+    finite: Bools | None
+    rate: Floats
+    gradients: Floats
+
+
 @dataclass(frozen=True, eq=False)
 class OnSpline(OnFit):
     """``lever`` is the inverse information times the basis at one point of the curve."""
@@ -33,6 +43,19 @@ class OnSpline(OnFit):
     spline: Spline
     lever: Floats
     known: dict[bytes, tuple[Floats, Floats]]  # shared, since every point asks about the same grid
+
+    def of(self, rows: Rows) -> Floats:
+        return self.lever @ self.fitted(rows).gradients
+
+    def fitted(self, rows: Rows) -> _Fitted:
+        def fit() -> _Fitted:
+            log_odds, finite = self._finite(rows)
+            columns = basis(log_odds, self.spline.knots).T
+            rate = expit(self.spline.coefficients @ columns)
+            columns *= rows.event - rate if finite is None else (rows.event - rate) * finite
+            return _Fitted(log_odds, finite, rate, columns)
+
+        return rows.once(self.spline, fit)
 
     def chance(self, log_odds: Floats) -> Floats:
         return self._basis_and_rate(log_odds)[1]
@@ -50,20 +73,11 @@ class OnSpline(OnFit):
 class _Gradient(Influence):
     """A row's residual times one column of the basis. Every point's influence is made of these."""
 
-    score: str
-    clip: float | None
-    spline: Spline
+    fit: OnSpline
     column: int
 
     def of(self, rows: Rows) -> Floats:
-        return rows.once(self.spline, lambda: self._columns(rows))[self.column]
-
-    def _columns(self, rows: Rows) -> list[Floats]:
-        log_odds = log_odds_of(rows, self.score, self.clip)
-        used = np.isfinite(log_odds)
-        columns = basis(np.where(used, log_odds.clip(-1e30, 1e30), 0), self.spline.knots)
-        residual = (rows.event - expit(columns @ self.spline.coefficients)) * used
-        return [each * residual for each in columns.T]
+        return self.fit.fitted(rows).gradients[self.column, :]
 
 
 async def smooth_curve(view: View, score: str) -> Smooth | None:
@@ -90,7 +104,8 @@ async def _factors(
 ) -> list[float]:
     """How many of the model's own standard errors the limits lie away, at each of some points."""
     design, clip, grid = design_of(view), view.options.clip, await fits.clipped_grid(view, score)
-    gradients = [_Gradient(score, clip, spline, each) for each in range(levers.shape[1])]
+    fit = OnSpline(score, clip, spline, levers[0], {})
+    gradients = [_Gradient(fit, each) for each in range(levers.shape[1])]
     residuals = await design.residuals((None, *gradients), None, 1)
     everybody = np.zeros((len(gradients) + 1, 2, 1))
     everybody[0] = 1 / view.unit
