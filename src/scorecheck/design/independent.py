@@ -191,7 +191,8 @@ class Design:
             found: Floats = tables * cells[0].tally.square.ravel() @ tables.T
             return found
 
-        return np.asarray(block_diag(*await gather_all(products(*each) for each in parts)))
+        blocks = await gather_all(products(*each) for each in parts)
+        return np.asarray(block_diag(*blocks)) if blocks[1:] else blocks[0]
 
     async def residuals(
         self, amounts: tuple[Influence | None, ...], division: Cells | None, cells: int

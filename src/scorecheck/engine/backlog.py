@@ -8,7 +8,7 @@ from functools import cache, partial
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from scorecheck.core.deferred import deferred
-from scorecheck.engine.planner import Plan, Planner, gather, gather_all, gather_by
+from scorecheck.engine.planner import Plan, Planner, gather_all, gather_into
 
 T = TypeVar("T")
 Rest: TypeAlias = Callable[[], Plan[Mapping[str, Any]]]
@@ -42,18 +42,23 @@ class Backlog:
         self._wanted += paths
         self._complete(*filter(self._is_wanted, self._waiting))
 
-    async def result(
+    def result(
         self, key: str, kind: type[T], rest: Rest, known: Mapping[str, Any], **plans: Plan[Any]
-    ) -> T:
+    ) -> Plan[T]:
         """A result under a ``key`` of the summary. Its fields are those ``known``, those that the
         ``plans`` give, and for all others those that the ``rest`` gives."""
         lot = _Lot(key, kind, (*known, *plans))
+
+        def whole(found: dict[str, Any]) -> T:
+            return kind(**{**found.pop(""), **known, **found})
+
+        def partly(found: dict[str, Any]) -> T:
+            self._waiting[lot].append((held := {**known, **found}, rest))
+            return deferred(kind, held, partial(self._complete, lot))
+
         if self._is_wanted(lot):
-            first, others = await gather(gather_by(plans), rest())
-            return kind(**{**others, **known, **first})
-        held = {**known, **(await gather_by(plans) if plans else {})}
-        self._waiting[lot].append((held, rest))
-        return deferred(kind, held, partial(self._complete, lot))
+            return gather_into(whole, plans | {"": rest()})
+        return gather_into(partly, plans)
 
     def _is_wanted(self, lot: _Lot) -> bool:
         return self._wants_all or any(

@@ -8,7 +8,16 @@ involved: ``await`` only marks where a question needs the rows.
 import gc
 import threading
 from collections import deque
-from collections.abc import Callable, Coroutine, Generator, Hashable, Iterable, Mapping, Sequence
+from collections.abc import (
+    Callable,
+    Collection,
+    Coroutine,
+    Generator,
+    Hashable,
+    Iterable,
+    Mapping,
+    Sequence,
+)
 from typing import Any, Generic, TypeAlias, TypeVar, overload
 
 from scorecheck.reduce.scan import Job
@@ -25,36 +34,71 @@ Plan: TypeAlias = Coroutine[Any, Any, T]
 
 
 class _Task(Generic[T]):
-    """A plan to advance, or a pass to run. Awaiting it gives its result."""
+    """A plan that waits, or a pass to run. Awaiting it gives its result."""
 
-    __slots__ = ("done", "job", "plan", "result", "started", "waiters", "waiting_on")
+    __slots__ = ("done", "plan", "result", "waiters", "waiting_on")
 
-    def __init__(self, plan: Plan[T] | None = None, job: Job | None = None) -> None:
-        self.plan, self.job = plan, job
-        self.started = self.done = False
+    def __init__(self, plan: Plan[T] | None = None) -> None:
+        self.plan = plan
+        self.done = False
         self.result: Any = None
         self.waiters: list[_Task[Any]] = []
         self.waiting_on = 0
 
     def __await__(self) -> Generator[Any, None, T]:
         if not self.done:
-            yield [self]
+            yield (self,)
         result: T = self.result
         return result
 
-    def __del__(self) -> None:
-        if self.plan:  # after an error elsewhere, Python would warn that it was never awaited
-            self.plan.close()
+    def advance(self) -> None:
+        """Until the plan ends, or waits."""
+        assert self.plan is not None
+        try:
+            self.wait_for(self.plan.send(None))
+        except StopIteration as stop:
+            self.done, self.result, self.plan = True, stop.value, None
+
+    def wait_for(self, others: Collection["_Task[Any]"]) -> None:
+        self.waiting_on = len(others)
+        for each in others:
+            each.waiters.append(self)
 
 
 class _All:
+    """Most plans find all that they need known already, and never become a task."""
+
     def __init__(self, plans: Iterable[Plan[Any]]) -> None:
-        self.tasks = [_Task(plan) for plan in plans]
+        self.unstarted: list[Plan[Any]] = []
+        self.unstarted.extend(plans)
 
     def __await__(self) -> Generator[Any, None, list[Any]]:
-        if self.tasks:
-            yield self.tasks
-        return [task.result for task in self.tasks]
+        results: list[Any] = []
+        tasks: dict[int, _Task[Any]] = {}
+        plans = self.unstarted
+        plans.reverse()
+        try:
+            while plans:
+                try:
+                    awaited = (plan := plans.pop()).send(None)
+                except StopIteration as stop:
+                    results.append(stop.value)
+                else:
+                    task = tasks[len(results)] = _Task(plan)
+                    task.wait_for(awaited)
+                    results.append(None)
+        except BaseException:
+            self.__del__()
+            raise
+        if tasks:
+            yield tasks.values()
+        for position, task in tasks.items():
+            results[position] = task.result
+        return results
+
+    def __del__(self) -> None:
+        for plan in self.unstarted:  # after an error, Python would warn that it was never awaited
+            plan.close()
 
 
 def gather_all(plans: Iterable[Plan[T]]) -> Plan[list[T]]:
@@ -67,8 +111,12 @@ async def _wait(plans: _All, shape: Callable[[list[Any]], T]) -> T:
 
 
 def gather_by(plans: Mapping[K, Plan[T]]) -> Plan[dict[K, T]]:
+    return gather_into(dict, plans)
+
+
+def gather_into(make: Callable[[dict[K, T]], A], plans: Mapping[K, Plan[T]]) -> Plan[A]:
     keys = list(plans)
-    return _wait(_All(plans.values()), lambda results: dict(zip(keys, results, strict=True)))
+    return _wait(_All(plans.values()), lambda results: make(dict(zip(keys, results, strict=True))))
 
 
 @overload
@@ -91,7 +139,7 @@ async def given(value: T) -> T:
 
 
 class Planner:
-    """An error in any plan ends the whole run; it cannot be caught across an ``await``."""
+    """An error in any plan ends the whole run; do not catch one across an ``await``."""
 
     def __init__(self, read: Callable[[Sequence[Job]], Sequence[Any]]) -> None:
         self._read = read
@@ -99,16 +147,20 @@ class Planner:
         # a third of the time. It may rest only where the readings are too short to need it.
         self.rests_collector = False
         self._memo: dict[Hashable, _Task[Any]] = {}
+        self._reads: list[tuple[Job, _Task[Any]]] = []
         self._lock = threading.RLock()
         self._is_running = False
 
     async def run_pass(self, job: Job) -> Any:
-        return await _Task[Any](job=job)
+        task: _Task[Any] = _Task()
+        self._reads.append((job, task))
+        return await task
 
     async def once(self, key: Hashable, start: Callable[[], Plan[T]]) -> T:
         """The result of a plan that is run only for the first to ask."""
         if (task := self._memo.get(key)) is None:
-            task = self._memo[key] = _Task(start())
+            (task := _Task(start())).advance()
+            self._memo[key] = task
         result: T = task.result if task.done else await task
         return result
 
@@ -122,57 +174,39 @@ class Planner:
 
     def answer(self, plan: Plan[T]) -> T:
         root = _Task(plan)
-        unfinished: set[_Task[Any]] = {root}
         with self._lock:
             assert not self._is_running, "a plan must await what it needs"
             self._is_running = True
             if rested := self.rests_collector and gc.isenabled():
                 gc.disable()
             try:
-                self._advance(root, unfinished)
+                root.advance()
+                while self._reads:
+                    self._read_for_all()
             finally:
                 self._is_running = False
                 if rested:
                     gc.enable()
-                for task in unfinished:
-                    if task.plan:
-                        task.plan.close()
-                if unfinished:
+                if not root.done:
+                    self._reads = []
                     self._memo = {key: task for key, task in self._memo.items() if task.done}
+        assert root.done, "plans wait on each other"
         result: T = root.result
         return result
 
-    def _advance(self, root: _Task[Any], unfinished: set[_Task[Any]]) -> None:
-        ready: deque[_Task[Any]] = deque([root])
-        reads: list[_Task[Any]] = []
-
-        def finish(task: _Task[Any], result: object) -> None:
-            task.done, task.result, task.plan, task.job = True, result, None, None
-            unfinished.remove(task)
-            for waiter in task.waiters:
+    def _read_for_all(self) -> None:
+        """Then advance each plan until it waits again."""
+        jobs, finished = [job for job, _ in self._reads], deque(task for _, task in self._reads)
+        self._reads = []
+        for task, result in zip(finished, self._read(jobs), strict=True):
+            task.done, task.result = True, result
+        del jobs, task, result
+        while finished:
+            waiters = finished.popleft().waiters
+            for waiter in waiters:
                 waiter.waiting_on -= 1
                 if not waiter.waiting_on:
-                    ready.append(waiter)
-            task.waiters.clear()
-
-        while ready or reads:
-            if not ready:
-                results = self._read([task.job for task in reads if task.job])
-                for task, result in zip(reads, results, strict=True):
-                    finish(task, result)
-                reads.clear()
-                continue
-            task = ready.popleft()
-            assert task.plan is not None
-            try:
-                awaited = task.plan.send(None)
-            except StopIteration as stop:
-                finish(task, stop.value)
-                continue
-            task.waiting_on = len(awaited)
-            for each in awaited:
-                each.waiters.append(task)
-                if not each.started:
-                    each.started = True
-                    unfinished.add(each)
-                    (reads if each.job else ready).append(each)
+                    waiter.advance()
+                    if waiter.done:
+                        finished.appendleft(waiter)
+            waiters.clear()

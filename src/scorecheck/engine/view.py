@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Awaitable, Callable, Hashable
-from dataclasses import dataclass, replace
-from functools import wraps
+from dataclasses import dataclass, field, replace
+from functools import lru_cache, wraps
 from typing import Any, Concatenate, Literal, ParamSpec, TypeVar
 
 from scorecheck.core.arrays import Floats
@@ -59,6 +59,7 @@ class View:
     all_rows: bool = False
     promised: float | None = None  # the level of a guarantee, where ``level`` allows for many tests
     budget_factor: float = 1.0  # times ``top``, to give these rows the share that other rows get
+    _kept: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def censored(self) -> bool:
@@ -144,7 +145,10 @@ class View:
 
     def part(self, partition: Partition, name: str) -> "View":
         """One that is known to hold rows."""
-        return replace(self, segment=(*self.segment, (partition, name)))
+        segment = (*self.segment, (partition, name))
+        return View(
+            self.dataset, self.options, segment, self.all_rows, self.promised, self.budget_factor
+        )
 
     async def within(self, segment: Segment) -> "View | None":
         """The rows that are in this segment too, if there are any."""
@@ -157,6 +161,9 @@ class View:
     async def parts(self, partition: Partition) -> dict[str, "View"]:
         """A view of each part that holds rows, in natural order of their names. A part in which no
         row reaches the horizon is only among those of ``everyone``."""
+        return dict(await _parts(self, partition))
+
+    async def _list_parts(self, partition: Partition) -> dict[str, "View"]:
         most = self.options.most_periods if partition.of_time else self.options.max_groups
         names = await self.everyone.run(ListParts(partition, most))
         parts = {name: self.part(partition, name) for name in sorted(names, key=_natural_order)}
@@ -166,7 +173,9 @@ class View:
         return {name: parts[name] for name, each in endings if not each.unreached}
 
     async def totals(self) -> ClassTotals:
-        return await self.run(SumClassTotals())
+        if (found := self._kept.get(ClassTotals)) is None:  # nearly every figure asks for them
+            found = self._kept[ClassTotals] = await self.run(SumClassTotals())
+        return found
 
     async def absent_class(self) -> str | None:
         """Why a measure that needs both classes is undefined, or None if both are here."""
@@ -229,6 +238,10 @@ class View:
         )
 
 
+_parts = shared(View._list_parts)
+
+
+@lru_cache(1 << 14)
 def _natural_order(name: str) -> tuple[list[tuple[int, str]], str]:
     """Sort "desk 2" before "desk 10"."""
     pieces = re.split(r"([0-9]+)", name)

@@ -46,8 +46,8 @@ def placements(tally: Tally) -> Floats:
     return both.clip(0, 1)
 
 
-def area_influence(tally: Tally) -> CellInfluence:
-    centered = placements(tally) - area(tally)
+def area_influence(tally: Tally, auc: float) -> CellInfluence:
+    centered = placements(tally) - auc
     centered[np.abs(centered) < 1e-14] = 0  # so that no variation gives a variance of exactly 0
     return CellInfluence(tally, centered / tally.sum_w.sum(axis=1, keepdims=True))
 

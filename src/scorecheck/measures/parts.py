@@ -112,6 +112,12 @@ class Across:
         influences = [[e.about(e.value if mean is None else mean)] for e in self.linearized]
         return await design_of(views[0]).covariance(list(zip(views, influences, strict=True)))
 
+    async def variances(self, mean: float) -> Floats:
+        """The diagonal of that, which is all of it where rows are independent."""
+        parts = zip(self.views.values(), self.linearized, strict=True)
+        found = await gather_all(design_of(v).covariance([(v, [e.about(mean)])]) for v, e in parts)
+        return np.array([each.item() for each in found])
+
     async def estimated(self, *, independent: bool = False) -> Parts:
         estimates, covariance = await gather(
             gather_all(estimate(e, self.measure, self.subject) for e in self.views.values()),

@@ -13,7 +13,7 @@ from scorecheck.design.variance import Variance
 from scorecheck.engine.planner import gather
 from scorecheck.engine.view import View, shared
 from scorecheck.measures.band_range import BandRange, BandsUnderDesign, under_design
-from scorecheck.measures.band_sums import Banding, SumBands
+from scorecheck.measures.band_sums import Banding, BandSums, SumBands
 from scorecheck.measures.losses import LossInfluence, LossSums, SumLosses
 from scorecheck.measures.measure import Linearization, Measure, Subject
 from scorecheck.reduce.axis import to_probability
@@ -24,8 +24,15 @@ _PSEUDO_ERRORS = 0.5  # as in a mid-p limit for a count
 
 async def banded(view: View, score: str, edges: tuple[float, ...]) -> BandsUnderDesign:
     summing = SumBands(Banding(score, edges, view.axis(score)))
-    sums, finish = await gather(view.run(summing), under_design(view, summing.banding))
-    return finish(summing.sums(sums, view.unit))
+    sums, finish = await gather(
+        view.once((BandSums, summing), lambda: _band_sums(view, summing)),
+        under_design(view, summing.banding),
+    )
+    return finish(sums)
+
+
+async def _band_sums(view: View, summing: SumBands) -> BandSums:
+    return summing.sums(await view.run_unshared(summing), view.unit)
 
 
 @shared

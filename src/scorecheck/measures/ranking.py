@@ -87,6 +87,12 @@ class RankingMeasure(Measure):
         return found if scale == (1, 0) else lambda level: rescaled(found(level), *scale)
 
     async def _unscaled(self, view: View, score: str, joint: Variance | None) -> Intervals:
+        if joint:
+            return await self._pseudo_event(view, score, joint)
+        key = ("intervals", type(self), score, view.options.max_fpr)  # searches ask at other levels
+        return await view.once(key, lambda: self._pseudo_event(view, score, None))
+
+    async def _pseudo_event(self, view: View, score: str, joint: Variance | None) -> Intervals:
         if reason := await self.why_undefined(view, score):
             return at_any_level(undefined(reason))
         key = (type(self), score, view.options.max_fpr)
@@ -126,9 +132,8 @@ class RankingMeasure(Measure):
         effect that two scores share cancels in their difference, whose variance may give larger
         sizes."""
         design, parts = design_of(view), await ranked_apart(view)
-        nonevents, events = map(
-            max, zip(*[await design.sizes_for(e) for e in variances], strict=True)
-        )
+        found = [await design.sizes_for(each) for each in dict.fromkeys(variances)]
+        nonevents, events = map(max, zip(*found, strict=True))
         tallies, share = await gather_all(e.tally(score) for e in parts), nonevents / len(parts)
         unseen = fmean(await gather_all(design_of(e).unseen_event(score) for e in parts))
         sum_w = sum(each.events.sum() for each in tallies) / view.unit
@@ -203,7 +208,7 @@ def _precisions(tally: Tally) -> tuple[Floats, Floats]:
 
 class Area(RankingMeasure):
     def of(self, tally: Tally, max_fpr: float) -> tuple[float, CellInfluence]:
-        return area(tally), area_influence(tally)
+        return (value := area(tally)), area_influence(tally, value)
 
     def at_stake(self, value: float) -> float:
         return 0.0  # the skew of its own intervals already leaves that room

@@ -12,10 +12,10 @@ from scorecheck.design.intervals import critical_value, two_sided_p
 from scorecheck.engine.planner import gather, gather_all, gather_by
 from scorecheck.engine.view import View
 from scorecheck.measures.catalogue import AUC, OBSERVED_OVER_EXPECTED
-from scorecheck.measures.measure import Measure, Subject
-from scorecheck.measures.parts import Across, Parts, across
+from scorecheck.measures.measure import Measure
+from scorecheck.measures.parts import Across, Parts
 from scorecheck.options.calibration import unwaived
-from scorecheck.questions.groups.parts import groups_of
+from scorecheck.questions.groups.parts import across_groups, groups_of
 from scorecheck.questions.groups.shape import GroupDifference
 
 # From this many clusters groups are taken as independent, which spares a large review its cost.
@@ -36,7 +36,7 @@ async def differing_groups(view: View) -> list[GroupDifference]:
         return []
     # Two groups make one comparison between them.
     tests = sum(len(columns[column]) - (len(columns[column]) == 2) for column, _, _ in asked)
-    share, view = Share(view.level).among(tests), view.with_interval("pseudo-event", None)
+    share = Share(view.level).among(tests)
     found = await gather_all(_differing(view, share, *each) for each in asked)
     return [each for several in found for each in several]
 
@@ -45,8 +45,10 @@ async def _differing(
     view: View, share: Share, column: str, score: str, measure: Measure
 ) -> list[GroupDifference]:
     async def at(rate: Share) -> Across:
-        strict = view.with_options(confidence_level=rate.strict_level)
-        return await across(await groups_of(strict, column), measure, Subject(score))
+        usual = view.with_interval("pseudo-event", None)
+        strict = await groups_of(usual.with_options(confidence_level=rate.strict_level), column)
+        found = await across_groups(view, column, measure, score)
+        return replace(found, views={name: strict[name] for name in found.views})
 
     of_blame = Share(LEVEL_OF_BLAME).among(len(await groups_of(view, column)))
     groups, ordered = await gather(at(share), at(of_blame))

@@ -4,8 +4,10 @@ from dataclasses import replace
 
 from scorecheck.core.values import counterparts, name_of
 from scorecheck.engine.planner import gather_by
-from scorecheck.engine.view import View
+from scorecheck.engine.view import View, shared
 from scorecheck.errors import InputError, spell_option, suggest
+from scorecheck.measures.measure import Measure, Subject
+from scorecheck.measures.parts import Across, across
 from scorecheck.options.groups import CROSSED
 from scorecheck.reduce.partitions import by_columns, crossed_name
 from scorecheck.reduce.ranges import range_names
@@ -16,6 +18,11 @@ async def groups_of(view: View, grouping: str) -> dict[str, View]:
     groups = await view.parts(by_columns(view.options.groupings[grouping]))
     edges = view.options.edges.get(grouping)
     return {n: groups[n] for n in range_names(edges) if n in groups} if edges else groups
+
+
+@shared
+async def across_groups(view: View, grouping: str, measure: Measure, score: str) -> Across:
+    return await across(await groups_of(view, grouping), measure, Subject(score))
 
 
 async def baseline_of(view: View, grouping: str) -> str:

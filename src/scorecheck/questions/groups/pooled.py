@@ -15,10 +15,10 @@ from scorecheck.design import Design, design_of
 from scorecheck.engine.planner import gather, gather_all, given
 from scorecheck.engine.view import View, shared
 from scorecheck.measures.catalogue import AUC, OBSERVED_OVER_EXPECTED
-from scorecheck.measures.measure import Linearization, Measure, Subject
-from scorecheck.measures.parts import Across, across
+from scorecheck.measures.measure import Linearization, Measure
+from scorecheck.measures.parts import Across
 from scorecheck.measures.random_effects import random_effects
-from scorecheck.questions.groups.parts import groups_of
+from scorecheck.questions.groups.parts import across_groups, groups_of
 from scorecheck.questions.groups.shape import PooledEstimate, PredictionInterval
 
 LEAST_GROUPS = 5
@@ -40,9 +40,9 @@ async def pooled(view: View) -> list[PooledEstimate]:
 
 
 async def _pooled(view: View, column: str, score: str, measure: Measure) -> PooledEstimate | None:
-    if len(groups := await groups_of(view, column)) < LEAST_GROUPS:
+    if len(await groups_of(view, column)) < LEAST_GROUPS:
         return None
-    found = await across(groups, measure, Subject(score))
+    found = await across_groups(view, column, measure, score)
     if len(found.views) < LEAST_GROUPS:
         return None
     design, views = design_of(view), list(found.views.values())

@@ -175,7 +175,8 @@ class _Noise:
             draws = rng.standard_normal((len(shares), at_once)) * np.sqrt(shares)[:, None]
             draws -= shares[:, None] * draws.sum(axis=0)
             for family, largest in zip(families, found, strict=True):
-                statistics = family.sums(draws) / np.sqrt(family.balance)[:, None]
+                statistics = family.sums(draws)
+                statistics /= np.sqrt(family.balance)[:, None]
                 largest += [statistics.max(axis=0), -statistics.min(axis=0)]
         drawn = [np.concatenate(each) for each in found]
         self.largest = [np.sort(each) for each in drawn]

@@ -16,8 +16,9 @@ class Series:
 
     ``shares`` are positive, add up to 1 and weigh the periods. ``products`` holds the sums, over
     independent units, of the product of a unit's parts in ``share * (value - mean)`` of two
-    periods. It is diagonal unless clusters span periods. ``units`` is their effective number.
-    ``times`` are the periods' places in the calendar, where some are left out.
+    periods. Unless clusters span periods it is diagonal, and may be given as a vector. ``units``
+    is their effective number. ``times`` are the periods' places in the calendar, where some are
+    left out.
     """
 
     values: Floats
@@ -34,10 +35,15 @@ class Series:
 
     def variances(self, ranges: Ints) -> Floats:
         """a' P a, where a is 1 - f inside a range that holds the share f, and -f outside."""
-        running, (start, stop) = self._running, ranges.T
-        within = running[stop, stop] - 2 * running[start, stop] + running[start, start]
-        across, size = running[stop, -1] - running[start, -1], _sums(self.shares, ranges)
-        variances: Floats = np.maximum(within - 2 * size * across + size**2 * running[-1, -1], 0)
+        size = _sums(self.shares, ranges)
+        if self.products.ndim == 1:
+            within = across = _sums(self.products, ranges)
+            total = self.products.sum()
+        else:
+            running, (start, stop) = self._running, ranges.T
+            within = running[stop, stop] - 2 * running[start, stop] + running[start, start]
+            across, total = running[stop, -1] - running[start, -1], running[-1, -1]
+        variances: Floats = np.maximum(within - 2 * size * across + size**2 * total, 0)
         return variances
 
     @cached_property
@@ -134,7 +140,8 @@ class Trend(Contrasts):
 
     @property
     def own_variances(self) -> Floats:
-        return self.sums(self.series.products @ self.places)
+        products = self.series.products
+        return self.sums(products * self.places if products.ndim == 1 else products @ self.places)
 
 
 def tails(series: Series) -> PeriodRanges:
@@ -157,6 +164,8 @@ def runs(series: Series) -> PeriodRanges:
 
 def _sums(values: Array, ranges: Ints) -> Floats:
     """Each range's sum along the first axis."""
-    running = np.concatenate([np.zeros_like(values[:1]), np.cumsum(values, axis=0)])
-    sums: Floats = running[ranges[:, 1]] - running[ranges[:, 0]]
+    running = np.zeros((len(values) + 1, *values.shape[1:]), values.dtype)
+    np.cumsum(values, axis=0, out=running[1:])
+    sums: Floats = running[ranges[:, 1]]
+    sums -= running[ranges[:, 0]]
     return sums

@@ -64,15 +64,16 @@ async def _search(periods: Across, down: str, up: str, scores: int) -> Change | 
         return _cannot_tell("there are fewer than 2 periods to compare")
     names, view, shares = list(periods.views), _first(periods.views), periods.shares
     design, most = design_of(view), periods.measure.bounds[1]
+    covary = periods.covariance if design.why_dependent else periods.variances
     covariance, events, all_totals = await gather(
-        periods.covariance(float(shares @ periods.values)),
+        covary(float(shares @ periods.values)),
         design.events_among(list(periods.views.values())),
         gather_all(each.totals() for each in periods.views.values()),
     )
     starts = np.array([each.first_time for each in all_totals])
     times = period_numbers(starts, period_length(view.options) or "day")
     products = covariance * shares
-    products *= shares[:, None]
+    products *= shares[:, None] if design.why_dependent else shares
     series = Series(periods.values, shares, products, events or 1, times)
     fall, rise = (Share(view.level).of(each).part for each in (down, up))
     seed = view.options.seed

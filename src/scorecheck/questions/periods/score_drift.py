@@ -84,12 +84,11 @@ async def _moved(views: tuple[View, View], score: str, bands: ScoreBands, cuts: 
     )
     members = [bands.members(each.lowest) for each in tallies]
     used = members[0].any(axis=1) | members[1].any(axis=1)
-    sides, parts = [], []
-    for view, tally, member, df, sign in zip(views, tallies, members, dfs, (-1, 1), strict=True):
-        sides.append(BandWeights.of(tally, member[used]))
-        parts.append((view, on_shares(tally, member[used], df, sign)))
+    members = [each[used] for each in members]
+    sides = list(map(BandWeights.of, tallies, members))
     covariance, count = None, int(used.sum())
     if math.isfinite(min(dfs)) or any(each.uneven for each in sides):
+        parts = list(zip(views, map(on_shares, tallies, members, dfs, (-1, 1)), strict=True))
         products = await design_of(views[0]).covariance(parts)
         covariance = products.reshape(2, count, 2, count).sum(axis=(0, 2))
     return stability(sides[0], sides[1], views[0].level, covariance, min(dfs))
