@@ -48,7 +48,7 @@ def test_the_words_and_the_explorer_follow_each_score(loans):
     ):
         assert said in words
     alone = evaluate(loans["event"], {"safety": -loans["new"]}, reverse="safety", top=40)
-    assert "where safety is lowest" in advise(alone._summary).rule.text
+    assert "where safety is lowest" in advise(alone._summary).policy.headline
 
 
 def test_a_score_that_runs_the_wrong_way_is_told_its_own_option(loans):

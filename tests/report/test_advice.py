@@ -8,6 +8,7 @@ import pytest
 from scorecheck import evaluate
 from scorecheck.report.advice import advise
 from scorecheck.report.document import Section
+from scorecheck.report.policies import words as policies
 from scorecheck.report.sections import all_sections
 
 BAGS = [1] * 4 + [0] * 4, [0.95, 0.8512, 0.6, 0.4, 0.7, 0.5, 0.3, 0.1]
@@ -26,12 +27,14 @@ def test_the_rule_comes_with_its_prices_and_its_catch():
     assert found.at["threshold"] == 0.8
     for part in (
         "Flag rows where scanner is at or above 0.8: about 5 alerts a day",
-        "catching 20 of 40 events in 4 days",
+        "That catches 50% (",
         "Expect it to save ",
         "against flagging nobody",
-        "a false alarm costs 10 and a miss costs 1",
     ):
-        assert part in found.rule.text
+        assert part in str(found.policy)
+    counts, aim, *_ = policies.section(evaluation._summary).blocks
+    assert "20 alerts in 4 days, catching 20 of 40 events" in counts.text
+    assert "a false alarm costs 10 and a miss costs 1" in aim.text
     assert evaluation._summary.policy.saving.value == pytest.approx(20, abs=2)
     assert found.at.cost.value == 20
 
@@ -39,21 +42,21 @@ def test_the_rule_comes_with_its_prices_and_its_catch():
 @pytest.mark.parametrize(
     ("labels", "options", "said"),
     [
-        (BAGS[0], {}, "No threshold is advised, because that takes the price"),
-        ([0] * 8, {"cost_fp": 1, "cost_fn": 2}, "No threshold can be advised: there are no events"),
+        (BAGS[0], {}, "Cannot tell whether any threshold beats rows picked at random"),
+        ([0] * 8, {"cost_fp": 1, "cost_fn": 2}, "There are no events"),
         (BAGS[0], {"guarantee_recall": 0.9}, "takes at least 29 events"),
-        (BAGS[0], {"threshold": 0.55}, "at or above 0.55: 4 alerts, catching 3 of 4 events"),
-        (BAGS[0], {"cost_fp": 1, "cost_fn": 0}, "Flag nobody, which misses 4 events"),
+        (BAGS[0], {"threshold": 0.55}, "at or above 0.55: 4 alerts. That catches 75%"),
+        (BAGS[0], {"cost_fp": 1, "cost_fn": 0}, "Flag nobody. That misses all the events"),
         (BAGS[0], {"recall_at_least": 0.25, "lower_is_positive": True}, "at or below 0.4:"),
-        (BAGS[0], {"top": 2, "lower_is_positive": True}, "the 2 rows where score is lowest"),
-        (BAGS[0], {"top": 1, "per": "day", "time": DAYS}, "in 4 alerts over 4 days"),
-        (BAGS[0], {"top": 2, "value": [10] * 8}, "of the 40.0 in value at stake"),
+        (BAGS[0], {"top": 2, "lower_is_positive": True}, "flag rows where score is lowest"),
+        (BAGS[0], {"top": 1, "per": "day", "time": DAYS}, "is highest each day"),
+        (BAGS[0], {"top": 2, "value": [10] * 8}, "50% of the value at stake"),
     ],
 )
 def test_each_kind_of_rule_or_what_is_missing(labels, options, said):
-    found = advice(labels, BAGS[1], **options)
-    assert said in found.rule.text
-    assert len(found.lines) == 3
+    found = advice(labels, BAGS[1], ignore="few-events", **options)
+    assert said in str(found.policy)
+    assert len(found.answers) == 3
 
 
 def test_five_scores_name_the_best_or_those_that_cannot_be_told_apart():

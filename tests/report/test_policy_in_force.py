@@ -1,16 +1,14 @@
 """Every section is about the policy in force, and no figure of it has two values."""
 
 import json
-import re
 
 import numpy as np
 import pytest
 from scipy.special import expit
 
 import scorecheck
-from scorecheck.core.wording import count, percent
+from scorecheck.core.wording import count, percent, plural
 from scorecheck.questions.policies.in_force import in_force
-from scorecheck.report.advice import advise
 from scorecheck.report.document import Table
 from scorecheck.report.explorer import explorer
 from scorecheck.report.sections import all_sections
@@ -111,7 +109,9 @@ def test_the_policy_in_force_has_one_count_of_alerts_and_one_catch(seed, aim):
     ]
     assert len(table.header) == 2
     assert dict(map(tuple, table.rows))["Events caught (TP)"] == count(at.tp)
-    assert count(at.tp) in re.findall(r"\d[\d,.]*\d", advise(summary, sections).rule.text)
+    told = next(each for each in sections if each.title == "Policies").blocks[0].text
+    assert f"{plural(at.tp + at.fp, 'alert')} in " in told
+    assert f"catching {count(at.tp)} of" in told
     opening = explorer(summary, score)["scores"][list(summary.scores).index(score)]
     if at.threshold is not None:
         start = opening["start"]

@@ -10,7 +10,9 @@ from scorecheck import InputError, evaluate
 from scorecheck.report.document import Chart, Paragraph, Table
 from scorecheck.report.figures import draw
 from scorecheck.report.policies import words as policies
+from scorecheck.report.steps import with_flags
 from scorecheck.report.thresholds import choice as decisions
+from scorecheck.report.thresholds import net_benefit
 from scorecheck.report.thresholds import words as thresholds
 
 CODES = ("accuracy-misleads", "low-precision")
@@ -22,10 +24,10 @@ def words(summary):
     for section in filter(
         None, (each.section(summary) for each in (policies, thresholds, decisions))
     ):
-        found += section.answers
+        found += map(str, section.answers)
         for block in section.blocks:
             if isinstance(block, Paragraph):
-                found.append(block.text)
+                found.append(block.text + (with_flags(block.step) if block.step else ""))
             elif isinstance(block, Table):
                 assert {len(row) for row in block.rows} == {len(block.header)}
                 found += [" ".join(row) for row in block.rows]
@@ -35,14 +37,14 @@ def words(summary):
 @pytest.mark.parametrize(
     ("options", "said"),
     [
-        ({}, "No costs or limits were given. To choose"),
+        ({}, "Cannot tell whether any threshold beats"),
         ({"youden": True}, "Youden's threshold"),
         ({"threshold": [0.55, 2, -np.inf]}, "catches 3 of 4 events with 1 false alarm"),
         ({"cost_fp": 1, "cost_fn": 10}, "It costs 2 on these rows, against 4 for flagging every"),
         ({"cost_fp": 1, "cost_fn": 10}, "Nobody 0 0 -36"),
         ({"cost_fp": 1, "cost_fn": 10, "alerts_at_most": 4}, "The limits add 9 to the cost"),
         ({"cost_fp": 1, "cost_fn": 0}, "Expect a cost of 0"),
-        ({"cost_fp": 0, "cost_fn": 1}, "at or above 0.4: 6 alerts, catching 4 of 4"),
+        ({"cost_fp": 0, "cost_fn": 1}, "Flag rows where score is at or above 0.4: 6 alerts"),
         ({"cost_per_alert": 3, "value": np.arange(8) * 10}, "a miss costs 100% of its value"),
         ({"cost_fp": 1, "cost_fn": 1}, "the threshold ties with 0.6, 0.4"),
         ({"cost_fp": 1, "cost_fn": 1, "guarantee_recall": 0.9}, "takes at least 29 events"),
@@ -58,10 +60,11 @@ def words(summary):
     ],
 )
 def test_every_kind_of_choice_is_told_and_drawn(options, said):
-    summary = evaluate(*BAGS, **options)._summary
+    summary = evaluate(*BAGS, ignore="few-events", **options)._summary
     json.dumps(summary.to_dict(), allow_nan=False)
     assert said in words(summary)
-    for chart in decisions.section(summary).blocks:
+    sections = filter(None, (each.section(summary) for each in (decisions, net_benefit)))
+    for chart in (block for each in sections for block in each.blocks):
         if isinstance(chart, Chart):
             assert draw(chart.drawing, summary, chart.scores, Figure().add_subplot()).lines
 
@@ -104,7 +107,7 @@ def test_findings_are_about_the_rule_that_was_asked_for(options, expected):
     assert [(f["code"], f["severity"]) for f in found] == [each[:2] for each in expected]
     assert all(f["message"].startswith(each[2]) for f, each in zip(found, expected, strict=True))
     answers = section.answers if (section := thresholds.section(summary)) else []
-    assert any("Youden" in each for each in answers) == ("youden" in options)
+    assert any("Youden" in each.question for each in answers) == ("youden" in options)
 
 
 def test_a_recall_floor_that_will_not_hold_is_flagged_beside_costs():
@@ -116,8 +119,8 @@ def test_a_recall_floor_that_will_not_hold_is_flagged_beside_costs():
 
 def test_a_value_that_the_costs_leave_out_is_named():
     options = {"cost_fp": 1, "cost_fn": 2, "value": np.arange(8)}
-    assert "give --loss-rate" in words(evaluate(*BAGS, **options)._summary)
-    assert "give --loss-rate" not in words(evaluate(*BAGS, **options, loss_rate=1)._summary)
+    assert "--loss-rate 1" in words(evaluate(*BAGS, **options)._summary)
+    assert "--loss-rate 1" not in words(evaluate(*BAGS, **options, loss_rate=1)._summary)
 
 
 def test_the_decision_curve_spans_the_range_that_was_asked_for(rows):

@@ -122,14 +122,7 @@ def _recalibrate(
         Counter[str](),
     )
     add = partial(_probabilities, loaded._map, field, counts)
-    try:
-        _write(
-            fetched(files, checked), [field], checked, output, column or f"{score}_calibrated", add
-        )
-    except InputError as error:  # the reader advises a flag, but here the calibrator sets the scale
-        flag = f"add {spell_option('scale', 'percent')}"
-        way_out = "use a calibrator from scorecheck recalibrate --scale percent"
-        raise InputError(str(error).replace(flag, way_out)) from error
+    _write(fetched(files, checked), [field], checked, output, column or f"{score}_calibrated", add)
     if counts["missing"]:
         say(f"It is empty in {plural(counts['missing'], 'row')} without a score.")
     like_probabilities = counts["rows"] > counts["missing"] and not counts["outside"]

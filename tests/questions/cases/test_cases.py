@@ -304,7 +304,7 @@ def test_the_report_says_cases_and_leaves_the_users_names_alone():
     frame = payments().assign(bank=lambda rows: rows["bank"].map({0: "front row", 1: "other"}))
     evaluation = evaluate("y", "a", data=frame, top=5, by="bank", **REMOVING)
     page = evaluation.to_html()
-    assert "Flag the 5 cases where a is highest each day, leaving out" in page
+    assert "not yet caught, if you flag cases where a is highest each day" in page
     assert "front row" in page
     assert "front case" not in page
     assert len(re.findall(r"(?<!front )\brows?\b", str(evaluation))) == 1

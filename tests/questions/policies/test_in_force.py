@@ -44,7 +44,7 @@ def test_amounts_are_weighed_by_their_probability():
     assert (policy.alerts, policy.caught) == (flagged.sum(), data["y"][flagged].sum())
     assert policy.cost.value == pytest.approx(lost(data, flagged))
     assert policy.saving.value == pytest.approx(lost(data, flagged & False) - lost(data, flagged))
-    said = advise(summary).rule.text
+    said = str(advise(summary).policy)
     assert said.startswith("Flag rows where p x amount is at least 25:")
     assert f"save {rounded(policy.saving)} on as many new rows, against flagging nobody" in said
 
@@ -54,7 +54,7 @@ def test_amounts_that_only_events_have_are_not_weighed():
     data["amount"] *= data["y"]
     found = evaluate("y", "p", data=data, **AMOUNTS)
     assert "expected_loss" not in found.policies()["kind"]
-    assert "No policy weighs amount" in section(found._summary).blocks[0].text
+    assert "No policy weighs amount" in section(found._summary).blocks[1].text
 
 
 def test_noise_adds_nothing_to_flagging_everybody():
@@ -63,7 +63,7 @@ def test_noise_adds_nothing_to_flagging_everybody():
     policy = summary.policy
     assert (policy.kind, policy.against, policy.saving.value) == ("everybody", "everybody", 0)
     assert policy.cost.value == pytest.approx(150 * (~data["y"]).sum())
-    assert "noise adds nothing" in advise(summary).rule.text
+    assert "noise adds nothing" in str(advise(summary).policy)
 
 
 def test_the_model_is_chosen_in_the_aim_and_by_auc_without_one():
@@ -104,7 +104,7 @@ def test_a_limit_says_how_likely_it_is_to_hold():
         summarize(data, **{name: 0.8}) for name in ("recall_at_least", "guarantee_recall")
     )
     assert bare.policy.chances["recall"] == pytest.approx(0.5, abs=0.08)
-    assert "% likely that recall is at least 80% in the long run" in advise(bare).rule.text
+    assert "% likely to keep to your limit on recall in the long run" in str(advise(bare).policy)
     assert sure.policy.chances["recall"] > 0.94
     assert sure.policy.threshold <= sure.scores["p"].choice.threshold
 
@@ -131,7 +131,7 @@ def test_after_a_fall_the_policy_rests_on_the_rows_since(when):
 
     given = summarize(data, threshold=0.7, **options)
     assert given.policy.recall.value == pytest.approx((data["p"] >= 0.7)[y & since].mean())
-    assert "under 1% likely that recall is at least 70%" in advise(given).rule.text
+    assert "under 1% likely to keep to your limit on recall" in str(advise(given).policy)
 
 
 def test_a_given_threshold_stays_in_force_from_week_to_week():
@@ -142,13 +142,13 @@ def test_a_given_threshold_stays_in_force_from_week_to_week():
         assert summary.policy.saving.value == pytest.approx(
             10 * data["y"][flagged].sum() - (~data["y"])[flagged].sum()
         )
-        assert advise(summary).rule.text.startswith("Flag rows where p is at or above 0.2:")
+        assert str(advise(summary).policy).startswith("It flags rows where p is at or above 0.2:")
 
 
 def test_a_score_that_ranks_backwards_gets_no_policy():
     summary = summarize(payments(), lower_is_positive=True, cost_fp=1, cost_fn=100)
     assert summary.policy is None
-    assert "p ranks backwards" in advise(summary).rule.text
+    assert "p ranks backwards" in str(advise(summary).policy)
 
 
 def test_a_budget_is_priced_in_both_orders():
@@ -158,7 +158,7 @@ def test_a_budget_is_priced_in_both_orders():
     assert by_score.in_force
     for policy, order in ((by_score, data["p"]), (by_loss, data["p"] * data["amount"])):
         assert policy.cost.value == pytest.approx(lost(data, order >= np.sort(order)[-200]))
-    assert "by expected loss would cost" in advise(summary).rule.text
+    assert "by expected loss would cost" in str(advise(summary).policy)
 
 
 @pytest.mark.parametrize("budget", [{}, {"top": 500}])
@@ -169,9 +169,12 @@ def test_a_score_of_0_and_1_is_never_read_as_a_probability(budget):
 
 def test_the_advice_gives_todays_alerts_and_catch_beside_its_own():
     data = payments()
-    (said,) = section(summarize(data, current="rule", time="day", **AMOUNTS)).answers
+    found = section(summarize(data, current="rule", time="day", **AMOUNTS))
+    (said,) = found.answers
     daily, caught = round(data["rule"].sum() / 20), (data["rule"] & data["y"]).sum()
-    assert f"with about {daily} alerts a day and {caught} caught under today's rules." in said
+    assert said.headline.endswith(f"against {daily} today.")
+    assert f"Today's rules catch {caught / data['y'].sum():.0%}." in said.detail
+    assert f"{caught} caught under today's rules." in found.blocks[0].text
 
 
 def test_the_policy_in_force_has_one_saving_on_the_page():

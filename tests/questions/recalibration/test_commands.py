@@ -95,7 +95,7 @@ def test_apply_adds_one_key_to_each_json_object(run, folder):
 def test_apply_reads_percent_signs(run, folder):
     (folder / "in.csv").write_text("id,risk\n1,50%\n")
     advice = run("apply quarter.json in.csv --score risk --output out.csv", status=2)
-    assert "use a calibrator from scorecheck recalibrate --scale percent" in advice
+    assert "the calibrator with --scale percent" in advice
     run("recalibrate --nonevents-kept 0.25 --scale percent --output c.json")
     run("apply c.json in.csv --score risk --output out.csv")
     assert pl.read_csv("out.csv").row(0) == (1, "50%", pytest.approx(0.2))

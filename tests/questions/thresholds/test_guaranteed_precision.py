@@ -109,9 +109,11 @@ def test_costs_choose_among_the_thresholds_that_passed():
 
 
 def test_a_plain_floor_comes_with_its_precision_and_a_word_of_caution():
-    small = evaluate([1] * 9 + [0] * 11, range(20, 0, -1), precision_at_least=0.9)
+    small = evaluate(
+        [1] * 9 + [0] * 11, range(20, 0, -1), precision_at_least=0.9, ignore="few-events"
+    )
     said = " ".join(str(small).split())
-    assert "precision 100% (70.1% to 100%)" in said
+    assert "Of the alerts, 100% (70% to 100%) are events" in said
     assert "100%, not 100%" not in said
     large = evaluate(*drawn(np.random.default_rng(0), 10_000), precision_at_least=0.9)
     (found,) = (each for each in large.findings if each.code == "optimistic-threshold")

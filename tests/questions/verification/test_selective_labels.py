@@ -4,7 +4,7 @@ import pytest
 
 from scorecheck import InputError, evaluate
 from scorecheck.report.budgets import words as budgets
-from scorecheck.report.thresholds import choice as decisions
+from scorecheck.report.policies import words as policies
 from scorecheck.report.thresholds import words as thresholds
 from scorecheck.report.verification import words as verification
 from scorecheck.simulation import surveillance
@@ -49,7 +49,7 @@ def test_a_better_challenger_that_looks_worse_is_not_called_worse(trades, design
     assert {each["verdict"] for each in report["comparisons"]} == {"cannot_tell"}
     disputed = f"{report['verification']['worklist']['disputed']:,} unverified alerts on which"
     assert disputed in messages(report, "selective-labels")[0]
-    assert "cannot tell" in budgets.section(report).answers[-1]
+    assert budgets.section(report).answers[-1].state == "cannot_tell"
 
 
 def test_the_doubt_needs_no_budget(trades):
@@ -122,8 +122,9 @@ def test_every_queue_shows_its_verified_share(trades):
 def test_a_threshold_that_rediscovers_the_old_cutoff_is_flagged(trades, audit):
     costs = {"cost_fp": 1, "cost_fn": 100}
     report = recorded(trades, audit=audit, **costs).to_dict()
-    (message,) = messages(report, "threshold-follows-labels")
-    assert "champion tuned by your aim" in message
+    (found,) = (e for e in report["findings"] if e["code"] == "threshold-follows-labels")
+    assert found["score"] == "champion"
+    assert "tuned by your aim" in found["message"]
     stop = report["scores"]["champion"]["verification"]["stopped_at"]
     assert stop["alerts"] == pytest.approx(600, rel=0 if audit else 0.1)
     complete = evaluate("abuse", SCORES, data=trades, unlabeled="negative", **costs).to_dict()
@@ -149,9 +150,9 @@ def test_recall_is_not_guaranteed_on_recorded_events(trades):
 def test_unverified_alerts_are_not_called_false(trades):
     report = recorded(trades, threshold=0.05, cost_fp=1, cost_fn=50)._summary
     assert not any("challenger" in each for each in messages(report, "low-precision"))
-    for answer in (*thresholds.section(report).answers, *decisions.section(report).answers):
-        assert "recorded events" in answer
-        assert "false alarm" not in answer
+    for answer in (*thresholds.section(report).answers, *policies.section(report).answers):
+        assert "recorded events" in str(answer)
+        assert "false alarm" not in str(answer)
 
 
 def test_a_hit_rate_is_not_called_plausible_when_only_the_gap_is_in_doubt():

@@ -56,15 +56,17 @@ def test_outcomes_come_back_as_a_comparison(trades, capsys):
 def test_the_command_that_the_demo_prints_gives_the_verdict_of_complete_labels(run):
     printed = run("demo", "--records", "--data", "the trades.csv", "--json", "demo.json")[1]
     command = shlex.split(re.search(r"scorecheck (worklist .*)", printed)[1])
-    assert run(*command)[0] == 0
+    status, _, told = run(*command)
+    assert status == 0
     work = pl.read_csv("worklist.csv", infer_schema_length=None)
     assert (
         len(work) == json.loads(Path("demo.json").read_text())["verification"]["worklist"]["size"]
     )
     assert work["date"].max() < "2025-12"
     work.with_columns(worklist_outcome="abuse").write_csv("worklist.csv")
-    said = " ".join(run(*command[:-4], "--outcomes", "worklist.csv")[1].split())
-    assert re.search(r"challenger catches \d+ more events .*: better", said)
+    judge = shlex.split(re.search(r"scorecheck (worklist .*)", told)[1])
+    said = " ".join(run(*judge)[1].split())
+    assert re.search(r"Yes. challenger catches more than champion. It catches \d+ more", said)
     assert "larger worklist" not in said
 
 
@@ -93,6 +95,20 @@ def test_a_reports_config_serves_the_worklist_and_its_outputs_are_left_alone(tra
     assert run(*command[:-4], "--outcomes", "worklist-2.csv")[0] == 0
     assert Path("review.json").read_text() == result
     assert Path("worklist.csv").read_text() == "earlier work"
+
+
+@pytest.mark.parametrize("name", ["work.csv", "work.parquet"])
+def test_a_worklist_is_drawn_again_only_until_an_outcome_is_filled_in(trades, run, name):
+    draw = f"{COMMAND} --budget 5 --output {name}".split()
+    assert run(*draw)[0] == run(*draw)[0] == 0
+    kind = name.partition(".")[2]
+    work = getattr(pl, f"read_{kind}")(name)
+    work = work.with_columns(worklist_outcome=pl.Series([None, 1, None, None, None]))
+    getattr(work, f"write_{kind}")(name)
+    begun = Path(name).read_bytes()
+    status, _, err = run(*draw)
+    assert (status, Path(name).read_bytes()) == (2, begun)
+    assert "already holds outcomes" in err
 
 
 def test_a_european_csv_makes_the_round_trip(trades, tmp_path):

@@ -132,8 +132,8 @@ def _why_not(text: str, field: Field, decimal_comma: bool) -> str:
         return "which is a spreadsheet error. Correct the formula, or leave the cell empty."
     if field.kind != "percent" and re.fullmatch(r"[-+0-9.,\s]+%", text):
         return (
-            f"which has a percent sign. If the scores are percentages, add "
-            f"{spell_option('scale', 'percent')}; otherwise write plain numbers."
+            "which has a percent sign. If the scores are percentages, make the report or the "
+            f"calibrator with {spell_option('scale', 'percent')}; otherwise write plain numbers."
         )
     if found := re.match(r"([A-Za-z][\w.]*)\(.*\d", text):
         return (
