@@ -114,9 +114,10 @@ CLAIMS = [
     ),
     Claim(r"\| (?:< )?# \| (?:better|worse)$", lambda p: p <= 0.2, "| 0.300 | better"),
     Claim(
-        r"catches # (more|fewer) events? \(# to #\) than [^:]*: (better|worse|cannot tell)\.",
-        lambda _, way, a, b, v: fits(v, *((a, b) if way == "more" else (-b, -a))),
-        "catches 9 more events (2 to 16) than a: cannot tell.",
+        r"^(Yes|No|Cannot).* than \w+\. It catches # (more|fewer) events? \(# to #\)"
+        r"(?: over [^,.]*)?(?:, but that could be chance)?\.",
+        lambda v, _, way, a, b: fits(v, *((a, b) if way == "more" else (-b, -a))),
+        "Cannot tell whether b catches more than a. It catches 9 more events (2 to 16).",
     ),
     Claim(
         r"value caught by @ and .* On value: (better|worse|cannot tell)\.",
@@ -164,14 +165,14 @@ CLAIMS = [
     ),
     # Thresholds and budgets.
     Claim(
-        r"catch(?:es|ing) # of # .*?(?:recall|, or) #",
+        r"catches # of # .*?Its recall is #",
         lambda a, b, r: is_share(r, a, b),
-        "catches 5 of 10 events: recall 60%",
+        "catches 5 of 10 events. Its recall is 60%",
     ),
     Claim(
-        r": # alerts?, catching # of",
+        r"raises # alerts?(?: in \S+ days?)?, catching # of",
         lambda alerts, caught: at_most(caught, alerts),
-        "Flag rows: 4 alerts, catching 7 of 10 events",
+        "raises 4 alerts, catching 7 of 10 events",
     ),
     Claim(
         r"Expect it to (?:save|cost) @",
@@ -179,9 +180,9 @@ CLAIMS = [
         "Expect it to save 5 (-1 to 9)",
     ),
     Claim(
-        r"catches # [a-z ]+(?:\(.*?\) )?in # alert",
-        lambda caught, alerts: caught <= alerts,
-        "catches 5 events in 4 alerts",
+        r"That is # (?:\(.*?\) )?[a-z ]+in # alert",
+        at_most,
+        "That is 5 events in 4 alerts",
     ),
     Claim(
         r"precision of \w+ is #: # of # alert",

@@ -23,7 +23,7 @@ def test_the_rule_comes_with_its_prices_and_its_catch():
     scores = {"poor": [0.5] * 8, "scanner": BAGS[1]}
     evaluation = evaluate(BAGS[0], scores, time=DAYS, count=[10] * 8, cost_fp=10, cost_fn=1)
     found = advise(evaluation._summary)
-    assert found.model.text.startswith("Use scanner.")
+    assert found.model.headline.startswith("Use scanner.")
     assert found.at["threshold"] == 0.8
     for part in (
         "Flag rows where scanner is at or above 0.8: about 5 alerts a day",

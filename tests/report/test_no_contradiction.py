@@ -9,7 +9,6 @@ from contradictions import CLAIMS
 from scipy.special import expit
 
 from scorecheck import evaluate
-from scorecheck.report.advice import advise
 from scorecheck.report.document import Paragraph, Table
 from scorecheck.report.findings import worries
 from scorecheck.report.sections import all_sections
@@ -106,11 +105,10 @@ def rarely_drawn():
 
 def everything_said(summary):
     sections = all_sections(summary)
-    yield from (each.text for each in advise(summary, sections).lines)
     yield from (each["message"] for each in summary["findings"])
-    yield from (words for _, words in worries(summary))
+    yield from (each.text for each in worries(summary))
     for section in sections:
-        yield from (*section.answers, section.headline)
+        yield from map(str, section.answers)
         for block in section.blocks:
             if isinstance(block, Paragraph):
                 yield block.text

@@ -144,7 +144,9 @@ class Writer:
             self.heading(each.question, gap=room.gaps)
             in_full = room.details is None or position < room.details
             menu = report.advice.menu if report.advice and each.topic == "policy" else None
-            self.answer(each if in_full else replace(each, detail="", next_step=None), menu)
+            # Nobody could guess a worklist's command, so it stays on the shortest screen.
+            kept = e if (e := each.next_step) and e.subcommand == "worklist" else None
+            self.answer(each if in_full else replace(each, detail="", next_step=kept), menu)
         self.heading(overview.WORRIES, gap=room.gaps)
         self.worries(report.worries, room)
 

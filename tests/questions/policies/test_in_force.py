@@ -73,7 +73,7 @@ def test_the_model_is_chosen_in_the_aim_and_by_auc_without_one():
     data["sharp"] = rng.standard_normal(len(y)) + 4 * y * (rng.random(len(y)) < 0.45)
 
     def model(**aim):
-        return advise(summarize(data, ["broad", "sharp"], **aim)).model.text
+        return str(advise(summarize(data, ["broad", "sharp"], **aim)).model)
 
     assert model(**COSTS).startswith("Use sharp. It costs clearly less than broad")
     assert model(top=200).startswith("Use sharp. Within the alert budget")

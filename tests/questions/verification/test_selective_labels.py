@@ -155,6 +155,12 @@ def test_unverified_alerts_are_not_called_false(trades):
         assert "false alarm" not in str(answer)
 
 
+def test_a_fully_verified_queue_still_catches_only_recorded_events():
+    labels = [1] * 20 + [0] * 30 + [None] * 50
+    report = evaluate(labels, range(100, 0, -1), top=30, unlabeled="negative")
+    assert "100% of the recorded events" in report.answers[2].headline
+
+
 def test_a_hit_rate_is_not_called_plausible_when_only_the_gap_is_in_doubt():
     labels = [1] * 3 + [0] * 13 + [None] * 4
     scores = {"old": range(20, 0, -1), "new": range(20)}

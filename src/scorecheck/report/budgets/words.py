@@ -13,7 +13,7 @@ from scorecheck.questions.verification.shape import LabelCheck
 from scorecheck.report.document import Block, Chart, Paragraph, Section, Table, Toned
 from scorecheck.report.finding import Finding
 from scorecheck.report.more_events import more_events
-from scorecheck.report.thresholds.rule import runs_downward, share, shortened, toned
+from scorecheck.report.thresholds.rule import event_noun, runs_downward, share, shortened, toned
 
 # A tie is worth a warning when its order could move the catch by this share.
 _MATERIAL = 0.05
@@ -61,9 +61,9 @@ def headline(summary: Summary, score: str) -> str:
     result = summary.scores[score]
     budget = result.budget
     assert budget is not None
-    whose = "events of offenders not yet caught" if budget.removed else "events"
-    caught = f"{share(budget.recall.value)} of the {'recorded ' if _unverified(budget) else ''}"
-    caught = f"{caught}{whose}" if budget.events else "no event"
+    caught = f"{share(budget.recall.value)} of the {event_noun(summary)}s"
+    caught += " of offenders not yet caught" if budget.removed else ""
+    caught = caught if budget.events else "no event"
     if result.ranking.is_rule:
         return f"They catch {caught}, if you work the alerts of {brief(score)}."
     end = "lowest" if runs_downward(summary, score) else "highest"
@@ -75,7 +75,7 @@ def headline(summary: Summary, score: str) -> str:
 def _answer(summary: Summary, score: str) -> Answer:
     budget, policy = summary.scores[score].budget, summary.policy
     assert budget is not None
-    noun = "recorded event" if _unverified(budget) else "event"
+    noun = event_noun(summary)
     detail = f"That is {rounded(budget.caught)} {noun}{'' if budget.caught.value == 1 else 's'}"
     detail += f" in {plural(budget.alerts, 'alert')}."
     if _unverified(budget):
