@@ -1,10 +1,11 @@
 """Results as Polars frames, in which what is undefined is null. Polars loads with the first."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import is_dataclass
+from dataclasses import fields, is_dataclass
 from typing import TYPE_CHECKING, Any
 
 from scorecheck.core.estimate import Estimate
+from scorecheck.core.plain import INTERNAL
 from scorecheck.system.forks import check_polars
 
 if TYPE_CHECKING:
@@ -50,7 +51,10 @@ def cells(result: object, prefix: str = "") -> dict[str, Any]:
     """A result as a row. An estimate ``auc`` gives ``auc``, ``auc_low`` and ``auc_high``, and the
     fields of a result within it follow that one's name."""
     row: dict[str, Any] = {}
+    internal = {e.name for e in fields(result) if e.metadata == INTERNAL}  # type: ignore[arg-type]
     for key, each in vars(result).items():
+        if key in internal:
+            continue
         name = prefix + key
         if isinstance(each, Estimate):
             row |= {name: each.value, f"{name}_low": each.low, f"{name}_high": each.high}

@@ -41,7 +41,7 @@ def test_one_grade_at_twice_its_rate_is_named(values, options):
     assert [band["events"] for band in found["bands"]] == EVENTS.tolist()
     assert [(gap["events"], gap["one_value"]) for gap in found["gaps"]] == [(44, True), (16, True)]
     assert found["shown_within"]["everywhere"] > 2
-    assert "too low at 1.1%" in section(result).answers[0]
+    assert "at 1.1%, events are 2 times those predicted" in section(result).answers[0].headline
 
 
 def test_the_chi_square_the_ece_and_both_curves_go_by_grade():

@@ -61,4 +61,4 @@ def test_only_halved_is_miscalibrated(evaluation):
     assert verdicts == {"original": "calibrated", "halved": "miscalibrated"}
     (finding,) = (f for f in summary["findings"] if f["code"] in ("miscalibrated", "looks-sampled"))
     assert finding["score"] == "halved"
-    assert "too low overall: 1,172 events against 630 expected, 1.86 times" in finding["message"]
+    assert "too low overall: 1,172 events against 630 predicted, 1.86 times" in finding["message"]

@@ -60,7 +60,7 @@ def test_errors_that_cancel_in_a_narrow_range_are_caught():
 def test_probabilities_near_one_are_judged_by_their_non_events():
     (message,) = messages(counted(10**6, 1 - RATES / 10, 1 - RATES / 30), "miscalibrated")
     assert "too high overall" in message
-    assert "non-events against" in message
+    assert "99.7% had the event against 99.9% predicted" in message
 
 
 def test_default_bands_follow_small_probabilities():

@@ -103,7 +103,8 @@ def test_copies_of_a_repeat_are_no_more_rows_in_any_figure():
     options |= {"by": "g", "time": "day", "every": "month", "prevalence": 0.05}
     found, wanted = judge(copies, **options).to_dict(), judge(once, **options).to_dict()
     assert (found["data"]["rows"], found["data"]["dropped"]) == (ROWS - 9, 6)
-    assert differences(found, wanted, ignore=["comparisons", "folds", "fingerprint"]) == []
+    of_repeats = ["comparisons", "folds", "fingerprint", "answers"]
+    assert differences(found, wanted, ignore=of_repeats) == []
     # No number of repeats takes away the overlap, or goes below what the rows allow.
     plain = evaluate("y", ["old", "new"], data=once, **options).compare("new", "old")
     assert found["comparisons"][0]["difference"]["se"] > 0.9 * plain.difference.se
@@ -143,7 +144,7 @@ def test_folds_of_one_row_give_no_ranking_and_say_why():
     e = evaluate([1, 0, 1, 0], {"a": [4, 3, 2, 1], "b": [4, 1, 3, 2]}, fold=range(4))
     assert "no fold can be judged" in e.auc("a").reason
     assert e.compare("a", "b").verdict == "cannot_tell"
-    assert "no fold can be judged" in " ".join(str(e).split())
+    assert "No fold can be judged" in " ".join(str(e).split())
 
 
 def test_findings_of_scales_and_of_unequal_repeats():

@@ -1,5 +1,7 @@
 """The table by grade, against peers, SciPy and direct sums."""
 
+from itertools import combinations
+
 import numpy as np
 import polars as pl
 import pytest
@@ -228,10 +230,9 @@ def test_a_grade_in_one_cluster_is_not_tested_and_the_answer_says_so():
     frame = loans().with_columns(c=pl.when(g="AAA").then(0).otherwise("c"))
     evaluation = judged(frame, cluster="c")
     assert evaluation.grades()["light"][0] is None
-    assert (
-        "is not tested: an interval needs these rows in at least 2 clusters"
-        in section(evaluation._summary).answers[0]
-    )
+    told = section(evaluation._summary)
+    assert "is not tested: an interval needs these rows in at least 2 clusters" in str(told.blocks)
+    assert "Not tested: 1 grade." in told.answers[0].detail
 
 
 @pytest.mark.parametrize("kind", ["reference", "previous"])
@@ -268,3 +269,44 @@ def test_the_chi_square_keeps_its_level_with_ten_clusters():
         np.mean([grades_study.tested(each, rates).chi_square.p_value < 0.05 for each in books])
         <= 0.06
     )
+
+
+def said(evaluation, topic):
+    return next(each for each in evaluation.answers if each.topic == topic)
+
+
+def test_a_failing_grade_is_told_by_its_rates_and_its_light_is_toned():
+    frame = book([100, 70_400], [10_000, 100_000], [0.01, 0.675], ["R1", "R8"])
+    evaluation = evaluate(
+        "default", "pd", data=frame.rename({"y": "default"}), count="n", grade="g", tolerance=1.05
+    )
+    for topic in ("grades", "calibration"):
+        assert said(evaluation, topic).headline == (
+            "No. Grade R8: 70.4% defaulted against 67.5% predicted."
+        )
+    tests = section(evaluation._summary).blocks[2]
+    assert [row[tests.header.index("Light")].tone for row in tests.rows[:2]] == ["good", "bad"]
+
+
+def test_the_answer_names_the_correlation_that_sets_it_apart_from_a_warning():
+    evaluation = judged(book([50, 400], [10_000] * 2, [0.005, 0.02], "AB"), default_correlation=0.2)
+    assert (said(evaluation, "calibration").state, codes(evaluation)) == ("no", {})
+    found = said(evaluation, "grades")
+    assert "correlation of 0.2" in found.headline
+    assert "independent" in found.detail
+    assert "grade B: 4.0% defaulted against 2.0% predicted" in found.detail
+
+
+@pytest.mark.parametrize("size", [12, 300])
+def test_inversions_are_those_of_the_exact_test_of_every_pair(size):
+    rng, count = np.random.default_rng(size), 30
+    rows = rng.integers(2, 2 * size, count)
+    events, names = rng.binomial(rows, rng.beta(0.5, 1, count)), [f"g{i}" for i in range(count)]
+    found = grades(judged(book(events, rows, np.linspace(0.1, 0.9, count), names)))["inversions"]
+    wanted = [
+        [names[i], names[j]]
+        for i, j in combinations(range(count), 2)
+        if stats.hypergeom.sf(events[i] - 1, rows[i] + rows[j], events[i] + events[j], rows[i])
+        < (0.04 / 29 if j == i + 1 else 0.01 / 406)
+    ]
+    assert found == wanted != []

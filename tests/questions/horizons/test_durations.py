@@ -72,7 +72,7 @@ def test_ways_to_name_the_unit(cohort, judge, timed, horizon, shown):
 def test_the_command_says_the_unit(timed, run):
     given = ["report", _file(timed), "--label", "status", "--score", "new", "--competing", "2"]
     status, out, err = run(*given, "--follow-up", "months", "--horizon", "12w", "--json", "a.json")
-    assert (status, "by months = 12 weeks" in " ".join(out.split())) == (0, True), err
+    assert (status, "by 12 weeks" in " ".join(out.split())) == (0, True), err
 
 
 def test_no_unit_is_guessed(cohort, judge, timed):

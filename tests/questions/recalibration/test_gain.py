@@ -150,7 +150,7 @@ def test_the_cost_of_miscalibration_matches_a_brute_force(rows, costs, cluster):
     assert found["saving"]["value"] == pytest.approx(totals[0] - totals[1])
     calibrator = Calibrator.fit(y, rows["p"], weight=w)
     assert calibrator.predict(found["equivalent_threshold"]) == pytest.approx(found["threshold"])
-    assert section(summary).answers[0].startswith("p: ")
+    assert section(summary).answers[0].score == "p"
 
 
 def test_a_saving_that_no_event_has_tested_is_not_certain():

@@ -94,14 +94,14 @@ def test_a_zone_without_audited_rows_is_never_extrapolated():
     assert table["audit_status"].to_list() == ["not_sampled", "sampled", "sampled", "verified"]
     assert table.select("audit_missed_high", "audit_upper_limit").row(0) == (None, None)
     assert "not sampled" in evaluation.missed_events().true_recall.reason
-    assert "Nothing was sampled below 40" in section(evaluation._summary).answers[0]
+    assert "Nothing was sampled below 40" in section(evaluation._summary).answers[0].detail
     assert "cannot tell how many were missed" in " ".join(str(evaluation).split())
 
 
 def test_an_audit_from_the_top_of_a_zone_is_not_random():
     evaluation = audited([*LINES, (61, None, 0, 9000)])
     assert warns(evaluation)[0].startswith("The audit of a zone is no random sample")
-    assert "bounds no miss rate" in section(evaluation._summary).answers[0]
+    assert "the audit is no random sample" in section(evaluation._summary).answers[0].headline
 
 
 def test_only_the_first_score_has_strata_and_a_budget_has_no_true_recall():
@@ -157,3 +157,13 @@ def test_an_audit_beside_another_goal():
         ["miss_rate_below", "width"],
         True,
     )
+
+
+def test_every_zone_is_told_and_has_its_predicted_rate():
+    scores, counts = [0.01, 0.03, 0.1, 0.5] * 2, [10, 30, 50, 40, 990, 970, 450, 60]
+    evaluation = evaluate([1] * 4 + [0] * 4, scores, count=counts, zones=[0.05, 0.2])
+    assert evaluation.zones()["predicted"].to_list() == pytest.approx([0.02, 0.1, 0.5])
+    told = section(evaluation._summary)
+    assert "2.0%, 10.0% and 40.0%" in told.answers[0].headline
+    assert [row[-1] for row in told.blocks[0].rows] == ["2.0%", "10.0%", "50.0%"]
+    assert evaluate([0, 1], [3, 9], zones=[5]).zones()["predicted"].null_count() == 2

@@ -39,6 +39,8 @@ def plain_verdict(
     suspects = [*found.departures]
     if top and top.p_value < _FOR_THE_TOP * (1 - level):
         suspects.append(top)
+    if found.reason == "unverified":  # the events that are missing may be among those rows
+        suspects = [each for each in suspects if each.direction == "too_low"]
     doubts = [each for each in suspects if _looks_beyond(each, tolerance)]
     state: State = "cannot_tell"
     if found.verdict != "cannot_tell":

@@ -87,11 +87,14 @@ def _shown(summary: Summary, score: str, calibration: Calibration) -> Iterator[s
         yield f"Tested alone, the top of the queue is {described(summary, score, top)}."
     yield from map(str, islice(disagreements(summary, score), _MOST_PARTS))
     if calibration.verdict != "miscalibrated" and not math.isnan(shown.everywhere):
-        factors = (_factor(each, calibration.tolerance) for each in astuple(shown))
+        total, everywhere = (_factor(each, calibration.tolerance) for each in astuple(shown))
+        error = "Any error that you do not allow" if calibration.tolerate else "Any error"
+        unverified = f", if the unverified {summary.terms.rows} hold no more events than predicted"
         yield (
-            "Any error that you do not allow is at most a factor of {} in total, and {} for low, "
-            "middle and high scores and the stretches named here."
-        ).format(*factors)
+            f"{error} is at most a factor of {total} in total, and {everywhere} for low, middle "
+            "and high scores and the stretches named here"
+            f"{unverified if calibration.verified_share < 1 else ''}."
+        )
 
 
 def _factor(value: float, tolerance: float) -> str:

@@ -1,5 +1,6 @@
 """The answer to "Which model should be used?", for two scores or more."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -30,6 +31,9 @@ def which_model(summary: Summary) -> Answer:
         )
     contenders = standing(summary).contenders
     best, auc = contenders[0], _auc(summary, contenders[0])
+    if math.isnan(auc.low):
+        own = ranking.answer(summary, best)
+        return _answer(own.state, own.headline, own.detail, own.next_step)
     if too_little_evidence(summary.data):
         headline = (
             f"Too few {rarer_outcome(summary.data)[0]}s to say. So far {brief(best)} ranks best."

@@ -19,6 +19,9 @@ _IN_ORDER = "No two grades are in the wrong order beyond chance."
 
 def answer(summary: Summary, score: str, grades: Grades) -> Answer:
     state, headline, details, step = _verdict(summary, score, grades)
+    untested = sum(bool(each.rows and not each.is_tested) for each in grades.table)
+    if untested and state != "cannot_tell":
+        details.append(f"Not tested: {plural(untested, 'grade')}.")
     return Answer("grades", QUESTION, state, headline, " ".join(details), step, score=score)
 
 
@@ -29,7 +32,8 @@ def _verdict(
     if failed:
         said = ["That is beyond chance."]
         if others := [str(each.grade) for each in failed[1:]]:
-            said.append(f"The prediction is also too low for {some(others, _MOST_NAMED)}.")
+            noun = "grades" if others[1:] else "grade"
+            said.append(f"The prediction is also too low in {noun} {some(others, _MOST_NAMED)}.")
         if grades.inversions:
             said.append("Some grades are in the wrong order too.")
         step = recalibrate(summary, score, "Raise the predicted rates that fail, or recalibrate.")
@@ -82,8 +86,6 @@ def _none_fails(
     said = [*lights(grades), _IN_ORDER]
     if off:
         said.append("This test lets predictions be too high.")
-    if untested := sum(bool(each.rows) for each in grades.table) - len(tested):
-        said.append(f"Not tested: {plural(untested, 'grade')}.")
     return "yes", f"Yes. {of} clearly more events than predicted.", said, None
 
 

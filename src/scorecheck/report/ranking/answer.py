@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from scorecheck.core.answer import Answer, NextStep, State
 from scorecheck.core.estimate import Estimate, rounded
-from scorecheck.core.wording import about
+from scorecheck.core.wording import about, capital
 from scorecheck.questions.ranking.sample_size import growth_to_show
 from scorecheck.questions.ranking.shape import Ranking
 from scorecheck.questions.shape import Summary
@@ -37,6 +37,10 @@ def _verdict(summary: Summary, score: str) -> tuple[State, str, str, NextStep | 
     if summary.data.undefined:
         headline = f"Cannot tell, because {summary.data.undefined}."
         return "cannot_tell", headline, "", both_outcomes(summary)
+    if math.isnan(auc.low):
+        headline = "Cannot tell, because chance cannot be measured on this data."
+        more = events_to_show(summary, auc, 0, "Showing it")
+        return "cannot_tell", headline, f"{capital(auc.reason)}." if auc.reason else "", more
     if ranking.distinct_scores == 1:
         headline = f"No. It gives every {summary.terms.row} the same score."
         return "no", headline, "", NextStep("Check that this is the column that you meant.")
