@@ -39,6 +39,8 @@ _ROWS_NAMED_BY = {
 }
 _OBJECTS = (dict, UnreadEntries)
 _ABSENT = object()
+# At the top of a report on classes, these repeat those of the first of its ``models``.
+_REPEATED = ("macro", "micro", "weighted", "confusion")
 
 
 class Step(NamedTuple):
@@ -109,8 +111,7 @@ def figures(
                 else:
                     yield from visit(each, onward)
 
-    # The average at the top of a report on classes repeats that of the first of its ``models``.
-    return visit({key: each for key, each in _opened(result).items() if key != "macro"}, ())
+    return visit({key: each for key, each in _opened(result).items() if key not in _REPEATED}, ())
 
 
 def _opened(node: Any) -> Any:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from scorecheck.core.estimate import Estimate, undefined
 from scorecheck.core.values import name_of
-from scorecheck.core.wording import some
+from scorecheck.core.wording import listing, some
 from scorecheck.engine.classes import ClassDataset
 from scorecheck.engine.planner import gather_all
 from scorecheck.engine.view import View
@@ -16,18 +16,20 @@ from scorecheck.evaluation import Evaluation, open_rows
 from scorecheck.evaluation.arguments import Arguments, with_every_option
 from scorecheck.evaluation.class_arguments import check_labels, class_flags, lay_out
 from scorecheck.evaluation.earlier import measured, open_earlier
-from scorecheck.evaluation.frames import stacked
+from scorecheck.evaluation.frames import frame, stacked
 from scorecheck.evaluation.groups import warned
 from scorecheck.evaluation.measure_table import MeasureTable
 from scorecheck.evaluation.reporting import Reporting
 from scorecheck.measures.catalogue import CATALOGUE
 from scorecheck.measures.macro import Classes, macro
+from scorecheck.measures.micro import micro
 from scorecheck.measures.ranking import RankingMeasure
 from scorecheck.measures.shape import Comparison
 from scorecheck.options import make_options
 from scorecheck.options.command import flags_of
 from scorecheck.questions.catalogue import key_of
-from scorecheck.questions.classes.summary import compare
+from scorecheck.questions.classes.highest import confusion
+from scorecheck.questions.classes.summary import AVERAGED, compare
 from scorecheck.questions.periods.maturity import judged_rows
 from scorecheck.summary.gates import with_gates
 
@@ -85,11 +87,80 @@ class ClassEvaluations(MeasureTable, Reporting, Mapping[str, Evaluation]):
         Estimate
             A class in which the measure is undefined is left out, and ``reason`` names it.
         """
+        return self._mean(measure, model, threshold, weighted=False)
+
+    def weighted(
+        self, measure: "Named" = "auc", model: str | None = None, *, threshold: float | None = None
+    ) -> Estimate:
+        """The mean of a measure over the classes, in which each weighs as much as its events.
+
+        Parameters
+        ----------
+        model, threshold
+            As in ``macro``.
+
+        Returns
+        -------
+        Estimate
+        """
+        return self._mean(measure, model, threshold, weighted=True)
+
+    def micro(self, measure: str = "auc", model: str | None = None) -> Estimate:
+        """A measure of all classes' scores in one ranking, where a row stands once for each class.
+
+        Parameters
+        ----------
+        measure
+            "auc" or "average_precision".
+        model
+            The name of a model. It may be left out where there is only one.
+
+        Returns
+        -------
+        Estimate
+            Its interval allows for each row standing several times.
+        """
+        pooled = {each.key: each for each in AVERAGED}
+        if (key := key_of(measure)) not in pooled:
+            raise InputError(f"The micro average is of {listing(list(pooled))}, not {measure!r}.")
+        return self._answer(micro(self._classes, pooled[key], self._model(model)))
+
+    def confusion(self, model: str | None = None) -> "pl.DataFrame":
+        """The confusion matrix by the highest score, where the classes exclude each other.
+
+        Parameters
+        ----------
+        model
+            The name of a model. It may be left out where there is only one.
+
+        Returns
+        -------
+        polars.DataFrame
+            The true ``class``, which is null for the rows of none, and a column for each highest
+            score. A row whose highest scores tie is shared equally among them.
+        """
+        found, reason = self._answer(confusion(self._classes, self._model(model)))
+        if found is None:
+            raise InputError(f"There is no confusion matrix, as {reason}.")
+        key = "class"
+        while key in found.classes:
+            key += "_"
+        rows: dict[str | None, dict[str, Any]] = {}
+        for true, highest, count in found.cells():
+            rows.setdefault(true, {key: true})[highest] = count
+        types = dict.fromkeys(found.classes, type(found.counts[0][0])) | {key: str}
+        return frame(rows.values(), [key, *found.classes], **types)
+
+    def _mean(
+        self, measure: "Named", model: str | None, threshold: float | None, *, weighted: bool
+    ) -> Estimate:
         model, first = self._model(model), next(iter(self._each.values()))
         if measure in ("ks", "net_benefit"):
             return undefined(f"{measure} has no mean with an interval; ask each class for its own")
         chosen, (subject,) = first._asked(measure, [self._score_in(first, model)], threshold)
-        return self._answer(macro(self._classes, chosen, model, subject.threshold))
+        return self._answer(
+            macro(self._classes, chosen, model, subject.threshold, weighted=weighted)
+        )
 
     def compare(self, model: str, baseline: str, *, measure: str = "auc") -> Comparison:
         """A model's mean over the classes minus the baseline's.

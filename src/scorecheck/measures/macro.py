@@ -1,4 +1,4 @@
-"""A measure as its plain mean over classes. They share rows, so their influences add row by row."""
+"""A measure as its mean over classes. They share rows, so their influences add row by row."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -13,7 +13,7 @@ from scorecheck.core.arrays import Floats
 from scorecheck.core.estimate import Estimate, rescaled, undefined
 from scorecheck.core.wording import listing
 from scorecheck.design import design_of
-from scorecheck.design.influence import Influence
+from scorecheck.design.influence import Influence, IsEvent
 from scorecheck.design.intervals import mover, wald, welch_df
 from scorecheck.design.inversion import Intervals, at_any_level
 from scorecheck.design.pseudo_event import PSEUDO_WEIGHT, pseudo_event_limits
@@ -46,8 +46,18 @@ class Classes:
     def subject(self, own: OneClass, model: str, threshold: float | None = None) -> Subject:
         return Subject(own.scores[self.models.index(model)][0], threshold)
 
+    def why_incomparable(self, model: str) -> str | None:
+        """Why one class's score cannot be set against another's, or None if it can."""
+        place = self.models.index(model)
+        axes = [self.whole.axis(each.scores[place][1]) for each in self.views]
+        # A whole number is reversed within the range of its dtype.
+        kinds = {
+            (e.rating, e.reversed, e.reversed and e.dtype.kind != "f" and e.dtype) for e in axes
+        }
+        return "the classes' scores are not on one scale" if len(kinds) > 1 else None
 
-class _Term(NamedTuple):
+
+class Term(NamedTuple):
     own: OneClass
     view: View
     subject: Subject
@@ -83,29 +93,36 @@ class _MeanInfluence(Influence):
         return total / len(self.parts)
 
 
-async def _terms(
+async def defined_terms(
     classes: Classes, measure: Measure, model: str, threshold: float | None
-) -> list[_Term]:
+) -> list[Term]:
     """Of the classes that have events and in which the measure is defined."""
 
-    async def term(own: OneClass, view: View) -> _Term | None:
+    async def term(own: OneClass, view: View) -> Term | None:
         subject = classes.subject(own, model, threshold)
         if await view.absent_class():
             return None
         linearized, units = await gather(measure.linearize(view, subject), design_of(view).units())
         return (
-            None if isinstance(linearized, str) else _Term(own, view, subject, linearized, units[1])
+            None if isinstance(linearized, str) else Term(own, view, subject, linearized, units[1])
         )
 
     return [each for each in await gather_all(term(*e) for e in classes.views.items()) if each]
 
 
-async def _joint(classes: Classes, terms: Sequence[_Term], parts: Sequence[Influence]) -> Variance:
+async def _joint(classes: Classes, terms: Sequence[Term], parts: Sequence[Influence]) -> Variance:
     placed = [(e.own, e.view.segment, part) for e, part in zip(terms, parts, strict=True)]
-    return await design_of(classes.whole).variance(_MeanInfluence(placed))
+    return await summed_variance(classes, placed)
 
 
-def _noted(found: Estimate, classes: Classes, terms: Sequence[_Term]) -> Estimate:
+async def summed_variance(
+    classes: Classes, parts: Sequence[tuple[OneClass, Segment, Influence]]
+) -> Variance:
+    """Of the mean of influences, each on one class's rows."""
+    return await design_of(classes.whole).variance(_MeanInfluence(parts))
+
+
+def _noted(found: Estimate, classes: Classes, terms: Sequence[Term]) -> Estimate:
     kept = {each.own for each in terms}
     if not (names := [each.name for each in classes.views if each not in kept]):
         return found
@@ -115,53 +132,85 @@ def _noted(found: Estimate, classes: Classes, terms: Sequence[_Term]) -> Estimat
 
 
 async def macro(
-    classes: Classes, measure: Measure, model: str, threshold: float | None = None
+    classes: Classes,
+    measure: Measure,
+    model: str,
+    threshold: float | None = None,
+    *,
+    weighted: bool = False,
 ) -> Estimate:
+    """The plain mean or, if ``weighted``, the mean by each class's events."""
     unscaled = (
         replace(measure, scale=RankingMeasure.scale)
         if isinstance(measure, RankingMeasure)
         else None
     )
-    if not (terms := await _terms(classes, unscaled or measure, model, threshold)):
+    if not (terms := await defined_terms(classes, unscaled or measure, model, threshold)):
         return undefined("in no class are there both events and a value")
+    events = np.array([(await each.view.totals()).events.sum_w for each in terms])
+    weights = events / events.mean() if weighted else np.ones(len(terms))
+    value = fmean([each.linearized.value for each in terms], weights.tolist())
+    is_ranking = isinstance(measure, RankingMeasure)
+    parts = [e.influence(value) if is_ranking else e.linearized.influence for e in terms]
+    if weighted:  # one more event also adds to the weight of its class
+        parts = [
+            part * weight + IsEvent() * ((term.linearized.value - value) / events.mean())
+            for term, part, weight in zip(terms, parts, weights, strict=True)
+        ]
     if isinstance(measure, RankingMeasure):
-        found = await _of_placements(classes, measure, terms)
+        joint, bias = await gather(_joint(classes, terms, parts), _bias(measure, terms, weights))
+        found = await of_placements(classes, measure, terms, weights, value, joint, bias)
         found = rescaled(found, *measure.scale(classes.whole.options.max_fpr))
     else:
-        found = await _of_others(classes, measure, terms)
-    slack = fmean(await gather_all(measure.slack(e.view, e.subject) for e in terms))
-    return _noted(within(found, measure.bounds, slack), classes, terms)
+        found = await _of_others(classes, measure, terms, weights, value, parts)
+    slacks = await gather_all(measure.slack(e.view, e.subject) for e in terms)
+    return _noted(within(found, measure.bounds, fmean(slacks, weights.tolist())), classes, terms)
 
 
-async def _of_placements(classes: Classes, measure: RankingMeasure, terms: list[_Term]) -> Estimate:
-    """The mean is one over all events, in which one of the rarest class weighs the most. So the
-    pseudo-event is of that class."""
-    value, level = fmean(each.linearized.value for each in terms), classes.whole.level
-
-    async def sizes_of(term: _Term) -> Sequence[Sequence[float]]:
+async def _sizes(measure: RankingMeasure, term: Term) -> Sequence[Sequence[float]]:
+    async def find() -> Sequence[Sequence[float]]:
         variance = await design_of(term.view).variance(term.linearized.influence)
         return await measure.sizes(term.view, term.subject.score, [variance])
 
-    joint, sizes = await gather(
-        _joint(classes, terms, [each.influence(value) for each in terms]),
-        gather_all(map(sizes_of, terms)),
-    )
+    return await term.view.once((_sizes, measure.key, term.subject, term.view.options), find)
+
+
+async def _bias(measure: RankingMeasure, terms: Sequence[Term], weights: Floats) -> float:
+    sizes = await gather_all(_sizes(measure, each) for each in terms)
+    if not isinstance(measure, AveragePrecision):
+        return 0.0
+    counted = (_own_part(e, size[1][EVENT]) for e, size in zip(terms, sizes, strict=True))
+    return fmean(await gather_all(counted), weights.tolist())
+
+
+async def of_placements(
+    classes: Classes,
+    measure: RankingMeasure,
+    terms: Sequence[Term],
+    weights: Floats,
+    value: float,
+    joint: Variance,
+    bias: float = 0.0,
+) -> Estimate:
+    """The mean is one over all events, and the pseudo-event is of the class whose events weigh the
+    most in it: in a plain mean, the rarest. The classes' ``weights`` average 1."""
     if max(each.event_units for each in terms) < 2:
         return Estimate(
             value, reason="an interval needs a class with at least 2 independent events"
         )
-    bias = 0.0
-    if isinstance(measure, AveragePrecision):
-        counted = (_own_part(e, size[1][EVENT]) for e, size in zip(terms, sizes, strict=True))
-        bias = fmean(await gather_all(counted))
-    below, above = (tuple(each) for each in (len(terms) * np.min(sizes, axis=0)).tolist())
-    pooled = replace(joint, squares=(0.0, joint.sum_of_squares), cross=0.0)
+    sizes = np.array(await gather_all(_sizes(measure, each) for each in terms))
+    least = len(terms) * (sizes / weights[:, None, None]).min(axis=0)
+    below, above = (tuple(each) for each in least.tolist())
+    pooled, level = (
+        replace(joint, squares=(0.0, joint.sum_of_squares), cross=0.0),
+        classes.whole.level,
+    )
     low, high = pseudo_event_limits(value - bias, pooled, below, above, joint.df, level)
     se = math.sqrt(joint.sum_of_squares)
     return Estimate(value, low, max(high, value), se, level, "pseudo-event, over classes")
 
 
-async def _own_part(term: _Term, events: float) -> float:
+async def _own_part(term: Term, events: float) -> float:
     """How much an average precision gains because each event counts itself among its alerts.
     That is small beside one class's error, but a mean over classes shrinks only the error."""
     folds, gains = await ranked_apart(term.view), []
@@ -175,9 +224,15 @@ async def _own_part(term: _Term, events: float) -> float:
     return fmean(gains)
 
 
-async def _of_others(classes: Classes, measure: Measure, terms: list[_Term]) -> Estimate:
+async def _of_others(
+    classes: Classes,
+    measure: Measure,
+    terms: list[Term],
+    weights: Floats,
+    value: float,
+    parts: Sequence[Influence],
+) -> Estimate:
     """MOVER of the classes' own intervals, scaled by what sharing rows does to the variance."""
-    value, parts = fmean(e.linearized.value for e in terms), [e.linearized.influence for e in terms]
     joint, variances, own = await gather(
         _joint(classes, terms, parts),
         gather_all(design_of(e.view).variance(e.linearized.influence) for e in terms),
@@ -186,10 +241,10 @@ async def _of_others(classes: Classes, measure: Measure, terms: list[_Term]) -> 
     for term, each in zip(terms, own, strict=True):
         if each.level is None:
             return Estimate(value, reason=f"in {term.own.name}, {each.reason}")
-    apart = sum(each.sandwich for each in variances)
+    apart = float(weights**2 @ [each.sandwich for each in variances])
     factor = math.sqrt(joint.sandwich / apart) if apart > 0 else 1 / len(terms)
-    below = [factor * (each.value - each.low) for each in own]
-    above = [factor * (each.high - each.value) for each in own]
+    below = (factor * weights * [each.value - each.low for each in own]).tolist()
+    above = (factor * weights * [each.high - each.value for each in own]).tolist()
     low, high = mover(value, [*below, 0.0], [*above, 0.0])
     level, se = classes.whole.level, math.sqrt(joint.sandwich)
     return Estimate(value, low, high, se, level, "MOVER, over classes")
@@ -198,7 +253,7 @@ async def _of_others(classes: Classes, measure: Measure, terms: list[_Term]) -> 
 async def macro_paired(classes: Classes, measure: Measure, model: str, baseline: str) -> Comparison:
     """One model's mean minus the baseline's, by a measure of ranking."""
     view, names = classes.whole, (model, baseline)
-    first, second = await gather(*(_terms(classes, measure, each, None) for each in names))
+    first, second = await gather(*(defined_terms(classes, measure, each, None) for each in names))
     shared = {each.own for each in first} & {each.own for each in second}
     if not shared:
         return tested(view, measure, names, undefined("in no class is it defined for both"))
@@ -211,7 +266,7 @@ async def macro_paired(classes: Classes, measure: Measure, model: str, baseline:
     ):
         return as_identical(tested(view, measure, names, NO_GAP, sides=sides), view.level)
 
-    async def events(a: _Term, b: _Term) -> float:
+    async def events(a: Term, b: Term) -> float:
         design = design_of(a.view)
         if view.options.cluster is None:
             return min(await design.sizes())
@@ -252,7 +307,7 @@ def _with_unseen(gap: Estimate, span: float, events: float, level: float) -> Est
 
 
 async def _of_learners(
-    pairs: Sequence[tuple[_Term, _Term]], measure: Measure, by_rows: Intervals
+    pairs: Sequence[tuple[Term, Term]], measure: Measure, by_rows: Intervals
 ) -> Intervals:
     """Nadeau and Bengio's test of the folds' means, unless the rows themselves allow less."""
     gaps = []

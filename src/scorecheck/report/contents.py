@@ -70,6 +70,11 @@ def _with_limits(sections: Sequence[Section], summary: Summary | ClassSummary) -
 
 def _of_classes(summary: ClassSummary) -> Contents:
     frame, sections = class_overview.as_one(summary), classes.sections(summary)
+    averages = {
+        f"{kind}_{key}": each
+        for kind in ("macro", "weighted", "micro")
+        for key, each in vars(getattr(summary, kind)).items()
+    }
     by_column = {
         model.columns[name]: result
         for name, each in summary.classes.items()
@@ -79,11 +84,11 @@ def _of_classes(summary: ClassSummary) -> Contents:
         frame,
         own_title(frame) or class_overview.title(summary),
         class_overview.scope(summary),
-        [each for section in sections for each in section.answers if each.first_screen],
+        summary.answers,
         class_findings.worries(summary),
         _with_limits(sections, summary),
         record=replace(frame, scores=by_column),
-        compared=[*summary.comparisons, {f"macro_{k}": e for k, e in vars(summary.macro).items()}],
+        compared=[*summary.comparisons, averages],
         cover=cover(frame),
         gates=limits(summary.gates, summary.options.fail_on),
         leading=next(each for each in sections[0].blocks if isinstance(each, Table)),

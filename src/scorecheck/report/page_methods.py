@@ -23,7 +23,7 @@ _WORDS = {"auc": "AUC", "ks": "KS", "brier": "Brier score", "gini": "Gini"}
 _KEYS = {
     "average_precision": "average precision",
     "average_precision_difference": "average precision difference",
-    "macro_average_precision": "macro average precision",
+    **{f"{e}_average_precision": f"{e} average precision" for e in ("macro", "weighted", "micro")},
     "caught": "events caught",
     "model": "net benefit",
     "observed": "a band's event rate",

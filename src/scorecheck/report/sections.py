@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from scorecheck.core.answer import Answer
 from scorecheck.questions.shape import Summary
 from scorecheck.report.budgets import words as budgets
 from scorecheck.report.calibration import words as calibration
@@ -65,8 +66,11 @@ def as_recorded(section: Section) -> Section:
             return block
         return replace(block, title=f"{block.title} (recorded labels)")
 
-    answers = [
-        e if e.qualified else replace(e, detail=f"{e.detail} That is on recorded labels.".strip())
-        for e in section.answers
-    ]
+    answers = list(map(recorded, section.answers))
     return replace(section, blocks=list(map(titled, section.blocks)), answers=answers)
+
+
+def recorded(answer: Answer) -> Answer:
+    if answer.qualified:
+        return answer
+    return replace(answer, detail=f"{answer.detail} That is on recorded labels.".strip())

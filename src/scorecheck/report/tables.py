@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from scorecheck.core import long_table
 from scorecheck.core.long_table import Step, figures, keys_in
+from scorecheck.questions.classes.shape import ClassSummary
 from scorecheck.report.folders import file_names, folder_to_write, make_folder
 from scorecheck.system.output import whole_file
 
@@ -79,7 +80,18 @@ def summary_tables(summary: object) -> dict[str, list[Row]]:
             for key, each in fields.items():
                 row[f"{start}{path[-1].name}.{key}".removesuffix(".value")] = each
     found = {name: list(rows.values()) for name, rows in tables.items()}
+    if cells := _confusion_rows(summary):
+        found["confusion"] = cells
     return found | {"gates": _gate_rows(summary)} if "gates" in found else found
+
+
+def _confusion_rows(summary: object) -> list[Row]:
+    models = summary.models if isinstance(summary, ClassSummary) else {}
+    return [
+        {"class": true, "score": name, "highest": highest, "count": count}
+        for name, model in models.items()
+        for true, highest, count in (model.confusion.cells() if model.confusion else ())
+    ]
 
 
 def _gate_rows(summary: Any) -> list[Row]:

@@ -26,6 +26,7 @@ from scorecheck.questions.slices import summary as slices
 from scorecheck.questions.verification import summary as verification
 from scorecheck.questions.verification.hidden import describe_policies
 from scorecheck.report.advice import advise
+from scorecheck.report.classes.answers import first_screen, of_class
 from scorecheck.report.classes.findings import rests_on_a_test, sifted
 from scorecheck.report.findings import stated_findings
 from scorecheck.version import SCHEMA, __version__
@@ -110,14 +111,15 @@ def _worded(summary: Summary, samples: Mapping[str, Earlier]) -> Summary:
 def summarize_classes(
     classes: Classes, samples: Mapping[str, Mapping[str, Earlier]], backlog: Backlog, flags: Flags
 ) -> ClassSummary:
-    """A class that has a finding which rests on a test is judged again, at Bonferroni's level."""
+    """A class that has a finding which rests on a test is judged again, at Bonferroni's level.
+    The classes' own next steps have no commands, since ``flags`` are those of all together."""
     whole, views = classes.whole, {own.name: each for own, each in classes.views.items()}
     planner = whole.dataset.planner
 
     def of_classes_in(judged: Mapping[str, View], own: Backlog) -> Plan[dict[str, Summary]]:
         return gather_by(
             {
-                n: _figures(replace(e, segment=()), e, samples[n], own, flags)
+                n: _figures(replace(e, segment=()), e, samples[n], own, None)
                 for n, e in judged.items()
             }
         )
@@ -136,15 +138,22 @@ def summarize_classes(
     doubted = {n: views[n].among(len(views)) for n, e in each.items() if rests_on_a_test(e)}
     strict = worded(planner.answer(of_classes_in(doubted, Backlog(planner))))
     findings, within_chance = sifted(each, strict)
-    return ClassSummary(
+    first = models[classes.models[0]]
+    summary = ClassSummary(
         schema=SCHEMA,
         version=__version__,
         data=shared,
-        macro=models[classes.models[0]].macro,
+        macro=first.macro,
+        micro=first.micro,
+        weighted=first.weighted,
+        confusion=first.confusion,
         models=models,
         comparisons=[*means, *of_classes.by_class(each)],
         findings=findings,
         within_chance=within_chance,
         options=whole.options,
         classes=each,
+        flags=flags,
     )
+    summary = replace(summary, judged={n: of_class(summary, n, strict.get(n)) for n in each})
+    return replace(summary, answers=first_screen(summary))

@@ -36,6 +36,7 @@ HEADINGS = {
 UNSPOKEN = {"classes", "macro", "value"}
 SPELLED = {"comparisons": "comparison", "models": "macro"}
 _SHORTHANDS = {
+    r"^(micro|weighted)\.(.*\.)?(auc|average_precision)\b": r"macro.\2\1.\3",
     r"^macro\.(.*\.)?comparison\.": r"\1comparisons.macro.",
     r"\b(reference|previous)\.threshold_verdict$": r"\1.thresholds.verdict",
 }

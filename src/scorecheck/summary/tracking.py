@@ -18,7 +18,7 @@ _TRACKED = [
     *(("data", key) for key in ("rows", "events", "event_rate", "dropped")),
     *(("scores", key) for key in ("ranking", "calibration", "budget", "thresholds")),
     ("scores", "choice", "costs"),
-    ("models", "macro"),
+    *(("models", key) for key in ("macro", "micro", "weighted")),
     *(("comparisons", key) for key in ("difference", "p_value")),
     *(("groups", "data", key) for key in ("rows", "events", "event_rate")),
     *(("groups", "scores", "ranking", key) for key in ("auc", "average_precision")),
@@ -74,7 +74,7 @@ def _name(path: Path, has_models: bool) -> str:
         elif kind != "threshold" and not (kind == "key" and name in _UNSAID):
             words.append(name if kind == "key" else _safe(name))
     if path[0].name == "models":
-        words[:2] = ["macro", words[0]] if has_models else ["macro"]
+        words[:2] = [words[1], words[0]] if has_models else [words[1]]
     return ".".join(words)
 
 

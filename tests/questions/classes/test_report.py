@@ -1,6 +1,7 @@
 """The command, the gates and the outputs of a report on classes."""
 
 import json
+import shlex
 from pathlib import Path
 
 import numpy as np
@@ -29,7 +30,10 @@ def test_the_command_opens_with_the_weakest_class(run):
     assert sorted(KINDS, key=out.index) == sorted(KINDS, key=aucs.get)
     assert found["macro"]["auc"]["value"] == pytest.approx(np.mean(list(aucs.values())))
     assert "Youden's" not in out
-    assert "Mistaken pairs" in run("report", "posts.csv", "--label", "kind", *FLAGS, "--youden")[1]
+    assert (
+        "raise another's alerts"
+        in run("report", "posts.csv", "--label", "kind", *FLAGS, "--youden")[1]
+    )
 
 
 def test_flags_and_a_config_name_several_models(run, both):
@@ -39,7 +43,7 @@ def test_flags_and_a_config_name_several_models(run, both):
     gate = ("--require", "macro.comparison.auc.verdict == worse")
     status, out, err = run("report", "posts.csv", "--config", "c.toml", "--brief", *gate)
     assert (status, err.count("of new is better")) == (1, 1)
-    assert "new ranks better than old on average" in out
+    assert "Use new. It ranks better than old on average" in out
     assert len(out.splitlines()) <= 40
 
 
@@ -58,8 +62,22 @@ def test_flags_that_make_no_sense(run, flags, words):
     assert (status, words in err) == (2, True)
 
 
+def test_the_first_screen_is_like_any_other_and_its_commands_run(run):
+    posts().head(1500).write_csv("posts.csv")
+    run("report", "posts.csv", "--label", "kind", *FLAGS, "--json", "r.json")
+    answers = json.loads(Path("r.json").read_text())["answers"]
+    assert [each["topic"] for each in answers] == ["model", "calibration", "policy", "confusion"]
+    commands = [each["next_step"]["command"] for each in answers[1:3]]
+    assert [run(*shlex.split(each)[1:], "--brief")[0] for each in commands] == [0, 0]
+
+
 def test_gates(both):
     both.require("macro.new.auc.low >= 0.8", "auc > 0.6", "classes.*.new.recall > 0.3")
+    for kind in ("micro", "weighted"):
+        low = getattr(both, kind)("auc", "new").low
+        both.require(f"{kind}.new.auc.low >= {low}", f"{kind}.average_precision > 0.1")
+        with pytest.raises(GateFailed, match=kind):
+            both.require(f"{kind}.new.auc.low > {low}")
     with pytest.raises(GateFailed) as failed:
         both.require("macro.auc >= 0.85", "classes.spam.new.auc > 0.99", "events >= 70")
     named = ["macro.auc of old", "in spam, auc of new", "in scam, events"]
@@ -75,12 +93,17 @@ def test_the_outputs(both, tmp_path):
     metrics = both.to_metrics()
     assert metrics["macro.new.auc.low"] == both.macro("auc", "new").low
     assert metrics["classes.spam.old.auc"] == both["spam"].auc("old").value
+    assert metrics["micro.old.auc"] == both.micro("auc", "old").value
     both.save_tables(tmp_path)
+    cells = pl.read_csv(tmp_path / "confusion.csv").filter(score="new", highest="spam")
+    assert cells["count"].to_list() == both.confusion("new")["spam"].to_list()
     measures = pl.read_csv(tmp_path / "measures.csv", infer_schema=False)
     rows = measures.filter(measure="ranking.auc", score="new", group="1")
     assert rows["class"].to_list() == list(KINDS)
     assert [e.name for e in both.save_figures(tmp_path)] == [
         "classes-forest.png",
+        "classes-confusion-new.png",
+        "classes-confusion-old.png",
         "classes-mistakes-new.png",
     ]
     assert "<details open>" in both._repr_html_()

@@ -23,6 +23,12 @@ def test_the_values_are_scikit_learns():
     assert found.macro("average_precision").value == pytest.approx(wanted)
     f1 = found.macro("f1", threshold=0.15)
     assert f1.low < f1.value == pytest.approx(f1_score(y, p >= 0.15, average="macro", **weights))
+    for average in ("micro", "weighted"):
+        for key, peer in (("auc", roc_auc_score), ("average_precision", average_precision_score)):
+            wanted = peer(y, p, average=average, **weights)
+            assert getattr(found, average)(key).value == pytest.approx(wanted)
+    wanted = f1_score(y, p >= 0.15, average="weighted", **weights)
+    assert found.weighted("f1", threshold=0.15).value == pytest.approx(wanted)
     assert found.macro("gini").low == pytest.approx(2 * found.macro("auc").low - 1)
 
 
@@ -35,11 +41,21 @@ def test_the_errors_are_a_bootstraps(design):
     for _ in range(600):
         drawn = np.bincount(rng.integers(units, size=units), minlength=units)[unit] * weight
         auc, before = (metrics.roc_auc_score(y, e, sample_weight=drawn) for e in (new, old))
+        others = (
+            metrics.roc_auc_score(y, new, sample_weight=drawn, average=e)
+            for e in ("micro", "weighted")
+        )
         draws.append(
-            [auc, metrics.average_precision_score(y, new, sample_weight=drawn), auc - before]
+            [
+                auc,
+                metrics.average_precision_score(y, new, sample_weight=drawn),
+                auc - before,
+                *others,
+            ]
         )
     errors = [found.macro(each, "new").se for each in ("auc", "average_precision")]
     errors.append(found.compare("new", "old").difference.se)
+    errors += [found.micro("auc", "new").se, found.weighted("auc", "new").se]
     assert errors == pytest.approx(np.std(draws, axis=0), rel=0.1)  # 600 draws leave 3%
 
 

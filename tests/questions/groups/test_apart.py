@@ -10,14 +10,22 @@ from scorecheck.report.groups import charts
 from scorecheck.report.groups.words import section
 
 
-def branches(shares, rows=12_000, blind=(), sharp=(), shift=0.0, names="B{:02}", **options):
+def branches(
+    shares, rows=12_000, blind=(), sharp=(), shift=0.0, twins=False, names="B{:02}", **options
+):
     """True probabilities, but noise in the ``blind`` branches, and shifted in the last."""
     rng = np.random.default_rng(0)
     branch = rng.choice(len(shares), rows, p=np.divide(shares, sum(shares)))
     risk = np.where(np.isin(branch, sharp), rng.normal(-3, 3, rows), rng.normal(-2, 1.3, rows))
     score = np.where(np.isin(branch, blind), rng.normal(-2, 1.3, rows), risk)
+    event = rng.random(rows) < expit(risk)
+    if twins:  # two branches with the same rows, so that chance makes no gap
+        branch, score, event = (
+            np.arange(rows) % 2,
+            *(e[: rows // 2].repeat(2) for e in (score, event)),
+        )
     data = {
-        "y": rng.random(rows) < expit(risk),
+        "y": event,
         "p": expit(score + shift * (branch == len(shares) - 1)),
         "branch": [names.format(each) for each in branch],
         "day": rng.integers(7, size=rows),
@@ -69,13 +77,13 @@ def test_the_baseline_changes_no_word():
 
 
 def test_it_says_who_is_missed_more_and_who_is_flagged_more():
-    detail = answer(branches([1, 1], shift=1.5)).detail
+    detail = answer(branches([1, 1], twins=True, shift=1.5)).detail
     assert "For branch B00, it misses" in detail
     assert "Non-events are flagged more often for B01" in detail
 
 
 def test_a_real_but_small_gap_is_told_from_one_that_could_be_chance():
-    few, many = (answer(branches([1, 1], shift=0.1, **e)) for e in ({}, {"count": "n"}))
+    few, many = (answer(branches([1, 1], twins=True, shift=0.1, **e)) for e in ({}, {"count": "n"}))
     assert (few.state, many.state) == ("yes", "roughly")
     assert "could be chance" in few.detail
     assert "real but small" in many.headline

@@ -2,40 +2,48 @@
 
 from collections.abc import Mapping
 from dataclasses import fields, replace
+from typing import cast
 
 from scorecheck.engine.planner import gather, gather_all, gather_by
 from scorecheck.engine.view import View
-from scorecheck.measures.catalogue import CATALOGUE
+from scorecheck.measures.catalogue import AUC, CATALOGUE
 from scorecheck.measures.macro import Classes, macro, macro_paired
 from scorecheck.measures.measure import Measure
+from scorecheck.measures.micro import micro
+from scorecheck.measures.ranking import RankingMeasure
 from scorecheck.measures.shape import Comparison
 from scorecheck.measures.verdict import adjust
-from scorecheck.questions.classes import mistakes
-from scorecheck.questions.classes.shape import Compared, Macro, Model, Shared
+from scorecheck.questions.classes import highest, mistakes
+from scorecheck.questions.classes.shape import Average, Compared, Model, Shared
 from scorecheck.questions.data.selection import describe_selected, events_of
 from scorecheck.questions.shape import Summary
 from scorecheck.questions.verification.selective import label_doubt
 from scorecheck.reduce.batch import Selected
 from scorecheck.reduce.classes import share_a_label
 
-_AVERAGED = (CATALOGUE["auc"], CATALOGUE["average_precision"])
+AVERAGED = (AUC, cast(RankingMeasure, CATALOGUE["average_precision"]))
 
 
 async def describe_model(classes: Classes, model: str) -> Model:
-    means, (rules, confused) = await gather(
-        gather_all(macro(classes, each, model) for each in _AVERAGED),
+    plain, pooled, weighted, matrix, (rules, confused) = await gather(
+        gather_all(macro(classes, each, model) for each in AVERAGED),
+        gather_all(micro(classes, each, model) for each in AVERAGED),
+        gather_all(macro(classes, each, model, weighted=True) for each in AVERAGED),
+        highest.confusion(classes, model),
         mistakes.describe(classes, model),
     )
     place = classes.models.index(model)
     columns = {own.name: own.scores[place][1] for own in classes.views}
-    return Model(columns, Macro(*means), rules, confused)
+    return Model(
+        columns, Average(*plain), Average(*pooled), Average(*weighted), *matrix, rules, confused
+    )
 
 
 async def compare_means(classes: Classes) -> list[Compared]:
     baseline, *challengers = classes.models
     compared = await gather_all(
         gather_all(compare(classes, measure, each, baseline) for each in challengers)
-        for measure in _AVERAGED
+        for measure in AVERAGED
     )
     return [_entry(None, each) for several in compared for each in adjust(several)]
 

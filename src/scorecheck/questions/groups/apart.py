@@ -179,7 +179,8 @@ def _policy(under: GroupAlerts | GroupGap | None) -> tuple[Rule | None, float | 
 
 def _blamed(measured: _Measured, gaps: Sequence[GroupGap]) -> list[Apart]:
     """If none stands out from the rest as gravely as the gaps say, the clearest gap is named."""
-    few = measured.the_few(measured.search(Share(LEVEL_OF_BLAME), slight=False, material=True))
+    share = Share(LEVEL_OF_BLAME).among(len(_RATES))
+    few = measured.the_few(measured.search(share, slight=False, material=True))
     baseline = gaps[0].baseline
     side = next((each.worse for each in few if each.group == baseline), None)
     # One that is like the baseline has no gap to it, and is judged as the baseline is.

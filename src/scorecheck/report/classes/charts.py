@@ -1,13 +1,14 @@
 """The charts of a report on classes. With many classes they show those that matter most."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from scorecheck.report import style
+from scorecheck.report.classes.mistakes import commonest, confused, thresholds
 from scorecheck.report.classes.overview import Frame
-from scorecheck.report.classes.words import NO_CLASS, advised, confused, results, thresholds
+from scorecheck.report.classes.standing import NO_CLASS, advised, results
 
 _MOST_LISTED, _MOST_CROSSED = 20, 10
 _LETTERS = 22
@@ -45,7 +46,32 @@ def mistakes(ax: Any, frame: Frame, scores: Sequence[str]) -> None:
     names = chosen if len(chosen) < len(at) else list(at)  # pairs side by side, or weakest first
     shares = {(each.class_name, each.taken_for): each.share for each in found}
     shares |= {(each, each): at[each].recall.value for each in names}
-    down = [*names, *([None] if any(each.class_name is None for each in found) else [])]
+    _heat_map(ax, frame, names, shares, "Flagged as")
+
+
+def confusion(ax: Any, frame: Frame, scores: Sequence[str]) -> None:
+    (model,) = scores
+    found = frame.classes.models[model].confusion
+    assert found is not None
+    paired = (name for true, other, _ in commonest(found) for name in (true, other))
+    chosen = list(dict.fromkeys([*paired, *found.classes]))[:_MOST_CROSSED]
+    rows = zip([*found.classes, None], [*found.counts, found.no_class or ()], strict=True)
+    sizes = {name: sum(row) for name, row in rows}
+    shares = {(true, other): n / sizes[true] for true, other, n in found.cells() if n}
+    _heat_map(
+        ax, frame, [each for each in found.classes if each in chosen], shares, "Highest score"
+    )
+
+
+def _heat_map(
+    ax: Any,
+    frame: Frame,
+    names: Sequence[str],
+    shares: Mapping[tuple[str | None, str], float],
+    across: str,
+) -> None:
+    summary = frame.classes
+    down = [*names, *([None] if any(true is None for true, _ in shares) else [])]
     grid = np.array([[shares.get((row, column), 0.0) for column in names] for row in down])
     edges = (np.arange(size + 1) - 0.5 for size in (len(names), len(down)))
     ax.pcolormesh(*edges, grid, cmap="Blues", vmin=0, vmax=1)
@@ -56,7 +82,7 @@ def mistakes(ax: Any, frame: Frame, scores: Sequence[str]) -> None:
     ax.set_xticks(
         range(len(names)), _labels(names), rotation=40, ha="right", rotation_mode="anchor"
     )
-    ax.set_yticks(range(len(down)), _labels([each or f"({NO_CLASS})" for each in down]))
-    ax.set(ylim=(len(down) - 0.5, -0.5), xlabel="Flagged as (% of the rows)", ylabel="Rows of")
+    ax.set_yticks(range(len(down)), _labels([each or NO_CLASS for each in down]))
+    ax.set(ylim=(len(down) - 0.5, -0.5), xlabel=f"{across} (% of the class)", ylabel="True class")
     if len(names) < len(summary.classes):
         style.note(ax, f"The {len(names)} most mistaken of {len(summary.classes):,} classes")

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from scorecheck.core.wording import some
 from scorecheck.questions.classes.shape import ClassFinding, ClassSummary
 from scorecheck.questions.shape import StatedFinding, Summary
+from scorecheck.report.classes.answers import finds_fault
 from scorecheck.report.finding import SEVERITIES, Worry
 
 # These state a fact about the rows. Any other finding rests on a test, which chance can fail.
@@ -19,7 +20,8 @@ _IN_FULL = 2
 
 
 def rests_on_a_test(summary: Summary) -> bool:
-    return any(each.code not in _FACTS for each in summary.findings)
+    tested = any(each.code not in _FACTS for each in summary.findings)
+    return tested or any(map(finds_fault, summary.answers))
 
 
 def sifted(
@@ -57,12 +59,15 @@ def worries(summary: ClassSummary) -> list[Worry]:
         told = {_whose(summary, each) for each in shown}
         if others := [whose for each in same if (whose := _whose(summary, each)) not in told]:
             named = some(list(dict.fromkeys(others)))
-            words += f" The same finding, {code}, is raised for {named}."
+            words += f" The same holds for {named}."
         said.append(Worry(severity, (f"Waived ({code}): " if waived else "") + words))
     if chance := summary.within_chance:
-        listed = some(list(dict.fromkeys(f"{each.code} in {each.class_name}" for each in chance)))
-        words = f"Among {len(summary.classes):,} classes, chance could explain"
-        said.append(Worry("note", f"{words} what would be a finding in one alone: {listed}."))
+        first, listed = chance[0], some(list(dict.fromkeys(e.class_name for e in chance)))
+        words = (
+            f"Among {len(summary.classes):,} classes, chance could explain what would be a finding "
+            f"in one alone, in class {listed}. In {first.class_name}: {first.message}"
+        )
+        said.append(Worry("note", words))
     return said
 
 

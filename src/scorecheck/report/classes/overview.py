@@ -22,7 +22,7 @@ def scope(summary: ClassSummary) -> str:
         "in no class": sum(data.unnamed.values()) if options.others == "drop" else 0,
         "with a weight of 0": first.data.zero_weight,
     }
-    judged = plural(data.rows, "case" if options.case else "row")
+    judged = plural(data.rows, first.terms.row)
     return " ".join(
         [
             f"{judged} from {data.source}{where}.",
@@ -54,5 +54,5 @@ def as_one(summary: ClassSummary) -> Frame:
         fingerprint=shared.fingerprint,
     )
     scores = dict(zip(summary.models, first.scores.values(), strict=True))
-    whole = replace(first, data=data, scores=scores, options=summary.options)
+    whole = replace(first, data=data, scores=scores, options=summary.options, flags=summary.flags)
     return Frame(**vars(whole), classes=summary)

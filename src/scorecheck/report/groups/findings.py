@@ -48,7 +48,8 @@ def _gap(
     cause = _LEFT if faults else _EXPLAINED
     gist = (
         f"Under one rule for all {summary.terms.rows}, the alerts of {{}} differ by "
-        f"{_columns(each[0] for each in alike)}. For example, {_first(summary, alike[0])}{cause}"
+        f"{_columns(summary, (each[0] for each in alike))}. "
+        f"For example, {_first(summary, alike[0])}{cause}"
     )
     _, *others = dict.fromkeys(f"'{e.group}'" for e in own if e.group != own[0].against)
     said = capital(_first(summary, own))
@@ -64,8 +65,9 @@ def _gap(
     )
 
 
-def _columns(found: Iterable[Apart]) -> str:
-    return some(list(dict.fromkeys(each.column for each in found)), MOST_NAMED)
+def _columns(summary: Summary, found: Iterable[Apart]) -> str:
+    named = {each.column for each in found}
+    return some([each for each in summary.groups if each in named], MOST_NAMED)
 
 
 def _first(summary: Summary, found: Sequence[Apart]) -> str:
@@ -121,8 +123,9 @@ def _differences(summary: Summary) -> Iterator[Finding]:
             f"among {among:,} groups."
         )
         gist = (
-            f"{what} of {{}} differs by {_columns(alike)}, beyond chance. The clearest gap is for "
-            f"{alike[0].score} by {alike[0].column}: {_sides(alike[0], write)}."
+            f"{what} of {{}} differs by {_columns(summary, alike)}, beyond chance. "
+            f"The clearest gap is for {alike[0].score} by {alike[0].column}: "
+            f"{_sides(alike[0], write)}."
         )
         p_value = least[column, score, measure]
         yield Finding("group-differs", "warning", score, message, gist, p_value=p_value)

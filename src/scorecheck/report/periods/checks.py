@@ -113,6 +113,7 @@ def held(
 ) -> Answer:
     """By the gravest of at least one check. ``events`` are those of the later rows."""
     check = min(found, key=lambda e: (-list(VERDICTS).index(e.verdict), -_loss(e)))
+    check = found[0] if check.verdict == "held" else check  # what it catches
     name, (_, worse, missed) = named(summary, check.rule, check.threshold), _PLAIN[check.measure]
     detail, fault = _figures(summary, check), missed
     if check.limit is None:
