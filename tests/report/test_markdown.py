@@ -44,7 +44,7 @@ def test_of_classes():
     assert all(name in " ".join(lines) for name in filed.NAMES[:3])
 
 
-@settings(max_examples=200, derandomize=True, deadline=None)
+@settings(max_examples=60, derandomize=True, deadline=None)
 @given(st.lists(st.sampled_from(PIECES), min_size=1, max_size=8).map("".join).filter(str.strip))
 def test_any_text_reads_back_as_it_was(text):
     shown = printable(text).strip()

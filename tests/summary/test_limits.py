@@ -105,6 +105,8 @@ def test_limits_belong_to_the_whole_and_not_to_a_class_or_a_group():
     result = filed.of_classes().to_dict()
     assert [(e["holds"], len(e["results"])) for e in result["gates"]] == [(True, 1), (False, 3)]
     assert result["passed"] is True
+    values = contents(filed.of_classes()._summary).gates.table.rows[1][2]
+    assert values.startswith(f"class {filed.NAMES[0]}: 0.")
     assert [each["gates"] for each in result["classes"].values()] == [[], [], []]
     groups = filed.review(by="grade", require="groups.grade.*.rows > 1").groups()
     assert groups["A"].to_dict()["passed"] is None

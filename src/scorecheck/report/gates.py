@@ -4,13 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from scorecheck.core.gate import CheckedGate, Outcome
-from scorecheck.core.long_table import Step
+from scorecheck.core.long_table import Step, names_in
 from scorecheck.core.wording import UNDEFINED, apart, count, number, plural, with_commas
 from scorecheck.report.document import Section, Table, Toned
+from scorecheck.report.text import shortened
 
 _MOST_NAMED = 3
+_LONGEST_NAME = 80
 _MOST_ROWS = 200
-_SAID = ("grade", "fold", "repeat", "threshold", "number")  # kinds whose names say little alone
+# The kinds whose names say little alone.
+_SAID = ("class", "grade", "fold", "repeat", "threshold", "number")
 _GRAVE = {"warning": "No warning or critical finding", "critical": "No critical finding"}
 _LIGHTS = "Red fails the review. Amber is a warning, and fails nothing."
 _UNDEFINED = "A figure that is undefined meets no limit."
@@ -72,10 +75,10 @@ def _verdict(gates: Sequence[CheckedGate]) -> Toned:
         own = [gate.holds for gate in gates if gate.level == level]
         if not (failed := own.count(False)):
             return ""
+        if len(own) == 1:
+            return f"its {noun} is not met"
         if failed == len(own):
-            return (
-                f"its {noun} is not met" if failed == 1 else f"none of its {failed} {noun}s is met"
-            )
+            return f"{'neither' if failed == 2 else 'none'} of its {failed} {noun}s is met"
         return f"{failed} of {plural(len(own), noun)} {'is' if failed == 1 else 'are'} not met"
 
     red, amber = unmet("require", "required limit"), unmet("warn", "warning limit")
@@ -110,7 +113,7 @@ def _values(gate: CheckedGate) -> str:
     if len(results) == 1:
         return _value(gate, results[0])
     named = [
-        (each, f"{whose}: {_value(gate, each)}")
+        (each, f"{shortened(whose, _LONGEST_NAME)}: {_value(gate, each)}")
         for whose, each in zip(_whose(results), results, strict=True)
     ]
     failed = [words for each, words in named if not each.holds]
@@ -147,11 +150,14 @@ def _whose(results: Sequence[Outcome]) -> list[str]:
     """What tells a gate's figures apart, such as "grade BB of new"."""
     paths = [[e for e in each.path if e.kind not in ("key", "row")] for each in results]
     shared = set(paths[0]).intersection(*paths)
+    whose = [names_in(each.path) for each in results]
+    pairs = {(each.get("class"), each.get("score")) for each in whose}
+    has_several_scores = len(pairs) > len({each.get("class") for each in whose})  # in one class
 
     def named(path: list[Step]) -> str:
         own = [each for each in path if each not in shared]
         parts = [f"{kind} {e}" if kind in _SAID else e for e, kind in own if kind != "score"]
-        scores = [name for name, kind in own if kind == "score"]
+        scores = [name for name, kind in own if kind == "score" and has_several_scores]
         return " of ".join(filter(None, [", ".join(parts), *scores]))
 
     names = list(map(named, paths))
