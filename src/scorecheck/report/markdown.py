@@ -29,7 +29,8 @@ _STARTS_A_BLOCK = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[-+=>]))")
 
 def markdown(summary: Summary | ClassSummary, *, note: str | None = None) -> str:
     report = contents(summary)
-    blocks, opening = [], list(_opening(report, note))
+    blocks: list[str] = []
+    opening = list(_opening(report, note))
     while opening and _size([*blocks, opening[0]]) < _MOST_BYTES:
         blocks.append(opening.pop(0))
     for table in _evidence(report):

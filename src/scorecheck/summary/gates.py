@@ -81,7 +81,9 @@ def with_gates(summary: Whole) -> Whole:
     gates += [parse_gate(each, "warn") for each in options.warn]
     if not (gates or options.fail_on):
         return summary
-    first = {e: e.checked(summary) for e in gates if e.name.rpartition(".")[2] != "light"}
+    first: dict[Gate, CheckedGate] = {
+        e: e.checked(summary) for e in gates if e.name.rpartition(".")[2] != "light"
+    }
     if isinstance(summary, ClassSummary):
         classes = {name: relit(e, [*first.values()], name) for name, e in summary.classes.items()}
         summary = replace(summary, classes=classes)
