@@ -1,8 +1,12 @@
 """The page, driven in Chromium."""
 
+import json
 import shlex
+from itertools import pairwise
 
+import duckdb
 import numpy as np
+import polars as pl
 import pytest
 
 import scorecheck
@@ -159,11 +163,17 @@ def test_nothing_is_cut_off_in_print(visit, report):
     assert page.evaluate("document.documentElement.scrollWidth") == 688
     assert page.is_hidden("nav")
     assert page.locator("details[open]").count() == 0
+    page.evaluate("location.hash = 'glossary'")
+    page.wait_for_selector("#glossary[open]")
     page.evaluate("""addEventListener("beforeprint", () => {
-        window.foldedInPrint = document.querySelectorAll("details:not([open])").length;
+        window.foldedInPrint = [...document.querySelectorAll("details:not([open]) > summary")]
+            .map((each) => [each.textContent, each.parentElement.className]);
     })""")
     assert page.pdf().startswith(b"%PDF")
-    assert page.locator("details").count() > page.evaluate("foldedInPrint") == 0
+    titles, kinds = zip(*page.evaluate("foldedInPrint"), strict=True)
+    assert set(kinds) == {"optional"}
+    assert "The same for old" in titles
+    assert "Glossary" not in titles
 
 
 def type_cost(page, name, keys):
@@ -209,7 +219,7 @@ def test_the_explorer_opens_on_the_advised_score_and_threshold(visit, rows, tmp_
     page = visit(written(evaluation, tmp_path))
     result, now = evaluation.to_dict()["scores"]["new"], shown(page)
     chosen, in_force = result["choice"], result["in_force"]
-    assert f"Flag rows where new is at or above {now['threshold']}:" in page.inner_text(".advice")
+    assert f"new is at or above {now['threshold']}" in page.inner_text(".cards")
     assert page.inner_text("#explorer-name") == "new"
     assert now["alerts"] == wording.count(np.sum(9 * rows["new"] >= in_force["threshold"]))
     if chosen["costs"]:
@@ -230,10 +240,10 @@ def test_each_answer_links_to_its_evidence_and_each_term_is_explained_once(visit
     links = page.locator("#answers h2 a").all()
     assert len(links) >= 3
     for link in links:
-        assert page.inner_text(f"{link.get_attribute('href')} > h2") == link.inner_text()
-    terms = page.locator("dfn").all_text_contents()
+        assert page.inner_text(f"{link.get_attribute('href')} h2") == link.inner_text()
+    terms = page.locator("#glossary dt").all_text_contents()
     assert len(terms) == len(set(terms))
-    assert "AUC" in page.locator(".advice dfn").all_text_contents()
+    assert "AUC" in terms
 
 
 @pytest.mark.usefixtures("unrendered_charts")
@@ -252,3 +262,138 @@ def test_the_command_is_copied_as_it_was_made(visit, tmp_path):
         "--where",
         where,
     ]
+
+
+def test_a_typed_value_gives_its_own_counts_or_says_whose_they_are(visit, report, rows):
+    page, score = visit(report), rows["new"]
+    event_score = repr(float(score[rows["event"]].max()))
+    told = 0
+    for typed in ("0.123", "0.0042", event_score, "7", "-1", ".2", "0.0123456", "0.0031234"):
+        page.fill("#explorer-threshold", typed)
+        now, said = shown(page), page.inner_text("#explorer-said")
+        threshold = now.pop("threshold")
+        assert now == counted(rows["event"], score >= float(threshold))
+        assert (threshold == typed) == (not said)
+        if said:
+            told += 1
+            fewest, most = said.partition(" from ")[2].replace(",", "").split()[:3:2]
+            assert int(fewest) <= np.sum(score >= float(typed)) <= int(most)
+    assert told == 2
+    page.fill("#explorer-threshold", "0,5")
+    assert "“0,5” cannot be read" in page.inner_text("#explorer-said")
+    page.fill("#explorer-alerts", "1,500")
+    alerts = np.sum(score >= float(page.input_value("#explorer-threshold")))
+    assert 1400 < alerts <= 1500
+    assert shown(page)["alerts"] == f"{alerts:,}"
+    assert ("exactly 1,500" in page.inner_text("#explorer-said")) == (alerts < 1500)
+
+
+def test_the_slider_takes_small_steps_where_no_event_lies(visit, report):
+    alerts = [int(each["alerts"].replace(",", "")) for each in every_position(visit(report))]
+    assert max(b / a for a, b in pairwise(alerts) if a > 200) < 1.1
+
+
+def test_a_choice_survives_a_change_of_score_a_link_and_a_reload(visit, report, rows):
+    page = visit(report)
+    assert page.inner_text("#explorer-why") == "This is the threshold in force."
+    page.fill("#explorer-threshold", "0.2")
+    page.fill("#explorer-cost-fp", "2")
+    page.fill("#explorer-cost-fn", "30")
+    workload = np.sum(rows["new"] >= 0.2)
+    for line in page.locator("#explorer-rivals tr").all():
+        name, threshold, alerts, caught, *_, cost = line.locator("td").all_text_contents()
+        flagged, events = rows[name] >= float(threshold), rows["event"]
+        assert workload - 5 <= int(alerts) == flagged.sum() <= workload
+        assert int(caught) == np.sum(flagged & events)
+        assert cost == f"{2 * np.sum(flagged & ~events) + 30 * np.sum(~flagged & events):,}"
+    page.select_option("#explorer-score", label="old")
+    chosen = shown(page)
+    assert workload - 5 <= int(chosen["alerts"]) <= workload
+    page.click("nav a[href='#methods']")
+    page.wait_for_url("**#methods&score=old&alerts=*&cost-fp=2&cost-fn=30")
+    page.reload()
+    assert (shown(page), page.inner_text("#explorer-name")) == (chosen, "old")
+    assert page.input_value("#explorer-cost-fn") == "30"
+    page.emulate_media(media="print")
+    assert "not the report's advice" in page.inner_text("#explorer-why")
+
+
+ODD = 'it\'s "p", -x'
+_COPIES = """(slider) => [1, 2, slider.max >> 2, slider.max >> 1, slider.max].map((i) => {
+    slider.value = i;
+    slider.dispatchEvent(new Event("input"));
+    return ["[data-shows=alerts]", "#explorer-sql"].map((e) => document.querySelector(e).textContent);
+})"""
+
+
+@pytest.fixture(scope="module")
+def stored(rows, tmp_path_factory):
+    """Scores in single precision with ties, reversed whole points, and grades."""
+    rng, risk = np.random.default_rng(1), rows["new"][:600]
+    table = pl.DataFrame(
+        {
+            "y": rows["event"][:600],
+            ODD: risk.round(2).astype(np.float32),
+            "points": (600 - 20 * np.log(risk)).astype(int),
+            "grade": np.array(["A", "B'", "C", "D"])[np.digitize(risk, [0.01, 0.03, 0.1])],
+            "w": rng.integers(1, 5, 600) / 2,
+            "card": rng.integers(90, size=600),
+            "day": np.datetime64("2025-01-01") + rng.integers(30, size=600),
+        }
+    )
+    table.write_parquet(path := tmp_path_factory.mktemp("stored") / "rows.parquet")
+    return path
+
+
+@pytest.mark.parametrize(
+    ("scores", "options"),
+    [
+        ([ODD, "points"], {"reverse": "points", "weight": "w", "where": "card > 9", "top": 50}),
+        (["points"], {"reverse": "points", "case": "card", "time": "day", "top": 5, "per": "week"}),
+        (["grade"], {"grade_order": ["A", "B'", "C", "D"], "recall_at_least": 0.5}),
+    ],
+)
+@pytest.mark.usefixtures("unrendered_charts")
+def test_the_sql_and_the_command_flag_what_is_counted(
+    visit, run, stored, tmp_path, scores, options
+):
+    page = visit(written(scorecheck.evaluate("y", scores, data=stored, **options), tmp_path))
+    database = duckdb.connect()
+    database.read_parquet(str(stored)).create_view("your_table")
+
+    def flagged_by(sql):
+        source = f"({sql})" if "case" in options else f"your_table WHERE {sql}"
+        (total,) = database.sql(f"SELECT SUM({options.get('weight', 1)}) FROM {source}").fetchone()
+        return wording.count(total)
+
+    for name in scores:
+        if len(scores) > 1:
+            page.select_option("#explorer-score", label=name)
+        for alerts, sql in page.locator("#explorer-slider").evaluate(_COPIES):
+            assert flagged_by(sql) == alerts, sql
+        page.fill("#explorer-threshold", {ODD: "0.07", "points": "650.5", "grade": "2.5"}[name])
+        page.fill("#explorer-cost-fp", "1")
+        page.fill("#explorer-cost-fn", "9")
+        assert not page.inner_text("#explorer-said")
+        assert flagged_by(page.text_content("#explorer-sql")) == shown(page)["alerts"]
+        status, out, _ = run(*shlex.split(page.text_content("#explorer-command"))[1:], "--json=-")
+        at = json.loads(out)["scores"][name]["in_force"]
+        assert (status, wording.count(at["tp"] + at["fp"])) == (0, shown(page)["alerts"])
+        assert float(page.inner_text("#explorer-cost").replace(",", "")) == at["cost"]["value"]
+
+
+@pytest.mark.usefixtures("unrendered_charts")
+def test_without_an_aim_the_menu_leads_to_the_explorer_in_the_readers_terms(
+    visit, stored, tmp_path
+):
+    evaluation = scorecheck.evaluate("y", ODD, data=stored, terms="clinical")
+    page = visit(written(evaluation, tmp_path), permissions=["clipboard-read", "clipboard-write"])
+    assert page.locator(".cards .menu tbody tr").count() > 1
+    page.click(".cards a[href='#explorer']")
+    assert 0 <= page.locator("#explorer").bounding_box()["y"] < 100
+    words = (page.text_content("#explorer .panel") + page.text_content("#glossary")).lower()
+    assert "sensitivity" in words
+    assert not any(each in words for each in ("recall", "false positive rate"))
+    page.click("button[aria-label='Copy: SQL']")
+    page.wait_for_selector("button:text-is('Copied')")
+    assert page.evaluate("navigator.clipboard.readText()") == page.text_content("#explorer-sql")

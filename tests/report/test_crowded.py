@@ -7,13 +7,17 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from matplotlib.figure import Figure
 from reference import need
 from scipy.special import expit
 
 from scorecheck import evaluate
-from scorecheck.report.document import Table
+from scorecheck.report import style
+from scorecheck.report.contents import contents
+from scorecheck.report.document import Chart, Table
 from scorecheck.report.figures import draw
+from scorecheck.report.page_layout import Fold, arranged
 from scorecheck.report.sections import all_sections
 
 SCORES = [f"gradient_boosted_trees_with_all_the_features_2025_variant_{i:02}" for i in range(5)]
@@ -45,7 +49,10 @@ def five():
     z = rng.normal(size=2000)
     scores = {n: expit(z - 2 + i / 4 * rng.normal(size=2000)) for i, n in enumerate(SCORES)}
     unit = np.array(UNITS[:3])[np.arange(2000) % 3]
-    return evaluate(rng.random(2000) < expit(z - 2), scores, by=unit, cost_fp=1, cost_fn=9)
+    limits = {"require": [f"auc >= 0.{i}" for i in range(1, 10)], "warn": "brier < 0.01"}
+    about = {"title": "Yearly review " * 12, "owner": UNITS[0], "model": SCORES[0]}
+    event = rng.random(2000) < expit(z - 2)
+    return evaluate(event, scores, by=unit, cost_fp=1, cost_fn=9, about=about, **limits)
 
 
 @pytest.fixture(scope="module")
@@ -66,18 +73,62 @@ def test_five_scores_differ_in_dash_and_their_legend_leaves_the_curves_free(five
 @pytest.mark.parametrize("width", [1366, 360])
 def test_five_long_names_can_be_read_on_a_laptop_and_a_phone(visit, crowded, width):
     page = visit(crowded, viewport={"width": width, "height": 768})
+    if width > 360:
+        answers = page.locator("#answers").bounding_box()
+        assert answers["y"] + answers["height"] <= 768
+    page.click("#unfold")
     assert page.evaluate("document.documentElement.scrollWidth") == width
     charts = page.evaluate(_CHARTS)
-    assert len(charts) > 20
+    assert len(charts) > 12
     assert [each for each in charts if each["least"] < 7 or each["cut"]] == []
-    if width > 360:
-        advice = page.locator(".advice").bounding_box()
-        assert advice["y"] + advice["height"] < 768
+    page.wait_for_function("""() => [...document.querySelectorAll(".scroll")].every((each) =>
+        each.scrollWidth <= each.clientWidth + 1 || "clipped" in each.parentElement.dataset)""")
+
+
+def test_the_first_screen_fits_and_says_what_it_leaves_out(visit, crowded, five):
+    page = visit(crowded, viewport={"width": 1280, "height": 800})
+    answers = page.locator("#answers").bounding_box()
+    assert answers["y"] + answers["height"] <= 800
+    assert "The review failed" in page.inner_text("#limits")
+    assert page.locator("#limits li:visible").first.inner_text().startswith("red")
+    assert page.locator(".headline").all_inner_texts() == [e.headline for e in five.answers[:3]]
+    hidden = page.locator("#limits li").count() - page.locator("#limits li:visible").count()
+    assert f"{hidden} limit" in page.inner_text("#left")
+    page.click("#left button")
+    assert page.locator("#limits li:visible").count() == 10
+    assert all(each.detail in page.inner_text("#answers") for each in five.answers)
+
+
+def test_axe_finds_nothing_serious(visit, crowded):
+    page = visit(crowded, viewport={"width": 390, "height": 800})
+    page.click("#unfold")
+    page.wait_for_selector(".scroll[tabindex]")
+    found = Axe().run(page, options={"resultTypes": ["violations"], "preload": False}).response
+    assert len(found["passes"]) > 20
+    grave = [each for each in found["violations"] if each["impact"] in ("serious", "critical")]
+    assert [(each["id"], each["nodes"][0]["html"]) for each in grave] == []
+
+
+def test_of_many_scores_a_few_are_drawn_in_colors_of_their_own_and_the_advised_is_first():
+    rng = np.random.default_rng(0)
+    z = rng.normal(size=400)
+    scores = {f"s{i}": expit(z - 1 + (i != 7) * 2 * rng.normal(size=400)) for i in range(9)}
+    summary = evaluate(rng.random(400) < expit(2 * z - 1), scores)._summary
+    sections = {each.section.title: each for each in arranged(contents(summary), 50)}
+    *shown, others = sections["Ranking"].blocks
+    roc, *_, own = (each for each in shown if isinstance(each, Chart))
+    assert (roc.scores[:2], own.scores) == (["s7", "s0"], ["s7"])
+    assert len({style.color(summary, each) for each in roc.scores}) == 6
+    assert "Of 9 scores, the 6" in roc.caption
+    assert isinstance(others, Fold)
+    assert [each.scores for each in others.blocks if isinstance(each, Chart)] == [["s0"]]
+    assert any("drawn for s7 and s0, and not" in getattr(e, "text", "") for e in others.blocks)
 
 
 def test_the_printed_page_loses_no_figure_of_any_table(visit, crowded, tmp_path):
     need(shutil.which("pdftotext"), "pdftotext is not on the PATH")
     page = visit(crowded)
+    page.click("#unfold")
     cells = " ".join(page.locator("td").all_text_contents())
     page.pdf(path=tmp_path / "report.pdf", format="A4")
     command = ["pdftotext", "-raw", tmp_path / "report.pdf", "-"]
