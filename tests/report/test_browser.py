@@ -145,7 +145,7 @@ def test_reads_without_scripts(visit, report, rows):
     page = visit(report, java_script_enabled=False)
     assert "This data is simulated." in page.inner_text("header")
     assert "AUC" in page.inner_text("#answers")
-    assert page.locator("figure svg").first.is_visible()
+    assert page.locator(".charts svg").first.is_visible()
     assert page.locator("details table").first.is_visible()
     assert page.is_hidden("#explorer-slider")
     for field, value in counted(rows["event"], rows["new"] >= 0.1).items():
@@ -363,8 +363,8 @@ def test_the_sql_and_the_command_flag_what_is_counted(
 
     def flagged_by(sql):
         source = f"({sql})" if "case" in options else f"your_table WHERE {sql}"
-        (total,) = database.sql(f"SELECT SUM({options.get('weight', 1)}) FROM {source}").fetchone()
-        return wording.count(total)
+        total = f"SELECT SUM({options.get('weight', 1)}) FROM {source}"
+        return wording.count(database.sql(total).fetchall()[0][0])
 
     for name in scores:
         if len(scores) > 1:

@@ -101,9 +101,13 @@ def test_the_first_screen_fits_and_says_what_it_leaves_out(visit, crowded, five)
 
 def test_axe_finds_nothing_serious(visit, crowded):
     page = visit(crowded, viewport={"width": 390, "height": 800})
-    page.click("#unfold")
+    page.click("#glossary summary")
     page.wait_for_selector(".scroll[tabindex]")
-    found = Axe().run(page, options={"resultTypes": ["violations"], "preload": False}).response
+    # The rest repeats these, and a chart is one image to a screen reader.
+    parts = ["header", "nav", "#answers", "#answers + *", "#explorer", "#more", "#methods"]
+    parts += [".charts", "[data-clipped]"]
+    context = {"include": parts, "exclude": ["details:not([open]) > div", "svg > *"]}
+    found = Axe().run(page, context, {"resultTypes": ["violations"], "preload": False}).response
     assert len(found["passes"]) > 20
     grave = [each for each in found["violations"] if each["impact"] in ("serious", "critical")]
     assert [(each["id"], each["nodes"][0]["html"]) for each in grave] == []
@@ -116,7 +120,8 @@ def test_of_many_scores_a_few_are_drawn_in_colors_of_their_own_and_the_advised_i
     summary = evaluate(rng.random(400) < expit(2 * z - 1), scores)._summary
     sections = {each.section.title: each for each in arranged(contents(summary), 50)}
     *shown, others = sections["Ranking"].blocks
-    roc, *_, own = (each for each in shown if isinstance(each, Chart))
+    blocks = [e for each in shown for e in (each.blocks if isinstance(each, Fold) else [each])]
+    roc, *_, own = (each for each in blocks if isinstance(each, Chart))
     assert (roc.scores[:2], own.scores) == (["s7", "s0"], ["s7"])
     assert len({style.color(summary, each) for each in roc.scores}) == 6
     assert "Of 9 scores, the 6" in roc.caption

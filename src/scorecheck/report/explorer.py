@@ -117,6 +117,7 @@ def _of_score(summary: Summary, name: str, *, fine: bool) -> dict[str, Any]:
     sign, write = "<=" if rule.lower_is_positive else ">=", wording.threshold
     written = (points[0].loosest, *(each.threshold for each in points))
     tests = {write(each): sql.reaching(rule, each) for each in written if each is not None}
+    condition = _sql_before_the_test(summary.options, sql.score_of(rule), rule.lower_is_positive)
     return {
         "name": printable(name),
         "color": style.color(summary, name),
@@ -132,7 +133,7 @@ def _of_score(summary: Summary, name: str, *, fine: bool) -> dict[str, Any]:
         # Empty where it is the threshold itself.
         "strictest": ["" if e.strictest == e.threshold else write(e.strictest) for e in points],
         "loosest": ["" if e.loosest == e.threshold else write(e.loosest) for e in points],
-        "sql": _sql_before_the_test(summary.options, sql.score_of(rule), rule.lower_is_positive),
+        "sql": condition if condition == printable(condition) else None,
         "tests": {text: test for text, test in tests.items() if test != f"{sign} {text}"},
     }
 

@@ -193,7 +193,9 @@
     const isPlain = !score.float32 && /^-?\d[\d.]{0,13}$/.test(threshold);
     const written = isPlain ? threshold : own === nobody ? score.loosest[0] : own;
     const test = score.tests[written] ?? `${score.sign === "≥" ? ">=" : "<="} ${written}`;
-    part("sql").textContent = `${score.sql} ${test}`;
+    part("sql").textContent = score.sql
+      ? `${score.sql} ${test}`
+      : "There is none, since a name holds a control character that a page cannot show.";
     if (terms.repeats === "Python") {
       const number = threshold.replace(/inf/i, 'float("inf")').replace(/^(-?)0+(?=\d)/, "$1");
       part("command").textContent = `${score.command} threshold=${number})`;
