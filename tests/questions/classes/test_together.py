@@ -85,7 +85,7 @@ def test_mistakes_are_the_rows_of_one_class_that_another_flags():
         rows = posts().filter(kind=each["class"] or "fine")
         flagged = rows.filter(pl.col(NEW[each["taken_for"]]) >= 0.12)
         assert (each["rows"], each["flagged"]) == (rows["w"].sum(), flagged["w"].sum())
-    assert "scam for spam" in str(found)
+    assert "class scam is taken for class spam" in str(found)
 
 
 def test_findings_and_winners_allow_for_the_number_of_classes():

@@ -83,7 +83,9 @@ def test_it_says_who_is_missed_more_and_who_is_flagged_more():
 
 
 def test_a_real_but_small_gap_is_told_from_one_that_could_be_chance():
-    few, many = (answer(branches([1, 1], twins=True, shift=0.1, **e)) for e in ({}, {"count": "n"}))
+    few, many = (
+        answer(branches([1, 1], twins=True, shift=0.04, **e)) for e in ({}, {"count": "n"})
+    )
     assert (few.state, many.state) == ("yes", "roughly")
     assert "could be chance" in few.detail
     assert "real but small" in many.headline

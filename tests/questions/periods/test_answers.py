@@ -49,7 +49,9 @@ def test_the_gravest_change_leads_and_a_week_has_a_date(noise, shift, first, sec
 def test_the_events_that_are_asked_for_settle_whether_a_threshold_held():
     data, is_later = weeks(), pl.col("day") >= pl.lit(SPLIT).str.to_date()
     earlier = data.filter(~is_later)
-    later = earlier.head(60).with_columns(pl.col("day") + pl.duration(days=35))
+    later = (
+        earlier.sort("y", "p").gather_every(30).with_columns(pl.col("day") + pl.duration(days=35))
+    )
 
     def held(times):
         both = pl.concat([earlier, *[later] * times])

@@ -72,7 +72,7 @@ def test_a_given_threshold_is_used_on_both_sides_and_is_the_headline():
     for side, rows in (("before", STABLE.filter(~LATER)), ("after", STABLE.filter(LATER))):
         recall = (rows.filter(abuse=1)["champion"] >= 0.05).mean()
         assert result[side]["confusion"]["recall"]["value"] == pytest.approx(recall)
-    said = f"Yes. The threshold 0.05 held. It catches {recall:.0%} ("
+    said = f"Yes. The threshold 0.05 held. It catches {recall:.1%} ("
     assert str(section(summary).answers[0]).startswith(said)
 
 

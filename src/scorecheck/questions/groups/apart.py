@@ -46,6 +46,7 @@ _RATES = {
 }
 _ORDER = ("auc", "observed_over_expected", *_RATES)
 _LARGE_FALL = 0.1  # in AUC
+_WIDE_IN_RECALL = 0.1  # 96% against 80% is within four fifths, yet five times the misses
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,8 @@ class _Measured:
         if self.key == "auc":
             return np.abs(own - others) > self.options.margin
         factor = 1 / LEAST_RATIO if self.under else self.options.tolerance
-        return np.maximum(own, others) > factor * np.minimum(own, others) * (1 + 1e-9)
+        wide = np.maximum(own, others) > factor * np.minimum(own, others) * (1 + 1e-9)
+        return wide | (np.abs(own - others) > _WIDE_IN_RECALL) if self.key == "recall" else wide
 
     def badness(self, values: Floats) -> Floats:
         if self.key == "observed_over_expected":
@@ -154,7 +156,7 @@ def stand_apart(
     for gap in gaps:
         if is_shown(options, gap.rule) and (gap.found or slight.rejects(gap.p_value)):
             tested.setdefault((gap.column, gap.score, gap.measure, _policy(gap)), []).append(gap)
-    found: list[Apart] = []
+    found, pairs = list[Apart](), list[Apart]()
     for each in every:
         place = each.column, each.score, each.key
         clear = tested.get((*place, _policy(each.under)), [])
@@ -164,12 +166,20 @@ def stand_apart(
             )
         elif wide := [gap for gap in clear if gap.found]:
             found += _blamed(each, wide)
+            gap = min(wide, key=lambda e: (e.explained, e.p_value_unadjusted))
+            pair = each.apart(gap.group, gap.baseline_rate, gap.baseline)
+            pairs.append(replace(pair, kind="risk" if gap.explained else "fault"))
         elif each.key != "pass_rate":  # that is the alert rate's test over again
             searched = each.search(slight.among(len(every)), slight=True, material=bool(each.under))
             searched = searched or [
                 each.apart(e.group, e.baseline_rate, e.baseline) for e in clear[:1]
             ]
             found += [_judged(e, []) for e in each.the_few(searched)]
+    for pair in sorted(pairs, key=_gravity):  # a gap that was found is never left without a name
+        whose = pair.column, pair.score
+        kinds = {each.kind for each in found if each.rule and (each.column, each.score) == whose}
+        if not kinds & {"fault", pair.kind}:
+            found.append(pair)
     return sorted(found, key=_gravity)
 
 
@@ -178,19 +188,12 @@ def _policy(under: GroupAlerts | GroupGap | None) -> tuple[Rule | None, float | 
 
 
 def _blamed(measured: _Measured, gaps: Sequence[GroupGap]) -> list[Apart]:
-    """If none stands out from the rest as gravely as the gaps say, the clearest gap is named."""
     share = Share(LEVEL_OF_BLAME).among(len(_RATES))
     few = measured.the_few(measured.search(share, slight=False, material=True))
     baseline = gaps[0].baseline
     side = next((each.worse for each in few if each.group == baseline), None)
     # One that is like the baseline has no gap to it, and is judged as the baseline is.
-    found = [_judged(e, _of(e.group, gaps) or (gaps if e.worse == side else [])) for e in few]
-    gap = min(gaps, key=lambda each: (each.explained, each.p_value_unadjusted))
-    kind: Kind = "risk" if gap.explained else "fault"
-    if any(each.kind == kind for each in found):
-        return found
-    pair = replace(measured.apart(gap.group, gap.baseline_rate, gap.baseline), kind=kind)
-    return [pair, *(each for each in found if each.group != gap.group)]
+    return [_judged(e, _of(e.group, gaps) or (gaps if e.worse == side else [])) for e in few]
 
 
 def _of(group: str, gaps: Sequence[GroupGap]) -> list[GroupGap]:

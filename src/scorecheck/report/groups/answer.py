@@ -29,7 +29,7 @@ def answer(summary: Summary, score: str) -> Answer:
         return _none_apart(summary, score)
     said, lead = partial(Answer, "groups", QUESTION, score=score), found[0]
     alike = [each for each in found if each.kind == lead.kind]
-    claim, detail = _claim(summary, alike), _figures(summary, alike)
+    claim, detail = _claim(summary, alike), _figures(summary, found)
     if columns := list(dict.fromkeys(e.column for e in alike if e.column != lead.column)):
         detail += f" Groups of {some(columns, _MOST_NAMED)} differ too."
     if lead.kind == "slight":
@@ -100,7 +100,13 @@ def _few(column: str, names: Sequence[str]) -> str:
 
 def _figures(summary: Summary, found: Sequence[Apart]) -> str:
     """Those of the first gap; and who is missed more and flagged more, in its column."""
-    own = [each for each in found if each.column == found[0].column]
+    lead = found[0]
+    own = [
+        each
+        for each in found
+        if each.column == lead.column
+        and (each.kind == lead.kind or each.group in (lead.group, lead.against))
+    ]
     missed = [each for each in own if each.measure == "recall"]
     flagged = [each for each in own if each.measure in _FLAGGING]
     told = list(dict.fromkeys([own[0], *missed[:1], *flagged[:1]]))
