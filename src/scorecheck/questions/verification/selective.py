@@ -91,7 +91,7 @@ async def label_doubt(view: View, score: str, baseline: str) -> str | None:
 def doubt_of(check: LabelCheck) -> str:
     queue = plural(check.top, "alert") + (f" a {check.per}" if check.per else "")
     return (
-        f"unverified rows could hide events: of the top {queue}, "
+        f"unverified labels could hide events: of the top {queue}, "
         f"{percent(check.verified_share)} are verified for {check.score} and "
         f"{percent(check.baseline_verified_share)} for {check.baseline}"
     )

@@ -75,9 +75,7 @@ def headline(summary: Summary, score: str) -> str:
 def _answer(summary: Summary, score: str) -> Answer:
     budget, policy = summary.scores[score].budget, summary.policy
     assert budget is not None
-    noun = event_noun(summary)
-    detail = f"That is {rounded(budget.caught)} {noun}{'' if budget.caught.value == 1 else 's'}"
-    detail += f" in {plural(budget.alerts, 'alert')}."
+    detail = f"That is {rounded(budget.caught)} of them in {plural(budget.alerts, 'alert')}."
     if _unverified(budget):
         detail += f" Of those alerts, {percent(budget.verified_share)} are verified."
     covered = bool(summary.data.undefined or (policy and policy.kind == "budget"))

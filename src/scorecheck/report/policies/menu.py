@@ -82,6 +82,8 @@ def menu(summary: Summary) -> Table | None:
     note = f"Counted on these {terms.rows}."
     if summary.data.population:
         note = f"Estimated for the population that these {terms.rows} stand for."
+    if summary.data.unverified_share:
+        note += " That is on recorded labels."
     if terms.clinical:
         header += ["Sensitivity", "Specificity", "PPV", "NPV"]
         note += " PPV and NPV are the positive and negative predictive values."
@@ -106,7 +108,6 @@ def menu(summary: Summary) -> Table | None:
         note,
         urgent="those with the fewest alerts",
         score=score,
-        qualified=not terms.clinical,
     )
 
 

@@ -67,6 +67,8 @@ def _counts(summary: Summary, policy: PricedPolicy, at: AtPolicy) -> str:
         f"On these {summary.terms.rows} the policy raises {plural(at.tp + at.fp, 'alert')}"
         f"{within}, catching {count(at.tp)} of {events}."
     )
+    if summary.data.horizon:
+        said += f" Those events are estimated, as some {summary.terms.rows} were not followed up."
     if today := todays(summary):
         said += (
             f" That compares with {work(today.alerts, days)} and {count(today.caught)} caught "
@@ -97,8 +99,7 @@ def _catch(summary: Summary, policy: PricedPolicy, at: AtPolicy) -> _Said:
     elif policy.kind == "budget" and not summary.options.policy:  # its headline has the share
         budget = summary.scores[str(policy.score)].budget
         assert budget is not None
-        caught = f"{rounded(budget.caught)} {event_noun(summary) if at.tp == 1 else events}"
-        yield "catch", f"That is {caught}" + (" in all." if budget.per else ".")
+        yield "catch", f"That is {rounded(budget.caught)} of them{' in all' if budget.per else ''}."
     elif terms.clinical and not summary.data.unverified_share:
         yield "catch", f"Its {terms.recall} is {rounded(at.recall, share=True)}."
     else:

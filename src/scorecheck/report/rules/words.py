@@ -1,6 +1,6 @@
 """What the report says of today's rules: its section and its finding."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from scorecheck.core.answer import Answer, NextStep, State
 from scorecheck.core.estimate import Estimate, rounded
@@ -102,7 +102,7 @@ def _answer(summary: Summary) -> Answer:
         state,
         f"{opening} {who} {does}.",
         detail,
-        _next(summary, worst[0], state),
+        _next(summary, worst, state),
         first_screen=bool(others) or summary.options.has_costs,
     )
 
@@ -115,15 +115,16 @@ def _fate(each: RuleWorth) -> str:
     return "catches" if each.added_events.value else "empty"
 
 
-def _next(summary: Summary, worst: RuleWorth, state: State) -> NextStep | None:
+def _next(summary: Summary, worst: Sequence[RuleWorth], state: State) -> NextStep | None:
     if state == "cannot_tell":
-        assert worst.saving is not None
-        if worst.unverified:
+        if any(each.unverified for each in worst):
             return NextStep("Investigate the unverified alerts that only such a rule raises.")
-        return NextStep(more_events(worst.saving, summary.data.events))
+        savings = (each.saving for each in worst if each.saving)
+        hardest = min(savings, key=lambda e: abs(e.value) / (e.high - e.low or 1))
+        return NextStep(more_events(hardest, summary.data.events))
     if state == "doubtful":
         return price_step(summary, "to see whether it pays")
-    kept = [each for each in summary.options.current if each != worst.rule]
+    kept = [each for each in summary.options.current if each != worst[0].rule]
     if state == "no" and kept and not summary.options.policy:
         text = "Drop one rule at a time, since two that flag the same can hide each other."
         return step(summary, text, current=kept)

@@ -26,7 +26,8 @@ def cost(ax: Any, summary: Summary, scores: Sequence[str]) -> None:
         ax.plot(alerts, style.floats(each.cost for each in costs.curve), **look)
         ends = near.fewest_alerts.alerts, near.most_alerts.alerts
         ax.axvspan(*ends, color=look["color"], alpha=0.12, linewidth=0)
-    ax.fill([], [], color=style.INK, alpha=0.12, linewidth=0, label="Within 5% of the cheapest")
+    shade = style.INK if len(priced) > 1 else look["color"]
+    ax.fill([], [], color=shade, alpha=0.12, linewidth=0, label="Within 5% of the cheapest")
     if (found := at_policy(summary)) and (at := found[1]).cost:
         ax.plot(at.tp + at.fp, at.cost.value, "o", color=style.INK, clip_on=False)
     nobody, everybody = costs.flag_nobody, costs.flag_everybody

@@ -19,7 +19,7 @@ from scorecheck.questions.thresholds.shape import (
 from scorecheck.report.document import Toned
 from scorecheck.report.steps import step
 
-NO_POLICY = "no policy is in force; give --threshold, --top, costs or a limit"
+NO_POLICY = "no policy is in force: that takes a threshold, a budget, costs or a limit"
 POLICY = "the policy in force"
 
 
