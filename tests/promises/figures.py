@@ -32,6 +32,7 @@ FEATURES = released.OPTION_SETS | {
     | {"zones": [0.05, 0.15]},
     "reference": COSTS | {"reference": "rows", "cluster": "trader", "top": 200},
     "previous": {"previous": "result", "threshold": 0.1, "grade": "grade"},
+    "history": {"previous": "results", "threshold": 0.1, "top": 200, "time": "day", "score": "new"},
     "saved policy": {"policy": SAVED, "score": "new", "by": "desk"},
     "in force": TIMED | {"cost_per_alert": 2, "value": "amount", "by": "desk", "youden": True},
     "folds": {"fold": "desk", "top": 200},
@@ -78,8 +79,11 @@ def evaluation(feature, *, earlier=False):
     options = dict(FEATURES[feature])
     if options.pop("reference", None):
         options["reference"] = simulated(earlier=True)
-    if options.pop("previous", None) and not earlier:
+    if (previous := options.pop("previous", None)) and not earlier:
         options["previous"] = evaluation(feature, earlier=True).to_dict()
+        if previous == "results":
+            between = {"data": simulated(), "previous": options["previous"]}
+            options["previous"] = scorecheck.evaluate("event", **options | between).to_dict()
     if options.pop("classes", False):
         scores = {e: {m: f"{m}_{e}" for m in ("old", "new")} for e in ("fraud", "big", "small")}
         return scorecheck.evaluate_classes("kind", scores, data=simulated(), **options)

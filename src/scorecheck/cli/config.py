@@ -46,7 +46,7 @@ def _checked(path: str, name: str, value: Any) -> Any:
         if not all(isinstance(each, str) for each in texts):
             raise InputError(f"In {path!r}, {name} must be text in quotes, or a list of such.")
         return texts
-    if name == "file" and isinstance(value, list) and value:
+    if name in ("file", "previous") and isinstance(value, list) and value:
         return [_checked(path, name, each) for each in value]
     if name in _TEXTS and not isinstance(value, str):
         raise InputError(f"In {path!r}, {name} must be text in quotes.")

@@ -39,6 +39,7 @@ SEARCHES = {
 TOGETHER = 1.1
 # Tests that do not count equally in their search. A move is tested in each direction.
 _PARTS = {"AUC fell": 0.85, "AUC rose": 0.03, "calibration moved": 0.06, "event rate moved": 0.5}
+_PARTS |= {"last run": 0.2, "good level": 0.8}
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ _KEYED_BY = {
     ("periods",): "period",
     ("scores",): "score",
     ("models",): "score",
+    ("good_level", "thresholds"): "score",
 } | {
     (sample, key): "score"
     for sample in ("reference", "previous")

@@ -166,7 +166,7 @@ class View:
     async def _list_parts(self, partition: Partition) -> dict[str, "View"]:
         most = self.options.most_periods if partition.of_time else self.options.max_groups
         names = await self.everyone.run(ListParts(partition, most))
-        parts = {name: self.part(partition, name) for name in sorted(names, key=_natural_order)}
+        parts = {name: self.part(partition, name) for name in sorted(names, key=natural_order)}
         if not self.censored:
             return parts
         endings = zip(parts, await gather_all(e.endings() for e in parts.values()), strict=True)
@@ -242,7 +242,7 @@ _parts = shared(View._list_parts)
 
 
 @lru_cache(1 << 14)
-def _natural_order(name: str) -> tuple[list[tuple[int, str]], str]:
+def natural_order(name: str) -> tuple[list[tuple[int, str]], str]:
     """Sort "desk 2" before "desk 10"."""
     pieces = re.split(r"([0-9]+)", name)
     digits = [piece.lstrip("0") for piece in pieces]

@@ -1,27 +1,26 @@
 """Opening the earlier samples that the options name."""
 
-import json
-import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any, TypeAlias, cast
 
-from scorecheck.core.values import counterparts
 from scorecheck.engine.classes import ClassDataset
 from scorecheck.engine.dataset import Dataset
 from scorecheck.engine.planner import Plan, gather_all, gather_by, given
 from scorecheck.engine.view import View
-from scorecheck.errors import InputError, first_line, spell_option
+from scorecheck.errors import InputError, spell_option
 from scorecheck.evaluation.new_rows import options_to_flag
+from scorecheck.evaluation.saved_results import open_results
 from scorecheck.options import OPTIONS, Options
 from scorecheck.options.horizons import HorizonOptions
 from scorecheck.options.policy import LoadedPolicy
 from scorecheck.options.selection import as_given
 from scorecheck.questions.budgets.scaling import BudgetRows, rows_per_budget
+from scorecheck.questions.earlier.history import DAMAGED_HISTORY, comparable_points
 from scorecheck.questions.earlier.sample import Earlier, from_rows
-from scorecheck.questions.earlier.saved import from_saved
+from scorecheck.questions.earlier.saved import from_saved, refusing_damage
 from scorecheck.questions.periods.maturity import judged_rows
 from scorecheck.questions.policies.followed import is_advised
 from scorecheck.questions.policies.in_force import in_force
@@ -30,9 +29,6 @@ from scorecheck.reduce.layout import Layout
 from scorecheck.sources import fetched, files_of, open_source
 from scorecheck.sources.databases import database_kind
 from scorecheck.sources.unlabeled import WithoutEvents, holds_any
-from scorecheck.version import SCHEMA
-
-_LARGEST_RESULT = 1 << 29  # bytes
 
 
 @dataclass(frozen=True)
@@ -67,22 +63,18 @@ def open_earlier(whole: View, views: Sequence[View]) -> list[Opened]:
             view = View(part, part.layout.options)
             own["reference"] = Reference(name, view, labeled, rows, files_of(data))
     if options.previous is not None:
-        name = str(options.previous)
-        results = _by_class(name, _load(name, as_given(options.previous)), whole.dataset.layout)
-        for own, saved, view, rows in zip(found, results, judged, sizes, strict=True):
+        classes = [each.name for each in whole.dataset.layout.classes]
+        name, results, histories = open_results(options.previous, classes)
+        for own, saved, runs, view, rows in zip(
+            found, results, histories, judged, sizes, strict=True
+        ):
             policy = None if is_advised(view) else answer(in_force(view))
-            own["previous"] = from_saved(name, saved, view, rows, policy)
+            with refusing_damage(name):
+                last = from_saved(name, saved, view, rows, policy)
+            with refusing_damage(name, DAMAGED_HISTORY):
+                points = comparable_points(runs, view, rows)
+            own["previous"] = replace(last, history=runs, points=points)
     return found
-
-
-def _by_class(name: str, saved: Mapping[str, Any], layout: Layout) -> list[Any]:
-    if not (wanted := [each.name for each in layout.classes]):
-        return [saved]
-    classes = saved["classes"] if isinstance(saved.get("classes"), Mapping) else {}
-    names = counterparts(wanted, classes)
-    if lacking := [each for each in wanted if each not in names]:
-        raise InputError(f"{spell_option('previous')}: {name} has no class {lacking[0]!r}.")
-    return [classes[names[each]] for each in wanted]
 
 
 def measured(opened: Sequence[Opened]) -> list[dict[str, Earlier]]:
@@ -165,24 +157,3 @@ def _for_reference(options: Options) -> Options:
     if isinstance(options.policy, LoadedPolicy):
         unused -= options_to_flag(options.policy.policy).keys()
     return replace(options, **{name: getattr(Options, name) for name in unused})
-
-
-def _load(name: str, given: Any) -> Mapping[str, Any]:
-    start = f"{spell_option('previous')}: {name}"
-    if isinstance(given, str | os.PathLike):
-        try:
-            with Path(given).open("rb") as file:
-                text = file.read(_LARGEST_RESULT + 1) if b"{" in file.peek(64)[:64] else b""
-            given = json.loads(text) if 0 < len(text) <= _LARGEST_RESULT else None
-        except OSError as error:
-            raise InputError(f"{start} cannot be read: {error.strerror}.") from error
-        except (ValueError, RecursionError) as error:
-            raise InputError(f"{start} is not one whole JSON text: {first_line(error)}.") from error
-    if not isinstance(given, Mapping) or not isinstance(given.get("schema"), int):
-        raise InputError(
-            f"{start} is not a report as --json or to_dict() gives it. For earlier rows, use "
-            f"{spell_option('reference')}."
-        )
-    if given["schema"] > SCHEMA:
-        raise InputError(f"{start} was saved by a later release. Upgrade scorecheck to read it.")
-    return given

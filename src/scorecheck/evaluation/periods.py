@@ -1,6 +1,7 @@
 """An evaluation's methods about periods and earlier samples."""
 
 from datetime import date
+from itertools import product
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
@@ -10,8 +11,8 @@ from scorecheck.engine.view import View
 from scorecheck.errors import InputError, spell_option
 from scorecheck.evaluation.base import Questions, for_each_score
 from scorecheck.evaluation.frames import cells, frame, limits, with_limits
-from scorecheck.questions.earlier.changes import since
-from scorecheck.questions.earlier.shape import SampleChange
+from scorecheck.questions.earlier.history import matched
+from scorecheck.questions.earlier.shape import Reading, SampleChange
 from scorecheck.questions.periods.drift import calibration_drift, event_rate_drift, ranking_drift
 from scorecheck.questions.periods.maturity import mature_periods, period_length
 from scorecheck.questions.periods.shape import Change, NoChange, OutOfTime
@@ -29,6 +30,7 @@ _PERIODS = (
     *with_limits("event_rate", "auc", "observed_over_expected", "precision", "recall"),
     *("alerts", "psi", "psi_chance"),
 )
+_HISTORY = ("run", "source", "rows", "events", "score", "measure", "under", "value", "low", "high")
 _DIFFERENCE = ("difference", "low", "high", "p_value")
 _DRIFT = (
     *("measure", "verdict", "first", "last", "inside", "outside", *_DIFFERENCE),
@@ -141,7 +143,8 @@ class PeriodQuestions(Questions):
 
     def changes(self, score: str | None = None) -> "pl.DataFrame":
         """A row for each main measure of one score, or of all, against ``reference`` or
-        ``previous``, which the column ``against`` names.
+        ``previous``, which the column ``against`` names. From the third run of a history on, it
+        also has rows against the "good_level".
 
         Returns
         -------
@@ -167,16 +170,54 @@ class PeriodQuestions(Questions):
                 f"Changes need {spell_option('reference')} or {spell_option('previous')}, and are "
                 "of the whole sample, not of a group."
             )
-        plans = {
-            (kind, name): since(self._view, name, earlier)
-            for kind, earlier in self._earlier.items()
-            for name in self._scores(score)
-        }
         rows = []
-        for (kind, name), found in self._answer(gather_by(plans)).items():
-            psi = vars(found.psi) | {"score": name, "measure": "psi", "now": found.psi.value}
-            rows += [each | {"against": kind} for each in (*map(_change_row, found.changes), psi)]
+        for kind, name in product(self._earlier, self._scores(score)):
+            found = getattr(self._summary, kind)
+            own = [_change_row(each) for each in found.changes if each.score == name]
+            moved = found.psi[name]
+            own.append(vars(moved) | {"score": name, "measure": "psi", "now": moved.value})
+            rows += [each | {"against": kind} for each in own]
+            levels = (
+                (e for e in found.good_level.changes if e.score == name) if found.good_level else ()
+            )
+            rows += [_change_row(each) | {"against": "good_level"} for each in levels]
         return frame(rows, _CHANGES)
+
+    def history(self, score: str | None = None) -> "pl.DataFrame":
+        """A row for each figure of each run that ``previous`` leads back to, with this run last.
+
+        Returns
+        -------
+        polars.DataFrame
+            ``run`` counts from 1, and ``source``, ``rows`` and ``events`` are of its data. ``low``
+            and ``high`` are 95% limits. A rate is ``under`` a threshold, the budget ("top") or a
+            policy's digest. A run that has no figure of a score has one row of nulls.
+
+        Examples
+        --------
+        >>> import scorecheck
+        >>> first = scorecheck.evaluate([1, 0, 1, 0, 0], [9, 8, 7, 4, 1]).to_dict()
+        >>> second = scorecheck.evaluate([1, 1, 0, 0], [9, 8, 7, 4], previous=first)
+        >>> second.history().filter(measure="auc").select("run", "value").rows()
+        [(1, 0.833333), (2, 1.0)]
+        """
+        rows, wanted = [], self._scores(score)
+        for number, run, names in matched(self._summary.history, self._view.scores):
+            for name in wanted:
+                place = {**run.data, "run": number, "source": run.source, "score": name}
+                figures = run.scores[names[name]] if name in names else {}
+                own = [_figure_row(*each) for each in figures.items()]
+                rows += [place | each for each in own or [{}]]
+        return frame(rows, _HISTORY, run=int, source=str, under=str)
+
+    def plot_history(self, score: str | None = None, ax: "Axes | None" = None) -> "Axes":
+        """Draw the AUC of each run in the ``history``, with its interval.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+        """
+        return self._draw("earlier.auc", score, ax)
 
     def plot_periods(self, score: str | None = None, ax: "Axes | None" = None) -> "Axes":
         """Draw each period's AUC with its interval. Needs ``every`` in ``evaluate``.
@@ -202,6 +243,11 @@ def _period_row(period: Described, score: str) -> dict[str, Any]:
     parts = (*found.alerts[:1], shown, period.data, period)
     row = {name: cell for each in parts for name, cell in cells(each).items()}
     return row | {"psi": found.psi.value, "psi_chance": found.psi.chance}
+
+
+def _figure_row(name: str, found: Reading) -> dict[str, Any]:
+    measure, _, under = name.partition("@")
+    return {"measure": measure, "under": under or None, **vars(found)}
 
 
 def _change_row(change: Change | NoChange | SampleChange) -> dict[str, Any]:

@@ -33,9 +33,14 @@ def typed_flags(flags: Mapping[str, Any]) -> str:
 def flags_of(data: Any, columns: Mapping[str, Any], options: Options) -> dict[str, Any] | None:
     """What repeats an evaluation, or None if no command can name its tables."""
     changed = options.changed()
-    tables = [as_given(changed[name]) for name in INPUTS if name in changed]
-    if not all(isinstance(each, str | os.PathLike) for each in (*_several(data), *tables)):
+    tables = [as_given(changed[name]) for name in INPUTS if name in changed and name != "previous"]
+    results = _several(as_given(options.previous))
+    if not all(
+        isinstance(each, str | os.PathLike) for each in (*_several(data), *tables, *results)
+    ):
         return None
+    if len(results) > 1:
+        changed["previous"] = list(map(shown, results))
     return {"file": list(map(shown, _several(data))), **columns} | {
         name: str(value) if isinstance(value, str) else value for name, value in changed.items()
     }

@@ -17,7 +17,12 @@ def _checked_sample(name: str, given: Any, kind: str = "a table") -> Recorded:
 
 
 def _checked_result(name: str, given: Any) -> Recorded:
-    recorded = _checked_sample(name, given, "a saved result")
+    if isinstance(given, list | tuple) and len(given) < 2:
+        if not given:
+            raise InputError(f"{spell_option(name)} is an empty list. Name a result, or none.")
+        given = given[0]
+    kind = "saved results" if isinstance(given, list | tuple) else "a saved result"
+    recorded = _checked_sample(name, given, kind)
     if isinstance(recorded.given, str | os.PathLike):
         recorded.given = local_path(recorded.given)
     return recorded
@@ -34,8 +39,16 @@ class EarlierOptions:
         in_reference=False,
     )
     previous: Table = option(
-        "An earlier result, as --json saved it.",
+        "An earlier result, as --json saved it, whose history this run continues. A quoted "
+        "pattern, or several results from the oldest on, start a history.",
         check=_checked_result,
         is_input=True,
+        in_reference=False,
+        flag=list[str],
+    )
+    afresh: bool = option(
+        "Accept the present level: later runs are judged from this one on. The history is kept.",
+        False,
+        needs=("previous",),
         in_reference=False,
     )

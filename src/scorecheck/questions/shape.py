@@ -18,7 +18,7 @@ from scorecheck.questions.calibration.shape import Calibration
 from scorecheck.questions.cases.shape import FirstCatches
 from scorecheck.questions.comparison.shape import Dispute, RuleWorth
 from scorecheck.questions.data.shape import Data, Rows
-from scorecheck.questions.earlier.shape import Earlier, ScoreBands
+from scorecheck.questions.earlier.shape import Earlier, Run, ScoreBands
 from scorecheck.questions.folds.shape import Folds
 from scorecheck.questions.grades.shape import Grades
 from scorecheck.questions.groups.shape import (
@@ -132,6 +132,7 @@ class Summary(Result):
     maturity: Maturity | None
     reference: Earlier | None
     previous: Earlier | None
+    history: Sequence[Run] = field(default=(), kw_only=True)
     options: Options = field(metadata={"write": settings})
     findings: Sequence[StatedFinding]
     answers: Sequence[Answer] = field(default=(), kw_only=True)

@@ -4,12 +4,12 @@ import csv
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from itertools import groupby
+from itertools import dropwhile, groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from scorecheck.core import long_table
-from scorecheck.core.long_table import Step, figures, keys_in
+from scorecheck.core.long_table import Step, figures
 from scorecheck.questions.classes.shape import ClassSummary
 from scorecheck.report.folders import file_names, folder_to_write, make_folder
 from scorecheck.system.output import whole_file
@@ -75,7 +75,8 @@ def summary_tables(summary: object) -> dict[str, list[Row]]:
             continue
         table = tables[".".join(step.name for step in own[:at])]
         row = table.setdefault(parent[: len(parent) - len(own) + at + 1], place)
-        start = "".join(f"{key}." for key in keys_in(own[at:]))
+        # What names the row is in its cells. A name further on tells its columns apart.
+        start = "".join(f"{e.name}." for e in dropwhile(lambda e: e.kind != "key", own[at:]))
         for path, fields in siblings:
             for key, each in fields.items():
                 row[f"{start}{path[-1].name}.{key}".removesuffix(".value")] = each

@@ -64,7 +64,7 @@ async def _figures(
     (grouped, differences, gaps, pooled), (weak, search), over_time, since = parts
     by_period, drift, split, maturity = over_time
     (policy, candidates, why_none), rules, dispute = advice
-    return Summary(
+    summary = Summary(
         schema=SCHEMA,
         version=__version__,
         data=data.with_input(rows, whole),
@@ -94,6 +94,7 @@ async def _figures(
         findings=(),
         flags=flags,
     )
+    return earlier.with_history(judged, summary, samples.get("previous"))
 
 
 def _worded(summary: Summary, samples: Mapping[str, Earlier]) -> Summary:
@@ -103,7 +104,8 @@ def _worded(summary: Summary, samples: Mapping[str, Earlier]) -> Summary:
     found, previous = stated_findings(summary), summary.previous
     if previous:
         raised = [(each.code, each.score) for each in found]
-        previous = replace(previous, findings=earlier.turnover(samples["previous"], raised))
+        changed = earlier.turnover(samples["previous"], previous, raised)
+        previous = replace(previous, findings=changed)
     summary = replace(summary, findings=found, previous=previous)
     return replace(summary, answers=advise(summary).answers)
 

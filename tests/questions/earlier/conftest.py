@@ -17,6 +17,6 @@ def _sample(seed, auc=0.82, rows=4000, rate=0.08, odds=1.0, shift=0.0):
     }
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def sample():
     return _sample

@@ -158,7 +158,7 @@ def test_a_pipeline_fails_on_worse_than_last_week(sample, run):
     command = ("report", "--config", "review/a.toml", *columns)
     status, out, err = run(*command, "--require", "previous.auc.verdict != worse")
     assert (status, "verdict of s is worse" in err) == (1, True)
-    assert "New findings: worse-than-before" in " ".join(out.split())
+    assert "New findings: worse results than before" in " ".join(out.split())
     gates = ("previous.psi > 0.1", "s.previous.auc.difference.low > -0.2", "previous.data.rows > 1")
     assert run(*command, *(word for each in gates for word in ("--require", each)))[0] == 0
     assert run(*command, "--fail-on", "warning")[0] == 1

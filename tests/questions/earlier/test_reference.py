@@ -220,7 +220,7 @@ def test_a_reference_without_events_has_reasons(sample):
     auc = evaluation.changes().row(0, named=True)
     assert (auc["verdict"], auc["before"]) == ("cannot_tell", None)
     assert "there are no events" in auc["reason"]
-    assert "cannot tell, as in the earlier sample" in " ".join(str(evaluation).split())
+    assert "cannot be compared, as in the earlier sample" in " ".join(str(evaluation).split())
 
 
 def test_a_copy_takes_the_reference_along(sample):

@@ -71,7 +71,7 @@ async def since(view: View, score: str, earlier: Earlier) -> Since:
         all(earlier.data[key] == described[key] for key in ("rows", "events"))
         and _all_alike(old, now, psi)
     )
-    pair = _Pair(view, score, old, now, earlier.data, described, same)
+    pair = Pair(view, score, old, now, earlier.data, described, same)
     changes = {each: pair.change(each) for each in asked}
     auc = Asked("auc")
     fixed = _fixed_test(changes[auc], now[auc].estimate)
@@ -97,7 +97,9 @@ def _fixed_test(change: SampleChange, now: Estimate) -> FixedTest:
 
 
 @dataclass(frozen=True)
-class _Pair:
+class Pair:
+    """One score's figures in two samples."""
+
     view: View
     score: str
     old: Scored
@@ -115,7 +117,8 @@ class _Pair:
         before = self.old_data["event_rate"]
         return float(self.data["event_rate"] / before) if before else math.inf
 
-    def change(self, asked: Asked) -> SampleChange:
+    def change(self, asked: Asked, gap: Estimate | None = None) -> SampleChange:
+        """``gap`` is the difference, where the two estimates alone do not give it."""
         view, measure = self.view, asked.measure
         before, now = self.old.figures[asked].estimate, self.now[asked].estimate
         if not isinstance(measure.best, str):
@@ -123,7 +126,7 @@ class _Pair:
             measure = replace(measure, relative=True)
         elif asked.key == "gini":  # so that its verdict is the AUC's
             view = view.with_options(margin=min(2 * view.options.margin, 0.999))
-        gap = self._gap(asked)
+        gap = gap or self._gap(asked)
         found = tested(view, measure, ("", ""), gap, self._df(now, before), (now, before))
         verdict, reason = found.verdict, found.reason
         if gap.method == _SAME_ROWS:

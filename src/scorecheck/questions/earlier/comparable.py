@@ -6,7 +6,7 @@ from dataclasses import asdict
 from pathlib import PureWindowsPath
 from typing import Any
 
-from scorecheck.core.address import shown_sql
+from scorecheck.core.address import shown_sql, shown_text
 from scorecheck.core.plain import plain
 from scorecheck.core.values import counterparts, label_of
 from scorecheck.engine.view import View
@@ -34,8 +34,10 @@ _AFFECTED = {"label": _OF_LABELS} | {
     for name, each in OPTIONS.items()
     if each.changes
 }
+_UNRECORDED = plain({name: each.unrecorded or each.default for name, each in OPTIONS.items()})
+_MOVE_ON = ("join", "where", "query", "sheet")
 
-_MONTH = (
+MONTH = (
     r"(?<![a-z])(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?"
     r"|sep(t|tember)?|oct(ober)?|nov(ember)?|dec(ember)?)(?![a-z])"
 )
@@ -43,7 +45,7 @@ _PERIOD = (
     r"(?<![a-z])(day|date|week|month|quarter|year|period)(_(id|no|num|number)| from \w+\)|\(\w+\))?"
 )
 # What moves on from one run to the next: in a name, and in SQL.
-_IN_A_NAME = re.compile(rf"(?<![a-z]v)(?<!\bv)(?<!_v)\d[\d_.-]*|{_MONTH}")
+_IN_A_NAME = re.compile(rf"(?<![a-z]v)(?<!\bv)(?<!_v)\d[\d_.-]*|{MONTH}")
 _IN_SQL = re.compile(
     rf"'\d{{4}}[-/wq][^']*'|(?<=_)\d{{4}}[\d_]*"
     rf"|(?P<kept>{_PERIOD}\"? ?([<>=]+|between|in ?\()) ?('[^']*'|\d+)(( and |, ?)\d+\b)*",
@@ -54,8 +56,9 @@ _IN_SQL = re.compile(
 def differing(
     option: str, before: Any, now: Any, figures: Sequence[str], scores: Sequence[str]
 ) -> Unlike:
-    reason = f"--{option.replace('_', '-')} was {_in_words(before)} and is {_in_words(now)} now"
-    return Unlike(option, before, now, figures, scores, reason)
+    words = f"was {_in_words(before)} and is {_in_words(now)} now"
+    reason = f"--{option.replace('_', '-')} {words}"
+    return Unlike(option, before, now, figures, scores, reason, words)
 
 
 def _in_words(value: Any) -> str:
@@ -64,12 +67,32 @@ def _in_words(value: Any) -> str:
     return ", ".join(map(repr, value)) if isinstance(value, list) else repr(value)
 
 
-def unlike(saved: Mapping[str, Any], view: View, names: Mapping[str, str]) -> Iterator[Unlike]:
-    """``names`` gives each score's name in the saved result."""
-    defaults = plain({name: each.unrecorded or each.default for name, each in OPTIONS.items()})
-    before = defaults | saved["options"] | {"label": saved["data"]["label"]}
-    # An earlier release may have saved a query's credentials.
-    before["query"] = before["query"] and shown_sql(str(before["query"]))
+def bearing_options(saved: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of a result that bear on what its figures mean, without defaults."""
+    given = saved["options"]
+    names = [*_AFFECTED, "every"] if given.get("case") else _AFFECTED
+    found = {e: given[e] for e in names if e in given and given[e] != _UNRECORDED[e]}
+    # An earlier release may have saved credentials.
+    hidden = {"query": shown_sql, "join": shown_text}
+    found |= {name: show(str(found[name])) for name, show in hidden.items() if name in found}
+    return {"label": saved["data"]["label"]} | found
+
+
+def ask_alike(first: Mapping[str, Any], second: Mapping[str, Any]) -> bool:
+    """Whether two runs' ``bearing_options`` differ only in what moves on with the date."""
+    return first.keys() == second.keys() and all(
+        each == second[name]
+        or (name in _MOVE_ON and _timeless(name, each) == _timeless(name, second[name]))
+        for name, each in first.items()
+    )
+
+
+def unlike(
+    options: Mapping[str, Any], data: Mapping[str, Any], view: View, names: Mapping[str, str]
+) -> Iterator[Unlike]:
+    """``options`` are a saved result's ``bearing_options``, and ``names`` has each score's name
+    in it."""
+    before = _UNRECORDED | options
     now = plain(asdict(view.options)) | {"label": view.dataset.layout.label}
     turned = [
         score
@@ -82,9 +105,9 @@ def unlike(saved: Mapping[str, Any], view: View, names: Mapping[str, str]) -> It
             scores = turned
         elif option == "grade_order":  # which numbers the grades of a rating
             scores = [each for each in names if view.axis(each).rating]
-        elif option == "censoring" and not (view.dataset.censored and _any_censored(saved["data"])):
+        elif option == "censoring" and not (view.dataset.censored and _any_censored(data)):
             continue
-        if _is_routine(option, *pair, saved["data"], view):
+        if _is_routine(option, *pair, data, view):
             figures = ()
         if scores and _differ(option, *pair):
             yield differing(option, *pair, figures, scores)
@@ -105,7 +128,7 @@ def _is_routine(option: str, before: Any, now: Any, data: Mapping[str, Any], vie
     """Whether the option may differ so in a run that asks the same of newer rows."""
     if option == "missing":
         return not (data.get("dropped") or view.dataset.intake.counts["dropped"])
-    if option not in ("join", "where", "query", "sheet") or before is None or now is None:
+    if option not in _MOVE_ON or before is None or now is None:
         return False
     if option == "join" and _is_same_input(data, view):
         return False  # so only the labels changed

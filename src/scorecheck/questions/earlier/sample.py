@@ -14,7 +14,7 @@ from scorecheck.options import Options
 from scorecheck.questions.budgets.scaling import BudgetRows, at_the_share
 from scorecheck.questions.catalogue import MEASURES
 from scorecheck.questions.data import summary as data
-from scorecheck.questions.earlier.shape import Unlike
+from scorecheck.questions.earlier.shape import Reading, Run, Unlike
 from scorecheck.questions.earlier.shares import Shares, grade_shares, own_shares
 from scorecheck.questions.periods.checks import demands, why_unmet
 from scorecheck.questions.policies.followed import Followed, followed
@@ -41,6 +41,14 @@ class Figure(NamedTuple):
     by_cluster: PoolSums | None = None
 
 
+class Point(NamedTuple):
+    """A run by its number, with those of one score's figures that compare with today's."""
+
+    number: int
+    data: Mapping[str, Any]
+    figures: Mapping[str, Reading]
+
+
 @dataclass(frozen=True)
 class Scored:
     """One score of the earlier sample. Text in place of ``shares`` says why there are none."""
@@ -55,13 +63,16 @@ class Scored:
 
 @dataclass(frozen=True)
 class Earlier:
-    """``data`` is as in the summary. ``unlike`` lists the options that differ from today's."""
+    """``data`` is as in the summary. ``unlike`` lists the options that differ from today's.
+    Only a saved result has the rest, and its own run is the last of ``history``."""
 
     source: str
     data: Mapping[str, Any]
     scores: Mapping[str, Scored]
     unlike: list[Unlike] = field(default_factory=list)
     findings: list[tuple[str, str | None]] | None = None
+    history: Sequence[Run] = ()
+    points: Mapping[str, Sequence[Point]] = field(default_factory=dict)
 
     @property
     def labeled(self) -> bool:

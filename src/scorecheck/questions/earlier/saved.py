@@ -1,16 +1,16 @@
 """An earlier sample, from the JSON that any release saved of it."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 from scorecheck.core.estimate import Estimate, rescaled, undefined
-from scorecheck.design.intervals import critical_value
+from scorecheck.design.inversion import at_any_level
 from scorecheck.engine.view import View
 from scorecheck.errors import InputError, spell_option
 from scorecheck.questions.budgets.scaling import SAME_SHARE, BudgetRows
-from scorecheck.questions.earlier.comparable import differing, unlike
+from scorecheck.questions.earlier.comparable import bearing_options, differing, unlike
 from scorecheck.questions.earlier.sample import (
     OF_RANKING,
     Asked,
@@ -33,29 +33,30 @@ Saved = Mapping[str, Any]
 _SLIGHT_TIE = 0.01  # of the budget
 
 
+@contextmanager
+def refusing_damage(
+    source: str, what: str = "is not a report as --json saves it"
+) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
+        fault = f"it lacks {error}" if isinstance(error, KeyError) else "a value has the wrong form"
+        raise InputError(f"{spell_option('previous')}: {source} {what}: {fault}.") from error
+
+
 def from_saved(
     source: str, saved: Saved, view: View, rows: BudgetRows, given: Policy | None
 ) -> Earlier:
     """``rows`` is ``rows_per_budget`` of the view, with which it will be compared, and ``given``
     is the policy in force unless that is advised."""
-    try:
-        return _read(source, saved, view, rows, given)
-    except InputError:
-        raise
-    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
-        fault = f"it lacks {error}" if isinstance(error, KeyError) else "a value has the wrong form"
-        raise InputError(
-            f"{spell_option('previous')}: {source} is not a report as --json saves it: {fault}."
-        ) from error
-
-
-def _read(source: str, saved: Saved, view: View, rows: BudgetRows, given: Policy | None) -> Earlier:
     names, data = _names(source, list(saved["scores"]), view.scores), dict(saved["data"])
     data |= {key: int(data[key]) for key in ("rows", "events")}
     data |= {key: float(data[key]) for key in ("event_rate", "unverified_share")}
     if not (sum_of_weights(data) > 0 and data["fingerprint"]):
         raise ValueError("no rows")
-    differences = list(unlike(saved, view, names))
+    differences = list(unlike(bearing_options(saved), data, view, names))
     scores = {}
     for score in view.scores:
         own = [each for each in differences if score in each.scores]
@@ -105,8 +106,7 @@ def _score(
     policy: Policy | None,
 ) -> Scored:
     barred = {key: each.reason for each in differences[::-1] for key in each.figures}
-    budgets = saved["budget"]["periods"] if saved["budget"] else 1
-    if abs(sum_of_weights(data) / budgets / rows.mean - 1) > SAME_SHARE:
+    if not is_same_share(rows_in_budget(saved, data), rows):
         barred.setdefault("budget", "the budget was another share of its rows")
     choice = _choice(saved, choose_rule(view.options), barred.get("recall") or barred.get("choice"))
     unmet = None
@@ -114,7 +114,7 @@ def _score(
         policy, unmet = _advised(saved, score, choice)
     rules = policies_of(view, score, choice, policy, earlier=True)
     figures = {
-        each: Figure(_at_level(_figure(saved, each, barred.get("budget")), view.level))
+        each: Figure(at_any_level(_figure(saved, each, barred.get("budget")))(view.level))
         for each in everything_asked(view.options, rules, probability=True)
     }
     df = int(data["clusters"]["count"]) - 1 if data["clusters"] else math.inf
@@ -125,6 +125,14 @@ def _score(
     return Scored(
         rules, unmet or why_unmet(choice, rules), figures, barred.get("psi", shares), barred
     )
+
+
+def rows_in_budget(saved: Saved, data: Saved) -> float:
+    return sum_of_weights(data) / float(saved["budget"]["periods"] if saved["budget"] else 1)
+
+
+def is_same_share(before: float, now: BudgetRows) -> bool:
+    return abs(before / now.mean - 1) <= SAME_SHARE
 
 
 def _advised(saved: Saved, score: str, choice: Choice) -> tuple[Policy | None, str | None]:
@@ -138,25 +146,24 @@ def _advised(saved: Saved, score: str, choice: Choice) -> tuple[Policy | None, s
             "its policy was no single threshold, and a result does not hold all of it. Save a "
             "policy with --save-policy, and follow it with --policy"
         )
-    return Policy("threshold", score, _threshold(at)), None
+    return Policy("threshold", score, threshold_of(at)), None
 
 
 def _choice(saved: Saved, rule: Rule, barred: str | None) -> Choice:
     for each in () if barred else saved["thresholds"]:
         if each["rule"] == rule:
-            return Choice(rule, _threshold(each))
+            return Choice(rule, threshold_of(each))
     return Choice(rule, reason=barred or str(saved["choice"]["reason"]))
 
 
-def _threshold(at: Saved) -> float | None:
+def threshold_of(at: Saved) -> float | None:
     return at["threshold"] if isinstance(at["threshold"], int | None) else float(at["threshold"])
 
 
 def _figure(saved: Saved, asked: Asked, other_budget: str | None) -> Estimate:
     key, rule = asked
     if rule is None:
-        part = saved["ranking" if key in OF_RANKING else "calibration"]
-        return _estimate(part, key) if part else undefined("its score was not a probability")
+        return of_score(saved, key)
     if rule.policy.kind == "budget" and other_budget:
         return undefined(other_budget)
     entries = [*saved["thresholds"], *filter(None, [saved.get("in_force")])]
@@ -167,7 +174,17 @@ def _figure(saved: Saved, asked: Asked, other_budget: str | None) -> Estimate:
             if rule.policy.kind == "threshold"
             else "it has no figures under this policy"
         )
-    if rule.rule == "top":  # which counts a tie in proportion, where the entry leaves it out
+    return under_policy(saved, at, key)
+
+
+def of_score(saved: Saved, key: str) -> Estimate:
+    part = saved["ranking" if key in OF_RANKING else "calibration"]
+    return _estimate(part, key) if part else undefined("its score was not a probability")
+
+
+def under_policy(saved: Saved, at: Saved, key: str) -> Estimate:
+    """``at`` is one of the score's confusion matrices."""
+    if at["rule"] == "top":  # which counts a tie in proportion, where the entry leaves it out
         if key in saved["budget"]:
             return _estimate(saved["budget"], key)
         if at["tp"] + at["fp"] < (1 - _SLIGHT_TIE) * saved["budget"]["alerts"]:
@@ -182,7 +199,7 @@ def _is_under(at: Saved, rule: Followed) -> bool:
         return bool(at["rule"] == rule.rule)
     if rule.policy.kind != "threshold":
         return bool(at.get("digest") == rule.digest)
-    return _threshold(at) == rule.threshold
+    return threshold_of(at) == rule.threshold
 
 
 def _estimate(part: Saved, key: str) -> Estimate:
@@ -194,12 +211,3 @@ def _estimate(part: Saved, key: str) -> Estimate:
     )
     level, method, reason = (found[each] for each in ("level", "method", "reason"))
     return Estimate(value, low, high, se, level and float(level), method, reason)
-
-
-def _at_level(found: Estimate, level: float) -> Estimate:
-    """Each limit's distance is scaled as a normal one's would be."""
-    if found.level in (None, level):
-        return found
-    factor = critical_value(level) / critical_value(found.level)
-    low, high = (found.value + factor * (each - found.value) for each in (found.low, found.high))
-    return replace(found, low=low, high=high, level=level)

@@ -1,4 +1,4 @@
-"""The shape of ``reference`` and ``previous``, and of a score's ``score_bands``."""
+"""The shape of ``reference``, ``previous`` and ``history``, and of a score's ``score_bands``."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -7,11 +7,13 @@ from typing import Any
 
 from scorecheck.core.arrays import Floats
 from scorecheck.core.estimate import Estimate
-from scorecheck.core.plain import optional
+from scorecheck.core.plain import INTERNAL, optional
 from scorecheck.core.result import Result
 from scorecheck.measures.shape import Verdict
 from scorecheck.questions.periods.shape import Stability, Thresholds
 from scorecheck.questions.thresholds.shape import Rule
+
+RECORDED_LEVEL = 0.95  # of every interval in a history
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,44 @@ class SampleChange(Result):
 
 
 @dataclass(frozen=True)
+class LevelChange(SampleChange):
+    """``before`` pools the good runs from ``first_good`` to ``last_good``. It has been worse from
+    run ``since`` on, and ``now`` pools its latest level; or else they are of this run alone."""
+
+    first_good: int
+    last_good: int
+    since: int
+    figure: str = field(metadata=INTERNAL)  # its name in a history
+
+
+@dataclass(frozen=True)
+class GoodLevel(Result):
+    changes: Sequence[LevelChange]
+    thresholds: dict[str, Thresholds]
+
+
+@dataclass(frozen=True)
+class Reading(Result):
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Run(Result):
+    """``options`` has those that bear on what a figure means, unless they are the last run's.
+    ``scores`` has the figures that are defined, under names such as "auc" and "recall@0.05"."""
+
+    source: str
+    data: Mapping[str, Any]
+    scores: Mapping[str, Mapping[str, Reading]]
+    options: Mapping[str, Any] | None = field(default=None, metadata=optional())
+    last_day: str | None = field(default=None, kw_only=True, metadata=optional())
+    rows_per_budget: float | None = field(default=None, metadata=optional())
+    afresh: bool = field(default=False, metadata=optional())
+
+
+@dataclass(frozen=True)
 class Band(Result):
     """``low`` and ``high`` are equal for one value, and None at an open end or for a grade."""
 
@@ -84,6 +124,7 @@ class Unlike(Result):
     figures: Sequence[str]
     scores: Sequence[str]
     reason: str
+    in_words: str = field(metadata=INTERNAL)  # the same, without the option's name
 
 
 @dataclass(frozen=True)
@@ -102,4 +143,5 @@ class Earlier(Result):
     thresholds: dict[str, Thresholds]
     same_rows: Sequence[str]
     unlike: Sequence[Unlike]
-    findings: Turnover | None = field(default=None, kw_only=True, metadata=optional())
+    findings: Turnover | None = field(default=None, kw_only=True, metadata=optional("saved"))
+    good_level: GoodLevel | None = field(default=None, kw_only=True, metadata=optional("saved"))

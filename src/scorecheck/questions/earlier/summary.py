@@ -1,14 +1,18 @@
-"""The ``reference`` and ``previous`` keys, and what a later comparison needs of this result."""
+"""The keys ``reference``, ``previous`` and ``history``, and what later comparisons need."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 from scorecheck.engine.planner import gather, gather_by
 from scorecheck.engine.view import View
 from scorecheck.questions.earlier import shape
 from scorecheck.questions.earlier.changes import since
+from scorecheck.questions.earlier.good_level import against_good_level, with_good_level
+from scorecheck.questions.earlier.history import compacted, run_of
 from scorecheck.questions.earlier.sample import Earlier
 from scorecheck.questions.earlier.shape import ScoreBands, Turnover
 from scorecheck.questions.earlier.shares import grade_shares, own_shares
+from scorecheck.questions.shape import Summary
 
 # These speak of a comparison that is not made again, so their absence resolves nothing.
 _OF_COMPARISONS = ("worse-than-before", "not-comparable", "same-rows")
@@ -42,9 +46,32 @@ async def score_bands(view: View) -> dict[str, ScoreBands]:
     return await gather_by({each: of(each) for each in view.scores})
 
 
-def turnover(earlier: Earlier, findings: Iterable[tuple[str, str | None]]) -> Turnover:
+def with_history(view: View, summary: Summary, earlier: Earlier | None) -> Summary:
+    """``earlier`` is the previous result. This run is recorded as a saved one would be."""
+    today = run_of({key: summary[key] for key in ("scores", "data", "options")})
+    today = replace(today, last_day=max(summary.data.days, default=None))
+    if earlier is None or summary.previous is None:
+        return replace(summary, history=[today])
+    level = against_good_level(view, earlier, today)
+    history = compacted([*earlier.history, today], level)
+    previous = summary.previous
+    previous = with_good_level(previous, level, len(earlier.history)) if level else previous
+    return replace(summary, history=history, previous=previous)
+
+
+def turnover(
+    earlier: Earlier, previous: shape.Earlier, findings: Iterable[tuple[str, str | None]]
+) -> Turnover:
     """The codes that some score has gained, and lost."""
     before, now = earlier.findings or [], list(findings)
     new = [each[0] for each in now if each not in before]
-    resolved = [each[0] for each in before if each not in now and each[0] not in _OF_COMPARISONS]
+    resolved = [e[0] for e in before if e not in now and _was_tested_again(*e, previous)]
     return Turnover(list(dict.fromkeys(new)), list(dict.fromkeys(resolved)))
+
+
+def _was_tested_again(code: str, score: str | None, previous: shape.Earlier) -> bool:
+    if code != "threshold-failed":
+        return code not in _OF_COMPARISONS
+    # That a threshold held since the run in which it failed is no recovery.
+    level = previous.good_level
+    return bool(level and score and level.thresholds[score].verdict == "held")

@@ -3,111 +3,160 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from scorecheck.core.estimate import with_interval
-from scorecheck.core.wording import Writer, apart, decimal, listing, number, percent, signed
-from scorecheck.questions.earlier.shape import Earlier, SampleChange
+from scorecheck.core.answer import NextStep
+from scorecheck.core.error_rate import Share
+from scorecheck.core.wording import apart, listing
+from scorecheck.questions.earlier.shape import Earlier, LevelChange, SampleChange
+from scorecheck.questions.periods.shape import Check
 from scorecheck.questions.shape import Summary
+from scorecheck.report.earlier import naming
+from scorecheck.report.earlier.naming import GOOD_LEVEL, OF_CALIBRATION, samples, unverified
 from scorecheck.report.finding import Finding
 from scorecheck.report.periods import checks
 
-_MEASURES: dict[str, tuple[str, Writer]] = {
-    "auc": ("AUC", decimal),
-    "gini": ("Gini", decimal),
-    "average_precision": ("average precision", number),
-    "recall_at_fpr": ("recall at {fpr:g}% FPR", percent),
-    "observed_over_expected": ("observed over expected", number),
-    "slope": ("calibration slope", number),
-    "brier": ("Brier score", number),
-    "log_loss": ("log loss", number),
-    "cost_per_row": ("cost per row", number),
-}
-AS_SHARES = ("brier", "log_loss")  # whose changes are too small to read otherwise
 _RECORDED = " These are recorded labels: a change in what was investigated would look the same."
 
 
-def samples(summary: Summary) -> list[tuple[str, Earlier]]:
-    """Each with the words that the report calls it by."""
-    named = ("the reference", summary.reference), ("the previous result", summary.previous)
-    return [(name, each) for name, each in named if each]
+def levels(earlier: Earlier, score: str) -> list[LevelChange]:
+    return [e for e in earlier.good_level.changes if e.score == score] if earlier.good_level else []
 
 
-def title(summary: Summary, measure: str) -> str:
-    words = _MEASURES[measure][0] if measure in _MEASURES else measure.replace("_", " ")
-    return words.format(fpr=summary.options.max_fpr * 100)
+def losses(earlier: Earlier, score: str) -> list[SampleChange]:
+    """What worsened, the gravest first, and against its good level where it can be."""
+    found = {
+        each.measure: each
+        for each in (*earlier.changes, *levels(earlier, score))
+        if each.score == score and each.worsened
+    }
+    return sorted(found.values(), key=gravity, reverse=True)
 
 
-def writer(measure: str) -> Writer:
-    return _MEASURES[measure][1] if measure in _MEASURES else percent
+def gravity(change: SampleChange) -> float:
+    """About the share of what the measure stands for that was lost."""
+    size = abs(change.difference.value)
+    if change.measure == "auc":
+        return size / max(change.before - 0.5, 0.1)
+    # The others count for less, since they mostly follow from these two.
+    share = size / max(abs(change.before), abs(change.now))
+    return share if change.measure == "observed_over_expected" else share / 2
 
 
-def gap(change: SampleChange) -> str:
-    if change.measure in AS_SHARES and 0 < (before := change.before) < math.inf:
-        return with_interval(change.difference, lambda x: checks.in_points(x / before))
-    in_percent = writer(change.measure) is percent
-    return with_interval(change.difference, checks.in_points if in_percent else signed)
+def matters(change: SampleChange) -> bool:
+    return abs(change.difference.value) >= change.margin
 
 
-def movement(summary: Summary, change: SampleChange) -> str:
-    before, now = apart(change.before, change.now, writer(change.measure))
-    name = title(summary, change.measure)
-    return f"{name} went from {before} to {now}, a change of {gap(change)}"
-
-
-def unverified(summary: Summary, earlier: Earlier) -> bool:
-    return bool(summary.data.unverified_share or earlier.data["unverified_share"])
+def failures(summary: Summary, earlier: Earlier, score: str) -> tuple[list[Check], int | None]:
+    """The checks that failed against the good level, with the run since which they have; or else
+    those that failed against the earlier sample."""
+    level = earlier.good_level
+    failed = checks.failed(summary, level.thresholds[score].checks) if level else []
+    if failed := [each for each in failed if each.worsened]:
+        subjects = {(e.rule, e.threshold, e.measure) for e in failed}
+        own = (e for e in levels(earlier, score) if (e.rule, e.threshold, e.measure) in subjects)
+        return failed, min(each.since for each in own)
+    return checks.failed(summary, earlier.thresholds[score].checks), None
 
 
 def findings(summary: Summary) -> Iterator[Finding]:
     for name, earlier in samples(summary):
-        yield from _not_comparable(name, earlier)
-        remark = _RECORDED * unverified(summary, earlier)
+        yield from _not_comparable(summary, name, earlier)
         for score in summary.scores:
-            if lost := [e for e in earlier.changes if e.score == score and e.worsened]:
-                yield _worse(summary, name, lost, remark)
-            if failed := checks.failed(summary, earlier.thresholds[score].checks):
-                grave, message = checks.failure(summary, failed, f"since {name}")
-                before = earlier.data["event_rate"]
-                rates = math.nan if before is None else before, summary.data.event_rate
-                message += checks.event_rates(failed, *rates) + remark
-                least = min(each.p_value for each in failed)
-                yield Finding(
-                    "threshold-failed",
-                    "warning" if grave else "note",
-                    score,
-                    message,
-                    p_value=least,
-                )
+            yield from _worse(summary, name, earlier, score)
+            yield from _failed(summary, name, earlier, score)
         if same := earlier.same_rows:
             yield Finding(
                 "same-rows",
                 "note",
                 None,
-                f"For {listing(same)}, these are the same rows and scores as in {name}, so they "
-                "say nothing new. If they should be newer, check the input.",
+                f"For {listing(same)}, these are the same {summary.terms.rows} and scores as in "
+                f"{name}, so they say nothing new. If they should be newer, check the input.",
             )
 
 
-def _worse(summary: Summary, name: str, lost: Sequence[SampleChange], remark: str) -> Finding:
-    score = lost[0].score
-    matters = any(abs(e.difference.value) >= e.margin for e in lost)
-    ranking = [e for e in lost if e.measure not in ("observed_over_expected", "slope")]
-    # The measures of ranking tell one story, so the first stands for them.
-    said = "; ".join(movement(summary, e) for e in lost if e not in ranking[1:])
-    advice = (
-        "Find out what changed; recalibrating cannot restore a ranking."
-        if ranking
-        else "Recalibrating may restore the probabilities."
-    )
-    message = f"{score} is worse than in {name}: {said}.{remark}" + (
-        f" {advice}" if matters else ""
-    )
-    least = min(each.worsened_p_value for each in lost)
-    return Finding(
-        "worse-than-before", "warning" if matters else "note", score, message, p_value=least
+def _least_p(summary: Summary, last: Sequence[float], level: Sequence[float] | None) -> float:
+    """The last run and the good level share one search's error rate."""
+    if level is None:
+        return min(last)
+    share = Share(summary.options.confidence_level)
+    tests = {"last run": last, "good level": level}
+    return min(share.of(test).adjusted(min(each, default=1.0)) for test, each in tests.items())
+
+
+def _worse(summary: Summary, name: str, earlier: Earlier, score: str) -> Iterator[Finding]:
+    if not (lost := losses(earlier, score)):
+        return
+    ranking = [each for each in lost if each.measure not in OF_CALIBRATION]
+    # The measures of ranking tell one story, so the AUC or else the gravest stands for them.
+    speaker = min(ranking, key=lambda each: each.measure != "auc", default=None)
+    said = [each for each in lost if each is speaker or each not in ranking]
+    lasting = [each for each in said if isinstance(each, LevelChange)]
+    sentences = []
+    if lasting:
+        since = min(each.since for each in lasting)
+        start = f"It is worse than {GOOD_LEVEL}"
+        if since < len(summary.history):
+            start = f"It has been worse than {GOOD_LEVEL} since {run_named(summary, since)}"
+        sentences.append(f"{start}: {_movements(summary, lasting)}.")
+    if recent := [each for each in said if each not in lasting]:
+        sentences.append(f"It is worse than in {name}: {_movements(summary, recent)}.")
+    grave, followed = any(map(matters, lost)), levels(earlier, score)
+    last = [each.worsened_p_value for each in earlier.changes if each.score == score]
+    yield Finding(
+        "worse-than-before",
+        "warning" if grave else "note",
+        score,
+        " ".join(sentences) + _remark(summary, earlier),
+        p_value=_least_p(summary, last, [each.worsened_p_value for each in followed] or None),
+        step=remedy(ranking=bool(ranking), lasting=bool(lasting)) if grave else None,
     )
 
 
-def _not_comparable(name: str, earlier: Earlier) -> Iterator[Finding]:
+def remedy(*, ranking: bool, lasting: bool) -> NextStep:
+    text = "Recalibrating may restore the probabilities."
+    if ranking:
+        text = "Find out what changed; recalibrating cannot restore a ranking."
+    return NextStep(f"{text} To accept the new level, run once with --afresh." if lasting else text)
+
+
+def run_named(summary: Summary, number: int) -> str:
+    if number == len(summary.history):
+        return "this run"
+    return f"run {number:,} ({summary.history[number - 1].source})"
+
+
+def _movements(summary: Summary, changes: Sequence[SampleChange]) -> str:
+    said = []
+    for each in changes:
+        before, now = apart(each.before, each.now, naming.writer(each.measure))
+        name = naming.title(summary, each.measure)
+        said.append(f"{name} went from {before} to {now}, a change of {naming.gap(each)}")
+    return "; ".join(said)
+
+
+def _remark(summary: Summary, earlier: Earlier) -> str:
+    return _RECORDED if unverified(summary, earlier) else ""
+
+
+def _failed(summary: Summary, name: str, earlier: Earlier, score: str) -> Iterator[Finding]:
+    failed, since = failures(summary, earlier, score)
+    if not failed:
+        return
+    when = f"since {name}"
+    before = earlier.data["event_rate"]
+    if since is not None:
+        when = f"from {run_named(summary, since)} on, against {GOOD_LEVEL}"
+        before = summary.history[since - 2].data["event_rate"]
+    grave, message = checks.failure(summary, failed, when)
+    rates = math.nan if before is None else before, summary.data.event_rate
+    message += checks.event_rates(failed, *rates) + _remark(summary, earlier)
+    last = [each.p_value for each in checks.failed(summary, earlier.thresholds[score].checks)]
+    followed = any(each.rule for each in levels(earlier, score))
+    level = [each.p_value for each in failed if since is not None] if followed else None
+    least = _least_p(summary, last, level)
+    yield Finding("threshold-failed", "warning" if grave else "note", score, message, p_value=least)
+
+
+def _not_comparable(summary: Summary, name: str, earlier: Earlier) -> Iterator[Finding]:
     if barring := [each for each in earlier.unlike if each.figures]:
         whole = any("auc" in each.figures for each in barring)
         yield Finding(
@@ -115,6 +164,15 @@ def _not_comparable(name: str, earlier: Earlier) -> Iterator[Finding]:
             "warning" if whole else "note",
             None,
             f"{'Little or nothing' if whole else 'Not every figure'} can be compared with {name}, "
-            f"since {'; '.join(each.reason for each in barring)}. Use the same options, or give "
-            "the earlier rows as --reference.",
+            f"since {'; '.join(map(naming.difference, barring))}.",
+            step=to_compare(summary, earlier),
         )
+
+
+def to_compare(summary: Summary, earlier: Earlier) -> NextStep:
+    barring = [each for each in earlier.unlike if each.figures]
+    flags = listing([f"--{each}" for each in naming.option_names(barring)])
+    return NextStep(
+        f"Run the earlier {summary.terms.rows} again with today's {flags}, or give them as "
+        "--reference."
+    )

@@ -4,46 +4,42 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from scorecheck.core.error_rate import Share
 from scorecheck.core.wording import apart, capital, listing, number, p_is, percent, plural
-from scorecheck.questions.earlier.shape import Band, Earlier, Moved, SampleChange
+from scorecheck.questions.earlier.good_level import BELOW_GOOD_LEVEL
+from scorecheck.questions.earlier.shape import Band, Earlier, LevelChange, Moved, SampleChange
 from scorecheck.questions.periods.shape import PSI_THAT_MATTERS
 from scorecheck.questions.shape import Summary
 from scorecheck.questions.thresholds.shape import is_shown
-from scorecheck.report.document import Block, Chart, Paragraph, Section, Table
-from scorecheck.report.earlier.findings import (
-    AS_SHARES,
-    gap,
-    movement,
-    samples,
-    title,
-    unverified,
-    writer,
-)
+from scorecheck.report.document import Block, Chart, Paragraph, Section, Table, Toned
+from scorecheck.report.earlier import history, naming
+from scorecheck.report.earlier.answers import QUESTION, answers, has_moved
+from scorecheck.report.earlier.findings import levels
+from scorecheck.report.earlier.naming import AS_SHARES, GOOD_LEVEL, gap, title, writer
 from scorecheck.report.periods import checks
 
-QUESTION = "Has it changed?"
+_VERDICTS = {
+    "better": Toned("better", "good"),
+    "equivalent": Toned("equivalent", "good"),
+    "cannot_tell": Toned("cannot tell", "doubtful"),
+    "worse": Toned("worse", "bad"),
+}
 
 
 def section(summary: Summary) -> Section | None:
-    answers: list[str] = []
+    if not (samples := naming.samples(summary)):
+        return None
     blocks: list[Block] = []
-    for name, earlier in samples(summary):
+    for name, earlier in samples:
         blocks.append(Paragraph(_sample(summary, name, earlier)))
+        blocks += history.blocks(summary) if earlier is summary.previous else ()
         for score in summary.scores:
-            changes = [
-                each
-                for each in earlier.changes
-                if each.score == score and is_shown(summary.options, each.rule)
-            ]
-            answers.append(_answer(summary, name, earlier, score, changes))
-            blocks += _blocks(summary, name, earlier, score, changes)
-    return Section("Changes", blocks, QUESTION, answers) if blocks else None
+            blocks += _blocks(summary, name, earlier, score)
+    return Section("Changes", blocks, QUESTION, answers(summary))
 
 
 def _sample(summary: Summary, name: str, earlier: Earlier) -> str:
-    data, now = earlier.data, summary.data
-    said = f"{capital(name)} ({earlier.source}) has {plural(data['rows'], 'row')}"
+    data, now, terms = earlier.data, summary.data, summary.terms
+    said = f"{capital(name)} ({earlier.source}) has {plural(data['rows'], terms.row)}"
     if data["events"] is None:
         return f"{said} and no labels in {now.label!r}, so only the scores are compared."
     said += (
@@ -52,58 +48,35 @@ def _sample(summary: Summary, name: str, earlier: Earlier) -> str:
     )
     if (data["rows"], data["events"]) == (now.rows, now.events) and not earlier.same_rows:
         said += (
-            " The counts are the same. If these are the same rows with new scores, put both scores "
-            "in one file: a paired comparison finds far smaller differences."
+            f" The counts are the same. If these are the same {terms.rows} with new scores, put "
+            "both scores in one file: a paired comparison finds far smaller differences."
         )
-    if named := [each.reason for each in earlier.unlike if not each.figures]:
+    if named := [naming.difference(each) for each in earlier.unlike if not each.figures]:
         said += f" It is compared although {'; '.join(named)}."
-    if turnover := earlier.findings:
-        new, resolved = (listing(e or ["none"]) for e in (turnover.new, turnover.resolved))
-        said += f" New findings: {new}. No longer raised: {resolved}."
+    if (turnover := earlier.findings) and turnover.new:
+        said += f" New findings: {naming.finding_names(turnover.new)}."
+    if turnover and turnover.resolved:
+        said += f" No longer raised: {naming.finding_names(turnover.resolved)}."
+    if turnover and not (turnover.new or turnover.resolved):
+        said += " No finding is new."
+    if turnover and summary.options.afresh:
+        said += " This run is a fresh start: later ones are judged from it on."
     return said
 
 
-def _answer(
-    summary: Summary, name: str, earlier: Earlier, score: str, changes: Sequence[SampleChange]
-) -> str:
-    start, psi = f"{score}, against {name}:", earlier.psi[score]
-    if not changes:
-        return f"{start} it has no labels. {_scores(summary, psi)}"
-    if score in earlier.same_rows:
-        return f"{start} these are the same rows."
-    auc, *others = changes
-    if math.isnan(auc.difference.value):
-        return f"{start} cannot tell, as {auc.reason}."
-    verdict = {
-        "better": "it ranks better",
-        "worse": "it ranks worse",
-        "equivalent": f"it ranks as well, within {auc.margin:g}",
-        "cannot_tell": "no change in ranking is shown",
-    }[auc.verdict]
-    said = f"{start} {verdict}{' on the recorded labels' if unverified(summary, earlier) else ''}. "
-    said += f"{movement(summary, auc)}."
-    if lost := [title(summary, each.measure) for each in others if each.worsened]:
-        said += f" It is worse in {listing(lost)}."
-    asked = checks.demanded(summary, earlier.thresholds[score].checks)
-    parts = [said, checks.answer(summary, asked, unverified(summary, earlier))]
-    if _beyond_chance(summary, psi) and psi.value >= PSI_THAT_MATTERS:
-        parts.append(_scores(summary, psi))
-    return " ".join(filter(None, parts))
+def _reason(earlier: Earlier, reason: str | None) -> str | None:
+    """A program is told an option's flag, and a reader its name."""
+    return next((naming.difference(e) for e in earlier.unlike if e.reason == reason), reason)
 
 
-def _beyond_chance(summary: Summary, psi: Moved) -> bool:
-    share = Share(summary.options.confidence_level).among(len(summary.scores))
-    return share.rejects(psi.p_value)
-
-
-def _scores(summary: Summary, psi: Moved) -> str:
+def _scores(summary: Summary, earlier: Earlier, psi: Moved) -> str:
     if math.isnan(psi.value):
-        return f"PSI is undefined, as {psi.reason}."
+        return f"PSI is undefined, as {_reason(earlier, psi.reason)}."
     if math.isnan(psi.chance):
         return f"PSI is {number(psi.value)}; {psi.reason}."
     value, chance = apart(psi.value, psi.chance, number)
     start = "No move in the scores is shown"
-    if _beyond_chance(summary, psi):
+    if has_moved(summary, psi):
         if psi.value < PSI_THAT_MATTERS:
             return (
                 f"The scores are stable: PSI is {value}, which is beyond chance, but a move counts "
@@ -115,24 +88,26 @@ def _scores(summary: Summary, psi: Moved) -> str:
     return f"{start}: PSI is {value}, where chance gives up to {chance}."
 
 
-def _blocks(
-    summary: Summary, name: str, earlier: Earlier, score: str, changes: Sequence[SampleChange]
-) -> Iterator[Block]:
+def _blocks(summary: Summary, name: str, earlier: Earlier, score: str) -> Iterator[Block]:
     psi, fixed = earlier.psi[score], earlier.fixed_auc_test[score]
-    thresholds, said = earlier.thresholds[score], [_scores(summary, psi)]
+    thresholds, said = earlier.thresholds[score], [_scores(summary, earlier, psi)]
+    changes = [e for e in earlier.changes if e.score == score and is_shown(summary.options, e.rule)]
+    if followed := levels(earlier, score):
+        has_fallen = any(each.verdict == "worse" for each in followed)
+        yield replace(_table(summary, GOOD_LEVEL, earlier, followed), detail=not has_fallen)
     if changes:
-        yield _table(summary, name, changes)
+        yield _table(summary, name, earlier, changes)
     if asked := checks.demanded(summary, thresholds.checks):
         yield replace(checks.table(summary, score, asked), detail=True)
     if changes and thresholds.reason:
-        said.append(f"No threshold is followed from {name}: {thresholds.reason}.")
+        said.append(f"No threshold is followed from {name}: {_reason(earlier, thresholds.reason)}.")
     if not math.isnan(fixed.p_value):
         said.append(
             "The ECB's one-sided test that the AUC fell gives "
             f"S = {number(fixed.statistic)} and {p_is(fixed.p_value)}. It takes the earlier "
             "AUC as exact, so it can mistake that sample's luck for a fall."
         )
-    yield Paragraph(" ".join(said))
+    yield Paragraph(" ".join(said), score=score)
     if not math.isnan(psi.value):
         drawing = "earlier." + ("reference" if earlier is summary.reference else "previous")
         caption = "The bands in which PSI counts, with the lowest scores first."
@@ -141,7 +116,8 @@ def _blocks(
         yield Chart(drawing, f"Scores of {score} against {name}", caption, [score])
         rows = [[band_name(e), percent(e.before), percent(e.now)] for e in psi.bands]
         header = ["Band", "Before", "Now"]
-        yield Table(f"{score}: share of the rows in the bands of {name}", header, rows, detail=True)
+        heading = f"{score}: share of the {summary.terms.rows} in the bands of {name}"
+        yield Table(heading, header, rows, detail=True, score=score)
 
 
 def band_name(band: Band) -> str:
@@ -159,7 +135,7 @@ def _edge(value: float, more_digits: int = 0) -> str:
     return f"{value:,}" if isinstance(value, int) else f"{value:,.{4 + more_digits}g}"
 
 
-def _table(summary: Summary, name: str, changes: Sequence[SampleChange]) -> Table:
+def _table(summary: Summary, name: str, earlier: Earlier, changes: Sequence[SampleChange]) -> Table:
     rows, reasons = [], dict[str, list[str]]()
     rules = dict.fromkeys((each.rule, each.threshold) for each in changes if each.rule)
     for each in changes:
@@ -167,11 +143,20 @@ def _table(summary: Summary, name: str, changes: Sequence[SampleChange]) -> Tabl
         measure = measure.replace(" over ", " / ")
         if each.rule and len(rules) > 1:
             measure += checks.suffix(each.rule, each.threshold)
-        if each.reason:
-            reasons.setdefault(each.reason, []).append(measure)
-        verdict = each.verdict.replace("_", " ")
+        stays = each.reason == BELOW_GOOD_LEVEL
+        if not stays and (reason := _reason(earlier, each.reason)):
+            reasons.setdefault(reason, []).append(measure)
+        verdict = Toned("still worse", "bad") if stays else _VERDICTS[each.verdict]
         rows.append([capital(measure), *apart(each.before, each.now, write), gap(each), verdict])
     notes = ["Each verdict is for one measure alone."]
+    if any(each.reason == BELOW_GOOD_LEVEL for each in changes):
+        notes.append(f"Still worse means worse than {GOOD_LEVEL}, whatever this change is.")
+    if pooled := [each for each in changes if isinstance(each, LevelChange)]:
+        notes.append(
+            f"Before pools the good runs: for {title(summary, pooled[0].measure)}, "
+            f"{naming.good_runs(pooled[0])}. Now pools the latest runs where it fell, and is this "
+            "run otherwise. Each range allows for the search for the date of a fall."
+        )
     if any(each.measure in AS_SHARES for each in changes):
         notes.append("The changes in Brier score and log loss are shares of the earlier value.")
     for rule, threshold in rules:
@@ -186,4 +171,5 @@ def _table(summary: Summary, name: str, changes: Sequence[SampleChange]) -> Tabl
         named = "every measure" if len(measures) == len(changes) else listing(measures)
         notes.append(f"{capital(named)}: {reason.rstrip('.')}.")
     header = ["Measure", "Before", "Now", "Change", "Verdict"]
-    return Table(f"{changes[0].score} against {name}", header, rows, " ".join(notes))
+    score = changes[0].score
+    return Table(f"{score} against {name}", header, rows, " ".join(notes), score=score)
