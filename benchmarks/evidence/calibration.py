@@ -219,7 +219,7 @@ def truths_beside(scores):
 
     slope = brentq(lambda e: sloped(e)[low].sum() / scores[low].sum() - 1.5, 0, 1)
     return {
-        "all too low": np.minimum(scores * 1.5, 0.99),
+        "all too low": np.minimum(scores * 1.5, (1 + scores) / 2),
         "all too high": scores / 1.5,
         "low third too low": scores * np.where(low, 1.5, 1),
         "high third too high": scores / np.where(high, 1.5, 1),
@@ -231,14 +231,14 @@ def plain_states(run):
     shapes = {
         "continuous": true_rates(100),
         "weak": with_mean(normal_quantiles(100) / 2, 0.02),
-        "sharp": with_mean(normal_quantiles(150) * 2, 0.02),
+        "sharp": with_mean(normal_quantiles(150) * 3, 0.02),
         "20% events": true_rates(100, 0.2),
         "7 grades": true_rates(7),
         "3 grades": true_rates(3),
     }
     cases = [(shape, "plain") for shape in shapes]
     cases += [("continuous", each) for each in ("weights", "300 clusters", "30 clusters")]
-    draws, rows = run.draws(200), []
+    draws, rows = run.draws(150), []
     for shape, design in cases:
         rng, scores, outcomes = run.rng("plain", shape, design), shapes[shape], []
         truths = truths_beside(scores)

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from scorecheck import evaluate
+from scorecheck.core.answer import Answer
 from scorecheck.report.advice import advise
 from scorecheck.report.document import Section
 from scorecheck.report.policies import words as policies
@@ -67,22 +68,26 @@ def test_five_scores_name_the_best_or_those_that_cannot_be_told_apart():
         scores = {f"m{i}": rng.normal(size=3000) + s * events for i, s in enumerate(strengths)}
         return advice(events, scores)
 
-    assert among(0.3, 0.8, 2, 0.8, 0.5).model.text.startswith("Use m2.")
+    assert among(0.3, 0.8, 2, 0.8, 0.5).model.headline.startswith("Use m2.")
     close = among(0.3, 1.5, 0.6, 1.5, 0.5)  # both beat the first, which says nothing of the two
     assert sorted(close.contenders) == ["m1", "m3"]
-    assert "cannot be told apart" in close.model.text
-    assert among(-1, -1, -1).model.text.startswith("None is shown to rank better than chance")
+    assert close.model.headline.startswith(("Cannot tell m1 from m3", "Cannot tell m3 from m1"))
+    assert among(-1, -1, -1).model.headline.startswith("None is shown to rank better than chance")
 
 
 def test_a_new_section_gets_a_line_about_the_advised_score(evaluation):
     summary = evaluation._summary
     score = advise(summary).score
-    added = [
-        Section("A", [], "Is it fair?", [f"{name}: yes for {name}." for name in ("old", "new")]),
-        Section("B", [], "Is it new?", ["A long answer."], headline="No."),
+    fair = [
+        Answer("groups", "Is it fair?", "yes", f"Yes for {e}.", score=e) for e in ("old", "new")
     ]
+    new = [
+        Answer("changes", "Is it new?", "no", "No."),
+        Answer("changes", "Is it new?", "no", "A long answer.", first_screen=False),
+    ]
+    added = [Section("A", [], answers=fair), Section("B", [], answers=new)]
     further = advise(summary, all_sections(summary) + added).further
-    assert [each.text for each in further] == [f"Yes for {score}.", "No."]
+    assert [each.headline for each in further] == [f"Yes for {score}.", "No."]
 
 
 @pytest.mark.parametrize("lower", [False, True])

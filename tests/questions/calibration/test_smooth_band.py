@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 from scipy.special import expit, logit
 from scipy.stats import norm
 from statsmodels.genmod.families import Binomial
@@ -66,3 +67,10 @@ def test_the_chart_has_the_band_and_the_histogram():
     assert ax.child_axes[0].get_xlim() == ax.get_xlim()
     flat = evaluate([0, 1, 0, 1], [0.5] * 4).plot_smooth_calibration()
     assert "No curve" in flat.get_xlabel()
+
+
+def test_the_histogram_stays_inside_the_axes_that_were_given():
+    y, x, _ = sample()
+    ax = evaluate(y, expit(x)).plot_smooth_calibration(ax=Figure().add_axes((0.2, 0.2, 0.8, 0.8)))
+    strip = ax.child_axes[0].get_position()
+    assert ax.get_position().y0 < strip.y0 < strip.y1 <= 1 + 1e-9

@@ -16,8 +16,9 @@ from scorecheck.questions.calibration.tolerance import Tolerance
 from scorecheck.questions.calibration.verdict import Judgment
 
 # Set by the table `plain_states` of the study `calibration` in benchmarks/evidence.
-# Ties can leave a "third" with less than this share of the information. It joins a neighbor.
-_THINNEST = 0.25
+# Ties, or a very sharp score, can leave a "third" with less than this share of the rarer outcome.
+# It then joins a neighbor, and only low and high probabilities are told apart.
+_THINNEST = 0.29
 # The top of the queue is tested outside the search, so it raises a doubt at this part of the error.
 _FOR_THE_TOP = 0.1
 # A study is sized so that each level passes this often, and so all three about nine times in ten.
@@ -60,17 +61,17 @@ def plain_verdict(
 
 
 def _merged(whole: BandRange, thirds: Sequence[BandRange]) -> list[BandRange]:
-    parts, least = list(thirds), _THINNEST * _information(whole)
-    while len(parts) > 1 and _information(thin := min(parts, key=_information)) < least:
+    def size(part: BandRange) -> float:
+        rarer = part.expected if whole.predicted <= 0.5 else part.sum_w - part.expected
+        return float(f"{rarer:.8g}")  # so that equals tie in any order of rows
+
+    parts = list(thirds)
+    while len(parts) > 1 and size(thin := min(parts, key=size)) < _THINNEST * size(whole):
         at = parts.index(thin)
         beside = [each for each in (at - 1, at + 1) if 0 <= each < len(parts)]
-        first = min(at, min(beside, key=lambda each: _information(parts[each])))
+        first = min(at, min(beside, key=lambda each: size(parts[each])))
         parts[first : first + 2] = [whole.banded.between(parts[first].low, parts[first + 1].high)]
     return parts
-
-
-def _information(band_range: BandRange) -> float:
-    return float(f"{band_range.sums.information.sum():.8g}")  # so that equals tie in any order
 
 
 def _looks_beyond(gap: MiscalibratedRange, tolerance: Tolerance) -> bool:

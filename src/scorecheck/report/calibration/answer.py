@@ -115,26 +115,36 @@ def _holds(
         way = "above" if calibration.tolerate == "too-high" else "below"
         claim = f"For {tested}, events are at most a factor of {factor} {way} those predicted."
     real = [e for e in calibration.departures if not _is_waived(calibration, e)]
+    waived = [e for e in calibration.departures if _is_waived(calibration, e)]
     if apart:
         detail = str(apart)
     elif real or calibration.top_of_queue:
         detail = _watch(summary, score, calibration)
+    elif waived:
+        detail = claim
     else:
-        found = "" if calibration.departures else "No error was found. "
-        detail = f"{found}{_in_all(summary, calibration)}"
+        detail = f"{_nothing_found(calibration)} {_in_all(summary, calibration)}"
     if calibration.verified_share < 1:
         unverified = f"unverified {summary.terms.rows}"
         detail += f" That holds if the {unverified} have no more events than predicted."
     headline = f"{'Yes' if state == 'yes' else 'Roughly'}. {claim}"
-    if waived := [e for e in calibration.departures if _is_waived(calibration, e)]:
+    if waived:
         leaning = "Cautious" if calibration.tolerate == "too-high" else "Optimistic"
         gap = total if _is_waived(calibration, total) else waived[0]
         place = "" if gaps.is_whole(gap) else f" {gaps.where(summary, score, gap)}"
         seen = f"{count(gap.expected)} predicted and {count(gap.events)} seen"
         headline = f"{leaning}{place}: {seen}, which you allow."
-        if not (apart or real or calibration.top_of_queue or calibration.verified_share < 1):
-            detail = claim
     return replace(_answer(state, headline, detail), qualified=True)
+
+
+def _nothing_found(calibration: Calibration) -> str:
+    """A range in the picture may leave out 1, and yet not pass the search over many stretches."""
+    total, levels = calibration.observed_over_expected, calibration.plain_verdict.levels
+    if not total.low <= 1 <= total.high:
+        return "The total is a little off, which may be chance."
+    if all(each.low <= each.predicted <= each.high for each in levels):
+        return "No error was found."
+    return "No clear error was found."
 
 
 def _is_waived(calibration: Calibration, gap: MiscalibratedRange) -> bool:

@@ -17,6 +17,7 @@ from scorecheck.report.calibration.gaps import edge
 _RARE = 0.1
 _MOST_DECADES = 7
 _MOST_LABELS = 14
+_STRIP = 0.2  # of the height, for the histogram
 
 
 def bands(ax: Axes, summary: Summary, scores: Sequence[str]) -> None:
@@ -115,14 +116,16 @@ def smooth(ax: Axes, summary: Summary, scores: Sequence[str]) -> None:
     low = max(float(rates.min()), edges[0] / 10) if risks.logarithmic else 0.0
     _axes(ax, low, high, logarithmic=risks.logarithmic)
     if curve:
-        limits = style.floats(curve.low), style.floats(curve.high)
+        limits = style.floats(curve.low), np.minimum(style.floats(curve.high), high)
         ax.fill_between(curve.predicted, *limits, color=color, alpha=0.2, linewidth=0)
         ax.plot(curve.predicted, curve.observed, color=color)
     else:
         style.note(ax, style.text(f"No curve: {calibration.smooth.reason}"))
     if calibration.verified_share < 1:
         ax.set_ylabel("Recorded event rate (a lower bound)")
-    strip = ax.inset_axes((0, 1.03, 1, 0.2), xscale=ax.get_xscale(), xlim=(low, high))
+    _leave_room_above(ax, low, high)
+    box = (0, 1.02 - _STRIP, 1, _STRIP - 0.02)
+    strip = ax.inset_axes(box, xscale=ax.get_xscale(), xlim=(low, high))
     strip.set_axis_off()
     for sum_w, name, side, shade in (
         (risks.events, "Events", 1, color),
@@ -131,7 +134,16 @@ def smooth(ax: Axes, summary: Summary, scores: Sequence[str]) -> None:
         strip.stairs(side * style.floats(sum_w) / (max(sum_w) or 1), edges, fill=True, color=shade)
         place: dict[str, Any] = {"transform": strip.transAxes, "ha": "right", "va": "center"}
         strip.text(-0.01, 0.5 + side / 4, name, fontsize="small", **place)
-    strip.set_ylim(-1, 1)
+    strip.set_ylim(-1.05, 1.05)
+
+
+def _leave_room_above(ax: Axes, low: float, high: float) -> None:
+    """Inside the axes, since a figure may end where they do."""
+    for minor in (False, True):
+        ax.set_yticks([e for e in ax.get_yticks(minor=minor) if low <= e <= high], minor=minor)
+    stretch = 1 / (1 - _STRIP)
+    ax.set_ylim(low, low * (high / low) ** stretch if low else high * stretch)
+    ax.spines["left"].set_bounds(low, high)
 
 
 def _rates(band: Band) -> tuple[float, float]:

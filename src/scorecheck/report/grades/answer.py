@@ -85,7 +85,8 @@ def _none_fails(
     of = f"None of {len(tested):,} grades has" if tested[1:] else "The one grade tested has not"
     said = [*lights(grades), _IN_ORDER]
     if off:
-        said.append("This test lets predictions be too high.")
+        headline = f"On the safe side. {of} clearly more events than predicted."
+        return "roughly", headline, ["But some predictions are too high.", *said], None
     return "yes", f"Yes. {of} clearly more events than predicted.", said, None
 
 
