@@ -96,8 +96,10 @@ class ClassEvaluations(MeasureTable, Reporting, Mapping[str, Evaluation]):
 
         Parameters
         ----------
-        model, threshold
-            As in ``macro``.
+        model
+            The name of a model. It may be left out where there is only one.
+        threshold
+            For a measure of the counts. It may be left out if ``evaluate`` was given one.
 
         Returns
         -------

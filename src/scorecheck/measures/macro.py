@@ -60,6 +60,7 @@ class Classes:
 class Term(NamedTuple):
     own: OneClass
     view: View
+    measure: Measure
     subject: Subject
     linearized: Linearization
     event_units: int  # the independent units that hold its events
@@ -104,7 +105,9 @@ async def defined_terms(
             return None
         linearized, units = await gather(measure.linearize(view, subject), design_of(view).units())
         return (
-            None if isinstance(linearized, str) else Term(own, view, subject, linearized, units[1])
+            None
+            if isinstance(linearized, str)
+            else Term(own, view, measure, subject, linearized, units[1])
         )
 
     return [each for each in await gather_all(term(*e) for e in classes.views.items()) if each]
@@ -167,20 +170,22 @@ async def macro(
     return _noted(within(found, measure.bounds, fmean(slacks, weights.tolist())), classes, terms)
 
 
-async def _sizes(measure: RankingMeasure, term: Term) -> Sequence[Sequence[float]]:
-    async def find() -> Sequence[Sequence[float]]:
-        variance = await design_of(term.view).variance(term.linearized.influence)
-        return await measure.sizes(term.view, term.subject.score, [variance])
-
-    return await term.view.once((_sizes, measure.key, term.subject, term.view.options), find)
+async def _variance(term: Term) -> Variance:
+    """Of one class's own value. The three averages share it."""
+    view, influence = term.view, term.linearized.influence
+    key = _variance, term.measure.key, term.subject, view.options
+    return await view.once(key, lambda: design_of(view).variance(influence))
 
 
 async def _bias(measure: RankingMeasure, terms: Sequence[Term], weights: Floats) -> float:
-    sizes = await gather_all(_sizes(measure, each) for each in terms)
+    variances = await gather_all(map(_variance, terms))
     if not isinstance(measure, AveragePrecision):
         return 0.0
-    counted = (_own_part(e, size[1][EVENT]) for e, size in zip(terms, sizes, strict=True))
-    return fmean(await gather_all(counted), weights.tolist())
+
+    async def of(term: Term, variance: Variance) -> float:
+        return await _own_part(term, (await design_of(term.view).sizes_for(variance))[EVENT])
+
+    return fmean(await gather_all(map(of, terms, variances)), weights.tolist())
 
 
 async def of_placements(
@@ -198,7 +203,11 @@ async def of_placements(
         return Estimate(
             value, reason="an interval needs a class with at least 2 independent events"
         )
-    sizes = np.array(await gather_all(_sizes(measure, each) for each in terms))
+
+    async def sizes_of(term: Term) -> Sequence[Sequence[float]]:
+        return await measure.sizes(term.view, term.subject.score, [await _variance(term)])
+
+    sizes = np.array(await gather_all(map(sizes_of, terms)))
     least = len(terms) * (sizes / weights[:, None, None]).min(axis=0)
     below, above = (tuple(each) for each in least.tolist())
     pooled, level = (
