@@ -43,8 +43,8 @@ def moved(verb, before, after):
     return after < before if verb == "fell" else after > before
 
 
-def is_off(direction, noun, seen, expected):
-    return seen != expected and (seen < expected) == ((direction == "high") == (noun == "event"))
+def is_off(direction, seen, expected):
+    return seen != expected and (seen < expected) == (direction == "high")
 
 
 def limit_fits(verdict, measure, value, limit):
@@ -70,7 +70,6 @@ class Claim:
 CLAIMS = [
     # Any number.
     Claim(r"#(?: [a-z]+){0,3} \(# to #\)", lambda x, a, b: a <= x <= b, "3 (4 to 5)"),
-    Claim(r"ratio #, # to #", lambda x, a, b: a <= x <= b, "ratio 3, 4 to 5"),
     Claim(r"(?<!recall of )# of (?:the )?# ", lambda part, whole: part <= whole, "6 of 5 alerts"),
     Claim(r"#, not #", lambda a, b: a != b, "precision of 100%, not 100%"),
     Claim(
@@ -85,32 +84,36 @@ CLAIMS = [
     ),
     Claim(r"#(?: at worst| of its alerts)", lambda x: x == 0 or x > 1e-12, "-4.44e-16 at worst"),
     # Ranking and comparisons.
-    Claim(r": yes\. AUC @", lambda _, low, __: low >= 0.5, "a: yes. AUC 0.6 (0.4 to 0.7)"),
     Claim(
-        r"from chance\. AUC @",
+        r"clearly above non-events\. It puts .*? in @",
+        lambda _, low, __: low >= 0.5,
+        "clearly above non-events. It puts an event above in 60% (40% to 70%)",
+    ),
+    Claim(
+        r"(?:from chance, because|about as well as chance).*? in @",
         lambda _, low, high: low <= 0.5 <= high,
-        "from chance. AUC 0.7 (0.6 to 0.8)",
+        "about as well as chance. It puts an event above in 70% (60% to 80%)",
     ),
     Claim(r"above events: its AUC is #", lambda auc: auc <= 0.5, "above events: its AUC is 0.6"),
     Claim(
-        r"ranks (better|worse) than \w+: AUC difference @",
+        r"ranks (better|worse) than \w+\. The AUC difference is @",
         lambda v, _, a, b: fits(v, a, b),
-        "a ranks better than b: AUC difference +0.1 (-0.1 to +0.2)",
+        "a ranks better than b. The AUC difference is +0.1 (-0.1 to +0.2)",
     ),
     Claim(
-        r"ranks better: AUC difference @\.",
+        r"ranks better\. The AUC difference is @\.",
         lambda _, a, b: a <= 0 <= b,
-        "Cannot tell whether a or b ranks better: AUC difference +0.2 (+0.1 to +0.3).",
+        "Cannot tell whether a or b ranks better. The AUC difference is +0.2 (+0.1 to +0.3).",
     ),
     Claim(
-        r"within #: AUC difference @",
+        r"within #\. The AUC difference is @",
         lambda m, _, a, b: -m <= a and b <= m,
-        "within 0.01: AUC difference 0 (-0.02 to +0.02)",
+        "within 0.01. The AUC difference is 0 (-0.02 to +0.02)",
     ),
     Claim(
-        r"clearly better than .*? AUC @ against #",
-        lambda x, _, __, other: x > other,
-        "clearly better than b, with AUC 0.8 (0.7 to 0.9) against 0.8",
+        r"ranks clearly better than .*? in # of pairs, and \w+ in #\. The gap in AUC is @",
+        lambda x, other, _, low, __: x > other and low >= 0,
+        "ranks clearly better than b: in 8% of pairs, and b in 8%. The gap in AUC is 1 (0 to 2)",
     ),
     Claim(r"\| (?:< )?# \| (?:better|worse)$", lambda p: p <= 0.2, "| 0.300 | better"),
     Claim(
@@ -126,37 +129,44 @@ CLAIMS = [
     ),
     # Probabilities.
     Claim(
-        r"too (high|low) [^:;(]*(?:: | \()# (event|non-event)s? against # expected",
-        lambda way, seen, noun, expected: is_off(way, noun, seen, expected),
-        "too high overall: 30 events against 20 expected",
+        r"too (high|low) [^:;(]*: # events? against # predicted",
+        lambda way, seen, expected: is_off(way, seen, expected),
+        "too high overall: 30 events against 20 predicted",
     ),
     Claim(
-        r"# events? against # expected(?: \(ratio|,) #",
+        r"too (high|low) [^:;(]*: of [^:;]*?, # (?:had the event|defaulted) against # predicted",
+        lambda way, seen, expected: is_off(way, seen, expected),
+        "too high overall: of 9 rows, 90% defaulted against 80% predicted",
+    ),
+    Claim(
+        r"too many events\. That is (?:an estimated )?# events? against # predicted",
+        lambda seen, expected: seen < expected,
+        "too many events. That is 30 events against 20 predicted",
+    ),
+    Claim(
+        r"# events? against # predicted, # times",
         lambda a, b, ratio: is_share(ratio, a, b),
-        "30 events against 20 expected (ratio 1.00",
+        "30 events against 20 predicted, 1.00 times",
     ),
     Claim(
-        r"within a factor of #.*\(ratio #,",
-        lambda factor, ratio: (
-            at_most(ratio, factor) and at_most(1 / (factor + factor.slack), ratio)
-        ),
-        "May be within a factor of 1.25 (ratio 0.333, 0.219 to 0.498)",
+        r"within a factor of #\..* In all, (?:an estimated )?# events? against # predicted",
+        lambda factor, a, b: a <= factor * b and b <= factor * a,
+        "within a factor of 1.25. No error. In all, 10 events against 30 predicted",
     ),
     Claim(
-        r"yes, within a factor of #.* # in total and # at",
-        lambda f, total, _: total <= f,
-        "yes, within a factor of 1.25. Within 1.3 in total and 1.4 at",
+        r"a factor of # in total, and # for low",
+        lambda total, everywhere: total <= everywhere,
+        "a factor of 1.3 in total, and 1.2 for low",
     ),
     Claim(
-        r"# in total and # at every level of risk; a yes needs #",
-        lambda a, b, f: max(a, b) > f,
-        "1.1 in total and 1.2 at every level of risk; a yes needs 1.25",
-    ),
-    Claim(r"(yes), @ of a cost", lambda v, _, a, b: fits(v, a, b), "yes, 5 (-1 to 9) of a cost"),
-    Claim(
-        r"(no|cannot tell); the saving is @",
+        r"(Yes|No)\. Flagging by recalibrated .*? The saving is @",
         lambda v, _, a, b: fits(v, a, b),
-        "cannot tell; the saving is 5 (1 to 9)",
+        "Yes. Flagging by recalibrated probabilities pays. The saving is 5 (-1 to 9)",
+    ),
+    Claim(
+        r"in cost could be chance\. The saving is @",
+        lambda _, a, b: a <= 0 <= b,
+        "in cost could be chance. The saving is 5 (1 to 9)",
     ),
     Claim(
         r"rows (improves|makes the|makes no)[^:]*: the gain in [^\d]* is @",
@@ -200,9 +210,9 @@ CLAIMS = [
         "expect recall of 90%, not 80%",
     ),
     Claim(
-        r"(?:clearly less|clearly fewer alerts|clearly more events) than .*?, by @",
+        r"(?:clearly less|clearly fewer alerts|clearly more events) than [^:]*?\. Its [^.]* is @",
         lambda _, low, __: low >= 0,
-        "It costs clearly less than a, by 5 (-1 to 9)",
+        "It costs clearly less than a. Its saving is 5 (-1 to 9)",
     ),
     Claim(r"The limits add # to", lambda extra: extra > 0, "The limits add 0 to the cost"),
     Claim(
