@@ -388,8 +388,10 @@ def test_without_an_aim_the_menu_leads_to_the_explorer_in_the_readers_terms(
 ):
     evaluation = scorecheck.evaluate("y", ODD, data=stored, terms="clinical")
     page = visit(written(evaluation, tmp_path), permissions=["clipboard-read", "clipboard-write"])
-    assert page.locator(".cards .menu tbody tr").count() > 1
-    page.click(".cards a[href='#explorer']")
+    threshold, alerts = page.locator(".menu tbody tr").last.locator("td").all_inner_texts()[:2]
+    page.locator(".menu a").last.click()
+    page.wait_for_selector(f".rule:has-text('{threshold}')")
+    assert shown(page)["alerts"] == alerts
     assert 0 <= page.locator("#explorer").bounding_box()["y"] < 100
     words = (page.text_content("#explorer .panel") + page.text_content("#glossary")).lower()
     assert "sensitivity" in words

@@ -99,6 +99,12 @@ def test_the_first_screen_fits_and_says_what_it_leaves_out(visit, crowded, five)
     assert all(each.detail in page.inner_text("#answers") for each in five.answers)
 
 
+def test_long_names_are_cut_and_wrapped_between_words():
+    assert style.abridged(SCORES, 32)[SCORES[1]] == "gradient_…features_2025_variant_01"
+    assert style.text("alpha_beta_gamma_delta", 14) == "alpha_beta_\ngamma_delta"
+    assert len(set(style.abridged(["x" * 200 + "a", "x" * 200 + "b", "x" * 201]).values())) == 3
+
+
 def test_axe_finds_nothing_serious(visit, crowded):
     page = visit(crowded, viewport={"width": 390, "height": 800})
     page.click("#glossary summary")

@@ -4,6 +4,7 @@ the command and the SQL that flag the same rows."""
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import urlencode
 
 from scorecheck.core import wording
 from scorecheck.options import Options
@@ -15,6 +16,7 @@ from scorecheck.questions.shape import Score, Summary
 from scorecheck.questions.thresholds.shape import AtChoice, AtThreshold
 from scorecheck.report import style
 from scorecheck.report.horizons.words import censored
+from scorecheck.report.policies.menu import workloads
 from scorecheck.report.steps import step
 from scorecheck.report.text import printable
 from scorecheck.report.thresholds.rule import (
@@ -81,6 +83,14 @@ def explorer(summary: Summary, advised: str, *, typed: bool = False) -> dict[str
     }
 
 
+def menu_links(summary: Summary, score: str) -> list[str]:
+    """The address that opens the explorer on each row of the menu."""
+    thresholds = (wording.threshold(each.threshold) for each in workloads(summary, score))
+    return [
+        f"#explorer&{urlencode({'score': printable(score), 'threshold': e})}" for e in thresholds
+    ]
+
+
 def _costs(options: Options) -> tuple[dict[str, str], str]:
     """What each field starts with, and where that comes from."""
     given = {"fp": options.cost_fp, "fn": options.cost_fn}
@@ -140,15 +150,13 @@ def _of_score(summary: Summary, name: str, *, fine: bool) -> dict[str, Any]:
 
 def _points(summary: Summary, name: str, fine: bool) -> list[_Point]:
     """From flagging nobody to flagging everybody, each under its shortest threshold or under the
-    one that the report speaks of."""
+    one that the report speaks of. Only a ``fine`` score has more than its curve's."""
     result = summary.scores[name]
     curve, ladder = result.ranking.curve, result.ranking.ladder
     assert curve is not None and ladder is not None
-    known = [
-        *zip(curve.threshold, curve.tp, curve.fp, strict=True),
-        *zip(curve.short_threshold, curve.tp, curve.fp, strict=True),
-        *(zip(ladder.threshold, ladder.tp, ladder.fp, strict=True) if fine else ()),
-    ]
+    known = list(zip(curve.short_threshold, curve.tp, curve.fp, strict=True))
+    for each in (curve, ladder) if fine else ():
+        known += zip(each.threshold, each.tp, each.fp, strict=True)
     stated = list(_stated(summary, name))
     precedence = {threshold: -place for place, (threshold, _, _) in enumerate(stated, 1)}
 

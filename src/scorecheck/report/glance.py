@@ -13,7 +13,7 @@ from scorecheck.report.calibration import picture
 from scorecheck.report.thresholds.rule import event_noun
 
 _MOST_SCORES = 4
-_LONGEST_LABEL = 44
+_LONGEST_LABEL = 32
 _FARTHEST_RATIO = 100.0
 
 
@@ -57,7 +57,7 @@ class _Scale:
         self, summary: Summary, found: dict[str, Estimate], advised: str, *, scores: bool = False
     ) -> list[Mark]:
         """The labels are the names of ``scores``, or else all are about the ``advised`` one."""
-        labels = style.abridged(list(found), _LONGEST_LABEL) if scores else {}
+        labels = style.abridged(list(summary.scores), _LONGEST_LABEL) if scores else {}
         return [
             Mark(
                 labels.get(label, label),

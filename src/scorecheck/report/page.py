@@ -20,7 +20,7 @@ from scorecheck.report import overview, style
 from scorecheck.report.contents import Contents, contents
 from scorecheck.report.cover import inputs
 from scorecheck.report.document import Block, Chart, Table, Toned
-from scorecheck.report.explorer import explorer
+from scorecheck.report.explorer import explorer, menu_links
 from scorecheck.report.glance import glances
 from scorecheck.report.page_layout import Fold, Placed, arranged, within_bounds
 from scorecheck.report.page_methods import methods
@@ -62,6 +62,7 @@ def page(
         "about": [each for each in report.cover.rows if each not in recorded],
         "glances": glances(report.summary, advice) if advice else [[]] * 3,
         "explorer": advice and explorer(report.summary, advice.score, typed=typed),
+        "menu_links": menu_links(report.summary, advice.score) if advice and advice.menu else (),
         "picture": lambda chart: drawn[_identity(chart)],
         "glossary": glossary(report.summary.terms),
         "copies": True,

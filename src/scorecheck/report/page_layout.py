@@ -4,18 +4,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from scorecheck.core.answer import Answer
-from scorecheck.core.estimate import Ranged
 from scorecheck.core.wording import listing, plural, some
 from scorecheck.report import style
 from scorecheck.report.contents import Contents
 from scorecheck.report.document import Block, Chart, Paragraph, Section, Table
+from scorecheck.report.panels import panels
 
 _WITH_OWN_CHARTS = 2  # scores
-_OPEN_LINES = 60  # of a section, after which its tables and charts are folded
+_OPEN_LINES = 50  # of a section, after which its tables and charts are folded
 _LONG_TABLE = 30  # rows
-_CHART_LINES = 8  # for half the page's width
-_PRINTED_TABLE = 105  # letters across paper, when all that can wrap does
-_NARROWEST_WORDS = 14  # letters to which a long name wraps
+_CHART_LINES = 5  # for a third of the page's width
 
 
 @dataclass(frozen=True)
@@ -122,7 +120,7 @@ def within_bounds(blocks: Sequence[Block]) -> list[Block | Fold]:
                 shown.append(Fold(block.title, [block]))
             else:
                 shown.append(block)
-                lines, has_chart = lines + _CHART_LINES * (2 if block.wide else 1), True
+                lines, has_chart = lines + _CHART_LINES * (4 if block.wide else 1), True
         else:
             parts = list(panels(block))
             length = (len(block.rows) + 3) * len(parts)
@@ -133,25 +131,3 @@ def within_bounds(blocks: Sequence[Block]) -> list[Block | Fold]:
                 shown += parts
                 lines += length
     return shown
-
-
-def panels(table: Table) -> Iterator[Table]:
-    """Runs of columns that fit on paper, each led by the columns that name the rows."""
-
-    def letters(cell: str) -> int:
-        if isinstance(cell, Ranged):
-            return max(cell.split_at, len(cell) - cell.split_at)
-        return min(max(map(len, cell.split()), default=0), _NARROWEST_WORDS)
-
-    widths = [max(map(letters, each)) + 2 for each in zip(table.header, *table.rows, strict=True)]
-    keys = range(table.text_columns)
-    runs = [list(keys)]
-    for column in range(table.text_columns, len(widths)):
-        if sum(widths[i] for i in [*runs[-1], column]) > _PRINTED_TABLE:
-            runs.append(list(keys))
-        runs[-1].append(column)
-    for run in runs:
-        header, *rows = ([row[i] for i in run] for row in (table.header, *table.rows))
-        title = table.title if run is runs[0] else f"{table.title}, continued"
-        note = table.note if run is runs[-1] else ""
-        yield replace(table, title=title, header=header, rows=rows, note=note)

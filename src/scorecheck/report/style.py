@@ -1,5 +1,6 @@
 """Colors and conventions that all charts share."""
 
+import re
 import textwrap
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -32,6 +33,7 @@ BAND = {"alpha": 0.13, "linewidth": 0}
 INK = "#333B45"
 MOST_FEATURED = 6  # scores that a page draws together
 _LONGEST_NAME = 100  # letters, beyond which a name loses its middle
+_BREAK = re.compile(r"(\s+)|(?<=[_/-])")  # between the words of a name
 _LINE = 46  # letters across a chart
 _INSIDE = 4, 26  # the most entries, and letters, of a legend that leaves the curves in sight
 BELOW = "below"  # marks a legend that stands under its chart
@@ -57,7 +59,10 @@ def text(words: str, width: int = _LINE) -> str:
     shown = printable(words)
     if len(shown) > width:
         lines = -(-len(shown) // width)
-        shown = textwrap.fill(shown, min(width, len(shown) // lines + 6))
+        longest_word = max(map(len, filter(None, _BREAK.split(shown))))
+        wrapper = textwrap.TextWrapper(min(width, max(len(shown) // lines + 6, longest_word)))
+        wrapper.wordsep_re = _BREAK
+        shown = wrapper.fill(shown)
     shown = shown.replace("$", r"\$")
     # A legend skips labels that start with an underscore, so a zero-width space goes first.
     return "\u200b" + shown if shown.startswith("_") else shown
@@ -71,9 +76,16 @@ def abridged(names: Sequence[str], longest: int = _LONGEST_NAME) -> dict[str, st
             return name
         part = longest // 4
         shared = max(len(commonprefix([name, each])) for each in {*names, ""} - {name})  # noqa: RUF071
-        start = min(max(part, shared - part), len(name) - 3 * part)
-        pieces = name[:part], name[start : start + 2 * part], name[-part:]
-        return "…".join(pieces)
+        start = max(min(shared - part, len(name) - 3 * part), part)
+        breaks = [0, *(each.end() for each in _BREAK.finditer(name)), len(name)]
+
+        def between_words(place: int) -> int:
+            nearest = min(breaks, key=lambda each: abs(each - place))
+            return nearest if abs(nearest - place) < part else place
+
+        head, first, last = map(between_words, (part, start, start + 3 * part))
+        kept = name[:last] if first <= head else f"{name[:head]}…{name[first:last]}"
+        return kept if last >= len(name) else f"{kept}…"
 
     short = {name: cut(name) for name in names}
     uses = Counter(short.values())

@@ -19,12 +19,15 @@
   function fit() {
     const room = Math.max(innerHeight, SHORTEST);
     parts.forEach((each) => each.classList.remove("later"));
-    document.body.classList.remove("tight");
+    document.body.classList.remove("tight", "tighter");
     left.hidden = true;
     if (whole || PHONE.matches || bottom() <= room) return;
     parts.forEach((each) => each.classList.toggle("later", each.dataset.rank > 1));
     sayWhatIsLeft();
-    document.body.classList.toggle("tight", bottom() > room);
+    // Long findings are cut short before they crowd out the rest, and headlines only if need be.
+    const isLong = (each) => each.offsetHeight > room / 6;
+    if (bottom() > room || every(".findings li").some(isLong)) document.body.classList.add("tight");
+    if (bottom() > room) document.body.classList.add("tighter");
     const full = new Set(); // lists in which a part did not fit, and so no later one may
     for (const each of parts.filter((each) => each.dataset.rank > 1)) {
       if (each.matches("li") && full.has(each.parentElement)) continue;
