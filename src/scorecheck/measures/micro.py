@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from scorecheck.core.arrays import Array
 from scorecheck.core.estimate import Estimate, undefined
 from scorecheck.engine.planner import gather, gather_all
 from scorecheck.engine.view import View
@@ -19,6 +20,7 @@ from scorecheck.reduce.partitions import Segment, select
 from scorecheck.reduce.passes import Bins, Pass
 from scorecheck.reduce.rows import Rows
 from scorecheck.reduce.tally import CountCells, Tally
+from scorecheck.reduce.totals import ListScores
 
 _POOLED = "pooled"
 
@@ -83,14 +85,21 @@ async def micro(classes: Classes, measure: RankingMeasure, model: str) -> Estima
 
 
 async def _pooled(classes: Classes, model: str) -> Tally:
-    """It is cut at the events' scores of every class, and so takes the memory of their tallies."""
-    views, whole = classes.views.items(), classes.whole
-    tallies, selections = await gather(
-        gather_all(view.tally(classes.subject(own, model).score) for own, view in views),
-        gather_all(view.selection() for _, view in views),
+    """It is cut wherever a class's own tally is, and so takes the memory of those."""
+    whole, options = classes.whole, classes.whole.options
+
+    async def cuts_of(own: OneClass, view: View) -> tuple[Array, bool]:
+        score = classes.subject(own, model).score
+        listed = await view.run(ListScores(score, options.max_items, options.round_digits))
+        if listed.values is None:  # too many events
+            return (await view.tally(score)).lowest, False
+        return listed.values, not options.round_digits
+
+    found, selections = await gather(
+        gather_all(cuts_of(*each) for each in classes.views.items()),
+        gather_all(view.selection() for view in classes.views.values()),
     )
-    exact = all(each.apart == "events" for each in tallies)
-    cuts = [each.lowest[each.events > 0] if exact else each.lowest for each in tallies]
+    cuts, exact = [each for each, _ in found], all(each for _, each in found)
     counting = CountCells(_POOLED, Cuts(distinct(np.concatenate(cuts).astype(np.float64))))
     parts = [
         (own, each, classes.subject(own, model).score)

@@ -111,11 +111,11 @@ def _policy(summary: ClassSummary, answers: Mapping[str, Answer]) -> Answer:
         worst = min(recalls, key=recalls.__getitem__)
         least, most = (short_percent(each(recalls.values())) for each in (min, max))
         caught = least if least == most else f"from {least} to {most}"
-        detail = f"It catches least of class {worst}."
+        told = [] if least == most else [f"It catches least of class {worst}."]
         if lacking := [name for name in answers if name not in recalls]:
-            detail += f" None could be judged for {some(lacking, 3)}."
+            told.append(f"None could be judged for {some(lacking, 3)}.")
         headline = f"Flag each class by its own rule. That catches {caught} of a class's events."
-        return said("advice", headline, detail)
+        return said("advice", headline, " ".join(told))
     if has_aim(summary.options) and (found := _gravest(summary, answers)):
         return found
     text = "Price a false alarm and a miss; these costs are only an example."

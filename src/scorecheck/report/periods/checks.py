@@ -173,23 +173,6 @@ def to_settle(summary: Summary, events: float, growth: float, both: bool) -> str
     return f"About {more:,.0f} more events in the later {summary.terms.rows} {enough}"
 
 
-def answer(summary: Summary, found: Sequence[Check], unverified: bool) -> str:  # BRIDGE
-    """Of the rule that did worst, by the measures that decided."""
-    if not found:
-        return ""
-    verdict = next(
-        each
-        for each in ("failed", "cannot_tell", "held")
-        if any(check.verdict == each for check in found)
-    )
-    rule, own = _by_rule([each for each in found if each.verdict == verdict])[0]
-    name = named(summary, *rule)
-    start = f"{capital(name)} {verdict}"
-    if verdict == "cannot_tell":
-        start = f"Cannot tell whether {name} held"
-    return f"{start}: {_clauses(summary, own)}{', on the recorded labels' if unverified else ''}."
-
-
 def _by_rule(found: Sequence[Check]) -> list[tuple[tuple[str, float | None], list[Check]]]:
     rules = groupby(found, lambda each: (each.rule, each.threshold))
     return [(rule, list(own)) for rule, own in rules]
