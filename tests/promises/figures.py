@@ -31,6 +31,7 @@ FEATURES = released.OPTION_SETS | {
     "audited zones": {"label": "recorded", "unlabeled": "negative", "audit": "audit"}
     | {"zones": [0.05, 0.15]},
     "reference": COSTS | {"reference": "rows", "cluster": "trader", "top": 200},
+    "migration": {"reference": "rows", "grade": "grade", "id": "number", "score": "new"},
     "previous": {"previous": "result", "threshold": 0.1, "grade": "grade"},
     "history": {"previous": "results", "threshold": 0.1, "top": 200, "time": "day", "score": "new"},
     "saved policy": {"policy": SAVED, "score": "new", "by": "desk"},
@@ -70,6 +71,7 @@ def simulated(earlier=False):
         big = (1 - rows[name]) / (1 + (60 / rows["amount"] / rng.lognormal(0, noise, size)) ** 2)
         rows |= {f"{name}_fraud": rows[name], f"{name}_big": big}
         rows[f"{name}_small"] = 1 - rows[name] - big
+    rows["number"] = np.arange(size) + 40 * earlier
     if earlier:
         rows = {name: each[:2500] for name, each in rows.items()} | {"old": rows["new"][:2500]}
     return rows

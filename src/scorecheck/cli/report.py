@@ -170,6 +170,11 @@ def _refuse_idle(settings: dict[str, Any], typed: dict[str, Any], summary: Any =
     return list(idle)
 
 
+def _why_no_migration(summary: Any) -> str | None:
+    report = next(iter(summary.classes.values())) if hasattr(summary, "classes") else summary
+    return report.reference.migration_reason if report.reference else None
+
+
 def _run(settings: dict[str, Any], typed: dict[str, Any]) -> int:
     given = dict(settings)
     if classes := "class" in settings:
@@ -179,8 +184,8 @@ def _run(settings: dict[str, Any], typed: dict[str, Any]) -> int:
     file, label, scores = take_needed(settings, "report")
     inputs = [local_path(typed["config"])] if typed["config"] else []
     outputs = Outputs(**{each.name: settings.pop(each.name, None) for each in fields(Outputs)})
-    if bool(outputs.errors) != ("id" in settings):
-        raise InputError("Give --errors FILE and --id COLUMN together: the ids go only there.")
+    if outputs.errors and "id" not in settings:
+        raise InputError("Give --errors FILE and --id COLUMN together: the ids name the errors.")
     for name in _refuse_idle(given, typed):
         del settings[name], given[name]
 
@@ -192,6 +197,8 @@ def _run(settings: dict[str, Any], typed: dict[str, Any]) -> int:
     outputs.prepare(evaluation)
     summary = evaluation._summary
     _refuse_idle(given, typed, summary)
+    if "id" in settings and not outputs.errors and (why := _why_no_migration(summary)):
+        raise InputError(f"--id gives no migration between grades here, because {why}.")
     own = {name: value or None for name, value in vars(outputs).items()}
     flags = evaluation._flags and {**evaluation._flags, **own}
     outputs.write(evaluation, report_command(flags, summary), inputs=inputs)

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias, cast
 
 from scorecheck.engine.classes import ClassDataset
 from scorecheck.engine.dataset import Dataset
-from scorecheck.engine.planner import Plan, gather_all, gather_by, given
+from scorecheck.engine.planner import gather_all, gather_by
 from scorecheck.engine.view import View
 from scorecheck.errors import InputError, spell_option
 from scorecheck.evaluation.new_rows import options_to_flag
@@ -21,6 +21,7 @@ from scorecheck.questions.budgets.scaling import BudgetRows, rows_per_budget
 from scorecheck.questions.earlier.history import DAMAGED_HISTORY, comparable_points
 from scorecheck.questions.earlier.sample import Earlier, from_rows
 from scorecheck.questions.earlier.saved import from_saved, refusing_damage
+from scorecheck.questions.migration.summary import migration
 from scorecheck.questions.periods.maturity import judged_rows
 from scorecheck.questions.policies.followed import is_advised
 from scorecheck.questions.policies.in_force import in_force
@@ -38,6 +39,7 @@ class Reference:
     name: str
     view: View
     labeled: bool
+    later: View
     later_rows: BudgetRows
     inputs: list[Path]  # its files, or those that a query read for it
 
@@ -61,7 +63,7 @@ def open_earlier(whole: View, views: Sequence[View]) -> list[Opened]:
         parts: list[Dataset] = [ClassDataset(dataset, each) for each in dataset.layout.classes]
         for own, part, rows in zip(found, parts or [dataset], sizes, strict=True):
             view = View(part, part.layout.options)
-            own["reference"] = Reference(name, view, labeled, rows, files_of(data))
+            own["reference"] = Reference(name, view, labeled, whole, rows, files_of(data))
     if options.previous is not None:
         classes = [each.name for each in whole.dataset.layout.classes]
         name, results, histories = open_results(options.previous, classes)
@@ -80,13 +82,15 @@ def open_earlier(whole: View, views: Sequence[View]) -> list[Opened]:
 def measured(opened: Sequence[Opened]) -> list[dict[str, Earlier]]:
     """Several classes share their readings of the reference."""
 
-    def plan(each: Reference | Earlier) -> Plan[Earlier]:
+    async def plan(each: Reference | Earlier) -> Earlier:
         if not isinstance(each, Reference):
-            return given(each)
-        return from_rows(each.name, each.view, each.later_rows, labeled=each.labeled)
+            return each
+        found = await from_rows(each.name, each.view, each.later_rows, labeled=each.labeled)
+        return replace(found, migration=moves)
 
     if not isinstance(first := opened[0].get("reference"), Reference):
         return cast(list[dict[str, Earlier]], opened)
+    moves = migration(first.view, first.later)
     plans = [gather_by({kind: plan(each) for kind, each in own.items()}) for own in opened]
     with _naming(first.name):
         return first.view.dataset.planner.answer(gather_all(plans))
@@ -111,6 +115,9 @@ def _open(data: Any, later: Dataset) -> tuple[Dataset, bool]:
 
     current, familiar = later.layout, frozenset(later.intake.labels)
     options = fitted_to(data, _for_reference(current.options))
+    if current.options.id and current.grade_columns:
+        named = replace(options, id=current.options.id)
+        options = named if _holds(data, Field(str(named.id), "key"), named) else options
     layout = Layout(
         current.label, current.scores, options, familiar=familiar, classes=current.classes
     )
@@ -123,7 +130,7 @@ def _open(data: Any, later: Dataset) -> tuple[Dataset, bool]:
         source = open_source(data, layout.fields, reading)
     except InputError:  # which comes again, unless it is about the outcome's columns
         source = open_source(data, [each for each in bare.fields if each != label], reading)
-        if options.horizon and _has_labels(data, label, reading):
+        if options.horizon and _holds(data, label, reading):
             raise
     else:
         try:
@@ -136,9 +143,10 @@ def _open(data: Any, later: Dataset) -> tuple[Dataset, bool]:
     return Dataset(WithoutEvents(source, label), bare), False
 
 
-def _has_labels(data: Any, label: Field, reading: Options) -> bool:
+def _holds(data: Any, column: Field, reading: Options) -> bool:
+    """Whether it has this column, with any value in it."""
     try:
-        return holds_any(open_source(data, [label], reading), label)
+        return holds_any(open_source(data, [column], reading), column)
     except InputError:
         return False
 

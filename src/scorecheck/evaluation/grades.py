@@ -7,6 +7,7 @@ from scorecheck.errors import InputError, spell_option
 from scorecheck.evaluation.base import Questions, for_each_score
 from scorecheck.evaluation.frames import cells, frame
 from scorecheck.questions.grades.summary import back_test
+from scorecheck.questions.migration.shape import Migration
 from scorecheck.questions.zones.summary import in_zones
 
 if TYPE_CHECKING:
@@ -55,6 +56,43 @@ class GradeQuestions(Questions):
         matplotlib.axes.Axes
         """
         return self._draw("grades.rates", self._graded(score), ax)
+
+    def migration(self) -> "pl.DataFrame":
+        """How borrowers moved between grades. Needs ``grade``, ``id`` and ``reference``.
+
+        Returns
+        -------
+        polars.DataFrame
+            The ``borrowers`` for each grade ``before`` and each grade ``now``. ``now`` is null for
+            those who left, and ``before`` for those who joined.
+
+        Examples
+        --------
+        >>> from scorecheck import evaluate
+        >>> then = {"id": [1, 2], "y": [0, 1], "pd": [0.1, 0.3], "grade": ["A", "B"]}
+        >>> now = then | {"id": [3, 1]}
+        >>> found = evaluate("y", "pd", data=now, reference=then, grade="grade", id="id")
+        >>> found.migration().filter(borrowers=1).rows()
+        [('A', 'B', 1.0), ('B', None, 1.0), (None, 'A', 1.0)]
+        """
+        return frame(self._migration().cells(), ["before", "now", "borrowers"], before=str, now=str)
+
+    def plot_migration(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw where each grade's borrowers went, as a heat map.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+        """
+        self._migration()
+        return self._draw("migration.heat_map", None, ax)
+
+    def _migration(self) -> Migration:
+        reference = self._earlier.get("reference")
+        if isinstance(found := reference.migration if reference else None, Migration):
+            return found
+        needs = ", ".join(map(spell_option, ("grade", "id", "reference")))
+        raise InputError(f"There is no migration matrix, because {found or f'it needs {needs}'}.")
 
     @for_each_score
     def zones(

@@ -63,10 +63,11 @@ class GroupOptions:
         in_reference=False,
     )
     id: Column = option(
-        "Column that names each row in the list of errors.",
+        "Column that names each row: in the list of errors and, with grades and a reference, to "
+        "see who moved between grades.",
         column="key",
         role="extra",
-        idle=Idle("errors", "--errors FILE: the ids go only there"),
+        idle=Idle("errors migration", "--errors FILE, or --grade and --reference"),
         in_reference=False,
     )
 

@@ -14,6 +14,7 @@ def idle_options(flags: Mapping[str, Any], summary: Any = None) -> dict[str, str
     facts = {
         "several_scores": len(as_tuple(flags.get("score"))) > 1 or len(set(classes)) < len(classes),
         "cases_in_time": {"case", "time"} <= given,
+        "migration": "reference" in given and not given.isdisjoint(("grade", "grade_order")),
         "dropped_rows": flags.get("missing") == "drop",
         "probabilities": summary is None or _has_probabilities(summary),
     }

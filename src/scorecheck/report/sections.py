@@ -14,6 +14,7 @@ from scorecheck.report.earlier import words as earlier
 from scorecheck.report.folds import words as folds
 from scorecheck.report.grades import words as grades
 from scorecheck.report.groups import words as groups
+from scorecheck.report.migration import words as migration
 from scorecheck.report.overview import on_recorded_labels
 from scorecheck.report.paper import words as paper
 from scorecheck.report.periods import words as periods
@@ -49,6 +50,7 @@ _TOPICS = (
     slices,
     periods,
     earlier,
+    migration,
     paper,
 )
 

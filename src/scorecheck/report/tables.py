@@ -83,6 +83,8 @@ def summary_tables(summary: object) -> dict[str, list[Row]]:
     found = {name: list(rows.values()) for name, rows in tables.items()}
     if cells := _confusion_rows(summary):
         found["confusion"] = cells
+    if (reference := getattr(summary, "reference", None)) and reference.migration:
+        found["migration"] = list(reference.migration.cells())
     return found | {"gates": _gate_rows(summary)} if "gates" in found else found
 
 

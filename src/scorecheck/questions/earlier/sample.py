@@ -16,6 +16,7 @@ from scorecheck.questions.catalogue import MEASURES
 from scorecheck.questions.data import summary as data
 from scorecheck.questions.earlier.shape import Reading, Run, Unlike
 from scorecheck.questions.earlier.shares import Shares, grade_shares, own_shares
+from scorecheck.questions.migration.shape import Migration
 from scorecheck.questions.periods.checks import demands, why_unmet
 from scorecheck.questions.policies.followed import Followed, followed
 from scorecheck.questions.thresholds.choice import choose
@@ -64,12 +65,14 @@ class Scored:
 @dataclass(frozen=True)
 class Earlier:
     """``data`` is as in the summary. ``unlike`` lists the options that differ from today's.
-    Only a saved result has the rest, and its own run is the last of ``history``."""
+    Only rows have a ``migration``, or the reason for none. Only a saved result has the rest, and
+    its own run is the last of ``history``."""
 
     source: str
     data: Mapping[str, Any]
     scores: Mapping[str, Scored]
     unlike: list[Unlike] = field(default_factory=list)
+    migration: Migration | str | None = None
     findings: list[tuple[str, str | None]] | None = None
     history: Sequence[Run] = ()
     points: Mapping[str, Sequence[Point]] = field(default_factory=dict)

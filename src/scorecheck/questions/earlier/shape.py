@@ -10,6 +10,7 @@ from scorecheck.core.estimate import Estimate
 from scorecheck.core.plain import INTERNAL, optional
 from scorecheck.core.result import Result
 from scorecheck.measures.shape import Verdict
+from scorecheck.questions.migration.shape import Migration
 from scorecheck.questions.periods.shape import Stability, Thresholds
 from scorecheck.questions.thresholds.shape import Rule
 
@@ -143,5 +144,7 @@ class Earlier(Result):
     thresholds: dict[str, Thresholds]
     same_rows: Sequence[str]
     unlike: Sequence[Unlike]
+    migration: Migration | None = field(default=None, kw_only=True, metadata=optional("ids"))
+    migration_reason: str | None = field(default=None, kw_only=True, metadata=optional("ids"))
     findings: Turnover | None = field(default=None, kw_only=True, metadata=optional("saved"))
     good_level: GoodLevel | None = field(default=None, kw_only=True, metadata=optional("saved"))

@@ -33,6 +33,8 @@ async def describe(view: View, earlier: Earlier) -> shape.Earlier:
         thresholds={name: each.thresholds for name, each in scores.items()},
         same_rows=[name for name, each in scores.items() if each.same_rows],
         unlike=earlier.unlike,
+        migration=None if isinstance(earlier.migration, str) else earlier.migration,
+        migration_reason=earlier.migration if isinstance(earlier.migration, str) else None,
     )
 
 

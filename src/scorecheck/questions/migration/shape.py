@@ -1,6 +1,6 @@
 """The shape of ``reference.migration``."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from scorecheck.core.result import Result
@@ -36,3 +36,11 @@ class Migration(Result):
     upper_bandwidth: float
     lower_bandwidth: float
     stability: Sequence[Move]
+
+    def cells(self) -> Iterator[dict[str, object]]:
+        """The matrix in long form. None stands for outside the sample."""
+        grades = [*self.grades, None]
+        rows = [[*row, left] for row, left in zip(self.counts, self.left, strict=True)]
+        for before, row in zip(grades, [*rows, self.joined], strict=True):
+            for now, borrowers in zip(grades, row, strict=False):
+                yield {"before": before, "now": now, "borrowers": borrowers}

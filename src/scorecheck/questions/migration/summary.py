@@ -23,8 +23,10 @@ def migration(before: View, now: View) -> Migration | str | None:
     options, columns = now.options, now.dataset.layout.grade_columns
     if not (options.id and columns):
         return None
+    if now.dataset.layout.classes:
+        return "it is for one event, and not for several classes"
     if before.options.id is None:
-        return f"the reference has no column {options.id!r}"
+        return f"the reference has no ids in a column {options.id!r}"
     if options.count:
         return f"with counts in {options.count!r}, an id stands for several borrowers"
     before, now = before.everyone, now.everyone

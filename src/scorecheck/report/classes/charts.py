@@ -9,6 +9,7 @@ from scorecheck.report import style
 from scorecheck.report.classes.mistakes import commonest, confused, thresholds
 from scorecheck.report.classes.overview import Frame
 from scorecheck.report.classes.standing import NO_CLASS, advised, results
+from scorecheck.report.heat_map import draw_shares
 
 _MOST_LISTED, _MOST_CROSSED = 20, 10
 _LETTERS = 22
@@ -73,16 +74,7 @@ def _heat_map(
     summary = frame.classes
     down = [*names, *([None] if any(true is None for true, _ in shares) else [])]
     grid = np.array([[shares.get((row, column), 0.0) for column in names] for row in down])
-    edges = (np.arange(size + 1) - 0.5 for size in (len(names), len(down)))
-    ax.pcolormesh(*edges, grid, cmap="Blues", vmin=0, vmax=1)
-    for (row, column), share in np.ndenumerate(grid):
-        words = "" if not share > 0 else "<1" if share < 0.005 else f"{share * 100:.0f}"
-        color = "white" if share > 0.55 else style.INK
-        ax.text(column, row, words, ha="center", va="center", color=color, fontsize="small")
-    ax.set_xticks(
-        range(len(names)), _labels(names), rotation=40, ha="right", rotation_mode="anchor"
-    )
-    ax.set_yticks(range(len(down)), _labels([each or NO_CLASS for each in down]))
-    ax.set(ylim=(len(down) - 0.5, -0.5), xlabel=f"{across} (% of the class)", ylabel="True class")
+    draw_shares(ax, grid, _labels([each or NO_CLASS for each in down]), _labels(names))
+    ax.set(xlabel=f"{across} (% of the class)", ylabel="True class")
     if len(names) < len(summary.classes):
         style.note(ax, f"The {len(names)} most mistaken of {len(summary.classes):,} classes")

@@ -44,9 +44,9 @@ def table(summary: Summary) -> Table:
         rows.append(row(f"Net benefit at {threshold(at)}", lambda each: _benefit(each, at)))  # noqa: B023
     level, data = summary.options.confidence_level * 100, summary.data
     notes = [
-        f"Estimates with {level:g}% confidence intervals, from {plural(data.rows, summary.terms.row)}"
-        f" with {count(data.events)} observed events. The intercept is with the slope held at 1. "
-        "ICI is the integrated calibration index.",
+        f"Estimates with {level:g}% confidence intervals, from "
+        f"{plural(data.rows, summary.terms.row)} with {count(data.events)} observed events. The "
+        "intercept is with the slope held at 1. ICI is the integrated calibration index.",
         *(f"{', '.join(titles)}: {reason}." for reason, titles in reasons.items()),
     ]
     header = ["Measure", *summary.scores]
