@@ -12,7 +12,7 @@ from scorecheck.reduce.checking import Intake
 from scorecheck.reduce.classes import OneClass, share_a_label
 from scorecheck.reduce.labels import Sighting
 from scorecheck.reduce.layout import Layout
-from scorecheck.reduce.partitions import Segment
+from scorecheck.reduce.partitions import Partition, Segment
 from scorecheck.reduce.scan import Job
 from scorecheck.reduce.shuffle import KeyCounts
 
@@ -41,6 +41,9 @@ class ClassDataset(Dataset):
     @property
     def _keys(self) -> KeyCounts:
         return self.whole._keys
+
+    def expect_in_turn(self, within: Segment, partition: Partition) -> None:
+        self.whole.expect_in_turn((*self.as_read[1], *within), partition)
 
     def with_groups(self, column: str) -> "ClassDataset":
         return ClassDataset(self.whole.with_groups(column), self.own)

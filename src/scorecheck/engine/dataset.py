@@ -11,6 +11,7 @@ import numpy as np
 
 from scorecheck.engine.buckets import CHANGED, shuffle_rows
 from scorecheck.engine.cases import disagreeing
+from scorecheck.engine.held_groups import HeldGroups
 from scorecheck.engine.planner import Planner
 from scorecheck.engine.repeats import check_folds
 from scorecheck.errors import InputError, spell_option
@@ -23,7 +24,7 @@ from scorecheck.reduce.held import hold
 from scorecheck.reduce.labels import event_label
 from scorecheck.reduce.landmarks import SampleScores
 from scorecheck.reduce.layout import Layout
-from scorecheck.reduce.partitions import ByColumn, ListParts, Segment, by_columns
+from scorecheck.reduce.partitions import ByColumn, ListParts, Partition, Segment, by_columns
 from scorecheck.reduce.passes import Pass
 from scorecheck.reduce.scan import Job, Scan, Scanned
 from scorecheck.reduce.shuffle import Buckets, CountKeys, KeyCounts, Piece, Shuffle
@@ -49,6 +50,7 @@ class Dataset:
         self._asked = layout
         self._open: Callable[[Sequence[Field]], Source] | None = None
         self._regrouped: dict[str, Dataset] = {}
+        self._held: dict[str, HeldGroups] = {}  # by the key of the shuffle
         self.stack: Dataset | None = None
         self.repeats: list[str] = []
         if layout.options.repeat is not None and not stacked:
@@ -135,6 +137,17 @@ class Dataset:
             self._regrouped[column] = Dataset(source, layout)
         return self._regrouped[column]
 
+    def expect_in_turn(self, within: Segment, partition: Partition) -> None:
+        """These parts may be read one by one. They are held, in place of any others, if they fit in
+        a quarter of the memory limit."""
+        self._held.clear()
+        if self._gigabytes <= self.layout.options.memory_limit / 4:
+            self._held[self._key_for(SumClassTotals())] = HeldGroups(within, partition)
+
+    @property
+    def _gigabytes(self) -> float:
+        return 8e-9 * self.intake.counts["read"] * len(self.layout.fields)
+
     def _check_same_rows(self, source: Source) -> None:
         scan = Scan(self.layout, [])
         if source.fold(scan, scan.merge).fingerprint != self.fingerprint:
@@ -172,7 +185,7 @@ class Dataset:
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy takes its rows along, since a file, a query or a session may not outlive this."""
         options, rows = self.layout.options, self.intake.counts["read"]
-        if (size := 8e-9 * rows * len(self.layout.fields)) > options.memory_limit / 2:
+        if (size := self._gigabytes) > options.memory_limit / 2:
             raise InputError(
                 f"A copy of this evaluation would hold its rows, about {size:.2g} GB. Copy what "
                 f"to_dict() gives, or raise {spell_option('memory_limit')} to {2.1 * size:.2g}."
@@ -268,7 +281,9 @@ class Dataset:
         return "cluster" if self.shuffles and options.cluster != options.case else "case"
 
     def _fold(self, jobs: Sequence[Job], key: str) -> Scanned:
-        scan = Scan(self.layout, jobs)
+        scan, held = Scan(self.layout, jobs), self._held.get(key)
+        if held and (scanned := held.serve(scan, partial(self._fold, key=key))):
+            return scanned
         if key:
             shuffle, buckets = self._shuffle(key)
             scanned = buckets.fold(partial(_scan_bucket, scan, shuffle), scan.merge)

@@ -26,6 +26,7 @@ from scorecheck.questions.groups.summary import every_gap
 from scorecheck.questions.policies.counting import matrix_of
 from scorecheck.questions.policies.followed import leading_policy
 from scorecheck.questions.slices import summary as slices
+from scorecheck.reduce.partitions import by_columns
 
 if TYPE_CHECKING:
     import polars as pl
@@ -66,7 +67,9 @@ class GroupQuestions(Questions):
         columns = self._groupings()
         if column not in columns and (column is not None or len(columns) > 1):
             raise InputError(f"Name one of the by columns. {suggest(column or '', columns)}")
-        parts = self._answer(groups_of(self._whole, column or columns[0]))
+        whole, grouping = self._whole, column or columns[0]
+        parts = self._answer(groups_of(whole, grouping))
+        whole.dataset.expect_in_turn(whole.segment, by_columns(whole.options.groupings[grouping]))
         return ByName({n: type(self)(e, self._inputs) for n, e in parts.items()})
 
     def gaps(self, score: str | None = None) -> "pl.DataFrame":
