@@ -192,7 +192,7 @@ CLAIMS = [
     Claim(
         r"That is # (?:\(.*?\) )?[a-z ]+in # alert",
         at_most,
-        "That is 5 events in 4 alerts",
+        "That is 6 events in 4 alerts",
     ),
     Claim(
         r"precision of \w+ is #: # of # alert",

@@ -43,7 +43,7 @@ def test_few_events_draw_no_finding_about_a_threshold_that_nobody_asked_for(trad
 def test_one_finding_of_several_scores_is_said_once(trades):
     summary = evaluate("abuse", SCORES, data=trades, top=5000)._summary
     assert [each["score"] for each in summary["findings"]] == SCORES
-    ((_, said),) = worries(summary)
+    (said,) = (each.text for each in worries(summary))
     for score in SCORES:
         precision = summary["scores"][score]["budget"]["precision"]["value"]
         assert f"{score} (precision {precision:.1%})" in said
@@ -53,7 +53,7 @@ def test_every_finding_is_one_entry_for_all_scores_and_names_each(trades):
     scores = {name: trades["champion"].to_numpy() / by for name, by in (("aaa", 3), ("bbb", 3.2))}
     scores |= {name: -trades["champion"].to_numpy() * by for name, by in (("ccc", 3), ("ddd", 4))}
     summary = evaluate(trades["abuse"], scores)._summary
-    said = [words for _, words in worries(summary)]
+    said = [each.text for each in worries(summary)]
     assert len(said) == len(summary["findings"]) / 2 >= 3
     assert all(("aaa" in s and "bbb" in s) or ("ccc" in s and "ddd" in s) for s in said)
 

@@ -56,6 +56,7 @@ def test_a_no_names_its_cause_and_a_remedy_that_runs(rows, run, score, cause):
     [
         (["points"], {}),
         (["points", "noisy"], {}),
+        (["right", "noisy"], {"lower_is_positive": True}),
         (["right"], {"lower_is_positive": True}),
         (["right", "points"], {"lower_is_positive": True}),
         (["right", "points"], {"reverse": ["right", "points"]}),

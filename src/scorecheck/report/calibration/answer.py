@@ -83,11 +83,13 @@ def _estimated(summary: Summary) -> str:
 
 
 def _possibly_off(summary: Summary, score: str, gap: MiscalibratedRange) -> Answer:
+    tolerance, why = summary.options.tolerance, "may be too small to matter"
+    if gap.ratio.low > tolerance or gap.ratio.high < 1 / tolerance:
+        why = "it is the clearest of many that were checked, and may be smaller than it looks"
     return _answer(
         "doubtful",
         f"Possibly off. {gaps.how_far(summary, score, gap)}",
-        f"{_counted(summary, gap, ratio=True)} The gap is beyond chance, but may be too small to "
-        "matter.",
+        f"{_counted(summary, gap, ratio=True)} The gap is beyond chance, but {why}.",
         recalibrate(summary, score, "Test whether recalibrating helps."),
     )
 

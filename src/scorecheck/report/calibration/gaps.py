@@ -36,9 +36,13 @@ def where(summary: Summary, score: str, gap: MiscalibratedRange) -> str:
     if gap.one_value:
         return f"at {edge(gap.expected / gap.rows, 4)}"
     if gap.low == 0:
-        return f"up to {edge(gap.high)}"
-    low = edge(0 if gap.low <= _BESIDE_ZERO < gap.high / 100 else gap.low)
-    return f"above {low}" + (f" and up to {edge(gap.high)}" if gap.high < 1 else "")
+        return f"up to {_short(gap.high)}"
+    low = _short(0 if gap.low <= _BESIDE_ZERO < gap.high / 100 else gap.low)
+    return f"above {low}" + (f" and up to {_short(gap.high)}" if gap.high < 1 else "")
+
+
+def _short(probability: float) -> str:
+    return edge(probability, 4 if probability < 0.99 else 6)
 
 
 def _grade_of(summary: Summary, score: str, gap: MiscalibratedRange) -> Grade | None:

@@ -53,9 +53,8 @@ def which_model(summary: Summary) -> Answer:
     # A score that runs backwards may be the best of all once it is turned.
     backwards = min(summary.scores, key=lambda each: _auc(summary, each).value)
     if (turned := _auc(summary, backwards)).high < 0.5 and 1 - turned.low > auc.low:
-        detail = (
-            f"{found.detail} But {backwards} ranks the wrong way round, and could win if turned."
-        )
+        but = f"But {backwards} ranks the wrong way round, and could win if turned."
+        detail = " ".join(filter(None, (found.detail, but)))
         return replace(found, detail=detail, next_step=ranking.turn_round(summary, backwards))
     return found
 
@@ -137,7 +136,7 @@ def _other_evidence(summary: Summary, best: str, rival: str) -> tuple[str, list[
 
     def facts(score: str, other: str) -> Iterator[str]:
         won = sum(beats([each], score, other) for each in tests)
-        if won and not beats(tests, other, score):
+        if won > 1 and not beats(tests, other, score):
             yield f"is clearly better on {won} of {len(tests)} measures"
         won, folds = folds_won(summary, score, other)
         if folds and won >= _MOST_FOLDS * folds:

@@ -1,10 +1,11 @@
 """What the report says of challengers."""
 
+import math
 from typing import cast
 
 from scorecheck.core.answer import Answer, State
 from scorecheck.core.estimate import with_interval
-from scorecheck.core.wording import brief, p_is, p_value, signed
+from scorecheck.core.wording import brief, capital, p_is, p_value, signed
 from scorecheck.measures.shape import Comparison, Verdict
 from scorecheck.questions.shape import Summary
 from scorecheck.report.comparison.answer import MEASURES, QUESTION, settle, which_model
@@ -38,7 +39,9 @@ def _answer(summary: Summary, found: Comparison) -> Answer:
     }[found.verdict]
     reason = found.reason or despite_its_interval(found)
     why = f"; {reason}" if reason else ""
-    step = None
+    detail, step = f"The AUC difference is {with_interval(found.difference, signed)}{why}.", None
+    if math.isnan(found.difference.value):
+        detail = f"{capital(reason)}." if reason else ""
     if state == "cannot_tell":
         step = both_outcomes(summary) if summary.data.undefined else settle(summary, found)
     return Answer(
@@ -46,7 +49,7 @@ def _answer(summary: Summary, found: Comparison) -> Answer:
         f"Does {score} rank better than {baseline}?",
         cast(State, state),
         headline,
-        f"The AUC difference is {with_interval(found.difference, signed)}{why}.",
+        detail,
         step,
         first_screen=False,
     )

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from scorecheck.core.answer import Answer, NextStep, State
 from scorecheck.core.estimate import Estimate, rounded
-from scorecheck.core.wording import about, capital
+from scorecheck.core.wording import about, capital, some
 from scorecheck.questions.ranking.sample_size import growth_to_show
 from scorecheck.questions.ranking.shape import Ranking
 from scorecheck.questions.shape import Summary
@@ -100,15 +100,24 @@ def events_to_show(summary: Summary, lead: Estimate, least: float, aim: str) -> 
 
 
 def turn_round(summary: Summary, score: str) -> NextStep:
-    options, check = summary.options, f"Check that the positive label is {summary.data.positive}."
-    name = score if len(summary.scores) > 1 else "score"
-    if not runs_downward(summary, score):
+    """One step also turns every other score that is wrong in the same way."""
+    options, is_turned = summary.options, runs_downward(summary, score)
+    wrong = [
+        name
+        for name, each in summary.scores.items()
+        if runs_downward(summary, name) == is_turned
+        and (name == score or each.ranking.auc.high < 0.5)
+    ]
+    name = f"score from {some(wrong, 3)}" if len(summary.scores) > 1 else "score"
+    check = f"Check that the positive label is {summary.data.positive}."
+    if not is_turned:
         text = f"{check} If a lower {name} means an event, turn it round."
         if len(summary.scores) == 1:
             return step(summary, text, lower_is_positive=True)
-        return step(summary, text, reverse=[*options.reverse, score])
-    text = f"{check} If a higher {name} means an event, do not turn it round."
-    others = [e for e in summary.scores if e != score and runs_downward(summary, e)]
+        return step(summary, text, reverse=[*options.reverse, *wrong])
+    others = [e for e in summary.scores if e not in wrong and runs_downward(summary, e)]
+    remedy = f"turn only {some(others, 3)} round" if others else "do not turn it round"
+    text = f"{check} If a higher {name} means an event, {remedy}."
     dropped = {"lower_is_positive" if options.lower_is_positive else "reverse": None}
     return step(summary, text, **(dropped | {"reverse": others} if others else dropped))
 
