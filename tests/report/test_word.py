@@ -50,6 +50,13 @@ def test_it_holds_all_that_the_report_says_in_styles(written, review):
     assert not body.xpath(".//w:hyperlink")
 
 
+def test_a_starred_interval_is_kept_whole():
+    blocks = [e for s in contents(filed.review(by="grade")._summary).sections for e in s.blocks]
+    rows = (row for each in blocks if isinstance(each, Table) for row in each.rows)
+    starred = [cell for row in rows for cell in row if cell.startswith("* ")]
+    assert {cell[cell.split_at] for cell in starred} == {"("}
+
+
 def test_a_wide_table_goes_on_in_others_that_repeat_its_names():
     header = ["Measure", *(f"model {n}" for n in range(12))]
     table = Table("Wide", header, [["AUC", *["0.812 (0.790 to 0.833)"] * 12]], "A note.")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from scorecheck.core.estimate import Estimate, with_interval
+from scorecheck.core.estimate import Estimate, Ranged, with_interval
 from scorecheck.core.wording import capital, count, decimal, number, percent
 from scorecheck.questions.groups.apart import too_small
 from scorecheck.questions.groups.shape import FEWEST, Apart, GroupAlerts, GroupGap
@@ -97,11 +97,11 @@ def _quality(summary: Summary, column: str, score: str) -> Table:
         row += [
             count(data.rows),
             count(data.events),
-            ("* " if (column, name) in aucs else "") + auc,
+            _starred(auc, (column, name) in aucs),
         ]
         if result.calibration:
             ratio = with_interval(result.calibration.observed_over_expected)
-            row.append(("* " if (column, name) in ratios else "") + ratio)
+            row.append(_starred(ratio, (column, name) in ratios))
         rows.append(row)
     notes = ["* Differs from the other groups by more than chance."] if aucs | ratios else []
     if any(map(too_small, groups.values())):
@@ -149,7 +149,7 @@ def _under_a_rule(
         return [
             [
                 name,
-                *(("* " if each.found else "") + with_interval(part(each), write) for each in row),
+                *(_starred(with_interval(part(each), write), each.found) for each in row),
             ]
             for name, row in rows.items()
         ]
@@ -220,3 +220,13 @@ def pooled(summary: Summary) -> Table:
     )
     header = ["", "Measure", "Groups", "Mean", "Spread", "Prediction interval"]
     return Table("The groups pooled", header, rows, note, text_columns=2, folded=True)
+
+
+def _starred(cell: str, is_found: bool) -> str:
+    """An interval stays one, so that a layout does not part a minus sign from its number."""
+    mark = "* " if is_found else ""
+    if not isinstance(cell, Ranged):
+        return mark + cell
+    marked = Ranged(mark + cell)
+    marked.split_at = len(mark) + cell.split_at
+    return marked
