@@ -1,11 +1,10 @@
 """Time a full review, and reports of many groups or days, each in a new process.
 
-    python benchmarks/review.py [review] [parts] [--rows 1e7 1e8] [--commit 7a65cfb] [--folder PATH]
+    python benchmarks/review.py [review] [parts] [--rows 1e7 1e8] [--folder PATH]
 
 The review has two scores, a customer for every ten rows as the cluster, ten desks, twelve months
 and costs. Its peer is pandas with scikit-learn's one AUC of the same file, which needs 12 GB of
-memory for 100 million rows. The reports of many parts are timed beside an earlier commit.
-All data is simulated.
+memory for 100 million rows. All data is simulated.
 """
 
 import argparse
@@ -26,11 +25,10 @@ from timing import (
     run_command,
     run_process,
     simulate,
-    source_at,
 )
 
 RATE = 0.006
-PLAIN = "--label label --score score --json -"
+PLAIN = "--label label --score score"
 REVIEW = (
     f"{PLAIN} --score challenger --cluster customer --by desk --time time --every month "
     "--cost-fp 1 --cost-fn 50"
@@ -84,38 +82,37 @@ def shown(run):
 
 
 def review(folder, arguments):
-    print_header("Rows", "Clusters", "scorecheck, whole review", PEER, "Times the peer", "Aim")
+    print_header("Review", "scorecheck", PEER, "Times the peer")
+    page, result = Path(folder, "review.html"), Path(folder, "review.json")
+    forms = {"as a page": ("--html", page), "with the JSON": ("--json", result)}
     # So that the loops are compiled. The clusters are many enough to be gathered.
-    run_command("report", written(folder, 1_000_000, RATE, 1, 31), *REVIEW.split())
+    small = written(folder, 1_000_000, RATE, 2, 62)
+    run_command("report", small, *REVIEW.split(), "--html", page, "--json", result)
     for rows in arguments.rows:
         path = written(folder, rows, RATE, 10, 365)
-        ours = run_command("report", path, *REVIEW.split())
-        peer = ("not run", "", "")
+        runs = {name: run_command("report", path, *REVIEW.split(), *e) for name, e in forms.items()}
+        theirs = None
         if rows <= arguments.peer_up_to:
             theirs = min(run_process("-c", PEER_AUC, path) for _ in range(2))
-            check_agreement("the AUC", auc_in(ours[2]), float(theirs[2]))
-            peer = (shown(theirs), f"{ours[0] / theirs[0]:.1f}", 3)
-        clusters = json.loads(ours[2])["data"]["clusters"]["count"]
-        print_row(f"{rows:,}", f"{clusters:,}", shown(ours), *peer)
+            check_agreement("the AUC", auc_in(result.read_text()), float(theirs[2]))
+        for name, ours in runs.items():
+            peer = (shown(theirs), f"{ours[0] / theirs[0]:.1f}") if theirs else ("not run", "")
+            print_row(f"{rows:,} rows, {name}", shown(ours), *peer)
 
 
 def parts(folder, arguments):
-    print_header(f"Report on {PARTS_ROWS:,} rows", "Now", arguments.commit, "Times as fast", "Aim")
-    with source_at(arguments.commit) as earlier:
-        for name, (desks, days, options) in PARTS.items():
-            report = ("report", written(folder, PARTS_ROWS, 0.05, desks, days), *options.split())
-            ours, theirs = run_command(*report), run_command(*report, PYTHONPATH=str(earlier))
-            check_agreement("the AUC", auc_in(ours[2]), auc_in(theirs[2]))
-            print_row(name, shown(ours), shown(theirs), f"{theirs[0] / ours[0]:.1f}", 3)
+    print_header(f"Report on {PARTS_ROWS:,} rows, with the JSON", "scorecheck")
+    for name, (desks, days, options) in PARTS.items():
+        path = written(folder, PARTS_ROWS, 0.05, desks, days)
+        print_row(name, shown(run_command("report", path, *options.split(), "--json", "-")))
 
 
 def main():
     cases = {"review": review, "parts": parts}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("cases", nargs="*", help=f"any of {', '.join(cases)}; by default all")
-    parser.add_argument("--rows", type=whole, nargs="+", default=[10**7, 10**8])
+    parser.add_argument("--rows", type=whole, nargs="+", default=[10**7])
     parser.add_argument("--peer-up-to", type=whole, default=10**7, help="most rows for the peer")
-    parser.add_argument("--commit", default="7a65cfb", help="the earlier commit, for `parts`")
     parser.add_argument("--folder", help="where to write the files, which are then removed")
     arguments = parser.parse_args()
     print_setting("polars", "pandas", "scikit-learn")

@@ -1,11 +1,10 @@
 """Time scorecheck beside its peers on simulated scores, and check that the answers agree.
 
     python benchmarks/speed.py [measures] [intervals] [shapes] [classes] [cold] [--shrink 10]
-    python benchmarks/speed.py since [--commit 7a65cfb]
 
 The peers come with the extra `bench`. Each gets its input ready in the form that it likes best;
 scorecheck gets int64 labels and checks them. rapidstats' bootstrap needs 18 GB of memory; with
-less, give `intervals` a `--shrink`. `since` times the AUC beside that of an earlier commit.
+less, give `intervals` a `--shrink`.
 """
 
 import argparse
@@ -19,14 +18,12 @@ import sklearn.metrics
 from timing import (
     check_agreement,
     duration,
-    in_turns,
     print_header,
     print_row,
     print_setting,
     run_command,
     run_process,
     simulate,
-    source_at,
     time_once,
     time_warm,
 )
@@ -36,13 +33,13 @@ from scorecheck import metrics
 from scorecheck.simulation import surveillance
 
 PEERS = ("scikit-learn", "rapidstats", "scors", "polars-ds")
-MEASURES = [  # with the least ratio to the fastest peer that the project aims for
-    ("AUC", 10_000_000, 0.001, 20),
-    ("AUC", 10_000_000, 0.01, 10),
-    ("AUC", 10_000_000, 0.5, 2.5),
-    ("Average precision", 10_000_000, 0.01, 8),
-    ("AUC", 100_000, 0.1, 2),
-    ("AUC", 1_000, 0.1, 0.5),
+MEASURES = [
+    ("AUC", 10_000_000, 0.001),
+    ("AUC", 10_000_000, 0.01),
+    ("AUC", 10_000_000, 0.5),
+    ("Average precision", 10_000_000, 0.01),
+    ("AUC", 100_000, 0.1),
+    ("AUC", 1_000, 0.1),
 ]
 
 
@@ -75,8 +72,8 @@ def contenders(measure, y, p):
 
 
 def measures(shrink):
-    print_header("Work", "scorecheck", *PEERS, "Times the fastest", "Aim")
-    for measure, full_rows, rate, aim in MEASURES:
+    print_header("Work", "scorecheck", *PEERS, "Times the fastest")
+    for measure, full_rows, rate in MEASURES:
         rows = full_rows // shrink if full_rows > 100_000 else full_rows
         calls = contenders(measure, *simulate(rows, rate))
         ours, answer = time_warm(calls["scorecheck"])
@@ -86,7 +83,7 @@ def measures(shrink):
             check_agreement(f"{measure} by {peer}", answer, found)
             theirs.append(seconds)
         work = f"{measure}, {rows:,} rows, {rate * 100:g}% events"
-        print_row(work, *map(duration, [ours, *theirs]), f"{min(theirs) / ours:.1f}", aim)
+        print_row(work, *map(duration, [ours, *theirs]), f"{min(theirs) / ours:.1f}")
 
 
 def intervals(shrink):
@@ -96,7 +93,7 @@ def intervals(shrink):
     rows = 1_000_000 // shrink
     y, a = simulate(rows, 0.01)
     b = a * np.random.default_rng(1).lognormal(0, 0.1, rows)
-    print_header(f"{rows:,} rows, 1% events", "scorecheck", "Peer", "Times as fast", "Aim")
+    print_header(f"{rows:,} rows, 1% events", "scorecheck", "Peer", "Times as fast")
 
     ours, auc = time_warm(lambda: scorecheck.evaluate(y, a).auc(method="bootstrap", resamples=1000))
     peer = rapidstats.Bootstrap(iterations=1000, seed=0)
@@ -104,13 +101,13 @@ def intervals(shrink):
     # The draws differ, and a limit from 1,000 of them varies by about a tenth of a standard error.
     check_agreement("the bootstrap", (auc.low, auc.high), (low, high), auc.se / 2)
     cells = duration(ours), f"rapidstats {duration(theirs)}", f"{theirs / ours:.0f}"
-    print_row("1,000-draw bootstrap of the AUC", *cells, 100)
+    print_row("1,000-draw bootstrap of the AUC", *cells)
 
     ours, test = time_warm(lambda: scorecheck.evaluate(y, {"a": a, "b": b}).compare("b", "a"))
     theirs, (z, _) = time_warm(lambda: Delong_test(y, a, b, return_ci=False, return_auc=False))
     check_agreement("DeLong's z", abs(test.difference.value / test.difference.se), abs(z), 1e-6)
     cells = duration(ours), f"MLstatkit {duration(theirs)}", f"{theirs / ours:.0f}"
-    print_row("Paired DeLong test", *cells, 20)
+    print_row("Paired DeLong test", *cells)
 
 
 def shaped(y, p):
@@ -137,9 +134,7 @@ def shapes(shrink):
 
 def classes(shrink):
     rows, rng = 1_000_000 // shrink, np.random.default_rng(0)
-    print_header(
-        f"{rows:,} rows, ten classes", "scorecheck", "scikit-learn", "Times as fast", "Aim"
-    )
+    print_header(f"{rows:,} rows, ten classes", "scorecheck", "scikit-learn", "Times as fast")
     for name, shares in {
         "of one size": np.ones(10),
         "each half the last": 0.5 ** np.arange(10),
@@ -153,34 +148,7 @@ def classes(shrink):
         )
         check_agreement("the macro AUC", answer, expected)
         times = duration(ours), duration(theirs)
-        print_row(f"Macro AUC, classes {name}", *times, f"{theirs / ours:.1f}", 10)
-
-
-AUC_ON_DEMAND = """
-import sys, time
-from timing import simulate
-from scorecheck.metrics import roc_auc_score
-y, p = simulate(int(sys.argv[1]), float(sys.argv[2]))
-for _ in range(10**7 // len(y) + 1):  # until the compiled loops are in use
-    roc_auc_score(y, p)
-for _ in sys.stdin:
-    wall, cpu = time.perf_counter(), time.process_time()
-    auc = roc_auc_score(y, p)
-    print(time.perf_counter() - wall, time.process_time() - cpu, auc, flush=True)
-"""
-
-
-def since(shrink, commit):
-    rows = 10_000_000 // shrink
-    print_header(f"AUC of {rows:,} rows", "Now", commit, "Times as fast", "By CPU time", "Aim")
-    with source_at(commit) as earlier:
-        for rate in (0.001, 0.01, 0.5):
-            sources = Path(scorecheck.__file__).parents[1], earlier
-            now, then = in_turns(sources, "-c", AUC_ON_DEMAND, rows, rate)
-            check_agreement(f"the AUC at {commit}", now[:, 2], then[:, 2], 0)
-            times = (duration(np.median(each[:, 0])) for each in (now, then))
-            ratios = (f"{each:.2f}" for each in np.median(then[:, :2] / now[:, :2], axis=0))
-            print_row(f"{rate * 100:g}% events", *times, *ratios, 1.5)
+        print_row(f"Macro AUC, classes {name}", *times, f"{theirs / ours:.1f}")
 
 
 FIRST_CALL = """
@@ -195,7 +163,7 @@ print(time.perf_counter() - start)
 """
 
 
-def cold(shrink, commit):
+def cold(shrink):
     print_header("Import and first AUC", "First ever", "First of a later process", "scikit-learn")
     for rows in (1_000, 10_000_000 // shrink):
         with tempfile.TemporaryDirectory() as cache:
@@ -204,26 +172,20 @@ def cold(shrink, commit):
                 for library in ("scorecheck", "scorecheck", "sklearn")
             ]
         print_row(f"{rows:,} rows", *(duration(float(each)) for each in printed))
-    print_header("Command, median of 5", "Now", commit)
-    with tempfile.TemporaryDirectory() as folder, source_at(commit) as earlier:
+    print_header("Command", "Median of 5")
+    with tempfile.TemporaryDirectory() as folder:
         surveillance(10_000).write_csv(path := Path(folder, "trades.csv"))
         report = ["report", path, "--label", "abuse", "--score", "champion"]
-        sources = str(Path(scorecheck.__file__).parents[1]), str(earlier)
         for name, arguments in {"`--help`": ["--help"], "`report`, 10,000 rows": report}.items():
-            runs = [[run_command(*arguments, PYTHONPATH=e)[0] for e in sources] for _ in range(5)]
-            print_row(name, *map(duration, np.median(runs, axis=0)))
+            print_row(name, duration(np.median([run_command(*arguments)[0] for _ in range(5)])))
 
 
 def main():
-    tables = {each.__name__: each for each in (measures, intervals, shapes, classes, since, cold)}
+    tables = {each.__name__: each for each in (measures, intervals, shapes, classes, cold)}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("tables", nargs="*", help=f"any of {', '.join(tables)}; by default all")
     parser.add_argument("--shrink", type=int, default=1, help="divide the large inputs by this")
-    parser.add_argument(
-        "--commit", default="7a65cfb", help="the earlier commit, for `since` and `cold`"
-    )
     arguments = parser.parse_args()
-    tables |= {each.__name__: partial(each, commit=arguments.commit) for each in (since, cold)}
     if unknown := set(arguments.tables) - set(tables):
         parser.error(f"there is no table {unknown.pop()!r}")
     print_setting(*PEERS, "MLstatkit")

@@ -1,13 +1,12 @@
 """What the speed benchmarks share: simulated scores, clocks and Markdown."""
 
-import compileall
 import os
 import platform
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
@@ -82,45 +81,6 @@ def run_process(*arguments, **environment):
 def run_command(*arguments, **environment):
     program = "from scorecheck.cli import main; exit(main())"
     return run_process("-c", program, *arguments, **environment)
-
-
-@contextmanager
-def source_at(commit):
-    """A folder from which the package of an earlier commit can be imported."""
-    with tempfile.TemporaryDirectory() as folder:
-        root = Path(__file__).parents[1]
-        archive = subprocess.check_output(["git", "archive", commit, "src"], cwd=root)
-        subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
-        compileall.compile_dir(folder, quiet=1)  # an installed package has its bytecode
-        yield Path(folder, "src")
-
-
-def in_turns(sources, *arguments, turns=15):
-    """Run one program on each source, and give the numbers that each prints for a line of input.
-
-    They take turns, so that a change in the machine's load falls on all alike.
-    """
-    with ExitStack() as stack:
-        children = []
-        for source in sources:
-            path = os.pathsep.join([str(source), str(Path(__file__).parent)])
-            child = subprocess.Popen(
-                [sys.executable, *map(str, arguments)],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                text=True,
-                env=os.environ | {"PYTHONPATH": path},
-            )
-            children.append(stack.enter_context(child))
-            _ask(child)  # waits until it is ready
-        return np.array([[_ask(each) for each in children] for _ in range(turns)]).swapaxes(0, 1)
-
-
-def _ask(child):
-    print(file=child.stdin, flush=True)
-    if not (line := child.stdout.readline()):
-        sys.exit(f"A timed process ended with status {child.wait()}.")
-    return [float(each) for each in line.split()]
 
 
 def check_agreement(what, ours, theirs, tolerance=1e-9):

@@ -11,7 +11,7 @@ from scorecheck.kernels.keys import as_bits, has_keys
 from scorecheck.kernels.switch import frozen, is_compiled
 from scorecheck.kernels.threads import map_parts, map_slices, slices_for
 
-# Set by `benchmarks/speed.py since`.
+# Set by `benchmarks/speed.py measures`.
 ROWS_PER_CUT = 16_384
 MOST_CUTS = 4096  # the number of a bin must fit 16 bits
 SAMPLED_PER_CUT = 16

@@ -30,7 +30,7 @@ PADDING = 3
 FEW_CUTS = 16  # up to these, comparing with each is faster than the table
 BLOCK = 400  # rows that go through each step together, so that their cache misses overlap
 LARGEST = 2**63 - 1
-# Set by `benchmarks/speed.py since`.
+# Set by `benchmarks/speed.py measures`.
 SIEVE_BLOCK = 256  # a multiple of 64
 SIEVE_SLOTS_PER_CUT = 128
 MOST_SIEVE_SLOTS = 1 << 21  # of two bits each, so that they stay in the second-level cache
