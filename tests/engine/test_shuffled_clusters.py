@@ -144,8 +144,7 @@ def test_few_derived_columns_are_kept_and_no_result_depends_on_which(listing, mo
         return once(self, key, compute)
 
     monkeypatch.setattr(batches.Rows, "once", counted)
-    monkeypatch.setattr(batches, "_FEWEST_KEPT", 2)
-    monkeypatch.setattr(batches, "_MOST_VALUES_KEPT", 0)
+    monkeypatch.setattr(batches, "_MOST_DERIVED", 2)
     assert differences(report(frame, options), wanted) == []
     assert max(kept) == 2
 

@@ -311,6 +311,13 @@ class Term:
         return column, rows.weighed(amount)
 
 
+def _units_within(whole: Units, part: Rows) -> Ints:
+    """Shuffled rows are numbered from 0, so a part's origins lead back to them."""
+    if (origin := part.origin) is None:
+        return whole.index
+    return part.once(_units_within, lambda: whole.index.take(origin))
+
+
 @dataclass(frozen=True, eq=False)
 class SumProducts(Pass[tuple[ClusterTable | None, Floats | None]]):
     """T'T, where T has a row for each cluster and the columns that the terms fill."""
@@ -334,10 +341,9 @@ class SumProducts(Pass[tuple[ClusterTable | None, Floats | None]]):
         column, amount = map(
             np.concatenate, zip(*(e.entries(at) for e, at in present), strict=True)
         )
-        if rows.whole:  # so its rows are numbered from 0, and a part's origins lead back to them
+        if rows.whole:
             units = units_of(rows)
-            origins = (at.origin for _, at in present)
-            unit = np.concatenate([units.index if e is None else units.index[e] for e in origins])
+            unit = np.concatenate([_units_within(units, at) for _, at in present])
             count = len(units.identities)
             if count * self.columns <= _DENSE_CELLS_PER_ROW * len(unit):
                 column *= count

@@ -13,7 +13,7 @@ from scorecheck.reduce.passes import Pass
 from scorecheck.reduce.rows import Rows
 
 _LANDMARKS = 2048
-_CHUNK = 1 << 14  # small enough to stay in the processor's cache
+_CHUNK = 1 << 16  # small enough to stay in the processor's cache
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 from typing import ClassVar, Literal, TypeAlias
@@ -71,8 +71,7 @@ Segment: TypeAlias = tuple[tuple[Partition, str], ...]
 
 
 def select(rows: Rows, segment: Segment) -> Rows | None:
-    """A segment's rows, or None if the batch has none. They are copied once for a batch, but what
-    passes derive from them goes with the result."""
+    """A segment's rows, or None if the batch has none. They are copied once for a batch."""
     part = rows
     for partition, name in segment:
         if (parts := part.parts.get(partition)) is None:
@@ -80,7 +79,7 @@ def select(rows: Rows, segment: Segment) -> Rows | None:
         if (found := parts.get(name)) is None:
             return None
         part = found
-    return replace(part) if segment else rows
+    return part
 
 
 @dataclass(frozen=True)

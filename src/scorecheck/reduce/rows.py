@@ -19,8 +19,7 @@ PER_ROW = (
     *("count", "weight", "cluster", "time", "value", "unverified", "closed", "audited"),
     *("case", "began", "follow_up", "ending", "current"),
 )
-_FEWEST_KEPT = 12  # derived columns
-_MOST_VALUES_KEPT = 1 << 22
+_MOST_DERIVED = 20  # columns that a batch keeps
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,9 +147,13 @@ class Rows:
         memo = self._memo
         result: T = memo.pop(key) if key in memo else compute()
         memo[key] = result
-        if len(memo) > _FEWEST_KEPT and len(memo) * len(self) > _MOST_VALUES_KEPT:
+        if len(memo) > _MOST_DERIVED:
             del memo[next(iter(memo))]
         return result
+
+    def forget(self) -> None:
+        """Free the derived columns."""
+        self._memo.clear()
 
 
 def _steps(starts: Cuts, values: Array) -> Array:

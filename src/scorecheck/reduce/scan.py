@@ -60,9 +60,12 @@ class Scan:
         return Scanned(dict(self._run(rows)), checksum, None)
 
     def _run(self, rows: Rows) -> Iterator[tuple[int, Any]]:
-        for segment, jobs in groupby(enumerate(self.jobs), key=lambda job: job[1][0]):
+        # Passes over all rows go first, since they may derive what a part's passes need.
+        in_order = sorted(enumerate(self.jobs), key=lambda job: bool(job[1][0]))
+        for segment, jobs in groupby(in_order, key=lambda job: job[1][0]):
             if (part := select(rows, segment)) is not None:
                 yield from ((position, each.run(part)) for position, (_, each) in jobs)
+                part.forget()
 
     def merge(self, parts: Sequence[Scanned]) -> Scanned:
         if len(parts) == 1:

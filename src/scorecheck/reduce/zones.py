@@ -22,11 +22,13 @@ _OPEN: tuple[tuple[Zone, Zone], ...] = (("naive", "local"), ("naive", "utc"), ("
 
 def zones_of(times: Array, zone: object = None) -> frozenset[Zone]:
     """Of times that were stored in this zone, or without one."""
-    if not len(times := times[~np.isnat(times)]):
+    if np.isnat(times).all():
         return frozenset()
     if zone:
         return frozenset(["utc" if str(zone) in UTC_NAMES else "local"])
-    return frozenset(["day" if (times == times.astype("datetime64[D]")).all() else "naive"])
+    # A glance usually finds a time of day. NaT is greater than nothing.
+    has_hours = any((each > each.astype("datetime64[D]")).any() for each in (times[:64], times))
+    return frozenset(["naive" if has_hours else "day"])
 
 
 def named_times(options: Options) -> Zones:

@@ -30,6 +30,8 @@ os.environ.setdefault("POLARS_IGNORE_TIMEZONE_PARSE_ERROR", "1")
 # As R, SQL, Python, SAS and Stata write a missing value.
 GAP_WORDS = ("NA", "N/A", "NaN", "nan", "NULL", "null", "None", "<NA>", "\\N", ".")
 
+_GLANCE = 2048  # rows
+
 # A pandas period is stored as a count. For each frequency: its unit, its length, and period 0.
 _PERIODS = {
     "D": ("d", 1, 0),
@@ -108,9 +110,14 @@ def coded_text(texts: pl.Series) -> Column:
 
 
 def _coded(texts: pl.Series) -> Column:
-    distinct = texts.drop_nulls().unique(maintain_order=True)
-    distinct = distinct.filter(distinct.str.strip_chars() != "")
-    codes = texts.cast(pl.Enum(distinct), strict=False).to_physical()
+    glance = texts[:_GLANCE]
+    # Where a column has few texts, its first rows usually hold them all.
+    for seen in (glance, texts) if 16 * glance.n_unique() < len(glance) else (texts,):
+        distinct = seen.drop_nulls().unique(maintain_order=True)
+        distinct = distinct.filter(distinct.str.strip_chars() != "")
+        codes = texts.cast(pl.Enum(distinct), strict=False).to_physical()
+        if codes.null_count() == texts.null_count():
+            break
     missing = codes.is_null().to_numpy() if codes.null_count() else None
     return Column(codes.fill_null(0).to_numpy(), missing, Texts(distinct.to_list() or [""]))
 

@@ -69,15 +69,22 @@ def count_and_bound(
         raise ValueError("There must be one value and class for each index.")
     for line in lines:
         line[0], line[1], line[2], line[3] = 0.0, 0.0, np.inf, -np.inf
-    flat = lines.ravel()
+    flat, half = lines.ravel(), (len(lines) + 1) // 2
     for row in range(len(index)):
-        at, value = np.uint64(index[row]), np.float64(values[row])
-        if at >= np.uint64(len(lines)):
+        if np.uint64(index[row]) >= np.uint64(len(lines)):
             raise ValueError("An index is outside the bins.")
-        prefetch(flat, 4 * index[min(row + _AHEAD, len(index) - 1)])
+        at, value = _line(index[row], half), np.float64(values[row])
+        prefetch(flat, np.int64(_line(index[min(row + _AHEAD, len(index) - 1)], half)) * 4)
         lines[at, np.uint64(event[row])] += 1
         lines[at, 2] = min(lines[at, 2], value)
         lines[at, 3] = max(lines[at, 3], value)
     for place in range(len(lines)):
-        counts[2 * place], counts[2 * place + 1] = lines[place, 0], lines[place, 1]
-        ends[0, place], ends[1, place] = lines[place, 2], 0.0 - lines[place, 3]
+        at = _line(place, half)
+        counts[2 * place], counts[2 * place + 1] = lines[at, 0], lines[at, 1]
+        ends[0, place], ends[1, place] = lines[at, 2], 0.0 - lines[at, 3]
+
+
+@kernel
+def _line(place: int, half: int) -> np.uint64:
+    """The even bins lie together, since few rows equal a cut."""
+    return np.uint64((place >> 1) + (place & 1) * half)

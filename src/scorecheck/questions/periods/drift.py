@@ -62,6 +62,12 @@ def _first(parts: Mapping[str, View]) -> View:
 async def _search(periods: Across, down: str, up: str, scores: int) -> Change | NoChange:
     if len(periods.views) < 2:
         return _cannot_tell("there are fewer than 2 periods to compare")
+    view = _first(periods.views)  # the choice of a policy asks again
+    asked = _search, periods.measure.key, periods.subject, view.options, *periods.views
+    return await view.once(asked, lambda: _strongest(periods, down, up, scores))
+
+
+async def _strongest(periods: Across, down: str, up: str, scores: int) -> Change | NoChange:
     names, view, shares = list(periods.views), _first(periods.views), periods.shares
     design, most = design_of(view), periods.measure.bounds[1]
     covary = periods.covariance if design.why_dependent else periods.variances

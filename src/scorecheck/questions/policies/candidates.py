@@ -70,11 +70,12 @@ async def candidates_for(
     """For rows of both classes. ``groups`` names the parts of each of the options' groupings."""
     counting = CountBuckets(tuple(view.scores), current, view.options.seed)
     design, costs = design_of(view), goal.costs
+    advises = not view.options.policy  # a saved one is only set against the baselines
     counted, tallies, classes, has_amounts = await gather(
         view.run_unshared(counting),
         gather_by({each: view.tally(each) for each in view.scores}),
         view.totals(),
-        amounts_are_known(view, costs),
+        amounts_are_known(view, costs if advises else None),
     )
     pools = Pools.of(counting, counted, clustered=bool(design.why_dependent))
     reader = _Reader(view, pools)
@@ -84,7 +85,7 @@ async def candidates_for(
         plans += [reader.amounts_alone(costs, classes.event_rate)]
         graded = [each for each in tallies if not view.axis(each).is_rule]
         plans += [reader.expected_loss(costs, tallies[each], cuts[each]) for each in graded]
-    for by, names in (groups or {}).items():
+    for by, names in groups.items() if groups and advises else ():
         plans += [reader.by_group(each, by, names) for each in tallies.values()]
     plans += [reader.given(each) for each in given]
     found = [entry for entries in await gather_all(plans) for entry in entries]
