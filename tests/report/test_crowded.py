@@ -79,7 +79,7 @@ def test_five_long_names_can_be_read_on_a_laptop_and_a_phone(visit, crowded, wid
     page.click("#unfold")
     assert page.evaluate("document.documentElement.scrollWidth") == width
     charts = page.evaluate(_CHARTS)
-    assert len(charts) > 12
+    assert len(charts) > 10
     assert [each for each in charts if each["least"] < 7 or each["cut"]] == []
     page.wait_for_function("""() => [...document.querySelectorAll(".scroll")].every((each) =>
         each.scrollWidth <= each.clientWidth + 1 || "clipped" in each.parentElement.dataset)""")
@@ -132,8 +132,8 @@ def test_of_many_scores_a_few_are_drawn_in_colors_of_their_own_and_the_advised_i
     assert len({style.color(summary, each) for each in roc.scores}) == 6
     assert "Of 9 scores, the 6" in roc.caption
     assert isinstance(others, Fold)
-    assert [each.scores for each in others.blocks if isinstance(each, Chart)] == [["s0"]]
-    assert any("drawn for s7 and s0, and not" in getattr(e, "text", "") for e in others.blocks)
+    assert not any(isinstance(each, Chart) for each in others.blocks)
+    assert any("drawn for s7, and not" in getattr(e, "text", "") for e in others.blocks)
 
 
 def test_the_printed_page_loses_no_figure_of_any_table(visit, crowded, tmp_path):

@@ -75,6 +75,8 @@ def picture(
             title = style.text(chart.title, round(10 * figure.get_figwidth()))
             figure.suptitle(title, x=0.02, ha="left", fontsize="large", fontweight="bold")
             figure.set_figheight(figure.get_figheight() + 0.2 * (title.count("\n") + 1))
+        else:  # the grid marks the same places
+            ax.tick_params(bottom=False, left=False, pad=1)
         if format != "svg":
             _find_fonts(figure)
         _drop_bare_ticks(ax)

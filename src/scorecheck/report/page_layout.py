@@ -10,7 +10,6 @@ from scorecheck.report.contents import Contents
 from scorecheck.report.document import Block, Chart, Paragraph, Section, Table
 from scorecheck.report.panels import panels
 
-_WITH_OWN_CHARTS = 2  # scores
 _OPEN_LINES = 50  # of a section, after which its tables and charts are folded
 _LONG_TABLE = 30  # rows
 _CHART_LINES = 5  # for a third of the page's width
@@ -49,19 +48,26 @@ def arranged(report: Contents, most_rows: int) -> list[Placed]:
 
     summary = report.summary
     scores = style.by_interest(summary) if report.advice else list(summary.scores)
+    # Charts of a single score are drawn for the first, and for one that may be as good.
+    rivals = report.advice.contenders if report.advice else scores
+    rival = next((each for each in rivals if each != scores[0]), None)
     placed = []
     for number, section in sorted(enumerate(report.sections, 1), key=lambda e: rank(e[1])):
         if section.blocks or section.answers:
-            blocks = list(_drawn(section.blocks, scores, most_rows))
+            blocks = list(_drawn(section.blocks, scores, rival, most_rows))
+            if folded := rank(section) == 6:  # drawn once, for any screen
+                blocks = [replace(e, wide=False) if isinstance(e, Chart) else e for e in blocks]
             answers, shown = _advised_first(section.answers, blocks, scores, bool(report.advice))
-            placed.append(Placed(f"section-{number}", section, answers, shown, rank(section) == 6))
+            placed.append(Placed(f"section-{number}", section, answers, shown, folded))
     return placed
 
 
-def _drawn(blocks: Sequence[Block], scores: Sequence[str], most_rows: int) -> Iterator[Block]:
+def _drawn(
+    blocks: Sequence[Block], scores: Sequence[str], rival: str | None, most_rows: int
+) -> Iterator[Block]:
     """Tables cut to length, and charts for the first of the ``scores`` only."""
     alone = {each.scores[0] for each in blocks if isinstance(each, Chart) and len(each.scores) == 1}
-    kept = [each for each in scores if each in alone][:_WITH_OWN_CHARTS]
+    kept = [e for place, e in enumerate(e for e in scores if e in alone) if not place or e == rival]
     for block in blocks:
         if isinstance(block, Table):
             yield block.cut(most_rows)

@@ -42,6 +42,7 @@ BELOW = "below"  # marks a legend that stands under its chart
 SETTINGS: dict[str, Any] = {
     "font.size": 9.5,
     "axes.titlesize": 10.5,
+    "axes.titley": 1.0,  # which spares measuring every axis for a title that it has not
     "axes.labelcolor": INK,
     "legend.fontsize": 9,
     "lines.linewidth": 1.7,
