@@ -36,7 +36,7 @@ def test_a_saved_policy_flags_and_prices_what_the_report_did(run):
     assert (judged["kind"], judged["alerts"]) == (chosen["kind"], chosen["alerts"])
     assert judged["cost"]["value"] == pytest.approx(300 * len(alerts) + missed["amount"].sum())
     printed = run(*REPORT, "--policy", "policy.json", "--brief")[1]
-    assert "This is the saved policy" in " ".join(printed.split())
+    assert "What does the saved policy catch?" in " ".join(printed.split())
 
 
 def test_a_saved_policy_is_set_against_the_result_that_advised_it(run):

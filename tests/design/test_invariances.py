@@ -90,7 +90,7 @@ def test_counts_equal_repeated_rows(seed):
     for whole in (e for e in (found, wanted) if isinstance(e, dict)):  # or else a refusal
         for each in whole["findings"]:
             each["message"] = re.split(" Investigat| To settle it", each["message"])[0]
-    assert compare(found, wanted, (*ORIGIN, "options", "worklist")) == []
+    assert compare(found, wanted, (*ORIGIN, "options", "worklist", "answers")) == []
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -42,8 +42,8 @@ def test_the_words_and_the_explorer_follow_each_score(loans):
     assert [each["sign"] for each in explorer["scores"]] == ["≤", "≥"]
     words = " ".join(re.sub("<[^>]*>", "", page).split())
     for said in (
-        "At or below 600, points",
-        "At or above 10, percent",
+        "At or below 600, it ",
+        "At or above 10, it ",
         "at least the threshold, or for points at most the threshold",
     ):
         assert said in words

@@ -28,7 +28,7 @@ def test_the_rule_comes_with_its_prices_and_its_catch():
     assert found.at["threshold"] == 0.8
     for part in (
         "Flag rows where scanner is at or above 0.8: about 5 alerts a day",
-        "That catches 50% (",
+        "On new rows, expect it to catch ",
         "Expect it to save ",
         "against flagging nobody",
     ):

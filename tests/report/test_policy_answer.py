@@ -165,7 +165,7 @@ def test_clinical_terms_give_both_predictive_values_and_net_benefit(data):
 def test_where_net_benefit_leads_agrees_with_exact_limits_between_the_grid(data, score, design):
     found = evaluate("y", score, data=data, **design)
     curve = found._summary.scores[score].net_benefit
-    steps, judged = zip(*(step for each in curve for step in each.finer), strict=True)
+    steps, judged = zip(*(step for each in curve for step in each.finer.items()), strict=True)
     assert len(steps) > 8 * len(curve)
     exact = found.net_benefit(thresholds=steps)
     clear = (exact["model_low"] > 0) & (exact["investigations_avoided_low"] > 0)

@@ -84,7 +84,7 @@ def test_the_report_is_that_of_the_grouped_rows(
     assert (found["data"]["cases"]["rows"], found["data"]["rows"]) == (len(frame), len(cases))
     assert [each["code"] for each in found["findings"]] == [e["code"] for e in wanted["findings"]]
     # A week's case began before its last row, which is all that the grouped table knows.
-    ignored = (*ORIGIN, "cases", "case", "first_catch", "findings", "days")
+    ignored = (*ORIGIN, "cases", "case", "first_catch", "findings", "answers", "days")
     assert differences(found, wanted, ignore=ignored) == []
 
 

@@ -144,7 +144,7 @@ def test_the_command_draws_with_one_score_and_settles_in_money(tmp_path, capsys)
     assert main([*command, "--outcomes", str(work), "--json", str(out)]) == 0
     (found,) = json.loads(out.read_text())["savings"]
     assert found["difference"]["value"] == pytest.approx(saved(rows, ahead(rows)))
-    assert "The saving of p against today's rules" in capsys.readouterr().out
+    assert "p saves money against today's rules" in capsys.readouterr().out
 
 
 def test_the_table_needs_rules():

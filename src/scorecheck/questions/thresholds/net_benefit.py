@@ -106,7 +106,7 @@ async def with_finer_steps(
     for i, start, end in zip(inside, own, [*own[1:], math.inf], strict=True):
         here = (at < end) & ((at >= start) | (i == inside[0]))
         finer = zip(at[here].tolist(), is_clear[here].tolist(), strict=True)
-        curve[i] = replace(curve[i], finer=tuple(finer))
+        curve[i] = replace(curve[i], finer=dict(finer))
     return curve
 
 

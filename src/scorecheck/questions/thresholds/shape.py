@@ -1,7 +1,7 @@
 """The shapes of a score's ``thresholds``, ``choice`` and ``net_benefit``."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
@@ -244,7 +244,7 @@ class NetBenefit(Result):
     standardized: Estimate
     investigations_avoided: Estimate
     # From here up to the next point: a probability, and whether there the score clearly beats both.
-    finer: Sequence[tuple[float, bool]] = field(default=(), kw_only=True, metadata=INTERNAL)
+    finer: Mapping[float, bool] = field(default_factory=dict, kw_only=True, metadata=INTERNAL)
 
 
 @dataclass(frozen=True)

@@ -58,13 +58,13 @@ def _useful(summary: Summary, score: str) -> list[Workload]:
     return [
         Workload(threshold, tp, fp, max(events - tp, 0), max(nonevents - fp, 0))
         for threshold, before, tp, fp in points
-        if threshold is not None and tp > before
+        if threshold is not None and tp > before * (1 + 1e-9)
     ]
 
 
 def _nearest(among: Sequence[Workload], catch: float) -> Workload:
     def distance(each: Workload) -> tuple[float, ...]:
-        gap = abs(each.recall - catch)
+        gap = round(abs(each.recall - catch), 9)
         return max(gap, _AS_NEAR), len(wording.threshold(each.threshold)), gap
 
     return min(among, key=distance)

@@ -40,7 +40,7 @@ def _said(summary: Summary, score: str) -> tuple[State, str, str, NextStep | Non
     if not curve:
         why = "Cannot tell, since net benefit needs probabilities and this score is not one."
         return "cannot_tell", why, "", NextStep("Recalibrate it, and judge the probabilities.")
-    steps = [step for each in curve for step in each.finer]
+    steps = [step for each in curve for step in each.finer.items()]
     spans = _clear_spans(steps)
     if not spans:
         return _nowhere(summary, curve)
@@ -112,7 +112,7 @@ def _blocks(summary: Summary, drawn: Sequence[str]) -> Iterator[Block]:
         + (_UNVERIFIED if summary.data.unverified_share else "")
     )
     for score, curve in curves.items():
-        spans = _clear_spans([step for each in curve for step in each.finer])
+        spans = _clear_spans([step for each in curve for step in each.finer.items()])
         if spans[1:]:
             each = (
                 f"from {_risk(a)} to {_risk(b)}" if a < b else f"at {_risk(a)}" for a, b in spans
