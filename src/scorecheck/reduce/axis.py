@@ -62,8 +62,15 @@ class Axis:
         return None if inner > limits.max else self.dtype.type(max(inner, limits.min))
 
     def cuts(self, thresholds: Iterable[float | None]) -> Cuts:
-        inner = [cut for cut in map(self.cut, thresholds) if cut is not None]
-        return Cuts(distinct(np.array(inner, dtype=self.dtype)))
+        return Cuts(distinct(self.each_cut(thresholds)))
+
+    def each_cut(self, thresholds: Iterable[float | None]) -> Array:
+        """In the order given, without those that can flag nothing."""
+        if self.dtype.kind != "f":
+            return np.array([e for e in map(self.cut, thresholds) if e is not None], self.dtype)
+        given = [-each if self.reversed else each for each in thresholds if each is not None]
+        with np.errstate(over="ignore"):
+            return np.array(given, self.dtype)
 
     def shown(self, inner: Any) -> float:
         """An inner score as the shortest number that, given as a threshold, flags the same rows."""

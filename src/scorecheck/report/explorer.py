@@ -235,7 +235,9 @@ def _commands(summary: Summary, name: str, typed: bool) -> dict[str, str | None]
     """What comes before the threshold: with the report's costs, and with none."""
     options = summary.options
     if not summary.flags:
-        start = typed_flags({"score": name}) if typed else f"at_threshold(score={name!r},"
+        start = (
+            typed_flags({"score": name}) if typed else f"evaluation.at_threshold(score={name!r},"
+        )
         return {"command": start, "unpriced": start if typed else None}
     changes: dict[str, Any] = dict.fromkeys(_REPLACED) | {"score": name}
     changes["reverse"] = name if name in options.reverse else None

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence, Sized
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from scorecheck.core.estimate import Estimate, rounded, with_interval
 from scorecheck.core.wording import decimal, percent
@@ -15,6 +15,12 @@ from scorecheck.report.thresholds.rule import event_noun
 _MOST_SCORES = 4
 _LONGEST_LABEL = 32
 _FARTHEST_RATIO = 100.0
+_GAPS = {
+    "cost": ("Extra cost", "cheaper", "dearer"),
+    "alerts": ("Extra alerts", "fewer", "more"),
+    "fn": ("Extra misses", "fewer", "more"),
+    "auc": ("Gap in ranking (AUC)", "worse", "better"),
+}
 
 
 @dataclass(frozen=True)
@@ -83,7 +89,7 @@ def glances(summary: Summary, advice: Advice) -> list[list[Glance]]:
 
 def _model(summary: Summary, advice: Advice) -> Iterator[Glance]:
     """What the choice between the scores rests on comes first."""
-    yield from _money(summary, advice)
+    yield from _gaps(summary, advice)
     names = style.by_interest(summary)[:_MOST_SCORES]
     aucs = {name: summary.scores[name].ranking.auc for name in names}
     least = min(_ends(aucs), default=0.5)
@@ -95,23 +101,28 @@ def _model(summary: Summary, advice: Advice) -> Iterator[Glance]:
     )
 
 
-def _money(summary: Summary, advice: Advice) -> Iterator[Glance]:
-    """Differences on the same rows, since two costs can overlap where their gap is clear."""
+def _gaps(summary: Summary, advice: Advice) -> Iterator[Glance]:
+    """Each rival against the advised score, in what the choice was made on. These are on the same
+    rows, since two estimates can overlap where their gap is clear."""
     tests = [each.against_best for each in summary.policies if each.against_best]
-    gaps = {
-        e.score: e.difference for e in tests if (e.measure, e.baseline) == ("cost", advice.score)
-    }
-    gaps = dict(sorted(gaps.items(), key=lambda each: each[1].value)[: _MOST_SCORES - 1])
+    if not tests and len(summary.scores) == 2:
+        tests = [each for each in summary.comparisons if each.measure == "auc"]
+    gaps = {e.score: e.difference for e in tests if e.baseline == advice.score}
+    gaps |= {e.baseline: _negated(e.difference) for e in tests if e.score == advice.score}
+    gaps = dict(sorted(gaps.items(), key=lambda each: abs(each[1]))[: _MOST_SCORES - 1])
     if ends := _ends(gaps):
+        what, less, more = _GAPS[tests[0].measure]
         reach = float(f"{1.5 * max(map(abs, ends)):.1g}") or 1
-        scale = _Scale(-reach, reach, None)
         label = style.abridged(list(summary.scores), _LONGEST_LABEL)[advice.score]
-        title = _on_labels(summary, f"Extra cost, against {label}")
         yield Glance(
-            _among(summary, title, [*gaps, advice.score]),
-            scale.marks(summary, gaps, advice.score, scores=True),
-            [(0, "cheaper"), (50, "the same"), (100, "dearer")],
+            _among(summary, _on_labels(summary, f"{what}, against {label}"), [*gaps, label]),
+            _Scale(-reach, reach, None).marks(summary, gaps, advice.score, scores=True),
+            [(0, less), (50, "the same"), (100, more)],
         )
+
+
+def _negated(found: Estimate) -> Estimate:
+    return replace(found, value=-found.value, low=-found.high, high=-found.low)
 
 
 def _among(summary: Summary, title: str, shown: Sized) -> str:
@@ -142,7 +153,11 @@ def _rule(summary: Summary, advice: Advice) -> Iterator[Glance]:
             f"Alerts that are {events}": at.precision,
         }
         marks = scale.marks(summary, shares, advice.score)
-        yield Glance("Under this rule", marks, scale.ticks(0, 0.5, 1, unit="%"))
+        yield Glance(
+            f"Under this policy, on these {summary.terms.rows}",
+            marks,
+            scale.ticks(0, 0.5, 1, unit="%"),
+        )
 
 
 def _ends(found: dict[str, Estimate]) -> list[float]:

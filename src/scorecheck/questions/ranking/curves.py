@@ -148,7 +148,7 @@ async def _grid(view: View, score: str) -> tuple[Floats, bool, list[float], Cuts
         edges = np.linspace(least - pad, most + pad, HISTOGRAM_BINS + 1)
     rungs = _round_numbers(least, most)
     if axis.dtype.kind != "f":
-        rungs = [int(each) for each in rungs if each.is_integer()]
+        rungs = [int(e) for e in rungs if e.is_integer() and axis.cut(int(e)) is not None]
     return edges, logarithmic, rungs, axis.cuts([*edges[1:-1].tolist(), *rungs])
 
 
@@ -157,7 +157,7 @@ def _round_numbers(least: float, most: float) -> list[float]:
     if not 1e-290 < most - least < 1e290:
         return []
     power = math.floor(math.log10((most - least) / _RUNGS))
-    size = next(each for each in (1, 2, 5, 10) if (most - least) / (each * 10.0**power) <= _RUNGS)
+    size = next((e for e in (1, 2, 5) if (most - least) / (e * 10.0**power) <= _RUNGS), 10)
     first, last = (math.floor(each / (size * 10.0**power)) for each in (least, most))
     even = {float(f"{each * size}e{power}") for each in range(first - 1, last + 2)}
     small = (float(f"{each}e{power - finer}") for finer in range(4) for each in range(10, 100))
@@ -167,7 +167,7 @@ def _round_numbers(least: float, most: float) -> list[float]:
 async def ladder(view: View, score: str) -> Ladder:
     axis, (_, _, rungs, cuts) = view.axis(score), await _grid(view, score)
     tally = await design_of(view).counted(score, cuts)
-    firsts = [tally.first_flagged(axis.cut(each)) for each in rungs]
+    firsts = np.searchsorted(tally.lowest, axis.each_cut(rungs))
     fp, tp = (list(map(tally.amount, each)) for each in tally.flagged[:, firsts].tolist())
     return Ladder(rungs, tp, fp, bool(axis.dtype == np.float32), axis.dtype.kind != "f")
 
