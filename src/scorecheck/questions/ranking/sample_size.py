@@ -25,16 +25,6 @@ def events_for_precision(variance: float, half_width: float, level: float) -> fl
     return variance * (critical_value(level) / half_width) ** 2
 
 
-def growth_to_show(lead: Estimate, least: float, level: float, power: float = 0.8) -> float:
-    """How many times the data it takes to tell a lead of this size, or of ``least``, from zero.
-    The variance is read from the interval, so that it allows for the design."""
-    variance = ((lead.high - lead.low) / 2 / critical_value(level)) ** 2
-    size = max(abs(lead.value), least)
-    if not (0 < variance < math.inf and size > 0):
-        return math.nan
-    return Effect(size, variance, variance).events(power, level)
-
-
 @dataclass(frozen=True)
 class TwoAreas:
     """Two AUCs on the same rows, the lower first, with their variances. ``sizes`` are the effective

@@ -2,7 +2,7 @@
 
 import math
 
-from scorecheck.core.estimate import Estimate
+from scorecheck.core.estimate import Estimate, rescaled
 from scorecheck.core.wording import capital
 from scorecheck.questions.calibration.shape import MiscalibratedRange
 from scorecheck.questions.shape import Summary
@@ -27,7 +27,7 @@ def ratios(summary: Summary, score: str) -> dict[str, Estimate]:
     if shown.keys() - found.keys():
         return found | shown
     return found | {
-        f"{capital(name)} scores": Estimate(*(e / at.predicted for e in (at.rate, at.low, at.high)))
+        f"{capital(name)} scores": rescaled(Estimate(at.rate, at.low, at.high), 1 / at.predicted)
         for name, at in zip(LEVELS[len(plain.levels)], plain.levels, strict=False)
         if at.predicted
     }
@@ -41,8 +41,8 @@ def _mark(summary: Summary, score: str, gap: MiscalibratedRange) -> tuple[str, E
     # Turned over, so that too many events still lie to the right.
     predicted = gap.expected / gap.rows
     others = (1 - predicted * each for each in (ratio.value, ratio.low, ratio.high))
-    turned = (math.inf if each <= 0 else (1 - predicted) / each for each in others)
-    return f"{label}: non-events predicted for each one seen", Estimate(*turned)
+    value, low, high = (math.inf if each <= 0 else (1 - predicted) / each for each in others)
+    return f"{label}: non-events predicted for each one seen", Estimate(value, low, high)
 
 
 def tolerated(summary: Summary) -> tuple[float, float, str]:

@@ -82,7 +82,8 @@ def _against(summary: Summary, score: str, rival: str) -> str:
     for test in _between(by_auc(summary), score, rival)[:1]:
         gap, sign = test.difference, 100 if test.score == score else -100
         if gap.low < gap.high:
-            points = Estimate(sign * gap.value, *sorted((sign * gap.low, sign * gap.high)))
+            low, high = sorted((sign * gap.low, sign * gap.high))
+            points = Estimate(sign * gap.value, low, high)
             said += f" The gap in AUC is {rounded(points)} points."
     return said
 

@@ -4,12 +4,12 @@ import math
 from dataclasses import replace
 
 from scorecheck.core.answer import Answer, NextStep, State
-from scorecheck.core.estimate import Estimate, rounded
+from scorecheck.core.estimate import Estimate, rescaled, rounded
 from scorecheck.core.wording import about, capital, some
-from scorecheck.questions.ranking.sample_size import growth_to_show
 from scorecheck.questions.ranking.shape import Ranking
 from scorecheck.questions.shape import Summary
 from scorecheck.report.data.words import FEW, rarer_outcome, too_little_evidence
+from scorecheck.report.more_events import growth_to_show
 from scorecheck.report.steps import step
 from scorecheck.report.thresholds.rule import runs_downward
 
@@ -82,7 +82,7 @@ def both_outcomes(summary: Summary) -> NextStep:
 
 
 def more_than_chance(summary: Summary, auc: Estimate) -> NextStep:
-    lead = Estimate(*(each - 0.5 for each in (auc.value, auc.low, auc.high)))
+    lead = rescaled(auc, 1, -0.5)
     if auc.value < USELESS:
         return events_to_show(summary, lead, USELESS - 0.5, "Showing even a weak ranking")
     return events_to_show(summary, lead, 0, "If it stays this good, showing it")
