@@ -53,8 +53,8 @@ def test_the_words_and_the_explorer_follow_each_score(loans):
 
 def test_a_score_that_runs_the_wrong_way_is_told_its_own_option(loans):
     for options, advice in (
-        ({}, "add --reverse points"),
-        ({"reverse": "new"}, "out --reverse new"),
+        ({}, "Add: --reverse points"),
+        ({"reverse": "new"}, "from new means an event, do not turn it round. Leave out: --reverse"),
     ):
         findings = evaluate("event", ["points", "new"], data=loans, **options).to_dict()["findings"]
         assert any(advice in each["message"] for each in findings)

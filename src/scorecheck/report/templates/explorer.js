@@ -31,7 +31,7 @@
   const [whole, fine] = [{ maximumFractionDigits: 2 }, { maximumSignificantDigits: 3 }].map(format);
   const amount = (total) => (total < 1 ? fine(total) : whole(total));
 
-  // Digits, with commas only between thousands; then a power of ten, or k or M. NaN for all else.
+  // Digits, with commas only between thousands; then a power of ten, or k or M. Nothing else is read.
   const AMOUNT = /^((?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d*)?|\.\d+)(?:e([-+]?\d+)| ?(k|K|M))?$/;
   function readAmount(typed) {
     const [, digits, power, letter] = typed.match(AMOUNT) ?? [];
