@@ -29,6 +29,8 @@ from scorecheck.reduce.rows import Rows
 _LARGEST = 40
 _ENTRIES_PER_ITEM = BYTES_PER_ITEM // 100  # an entry is held about three times while it is merged
 _DENSE_CELLS_PER_ROW = 6  # up to these, a full table is faster than a sparse one
+_EACH_CLASS = np.eye(2)[:, None, :, None]
+_FEW_SLOTS = 8
 
 
 def _merged(tables: Sequence[ClusterTable | None]) -> ClusterTable | None:
@@ -80,20 +82,21 @@ class Digest:
         if self.rest is None:
             return Unlisted()
         units, totals, products = self.rest
-        sides = (factors * np.eye(2)[:, None, :, None]).reshape(2, -1)
-        squares = sides @ products @ sides.T
-        first, second = squares.diagonal().clip(0)
-        if squares.sum() <= 1e-14 * (abs(sides) @ products @ abs(sides).T).sum():  # only rounding
-            return Unlisted(units, first, second, -(first + second) / 2)
+        sides = (factors * _EACH_CLASS).reshape(2, -1)
+        (first, cross), (_, second) = (sides @ products @ sides.T).tolist()
+        square, first, second = first + second + 2 * cross, max(first, 0.0), max(second, 0.0)
         by_slot = factors.reshape(len(factors), -1)
+        sizes = np.abs(by_slot)
+        if square <= 1e-14 * (sizes.ravel() @ products @ sizes.ravel()):  # only rounding
+            return Unlisted(units, first, second, -(first + second) / 2)
         blocks = products.reshape(*by_slot.shape, *by_slot.shape)
-        shares = np.einsum("as,asbs,bs->s", by_slot, blocks, by_slot).clip(0)
+        shares = np.maximum(np.einsum("as,asbs,bs->s", by_slot, blocks, by_slot), 0)
         shares /= shares.sum() or 1
-        alike = 1 / (np.square(shares) @ (1 / totals[0].clip(1)) or 1)
-        sizes = np.abs(by_slot).max(axis=0)
+        alike = 1 / float(shares @ (shares / np.maximum(totals[0], 1)) or 1)
+        sizes = sizes.max(axis=0)
         active = int(totals[0][sizes > ROUNDING * sizes.max()].max())
         total = float(totals[1:].ravel() @ factors.ravel())
-        return Unlisted(units, first, second, squares[0, 1], total, active=active, alike=alike)
+        return Unlisted(units, first, second, cross, total, active=active, alike=alike)
 
 
 class _Summed(NamedTuple):

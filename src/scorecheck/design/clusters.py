@@ -104,8 +104,12 @@ class ClusterTable:
 
     def by_class(self, terms: Floats) -> Floats:
         """A number for each entry, added up by class and unit: (2, units)."""
-        index = self.unit + (self.slot >= self.cells) * self.units
-        return sum_by(index, terms, 2 * self.units).reshape(2, -1)
+        return sum_by(self._class_and_unit, terms, 2 * self.units).reshape(2, -1)
+
+    @cached_property
+    def _class_and_unit(self) -> Ints:
+        index: Ints = self.unit + (self.slot >= self.cells) * self.units
+        return index
 
     def parts(self, factors: Floats) -> Floats:
         """Each cluster's t₀ and t₁, shaped (2, units), for an influence that is linear in the

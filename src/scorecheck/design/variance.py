@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -132,21 +133,22 @@ class Unlisted(NamedTuple):
         square = self.square - 2 * mean * self.total + self.units * mean * mean
         if square <= 1e-13 * self.square:
             return 0.0, 0.0
-        with np.errstate(all="ignore"):
-            fourth = np.polyval(
-                (self.units, 4 * self.total, 6 * self.square, 4 * self.third, self.fourth), -mean
-            )
-            found = 1 / self.alike if self.alike else float(fourth / square / square)
+        fourth = _polynomial(
+            -mean, self.units, 4 * self.total, 6 * self.square, 4 * self.third, self.fourth
+        )
+        found = 1 / self.alike if self.alike else fourth / square / square
         return square, min(max(found, 1 / self.units), 1.0) if math.isfinite(found) else 0.0
 
     def third_about(self, mean: float) -> float:
         """Σ(t - mean)³, or 0 where it is unknown."""
         if self.alike or not self.units:
             return 0.0
-        with np.errstate(all="ignore"):
-            return float(
-                np.polyval((self.units, 3 * self.total, 3 * self.square, self.third), -mean)
-            )
+        return _polynomial(-mean, self.units, 3 * self.total, 3 * self.square, self.third)
+
+
+def _polynomial(x: float, *from_highest: float) -> float:
+    """In Python's floats, which overflow without a warning."""
+    return reduce(lambda value, term: value * float(x) + float(term), from_highest, 0.0)
 
 
 class ByCluster(NamedTuple):
