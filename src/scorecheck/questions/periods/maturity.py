@@ -18,7 +18,7 @@ from scorecheck.questions.periods.completeness import (
 )
 from scorecheck.questions.periods.delays import CountClosings, CountDays, day_numbers
 from scorecheck.reduce.keys import Coded
-from scorecheck.reduce.partitions import ByPeriod, Partition, Period, period_name, period_numbers
+from scorecheck.reduce.partitions import ByPeriod, Partition, Period
 from scorecheck.reduce.rows import Rows
 
 
@@ -53,13 +53,9 @@ class AmongPeriods(Partition):
     of_time = True
 
     def assign(self, rows: Rows) -> Coded:
-        assert rows.time is not None
-        numbers = period_numbers(rows.time, self.period)
-        least = numbers.min()
-        chosen = np.bincount(numbers - least) > 0
-        for each in np.flatnonzero(chosen):
-            chosen[each] = period_name(int(each + least), self.period) in self.names
-        return Coded(chosen[numbers - least], ("out", "in"))
+        periods = ByPeriod(self.period).assign(rows)
+        chosen = np.array([each in self.names for each in periods.names])
+        return Coded(chosen.take(periods.codes), ("out", "in"))
 
 
 def among_periods(view: View, period: Period, names: list[str]) -> View:
