@@ -65,10 +65,11 @@ async def micro(classes: Classes, measure: RankingMeasure, model: str) -> Estima
         return undefined(reason)
     place, whole = classes.models.index(model), classes.whole
     alike = {e: _Alike(e.name, e.column, e.label, (e.scores[place],)) for e in classes.views}
-    terms, tally = await gather(
-        defined_terms(classes, measure, model, None),
-        whole.once((_POOLED, model), lambda: _pooled(classes, model)),
-    )
+
+    async def pooled() -> Tally:
+        return await whole.once((_POOLED, model), lambda: _pooled(classes, model))
+
+    terms, tally = await gather(defined_terms(classes, measure, model, None), pooled())
     if not terms:
         return undefined("in no class are there both events and non-events")
     value, influence = measure.of(tally, whole.options.max_fpr)

@@ -23,15 +23,14 @@ from scorecheck.measures.catalogue import AUC
 from scorecheck.measures.parts import Parts
 from scorecheck.options import Options
 from scorecheck.options.calibration import unwaived
-from scorecheck.questions.data.shape import Rows
 from scorecheck.questions.groups.differences import outliers
 from scorecheck.questions.groups.shape import (
-    FEWEST,
     Apart,
     GroupAlerts,
     GroupDifference,
     GroupGap,
     Kind,
+    too_small,
 )
 from scorecheck.questions.shape import Group
 from scorecheck.questions.thresholds.shape import Rule, is_shown
@@ -45,7 +44,6 @@ _RATES = {
     "alert_rate": True,
 }
 _ORDER = ("auc", "observed_over_expected", *_RATES)
-_LARGE_FALL = 0.1  # in AUC
 _WIDE_IN_RECALL = 0.1  # 96% against 80% is within four fifths, yet five times the misses
 
 
@@ -125,7 +123,7 @@ class _Measured:
         rest = [each for each in self.estimates if each not in named and self.sizes[each] > 0]
         if len(found) < 2 or not rest:
             return found
-        judged = [each for each in rest if not too_small(self.groups[each])]
+        judged = [each for each in rest if not too_small(self.groups[each].data)]
         if not any(each.worse for each in found) and 0 < len(judged) < len(named):
             few = [e for e in self._against(judged, named) if e.worse and e.kind == found[0].kind]
             if few:
@@ -136,11 +134,6 @@ class _Measured:
     def _against(self, groups: Sequence[str], others: Sequence[str]) -> list[Apart]:
         mean = fmean([self.estimates[e].value for e in others], [self.sizes[e] for e in others])
         return [self.apart(each, mean) for each in groups]
-
-
-def too_small(group: Group) -> bool:
-    data = group.data
-    return min(data.events, data.rows - data.events) < FEWEST
 
 
 def stand_apart(
@@ -242,11 +235,3 @@ def _measured(options: Options, column: str, groups: Mapping[str, Group]) -> Ite
             for key, sizes in zip(_RATES, (events, nonevents, rows, flagged, rows), strict=True):
                 rates = {name: getattr(each, key) for name, each in alerts.items()}
                 yield from of(score, key, under, rates, sizes)
-
-
-def events_to_judge(auc: Estimate, data: Rows) -> int:
-    """About how many a group needs for its AUC's interval to rule out a large fall, if it is like
-    all rows, whose AUC this is."""
-    reach = (auc.value - auc.low) / _LARGE_FALL
-    needed = min(data.events, data.rows - data.events) * reach**2
-    return FEWEST * math.ceil(needed / FEWEST) if needed > FEWEST else FEWEST

@@ -6,9 +6,11 @@ from typing import Literal, TypeAlias
 
 from scorecheck.core.estimate import Estimate
 from scorecheck.core.result import Result
+from scorecheck.questions.data.shape import Rows
 from scorecheck.questions.thresholds.shape import Alerts, Rate, Rule
 
 FEWEST = 10  # of each class, for a group to be judged
+_LARGE_FALL = 0.1  # in AUC
 
 # What sets a group apart, the gravest first: a fault, a gap in alerts that a difference in risk can
 # explain, or a gap that is real but too small to matter.
@@ -99,3 +101,15 @@ class PooledEstimate(Result):
     mean: Estimate
     spread: float
     new_group: PredictionInterval
+
+
+def too_small(data: Rows) -> bool:
+    return min(data.events, data.rows - data.events) < FEWEST
+
+
+def events_to_judge(auc: Estimate, data: Rows) -> int:
+    """About how many a group needs for its AUC's interval to rule out a large fall, if it is like
+    all rows, whose AUC this is."""
+    reach = (auc.value - auc.low) / _LARGE_FALL
+    needed = min(data.events, data.rows - data.events) * reach**2
+    return FEWEST * math.ceil(needed / FEWEST) if needed > FEWEST else FEWEST

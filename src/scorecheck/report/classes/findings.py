@@ -48,7 +48,7 @@ def worries(summary: ClassSummary) -> list[Worry]:
     for each in summary.findings:
         alike.setdefault((each.waived, each.severity, each.code), []).append(each)
     said = []
-    for (waived, severity, code), same in sorted(alike.items(), key=lambda each: each[0][0]):
+    for (waived, _, code), same in sorted(alike.items(), key=lambda each: each[0][0]):
         first = [each for each in same if _whose(summary, each) == _whose(summary, same[0])]
         shown = same if len(same) <= _IN_FULL else first
         words = " ".join(
@@ -60,12 +60,12 @@ def worries(summary: ClassSummary) -> list[Worry]:
         if others := [whose for each in same if (whose := _whose(summary, each)) not in told]:
             named = some(list(dict.fromkeys(others)))
             words += f" The same holds for {named}."
-        said.append(Worry(severity, (f"Waived ({code}): " if waived else "") + words))
+        said.append(Worry(same[0].severity, (f"Waived ({code}): " if waived else "") + words))
     if chance := summary.within_chance:
-        first, listed = chance[0], some(list(dict.fromkeys(e.class_name for e in chance)))
+        one, listed = chance[0], some(list(dict.fromkeys(e.class_name for e in chance)))
         words = (
             f"Among {len(summary.classes):,} classes, chance could explain what would be a finding "
-            f"in one alone, in class {listed}. In {first.class_name}: {first.message}"
+            f"in one alone, in class {listed}. In {one.class_name}: {one.message}"
         )
         said.append(Worry("note", words))
     return said

@@ -60,7 +60,7 @@ def _classes(summary: ClassSummary) -> Section:
         list(summary.models),
     )
     table = Table(title, header, rows, note, urgent="the weakest")
-    blocks = [table, chart, _averages(summary)]
+    blocks: list[Block] = [table, chart, _averages(summary)]
     return Section("Classes", blocks, answers.RANKS, [answers.ranks(summary)])
 
 

@@ -7,8 +7,7 @@ from functools import partial
 from scorecheck.core.answer import Answer, NextStep
 from scorecheck.core.estimate import rounded
 from scorecheck.core.wording import apart, capital, listing, number, plural, some
-from scorecheck.questions.groups.apart import events_to_judge
-from scorecheck.questions.groups.shape import Apart
+from scorecheck.questions.groups.shape import Apart, events_to_judge
 from scorecheck.questions.shape import Summary
 from scorecheck.report.groups import standing
 from scorecheck.report.steps import step

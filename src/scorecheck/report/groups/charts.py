@@ -7,7 +7,7 @@ import numpy as np
 
 from scorecheck.core.estimate import Estimate
 from scorecheck.core.wording import plural
-from scorecheck.questions.groups.apart import too_small
+from scorecheck.questions.groups.shape import too_small
 from scorecheck.questions.shape import Group, GroupScore, Score, Summary
 from scorecheck.questions.thresholds.shape import Rate
 from scorecheck.report import style
@@ -96,7 +96,9 @@ def _worst_first(
             place[name] = min(place[name], urgent)
             worst[name] = np.fmax(worst[name], standing.badness(known[name].value, best))
     drawn = sorted(groups, key=place.__getitem__)[:_MOST_DRAWN]
-    return sorted(drawn, key=lambda e: (too_small(groups[e]) and e not in differing, -worst[e]))
+    return sorted(
+        drawn, key=lambda e: (too_small(groups[e].data) and e not in differing, -worst[e])
+    )
 
 
 def _apart(summary: Summary, scores: Iterable[str], key: str) -> set[Key]:
@@ -106,4 +108,4 @@ def _apart(summary: Summary, scores: Iterable[str], key: str) -> set[Key]:
 
 
 def _events(group: Group) -> str:
-    return plural(group.data.events, "event") + (", too small" if too_small(group) else "")
+    return plural(group.data.events, "event") + (", too small" if too_small(group.data) else "")

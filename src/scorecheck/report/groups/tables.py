@@ -6,8 +6,7 @@ from typing import Any
 
 from scorecheck.core.estimate import Estimate, Ranged, with_interval
 from scorecheck.core.wording import capital, count, decimal, number, percent
-from scorecheck.questions.groups.apart import too_small
-from scorecheck.questions.groups.shape import FEWEST, Apart, GroupAlerts, GroupGap
+from scorecheck.questions.groups.shape import FEWEST, Apart, GroupAlerts, GroupGap, too_small
 from scorecheck.questions.shape import Summary
 from scorecheck.report.document import Table, Toned
 from scorecheck.report.groups import standing
@@ -93,7 +92,7 @@ def _quality(summary: Summary, column: str, score: str) -> Table:
         auc = with_interval(result.ranking.auc, decimal)
         if data.undefined:
             auc = "no non-events" if data.events else "no events"
-        row = [name + (" (too small)" if too_small(group) else "")]
+        row = [name + (" (too small)" if too_small(data) else "")]
         row += [
             count(data.rows),
             count(data.events),
@@ -104,7 +103,7 @@ def _quality(summary: Summary, column: str, score: str) -> Table:
             row.append(_starred(ratio, (column, name) in ratios))
         rows.append(row)
     notes = ["* Differs from the other groups by more than chance."] if aucs | ratios else []
-    if any(map(too_small, groups.values())):
+    if any(too_small(each.data) for each in groups.values()):
         notes.append(f"Too small to judge: fewer than {FEWEST} events or non-events.")
     found = {(column, n): each.scores[score].ranking.auc for n, each in groups.items()}
     return Table(
