@@ -58,7 +58,7 @@ def test_a_bad_baseline_is_named_alone_and_drawn_first():
         ([20, 1, 1, 1], {"blind": [0]}, {0}, "is worse than the other 3"),
         ([6, 6, 1, 1, 1], {"blind": [0, 1]}, {0, 1}, "are worse than the other 3"),
         ([1] * 5, {"sharp": [2]}, {2}, "is better than the other 4"),
-        ([3, 1], {"blind": [0]}, {0, 1}, "branch B00 is worse than for B01"),
+        ([3, 1], {"blind": [0]}, {0, 1}, "branch B00 is worse than for branch B01"),
     ],
 )
 def test_the_few_are_named(shares, faults, named, words):
@@ -79,7 +79,7 @@ def test_the_baseline_changes_no_word():
 def test_it_says_who_is_missed_more_and_who_is_flagged_more():
     detail = answer(branches([1, 1], twins=True, shift=1.5)).detail
     assert "For branch B00, it misses" in detail
-    assert "Non-events are flagged more often for B01" in detail
+    assert "Non-events are flagged more often for branch B01" in detail
 
 
 def test_a_real_but_small_gap_is_told_from_one_that_could_be_chance():

@@ -80,7 +80,8 @@ def _claim(summary: Summary, found: Sequence[Apart]) -> str:
     if lead.among - len(names) == 1:
         rest = "the other one"
     if one := lead.against if len(names) == 1 else None:
-        rest = one if len(one.split()) <= _MOST_WORDS // 2 else "another group"
+        ways = f"{lead.column} {one}", one, "another group"
+        rest = next(each for each in ways if len(each.split()) <= _MOST_WORDS // 2)
     who = _few(lead.column, names)
     if not overall:
         return f"{how(summary, lead)} for {who} than for {rest}"
@@ -111,11 +112,13 @@ def _figures(summary: Summary, found: Sequence[Apart]) -> str:
     told = list(dict.fromkeys([own[0], *missed[:1], *flagged[:1]]))
     counted = next((each for each in told if each.rule), told[0])
     said = [
-        _counted(summary, e) if e is counted else f"{capital(how(summary, e))} for {e.group}."
+        _counted(summary, e)
+        if e is counted
+        else f"{capital(how(summary, e))} for {e.column} {e.group}."
         for e in told
     ]
     if counted is not told[0]:  # the headline has named them
-        said[0] = f"{capital(how(summary, told[0]))} there."
+        said[:1] = [f"{capital(how(summary, lead))} there."] if lead.measure == "auc" else []
     return " ".join(said)
 
 

@@ -37,7 +37,7 @@ def title(summary: Summary, measure: str) -> str:
 
 
 def elsewhere(found: Apart) -> str:
-    return "elsewhere" if found.against is None else f"for {found.against}"
+    return "elsewhere" if found.against is None else f"for {found.column} {found.against}"
 
 
 def short_percent(value: float, more_digits: int = 0) -> str:
