@@ -3,12 +3,14 @@
 import pickle
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from promises import figures
 from promises.released import COSTS
 
 import scorecheck
 from scorecheck.core.plain import plain
+from scorecheck.engine import backlog
 from scorecheck.engine.backlog import Backlog
 from scorecheck.questions.calibration import summary as calibration
 from scorecheck.questions.ranking.shape import Ranking
@@ -45,13 +47,13 @@ def readings(monkeypatch):
 @pytest.fixture
 def completed(monkeypatch):
     """The types of result that were completed after a summary was made."""
-    kinds, complete = [], Backlog._complete
+    kinds, waves = set(), Backlog._waves
 
-    def recorded(self, *lots):
-        kinds.extend(each.kind.__name__ for each in lots)
-        complete(self, *lots)
+    def recorded(self, waiting):
+        kinds.update(each.kind.__name__ for each in waiting)
+        return waves(self, waiting)
 
-    monkeypatch.setattr(Backlog, "_complete", recorded)
+    monkeypatch.setattr(Backlog, "_waves", recorded)
     return kinds
 
 
@@ -65,7 +67,7 @@ def test_a_figure_is_the_same_however_it_is_reached(options, completed, capsys):
     first, second = capsys.readouterr().out.split("Evaluation of")[1:]
     assert first == second
     assert shown.to_html() == whole.to_html()
-    assert completed == []
+    assert not completed
 
     groups = {name: each["scores"]["new"] for name, each in wanted["groups"]["desk"].items()}
     table = shown.measures(["auc", "observed_over_expected"], by="desk").filter(score="new")
@@ -82,9 +84,9 @@ def test_a_gate_computes_only_what_it_names(completed):
     shown = evaluation(**QUARTERS)
     str(shown)
     shown.require("groups.auc > 0.5", "periods.observed_over_expected > 0.1", "slope > 0")
-    assert completed == []
+    assert not completed
     shown.require("groups.average_precision > 0")
-    assert completed == ["Ranking"]
+    assert completed == {"Ranking"}
 
 
 def test_what_is_known_to_be_wanted_costs_no_more_readings_than_the_whole(readings):
@@ -135,3 +137,25 @@ def test_rows_that_changed_since_printing_are_refused_each_time():
     for _ in range(2):
         with pytest.raises(scorecheck.InputError, match="different rows"):
             shown.to_dict()
+
+
+@pytest.mark.parametrize("is_printed", [False, True])
+def test_many_parts_are_completed_a_few_at_a_time(is_printed, monkeypatch, readings):
+    wanted, at_once = evaluation(**QUARTERS).to_dict(), len(readings)
+    monkeypatch.setattr(backlog, "_FEWEST_AT_ONCE", 7)
+    readings.clear()
+    shown = evaluation(**QUARTERS)
+    if is_printed:
+        str(shown)
+    assert shown.to_dict() == wanted
+    assert len(readings) > at_once + 2
+
+
+def test_results_beyond_the_memory_limit_are_refused_before_the_work(readings):
+    rows = np.arange(3000)
+    days = np.datetime64("2015-01-01") + rows
+    shown = scorecheck.evaluate(rows % 2, rows, time=days, every="day", memory_limit=0.3)
+    words = r"3,000 periods of one day for 1 score would take about 0.36 GB.*--memory-limit.* 0\.4"
+    with pytest.raises(scorecheck.InputError, match=words):
+        shown.to_dict()
+    assert len(readings) <= 2

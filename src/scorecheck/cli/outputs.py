@@ -4,6 +4,7 @@ import json
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -30,12 +31,15 @@ _NUMBER = r"^[+-]?[0-9]*[.,]?[0-9]+([eE][+-]?[0-9]+)?$"
 
 def write_json(document: Any, path: str, inputs: Sequence[Path] = ()) -> None:
     """Strict JSON, to a file or for "-" to standard output."""
-    text = json.dumps(document, indent=1, allow_nan=False) + "\n"
+    pieces = chain(json.JSONEncoder(indent=1, allow_nan=False).iterencode(document), "\n")
+    # In blocks, since all the pieces of a report on many parts take more memory than it does.
+    blocks = iter(lambda: "".join(islice(pieces, 1 << 16)), "")
     if path == "-":
-        sys.stdout.write(text)
+        for each in blocks:
+            sys.stdout.write(each)
         return
-    with whole_file(path, inputs) as draft:
-        draft.write_text(text, encoding="utf-8")
+    with whole_file(path, inputs) as draft, draft.open("w", encoding="utf-8") as file:
+        file.writelines(blocks)
 
 
 def check_files(

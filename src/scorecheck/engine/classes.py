@@ -81,8 +81,8 @@ class _Branch(Planner):
     def known(self, key: Hashable) -> Any:
         return self._trunk.known(self._own(key))
 
-    def answer(self, plan: Plan[T]) -> T:
-        return self._trunk.answer(plan)
+    def answer(self, plan: Plan[T], *, forget: bool = False) -> T:
+        return self._trunk.answer(plan, forget=forget)
 
     def _own(self, key: Hashable) -> Hashable:
         """What concerns all of the class's rows is kept as the trunk keeps a segment's."""

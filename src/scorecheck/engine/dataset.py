@@ -89,7 +89,8 @@ class Dataset:
             self.planner.remember(job, scanned.results[position])
         self._shuffled: dict[str, tuple[Shuffle, Buckets]] = {}
         self.rows = totals.rows
-        self.planner.rests_collector = self.intake.counts["read"] <= _FEW_ROWS
+        self.has_few_rows = self.intake.counts["read"] <= _FEW_ROWS
+        self.planner.rests_collector = self.has_few_rows
         if layout.options.case:
             totals = self._count_cases()
             for name, axis in self.axes.items():

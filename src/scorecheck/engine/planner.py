@@ -172,11 +172,12 @@ class Planner:
         """A result that is there already, or None."""
         return self._memo[key].result if key in self._memo else None
 
-    def answer(self, plan: Plan[T]) -> T:
+    def answer(self, plan: Plan[T], *, forget: bool = False) -> T:
+        """With ``forget``, nothing that it computes is kept for later plans."""
         root = _Task(plan)
         with self._lock:
             assert not self._is_running, "a plan must await what it needs"
-            self._is_running = True
+            self._is_running, kept = True, len(self._memo)
             if rested := self.rests_collector and gc.isenabled():
                 gc.disable()
             try:
@@ -187,6 +188,8 @@ class Planner:
                 self._is_running = False
                 if rested:
                     gc.enable()
+                while forget and len(self._memo) > kept:
+                    self._memo.popitem()
                 if not root.done:
                     self._reads = []
                     self._memo = {key: task for key, task in self._memo.items() if task.done}

@@ -8,6 +8,7 @@ from scorecheck.core.arrays import Array, Bools
 from scorecheck.kernels.switch import frozen, use_compiled
 
 _CHUNK = 1 << 15  # small enough to stay in the processor's cache
+_MOST_COMPILED = 16  # columns; each number of them is compiled anew, and many take seconds
 
 
 def scramble(bits: Array, seed: int = 0) -> Array:
@@ -31,7 +32,7 @@ def checksum(event: Bools, columns: Sequence[Array]) -> int:
     if any(len(each) != len(event) for each in columns):
         raise ValueError("Each column must have one value for each row.")
     bits = tuple(frozen(each.view(np.uint64)) for each in columns)
-    if use_compiled(len(event), 3 + 3 * len(bits)):
+    if len(bits) <= _MOST_COMPILED and use_compiled(len(event), 3 + 3 * len(bits)):
         from scorecheck.kernels.compiled import hashing
 
         return int(hashing.checksum(frozen(event), bits))

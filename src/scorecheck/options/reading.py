@@ -80,7 +80,8 @@ class LimitOptions:
     """How large may the work be?"""
 
     memory_limit: float = option(
-        "Gigabytes for all that a reading holds. Each allows 2.5 million distinct event scores.",
+        "Gigabytes for all that a reading holds, and for the results of groups and periods. Each "
+        "allows 2.5 million distinct event scores.",
         4.0,
         check=between(0, math.inf),
     )

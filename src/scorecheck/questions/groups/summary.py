@@ -33,6 +33,7 @@ async def describe_overall(
 
 async def _of_column(view: View, column: str, backlog: Backlog) -> dict[str, Group]:
     groups = await groups_of(view, column)
+    backlog.expect(view, len(groups), f"groups in {column!r}")
     return await gather_by({name: _of_group(view, each, backlog) for name, each in groups.items()})
 
 

@@ -26,6 +26,7 @@ from scorecheck.questions.periods.contrasts import (
 )
 
 _ROUNDS = 8
+_MOST_CONTRASTS = 2000  # for all draws of a round at once
 _POWER = 0.9
 # How tails, runs and the trend share the error rate. Set by benchmarks/evidence/over_time.py.
 _PORTIONS = (0.15, 0.1, 0.75)
@@ -175,10 +176,12 @@ class _Noise:
             draws = rng.standard_normal((len(shares), at_once)) * np.sqrt(shares)[:, None]
             draws -= shares[:, None] * draws.sum(axis=0)
             for family, largest in zip(families, found, strict=True):
-                statistics = family.sums(draws)
-                statistics /= np.sqrt(family.balance)[:, None]
-                largest += [statistics.max(axis=0), -statistics.min(axis=0)]
-        drawn = [np.concatenate(each) for each in found]
+                errors = np.sqrt(family.balance)[:, None]
+                # A few draws at a time, or the runs of many periods would take much memory.
+                several = np.array_split(draws, 1 + len(errors) // _MOST_CONTRASTS, axis=1)
+                statistics = (family.sums(some) / errors for some in several)
+                largest.append(np.hstack([(e.max(axis=0), -e.min(axis=0)) for e in statistics]))
+        drawn = [np.ravel(each) for each in found]
         self.largest = [np.sort(each) for each in drawn]
         self.best = np.sort(np.min([self._alone(*each) for each in enumerate(drawn)], axis=0))
 

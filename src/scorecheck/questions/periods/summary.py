@@ -63,6 +63,8 @@ async def describe_overall(
 
 async def describe_periods(whole: View, backlog: Backlog) -> dict[str, Period]:
     parts, judged, found = await gather(all_periods(whole), judged_rows(whole), maturity(whole))
+    if parts:
+        backlog.expect(whole, len(parts), f"periods of one {period_length(whole.options)}")
 
     async def describe(name: str, period: View) -> Period:
         labels = found.periods[name] if found else _UNKNOWN
