@@ -88,7 +88,7 @@ def whole_reports(run: Run) -> Table:
             return setting.evaluate(setting.rows(rng), threshold=0.2, **more).to_dict()
 
         pool = [result() for _ in range(100)]
-        for runs in (2, 3, 50):
+        for runs in (3, 50):
             seen = Counter[str]()
             for _ in range(draws):
                 earlier = [pool[each] for each in rng.choice(len(pool), runs - 1, replace=False)]
