@@ -80,14 +80,14 @@ def chance_alarms(run: Run) -> Table:
 
 def whole_reports(run: Run) -> Table:
     """Each draw takes its earlier runs from a pool of results, since they are exchangeable."""
-    draws, rows = run.draws(400), []
+    draws, rows = run.draws(150), []
     for setting in (Setting("30 events", 30), Setting("300 events", 300)):
         rng = run.rng(setting.name, "history")
 
         def result(setting: Setting = setting, rng: np.random.Generator = rng, **more) -> dict:
             return setting.evaluate(setting.rows(rng), threshold=0.2, **more).to_dict()
 
-        pool = [result() for _ in range(100)]
+        pool = [result() for _ in range(60)]
         for runs in (3, 50):
             seen = Counter[str]()
             for _ in range(draws):
