@@ -11,6 +11,7 @@ from scorecheck.report.budgets import words as budgets
 from scorecheck.report.calibration import findings as calibration
 from scorecheck.report.data import words as data
 from scorecheck.report.earlier import findings as earlier
+from scorecheck.report.earlier.naming import samples as earlier_samples
 from scorecheck.report.finding import SEVERITIES, Finding, Worry
 from scorecheck.report.folds import words as folds
 from scorecheck.report.grades import findings as grades
@@ -56,7 +57,7 @@ def find_all(summary: Summary) -> list[Finding]:
 def _searches(summary: Summary) -> list[str]:
     """Those that could raise a warning, each as often as it was made."""
     groups = any(len(each) > 1 for each in summary.groups.values())
-    samples = [each for _, each in earlier.samples(summary) if each.changes]
+    samples = [each for _, each in earlier_samples(summary) if each.changes]
     tested = [[e.checks for e in each.thresholds.values()] for each in samples]
     split = [[e.checks for e in summary.split.scores.values()]] if summary.split else []
     made = {

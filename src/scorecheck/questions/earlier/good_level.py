@@ -85,12 +85,12 @@ def _change(
 
     before, now = Scored((), None, {asked: Figure(level.before)}, ""), {asked: Figure(level.now)}
     samples = pooled(old, level.good), pooled(new, level.latest)
-    change = Pair(view, score, before, now, *samples, same_rows=False).change(
-        asked, level.difference
-    )
+    pair = Pair(view, score, before, now, *samples, same_rows=False)
+    change = pair.change(asked, level.difference)
     first, last, since = (points[e].number for e in (level.good[0], level.good[-1], level.since))
-    runs = {"first_good": first, "last_good": last, "since": since}
-    return LevelChange(**vars(change), **runs, figure=name_of_asked(asked))
+    return LevelChange(
+        **vars(change), first_good=first, last_good=last, since=since, figure=name_of_asked(asked)
+    )
 
 
 def _counted(points: Sequence[Point], name: str, *, by_events: bool) -> list[Point]:

@@ -73,9 +73,9 @@ class Series:
         if fell:  # so that the interval gives the search's p-value
             statistic = abs(self._gap(runs[:at], runs[at:]))
             wider = statistic / critical_value(1 - p_value) if p_value > 1e-12 else 1.0
-        limits = (gap + wider * (each - gap) for each in (low, high))
+        low, high = (gap + wider * (each - gap) for each in (low, high))
         method = "MOVER of pooled runs, allowing for the search"
-        difference = Estimate(gap, *limits, math.hypot(before.se, now.se), confidence, method)
+        difference = Estimate(gap, low, high, math.hypot(before.se, now.se), confidence, method)
         since = runs[at - 1] + 1 if fell else runs[at]
         return Level(runs[:at], runs[at:], since, before, now, difference, fell, p_value)
 

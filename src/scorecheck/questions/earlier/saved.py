@@ -73,7 +73,7 @@ def from_saved(
         for each in saved["findings"]
         if each["score"] in (None, *today)
     ]
-    return Earlier(source, data, scores, differences, findings)
+    return Earlier(source, data, scores, differences, findings=findings)
 
 
 def _names(source: str, before: list[str], now: list[str]) -> dict[str, str]:

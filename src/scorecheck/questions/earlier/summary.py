@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
+from scorecheck.core.plain import entries, plain
 from scorecheck.engine.planner import gather, gather_by
 from scorecheck.engine.view import View
 from scorecheck.questions.earlier import shape
@@ -50,7 +51,7 @@ async def score_bands(view: View) -> dict[str, ScoreBands]:
 
 def with_history(view: View, summary: Summary, earlier: Earlier | None) -> Summary:
     """``earlier`` is the previous result. This run is recorded as a saved one would be."""
-    today = run_of({key: summary[key] for key in ("scores", "data", "options")})
+    today = run_of({key: plain(entries(summary)[key]) for key in ("scores", "data", "options")})
     today = replace(today, last_day=max(summary.data.days, default=None))
     if earlier is None or summary.previous is None:
         return replace(summary, history=[today])
