@@ -21,7 +21,7 @@ READINGS = {
     "groups": ({"score": "new", "by": "desk"}, 3),
     "budget": ({"score": "new", "top": 100}, 4),
     "costs": ({"score": "new", **released.COSTS}, 6),
-    "periods": ({"score": "new", **TIMED}, 6),
+    "periods": ({"score": "new", **TIMED}, 4),
     "everything": ({"cluster": "trader", "by": "desk", "top": 100, **TIMED, **released.COSTS}, 8),
 }
 
@@ -44,8 +44,11 @@ def test_ten_years_of_days_are_within_the_default_limits():
     assert days_in(4001, max_groups=4001) == 4001
     with pytest.raises(InputError, match=r"more than 4,000 periods of one day.*--max-groups"):
         days_in(4001)
+    assert days_in(11, max_groups=11, every="day") == 11
+    two = {"time": ["2025-01-01", "2025-01-02"], "every": "day", "max_groups": 1}
+    assert evaluate([0, 1], [0, 1], **two).auc().value == 1
     with pytest.raises(InputError, match="more than 10 periods"):
-        days_in(11, max_groups=10)
+        days_in(11, max_groups=10, every="day")
 
 
 def test_many_cores_hold_no_more_batches_than_the_memory_limit_allows(monkeypatch):

@@ -24,7 +24,14 @@ from scorecheck.reduce.held import hold
 from scorecheck.reduce.labels import event_label
 from scorecheck.reduce.landmarks import SampleScores
 from scorecheck.reduce.layout import Layout
-from scorecheck.reduce.partitions import ByColumn, ListParts, Partition, Segment, by_columns
+from scorecheck.reduce.partitions import (
+    ByColumn,
+    ByPeriod,
+    ListParts,
+    Partition,
+    Segment,
+    by_columns,
+)
 from scorecheck.reduce.passes import Pass
 from scorecheck.reduce.scan import Job, Scan, Scanned
 from scorecheck.reduce.shuffle import Buckets, CountKeys, KeyCounts, Piece, Shuffle
@@ -348,12 +355,14 @@ def _opening_passes(layout: Layout) -> list[Pass[Any]]:
     options, scores = layout.options, () if layout.classes else layout.scores
     alone = ((name,) for name in layout.dividers)
     divisions = dict.fromkeys([*alone, *options.groupings.values()])
+    period = options.every if options.time and not options.case else None
     return [
         SumClassTotals(),
         *(ListScores(name, options.max_items, options.round_digits) for name in scores),
         *map(SampleScores, scores),
         *map(ListFewValues, scores),
         *(ListParts(by_columns(each), options.max_groups) for each in divisions),
+        *([ListParts(ByPeriod(period))] if period else []),
         *([CountKeys("cluster")] if options.cluster else []),
         *([CountKeys("case")] if options.case else []),
         *([ListEndings(options.horizon_length)] if options.horizon_length else []),

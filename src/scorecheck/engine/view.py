@@ -165,7 +165,10 @@ class View:
 
     async def _list_parts(self, partition: Partition) -> dict[str, "View"]:
         most = self.options.most_periods if partition.of_time else self.options.max_groups
-        names = await self.everyone.run(ListParts(partition, most))
+        listing = ListParts(partition, most)
+        # The first reading lists the periods with no limit, since nothing may ask for them.
+        unchecked = ListParts(partition) if partition.of_time else listing
+        names = listing.merge([await self.everyone.run(unchecked)])
         parts = {name: self.part(partition, name) for name in sorted(names, key=natural_order)}
         if not self.censored:
             return parts

@@ -1,5 +1,6 @@
 """Ways to divide rows into parts: groups, periods, zones, or the cells of a tally."""
 
+import math
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -227,7 +228,7 @@ def period_name(number: int, period: Period) -> str:
 @dataclass(frozen=True)
 class ListParts(Pass[frozenset[str]]):
     partition: Partition
-    limit: int
+    limit: float = math.inf
 
     def run(self, rows: Rows) -> frozenset[str]:
         coded = self.partition.assign(rows)
