@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import TypeAlias
 
 from scorecheck.core.error_rate import Share
@@ -10,7 +11,7 @@ from scorecheck.core.estimate import Estimate
 from scorecheck.design.inversion import p_beyond
 from scorecheck.engine.view import View
 from scorecheck.options import Options
-from scorecheck.questions.periods.shape import Check, Held, Thresholds
+from scorecheck.questions.periods.shape import Check, Growth, Held, Thresholds
 from scorecheck.questions.policies.followed import Followed
 from scorecheck.questions.thresholds.shape import Choice, is_shown
 
@@ -108,23 +109,20 @@ def _check(
         met = sign * (after.value - limit) <= 1e-12
         held = met and _worst(after, sign) - sign * limit <= ruled_out / 2 * limit
     verdict: Held = "failed" if failed else "held" if held and not unverified else "cannot_tell"
-    return Check(*rule.name, measure, limit, *found, worsened, verdict, share.adjusted(p_value))
+    check = Check(*rule.name, measure, limit, *found, worsened, verdict, share.adjusted(p_value))
+    mark = before.value if limit is None else limit
+    check = replace(check, loss=sign * (after.value - mark) / mark if mark else math.nan)
+    return replace(check, growth=_growth_to_settle(check))
 
 
 def _worst(found: Estimate, sign: int) -> float:
     return found.high if sign > 0 else -found.low
 
 
-def loss_of(check: Check) -> float:
-    """As a share of the limit, or else of the earlier value. A gain is negative."""
-    mark = check.before.value if check.limit is None else check.limit
-    return _LOSSES[check.measure][0] * (check.after.value - mark) / mark if mark else math.nan
-
-
-def growth_to_settle(check: Check) -> tuple[float, bool]:
-    """What ``growth_until`` gives for the verdict to which the estimates point."""
+def _growth_to_settle(check: Check) -> Growth:
+    """For the verdict to which the estimates point."""
     sign, matters, ruled_out = _LOSSES[check.measure]
-    loss, after = loss_of(check), check.after
+    loss, after = check.loss, check.after
     if check.limit is None:
         holds, mark, found = loss <= matters, check.before.value, check.difference
     else:
@@ -135,13 +133,12 @@ def growth_to_settle(check: Check) -> tuple[float, bool]:
     return growth_until(doubt, room, check.before.se if check.limit is None else 0.0, after.se)
 
 
-def growth_until(doubt: float, room: float, before: float, after: float) -> tuple[float, bool]:
-    """How many times as many later rows shrink one side of an interval from ``doubt`` to ``room``;
-    and whether the earlier rows must grow as much, since they alone leave too much of it.
-    ``before`` and ``after`` are the standard errors of the two."""
+def growth_until(doubt: float, room: float, before: float, after: float) -> Growth:
+    """Until one side of an interval shrinks from ``doubt`` to ``room``. ``before`` and ``after``
+    are the standard errors of the earlier and the later estimate."""
     if not (doubt > 0 and room > 0):
-        return math.nan, False
+        return Growth()
     fixed = doubt**2 * before**2 / (before**2 + after**2) if before else 0.0
     if not fixed <= 0.8 * room**2:
-        return max((doubt / room) ** 2, 1.1), True
-    return max((doubt**2 - fixed) / (room**2 - fixed), 1.1), False
+        return Growth(max((doubt / room) ** 2, 1.1), both=True)
+    return Growth(max((doubt**2 - fixed) / (room**2 - fixed), 1.1))

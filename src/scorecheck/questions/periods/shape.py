@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from scorecheck.core.estimate import Estimate
+from scorecheck.core.plain import INTERNAL
 from scorecheck.core.result import Result
 from scorecheck.questions.data.shape import Rows
 from scorecheck.questions.policies.shape import Kind
@@ -14,6 +15,7 @@ from scorecheck.questions.thresholds.shape import Confusion, Rule
 
 PSI_THAT_MATTERS = 0.1  # the usual rule of thumb
 RATIO_THAT_MATTERS = 0.1  # a change in observed over expected, or in a slope
+LARGE_FALL = 0.05  # in AUC; a plain yes rules it out
 
 Held: TypeAlias = Literal["held", "failed", "cannot_tell"]
 
@@ -127,6 +129,15 @@ class SplitPolicy(Result):
 
 
 @dataclass(frozen=True)
+class Growth:
+    """How many times as many later rows would give a verdict, if the estimates stayed as they are.
+    Where the earlier rows alone leave too much doubt, ``both`` must grow."""
+
+    factor: float = math.nan
+    both: bool = False
+
+
+@dataclass(frozen=True)
 class Check(Result):
     """One measure under one rule: against its ``limit``, or else against the earlier rows.
 
@@ -144,6 +155,9 @@ class Check(Result):
     worsened: bool
     verdict: Held
     p_value: float
+    # As a share of the limit, or else of the earlier value. A gain is negative.
+    loss: float = field(default=math.nan, kw_only=True, metadata=INTERNAL)
+    growth: Growth = field(default=Growth(), kw_only=True, metadata=INTERNAL)
 
 
 @dataclass(frozen=True)
@@ -198,6 +212,7 @@ class OutOfTime(Result):
     threshold_verdict: Held
     checks: Sequence[Check]
     policy: SplitPolicy | None
+    auc_growth: Growth = field(default=Growth(), kw_only=True, metadata=INTERNAL)
 
 
 @dataclass(frozen=True)

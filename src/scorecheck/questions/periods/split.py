@@ -15,9 +15,21 @@ from scorecheck.measures.catalogue import AUC, OBSERVED_OVER_EXPECTED
 from scorecheck.measures.measure import Measure, Subject, estimate
 from scorecheck.measures.parts import across
 from scorecheck.questions.budgets.scaling import at_the_share, rows_per_budget
-from scorecheck.questions.periods.checks import Compared, check_rules, demands, why_unmet
+from scorecheck.questions.periods.checks import (
+    Compared,
+    check_rules,
+    demands,
+    growth_until,
+    why_unmet,
+)
 from scorecheck.questions.periods.score_drift import compare_scores
-from scorecheck.questions.periods.shape import OutOfTime, SplitPolicy, SplitSide, Thresholds
+from scorecheck.questions.periods.shape import (
+    LARGE_FALL,
+    OutOfTime,
+    SplitPolicy,
+    SplitSide,
+    Thresholds,
+)
 from scorecheck.questions.policies.counting import cost_of, matrix_of, verified_share
 from scorecheck.questions.policies.followed import Followed, followed, leading
 from scorecheck.questions.recalibration import judging
@@ -67,7 +79,13 @@ async def out_of_time(view: View, score: str) -> OutOfTime:
     change = difference, difference.high < 0 and share.rejects(p_value), share.adjusted(p_value)
     first, (earlier, later) = (*chosen, checked.reason), both
     held = checked.verdict, checked.checks, tested
-    return OutOfTime(*first, earlier, later, *change, moved["after"], *calibrated, *held)
+    room = max(LARGE_FALL + difference.value, -difference.value)  # to rule a fall out, or show it
+    growth = growth_until(
+        (difference.high - difference.low) / 2, room, earlier.auc.se, later.auc.se
+    )
+    return OutOfTime(
+        *first, earlier, later, *change, moved["after"], *calibrated, *held, auc_growth=growth
+    )
 
 
 async def _under_policies(

@@ -10,8 +10,7 @@ from scorecheck.core.answer import Answer, NextStep
 from scorecheck.core.estimate import Estimate, rounded
 from scorecheck.core.wording import Writer, apart, capital, decimal, number
 from scorecheck.options.calibration import unwaived
-from scorecheck.questions.periods.checks import growth_until
-from scorecheck.questions.periods.shape import Change, Drift, OutOfTime, Split
+from scorecheck.questions.periods.shape import LARGE_FALL, Change, Drift, OutOfTime, Split
 from scorecheck.questions.shape import Summary
 from scorecheck.reduce.partitions import Period
 from scorecheck.report.periods import checks
@@ -25,7 +24,6 @@ from scorecheck.report.periods.findings import (
 from scorecheck.report.steps import step
 
 QUESTION = "Does it hold over time?"
-_LARGE_FALL = 0.05  # in AUC; a yes rules it out
 _RETRAIN = "Find out what changed: recalibrating cannot restore a ranking."
 
 
@@ -42,7 +40,7 @@ class _Loss(NamedTuple):
 def of_periods(summary: Summary, drift: Drift, score: str) -> Answer:
     said = partial(Answer, "periods", QUESTION, score=score)
     auc, ratio = drift.scores[score].auc, drift.scores[score].observed_over_expected
-    losses, slight = [], list[_Loss]()
+    losses, slight = list[_Loss](), list[_Loss]()
     if changed(auc):
         loss = _ranking(auc.inside, auc.outside, when(auc), _otherwise(auc))
         matters = auc.difference.value <= -AUC_THAT_MATTERS
@@ -76,7 +74,7 @@ def of_periods(summary: Summary, drift: Drift, score: str) -> Answer:
         return said("cannot_tell", headline, " ".join(also), more)
     unseen = f"A lasting fall in AUC of under about {auc.detectable:.1g} could go unseen."
     detail = " ".join([unseen, *also])
-    if auc.detectable > _LARGE_FALL:
+    if auc.detectable > LARGE_FALL:
         headline = "Roughly. No fall in ranking was found, but a moderate one could hide."
         return said("roughly", headline, detail, more)
     return said("yes", f"Yes. No fall in ranking was found in any {drift.every}.", detail)
@@ -117,13 +115,11 @@ def of_split(summary: Summary, split: Split, score: str) -> Answer:
         detail += f" No threshold could be chosen on the earlier {summary.terms.rows}."
     if result.auc_fell:
         return said("roughly", "Roughly. It ranks worse than before, but only a little.", detail)
-    if change.low > -_LARGE_FALL:
+    if change.low > -LARGE_FALL:
         return said(
             "yes", "Yes. No fall in ranking was found, and a large one is ruled out.", detail
         )
-    room = max(_LARGE_FALL + change.value, -change.value)  # to rule a fall out, or to show it
-    growth = growth_until((change.high - change.low) / 2, room, result.before.auc.se, area.se)
-    more = NextStep(checks.to_settle(summary, split.after.events, *growth))
+    more = NextStep(checks.to_settle(summary, split.after.events, result.auc_growth))
     headline = "Too few events to say. No fall in ranking is shown, but a large one could hide."
     return said("cannot_tell", headline, detail, more)
 
@@ -214,13 +210,13 @@ def _unverified(summary: Summary, blank: Answer) -> Answer:
 
 def _more_events(events: float, reach: float) -> NextStep:
     """``reach`` is the least fall in AUC that these events would show."""
-    growth = (reach / _LARGE_FALL) ** 2
+    growth = (reach / LARGE_FALL) ** 2
     if not 1 < growth < math.inf:
         return NextStep("Run it again when there are more events.")
     more = float(f"{max(events * (growth - 1), 10):.1g}")
     return NextStep(
         f"About {more:,.0f} more events, spread as these are, would show a fall in AUC of "
-        f"{_LARGE_FALL}."
+        f"{LARGE_FALL}."
     )
 
 

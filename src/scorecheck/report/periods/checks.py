@@ -8,8 +8,7 @@ from scorecheck.core import wording
 from scorecheck.core.answer import Answer, NextStep, State
 from scorecheck.core.estimate import interval, rounded, with_interval
 from scorecheck.core.wording import Writer, apart, capital, number, percent
-from scorecheck.questions.periods.checks import growth_to_settle, loss_of
-from scorecheck.questions.periods.shape import Check
+from scorecheck.questions.periods.shape import Check, Growth
 from scorecheck.questions.shape import Summary
 from scorecheck.questions.thresholds.shape import is_shown
 from scorecheck.report.document import Table, Toned
@@ -140,13 +139,11 @@ def held(
         why = "too few events to show which side of the limit it is on"
     if math.isnan(check.after.value + check.before.value):
         why = "there is too little to measure it by"
-    return said(
-        "cannot_tell", f"{start} {why}.", to_settle(summary, events, *growth_to_settle(check))
-    )
+    return said("cannot_tell", f"{start} {why}.", to_settle(summary, events, check.growth))
 
 
 def _loss(check: Check) -> float:
-    return -math.inf if math.isnan(loss := loss_of(check)) else loss
+    return -math.inf if math.isnan(check.loss) else check.loss
 
 
 def _figures(summary: Summary, check: Check) -> str:
@@ -161,13 +158,14 @@ def _figures(summary: Summary, check: Check) -> str:
     return f"{said}, against {rounded(check.before, share=share)} before."
 
 
-def to_settle(summary: Summary, events: float, growth: float, both: bool) -> str:
+def to_settle(summary: Summary, events: float, needed: Growth) -> str:
+    growth = needed.factor
     if math.isnan(growth):
         return f"Run it again when both sets of {summary.terms.rows} hold more events and alerts."
     if growth > _MOST_GROWTH:
         return "It lies too near the line for more data to settle. Decide by the range."
     enough = "would settle it, if the figures stay as they are."
-    if both:
+    if needed.both:
         return f"About {math.ceil(growth)} times the events, both before and after, {enough}"
     more = float(f"{max(events * (growth - 1), 10):.1g}")
     return f"About {more:,.0f} more events in the later {summary.terms.rows} {enough}"
