@@ -121,7 +121,7 @@ def _draw_on(
             ax, summary, scores, **given
         )
     if on_recorded_labels(summary):
-        style.note(ax, "Recorded labels: unverified rows count as non-events")
+        style.note(ax, f"Recorded labels: unverified {summary.terms.rows} count as non-events")
     return ax
 
 

@@ -35,7 +35,7 @@ _OWN = (
     "for the events that a model misses and that a small sample may happen not to hold."
 )
 _FINGERPRINT = (
-    "A fingerprint is a checksum of the values that were judged, in any row order. It tells "
+    "A fingerprint is a checksum of the values that were judged, in any order. It tells "
     "whether two reports saw the same data; it is not a cryptographic seal."
 )
 _HIDDEN = f" In the command, {HIDDEN} stands for what may be secret. Fill that in to run it again."

@@ -118,5 +118,6 @@ def test_a_hundred_classes_fit_a_small_page():
     assert len(page.encode()) < 200_000
     assert all(f"&lt;b&gt;{n}<" in page for n in range(100))
     assert "<b>1" not in page
-    assert page.index("Classes, weakest first") < page.index("<h2>What should worry me?")
+    order = ['<p class="headline">', "<h2>What should worry me?", "Classes, weakest first"]
+    assert sorted(order, key=page.index) == order
     assert len(str(found).splitlines()) < 60
