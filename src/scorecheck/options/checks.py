@@ -69,15 +69,13 @@ def whole(least: int, most: float = math.inf) -> Check:
     return check
 
 
-def names(what: str, most: float = math.inf) -> Check:
+def names(what: str) -> Check:
     """One text or several, as a tuple without repeats."""
 
     def check(name: str, value: Any) -> tuple[str, ...]:
         if not all(isinstance(each, str) for each in as_tuple(value)):
             raise InputError(f"{spell_option(name)} is {what}, or several names.")
-        if len(distinct := tuple(dict.fromkeys(as_tuple(value)))) > most:
-            raise InputError(f"{spell_option(name)} takes at most {most} columns.")
-        return distinct
+        return tuple(dict.fromkeys(as_tuple(value)))
 
     return check
 

@@ -14,7 +14,19 @@ from scorecheck.options.checks import (
 from scorecheck.options.declared import Column, Idle, Several, option, options_class
 
 CROSSED = " & "  # between the names of crossed columns, and between their values
+_MOST_SEARCHED = 100
 _NAME_THEM = f"Name the groups yourself, with {spell_option('by')} or {spell_option('cut')}"
+
+
+def _searched(option: str, given: Any) -> tuple[str, ...]:
+    columns: tuple[str, ...] = names("a column's name")(option, given)
+    if len(columns) > _MOST_SEARCHED:
+        raise InputError(
+            f"{spell_option(option)} takes at most {_MOST_SEARCHED} columns, since every pair is "
+            f"searched, and {len(columns):,} columns make {math.comb(len(columns), 2):,} pairs. "
+            "Keep those that you could act on, or search them in several runs."
+        )
+    return columns
 
 
 def _assignments(option: str, given: Any) -> tuple[str, ...]:
@@ -55,7 +67,7 @@ class GroupOptions:
     slices: Several = option(
         "Column to search, alone and in pairs, for rows where the model fails. Repeatable.",
         (),
-        check=names("a column's name", most=100),
+        check=_searched,
         excludes={
             "case": f"the rows of one case can lie in different slices. {_NAME_THEM}",
             "horizon": f"each slice would need its own curve of censoring. {_NAME_THEM}",

@@ -15,6 +15,7 @@ from scipy.stats import fisher_exact
 from trees import differences
 
 from scorecheck import InputError, evaluate, evaluate_classes
+from scorecheck.questions.slices import screen
 from scorecheck.questions.slices.screen import _in_pairs
 
 COLUMNS = ["desk", "amount", "online", "day", "income"]
@@ -343,3 +344,27 @@ def test_the_command_prints_saves_and_gates(run):
     assert json.loads(Path("r.json").read_text())["slices"][0]["conditions"] == {"desk": "=credit"}
     (saved,) = csv.DictReader(Path("t/slices.csv").read_text().splitlines())
     assert saved["conditions.desk"] == "'=credit"
+
+
+def test_too_many_columns_are_refused_before_any_row_is_read():
+    with pytest.raises(InputError, match=r"at most 100 columns.*5,050 pairs.*several runs"):
+        evaluate("y", "p", data="no such file.csv", slices=[f"c{each}" for each in range(101)])
+
+
+@pytest.mark.parametrize("weight", [None, "w"])
+def test_the_quick_look_drops_no_slice_that_would_pass(monkeypatch, weight):
+    rows = scored(table(), blind=pl.col("online"), shift=(pl.col("amount") > 200) * 1.0)
+    passing, found = screen._passing, []
+
+    def twice(*given):
+        found.append(list(passing(*given)))
+        monkeypatch.setattr(screen, "_may_pass", lambda inside, *_: np.ones(inside.shape[1], bool))
+        monkeypatch.setattr(screen, "_TESTED_AT_ONCE", 1)
+        found.append(list(passing(*given)))
+        return found[0]
+
+    monkeypatch.setattr(screen, "_passing", twice)
+    evaluate("y", "p", data=rows, slices=COLUMNS, weight=weight).slices()
+    quick, full = ({(number, test): at.tolist() for number, test, at, _ in e} for e in found)
+    assert quick == full
+    assert len({test for _, test in full}) >= 5

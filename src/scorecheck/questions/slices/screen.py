@@ -3,8 +3,8 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from itertools import combinations
+from functools import cached_property
+from itertools import combinations, groupby
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -36,6 +36,8 @@ from scorecheck.reduce.rows import Rows
 _KEPT_OF_A_TEST = 12
 _KEPT_OF_A_SET = 12
 _MOST_EXPLAINED = 0.3  # it takes about 0.5 to halve an AUC's height above chance
+_TESTED_AT_ONCE = 1 << 15  # slices, whose sums stay in the processor's cache
+_NEAR = 0.49  # just under the half that ``_deviances`` asks of Pearson's statistic
 _ON_THE_SAME_ROWS = (
     [NONEVENTS, EXPECTED, PREDICTED],
     [FALSE_ALARMS, HIGH_EXPECTED],
@@ -81,6 +83,18 @@ class Space:
     def among(self, chosen: tuple[int, ...]) -> int:
         sets = math.comb(len(self.columns), len(chosen)) * min(len(self.columns), 2)
         return sets * self.slices(chosen) * len(TESTS)
+
+    def by_slice(self, chosen: tuple[int, ...], by_level: Floats) -> Floats:
+        """From a set's sums by amount and level, those by amount and slice."""
+        first, last = chosen[0], chosen[-1]
+        if not chosen[1:]:
+            return by_level @ _membership(self._conditions[0][first], by_level.shape[1]).T
+        sums = self._memberships[first] @ by_level
+        return sums.reshape(-1, sums.shape[2]).dot(self._memberships[last].T).reshape(AMOUNTS, -1)
+
+    @cached_property
+    def _memberships(self) -> list[Floats]:
+        return list(map(_membership, self._conditions[1], (e.paired_size for e in self.columns)))
 
     @cached_property
     def _conditions(self) -> list[list[tuple[Condition, ...]]]:
@@ -159,37 +173,88 @@ def candidates(
 ) -> list[Candidate]:
     """The best of each test. A slice's merit is its deviance less a charge for the search, and a
     pair must have more than either of its conditions alone."""
-    total = tables[0].sum(axis=1)
     found: dict[str, list[tuple[float, Candidate]]] = {test: [] for test in TESTS}
     alone: dict[tuple[str, int, Condition], float] = {}
-    for chosen, by_level in zip(space.sets, tables, strict=True):
-        conditions, among, sums = space.conditions(chosen), space.among(chosen), by_level
-        for each in conditions:
-            sums = np.tensordot(sums, _membership(each, sums.shape[1]), (1, 1))
-        inside = sums.reshape(AMOUNTS, -1)
-        rest = np.maximum(total[:, None] - inside, 0)
-        # Where weights differ, a slice of light rows holds more evidence than it seems to.
-        least = NormalDist().inv_cdf(rate.among(among).alpha) ** 2
-        least *= 0.8 if scoring.unweighted else 0.4
-        for test in TESTS:
-            at, deviance = _deviances(test, table(test, inside, rest), scoring, least, tolerance)
-            if not len(at):
-                continue
-            merits = np.round(deviance - 2 * math.log(among), 6)
-            places = np.unravel_index(at, sums.shape[1:])
-            if not chosen[1:]:
-                for place, merit in zip(places[0], merits, strict=True):
-                    alone[test, chosen[0], conditions[0][place]] = merit
-            for column, each, place in zip(chosen, conditions, places, strict=True):
-                if chosen[1:]:
-                    parents = np.array([alone.get((test, column, e), -np.inf) for e in each])
-                    merits[merits <= parents[place]] = -np.inf
-            columns = [space.columns[each] for each in chosen]
-            for merit, picked in _apart(merits, places, conditions):
-                named = tuple(zip(columns, picked, strict=True))
-                found[test].append((-merit, Candidate(named, among, _sets_score(by_level, picked))))
+    for number, test, at, deviance in _passing(space, tables, scoring, rate, tolerance):
+        chosen, by_level = space.sets[number], tables[number]
+        conditions, among = space.conditions(chosen), space.among(chosen)
+        merits = np.round(deviance - 2 * math.log(among), 6)
+        places = np.unravel_index(at, list(map(len, conditions)))
+        if not chosen[1:]:
+            for place, merit in zip(places[0], merits, strict=True):
+                alone[test, chosen[0], conditions[0][place]] = merit
+        for column, each, place in zip(chosen, conditions, places, strict=True):
+            if chosen[1:]:
+                parents = np.array([alone.get((test, column, e), -np.inf) for e in each])
+                merits[merits <= parents[place]] = -np.inf
+        columns = [space.columns[each] for each in chosen]
+        for merit, picked in _apart(merits, places, conditions):
+            named = tuple(zip(columns, picked, strict=True))
+            found[test].append((-merit, Candidate(named, among, _sets_score(by_level, picked))))
     best = (sorted(each, key=lambda e: e[0])[:_KEPT_OF_A_TEST] for each in found.values())
     return list(dict.fromkeys(candidate for each in best for _, candidate in each))
+
+
+def _passing(
+    space: Space, tables: Sequence[Floats], scoring: Scoring, rate: Share, tolerance: float
+) -> Iterator[tuple[int, str, Array, Floats]]:
+    """A set's number, a test, and the positions and deviances of the slices that pass it. For
+    each test the sets come in order. Many are tested at once, since one has few slices."""
+    total = tables[0].sum(axis=1)
+    contrasts = _contrasts(total, scoring)
+    sizes = np.array([space.slices(each) for each in space.sets])
+    # Where weights differ, a slice of light rows holds more evidence than it seems to.
+    bars = np.array([NormalDist().inv_cdf(rate.among(space.among(e)).alpha) for e in space.sets])
+    bars = bars**2 * (0.8 if scoring.unweighted else 0.4)
+    starts = sizes.cumsum() - sizes
+    for _, run in groupby(range(len(sizes)), lambda each: starts[each] // _TESTED_AT_ONCE):
+        numbers = list(run)
+        inside = np.hstack([space.by_slice(space.sets[e], tables[e]) for e in numbers])
+        least, owner = bars[numbers].repeat(sizes[numbers]), np.repeat(numbers, sizes[numbers])
+        near = np.flatnonzero(_may_pass(inside, contrasts, scoring, least))
+        inside, least, owner = inside[:, near], least[near], owner[near]
+        rest, places = np.maximum(total[:, None] - inside, 0), near + starts[numbers[0]]
+        for test in TESTS:
+            at, deviance = _deviances(test, table(test, inside, rest), scoring, least, tolerance)
+            for number in dict.fromkeys(owner[at].tolist()):
+                own = owner[at] == number
+                yield number, test, places[at[own]] - starts[number], deviance[own]
+
+
+def _may_pass(inside: Floats, contrasts: Floats, scoring: Scoring, least: Floats) -> Bools:
+    """A quick look that keeps every slice which ``_deviances`` would, in any test, and few more."""
+    bar = _NEAR * least
+    events, high, expected, high_expected = (
+        inside[e] * (1 / scoring.steps[e]) for e in (EVENTS, HIGH_EVENTS, EXPECTED, HIGH_EXPECTED)
+    )
+    cross, both, above = (
+        events * high_expected - high * expected,
+        events + expected,
+        high + high_expected,
+    )
+    kept: Bools = cross * np.abs(cross) * both > bar * events * expected * above * (both - above)
+    for contrast in contrasts:
+        gap, share = contrast @ inside
+        kept |= gap * gap > bar * share * (1 - share)
+    return kept
+
+
+def _contrasts(total: Floats, scoring: Scoring) -> Floats:
+    """What turns a slice's amounts into a gap and a share, for each way to set it against the
+    rest. Pearson's statistic is then gap² / (share * (1 - share)), which is quick to find."""
+    unit = np.eye(AMOUNTS) / scoring.steps[:, None]
+    pairs = [
+        (unit[EVENTS], unit[EXPECTED]),
+        (unit[EVENTS], unit[PREDICTED]),
+        (unit[CAUGHT], unit[EVENTS] - unit[CAUGHT]),
+        (unit[FALSE_ALARMS], unit[NONEVENTS] - unit[FALSE_ALARMS]),
+    ]
+    found = np.zeros((len(pairs), 2, AMOUNTS))
+    for at, (first, second) in enumerate(pairs):
+        if (a := first @ total) > 0 and (b := second @ total) > 0:
+            gap = (first / a - second / b) * math.sqrt(a * b / (a + b))
+            found[at] = gap, (first + second) / (a + b)
+    return found
 
 
 def _sets_score(by_level: Floats, picked: Sequence[Condition]) -> bool:
@@ -201,14 +266,13 @@ def _sets_score(by_level: Floats, picked: Sequence[Condition]) -> bool:
     return bool(within * every.sum() <= (1 - _MOST_EXPLAINED) * total)
 
 
-@lru_cache(256)
 def _membership(conditions: tuple[Condition, ...], size: int) -> Floats:
     ends, levels = np.array(conditions), np.arange(size)
     return np.asarray((ends[:, :1] <= levels) & (levels < ends[:, 1:]), np.float64)
 
 
 def _deviances(
-    test: str, cells: tuple[Array, ...], scoring: Scoring, least: float, tolerance: float
+    test: str, cells: tuple[Array, ...], scoring: Scoring, least: Floats, tolerance: float
 ) -> tuple[Array, Floats]:
     """The positions of the tables that matter and pass ``least``, and their deviances."""
     from scipy.special import xlogy
@@ -223,7 +287,8 @@ def _deviances(
     counts = np.array([[a[at], b[at]], [c[at], d[at]]])
     expected = counts.sum(axis=1)[:, None] * counts.sum(axis=0) / counts.sum(axis=(0, 1))
     deviance = 2 * xlogy(counts, counts / expected).sum(axis=(0, 1))
-    return at[deviance > least], deviance[deviance > least]
+    passes = deviance > least[at]
+    return at[passes], deviance[passes]
 
 
 def _apart(
