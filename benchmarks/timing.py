@@ -14,6 +14,9 @@ import numpy as np
 
 from scorecheck.options.reading import default_threads
 
+# Times are those of a user whose loops are compiled, so a first run should compile them all.
+os.environ.setdefault("SCORECHECK_COMPILE", "1")
+
 
 def simulate(rows, rate, seed=0):
     """Labels, and probabilities that are calibrated and have an AUC of about 0.86."""

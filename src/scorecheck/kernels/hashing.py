@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from scorecheck.core.arrays import Array, Bools
-from scorecheck.kernels.switch import frozen, use_compiled
+from scorecheck.kernels.switch import frozen, if_at_hand, use_compiled
 
 _CHUNK = 1 << 15  # small enough to stay in the processor's cache
 _MOST_COMPILED = 16  # columns; each number of them is compiled anew, and many take seconds
@@ -17,8 +17,9 @@ def scramble(bits: Array, seed: int = 0) -> Array:
     if bits.ndim == 1 and use_compiled(len(bits), 3):
         from scorecheck.kernels.compiled import hashing
 
-        hashing.scramble(frozen(bits), start, mixed := np.empty(len(bits), np.uint64))
-        return mixed
+        with if_at_hand():
+            hashing.scramble(frozen(bits), start, mixed := np.empty(len(bits), np.uint64))
+            return mixed
     mixed = bits + start
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
         mixed ^= mixed >> np.uint64(shift)
@@ -35,7 +36,8 @@ def checksum(event: Bools, columns: Sequence[Array]) -> int:
     if len(bits) <= _MOST_COMPILED and use_compiled(len(event), 3 + 3 * len(bits)):
         from scorecheck.kernels.compiled import hashing
 
-        return int(hashing.checksum(frozen(event), bits))
+        with if_at_hand():
+            return int(hashing.checksum(frozen(event), bits))
     total = 0
     for start in range(0, len(event), _CHUNK):
         chunk = slice(start, start + _CHUNK)

@@ -6,7 +6,9 @@ import numpy as np
 
 from scorecheck.core.arrays import Array, Bools, Floats, Ints
 from scorecheck.kernels.keys import as_bits, has_keys
-from scorecheck.kernels.switch import frozen, use_compiled
+from scorecheck.kernels.switch import frozen, if_at_hand, use_compiled
+
+_MOST_CACHED_CUTS = 1 << 15  # among more, NumPy's search is faster if the scores are sorted first
 
 
 class Locator:
@@ -29,12 +31,20 @@ class Locator:
         if self._use_table(scores):
             from scorecheck.kernels.compiled import lookup
 
-            cells = np.empty(len(scores), np.int64)
-            if len(self.cuts) <= lookup.FEW_CUTS:
-                lookup.compare_with_each(*as_bits(scores), as_bits(self.cuts)[0], cells)
-            else:
-                lookup.find_cells(*as_bits(scores), self.table(), cells)
-            return cells
+            with if_at_hand():
+                cells = np.empty(len(scores), np.int64)
+                if len(self.cuts) <= lookup.FEW_CUTS:
+                    lookup.compare_with_each(*as_bits(scores), as_bits(self.cuts)[0], cells)
+                else:
+                    lookup.find_cells(*as_bits(scores), self.table(), cells)
+                return cells
+        if len(self.cuts) <= _MOST_CACHED_CUTS:
+            return self._search(scores)
+        cells, order = np.empty(len(scores), np.int64), scores.argsort()
+        cells[order] = self._search(scores[order])
+        return cells
+
+    def _search(self, scores: Array) -> Ints:
         below = self.cuts.searchsorted(scores).astype(np.int64, copy=False)
         equal: Array = self.cuts.take(below, mode="clip") == scores
         return 2 * below + equal

@@ -4,14 +4,15 @@ import numpy as np
 
 from scorecheck.core.arrays import Array, Floats, Ints
 from scorecheck.kernels.keys import as_bits, from_keys, has_keys
-from scorecheck.kernels.switch import use_compiled
+from scorecheck.kernels.switch import if_at_hand, use_compiled
 
 
 def sort_with(scores: Array, load: Floats) -> tuple[Array, Floats]:
     """Scores without NaN in rising order, and the load of each. A zero may lose its sign."""
     if has_keys(scores) and use_compiled(len(scores), 60):
-        moved = np.array(load, np.float64)
-        return from_keys(sort_keys(_keys(scores), moved), scores.dtype), moved
+        with if_at_hand():
+            moved = np.array(load, np.float64)
+            return from_keys(sort_keys(_keys(scores), moved), scores.dtype), moved
     order = scores.argsort()
     return scores[order], load[order]
 

@@ -9,7 +9,7 @@ from scorecheck.core.arrays import Array, Bools, Floats, Ints
 from scorecheck.kernels.keys import as_bits, has_keys
 from scorecheck.kernels.locate import CellCounter
 from scorecheck.kernels.order import sort_keys
-from scorecheck.kernels.switch import frozen, use_compiled
+from scorecheck.kernels.switch import frozen, if_at_hand, use_compiled
 from scorecheck.kernels.threads import map_slices, run_all, threads_for
 
 MOST_CUTS = 1_000_000  # beyond this a lookup misses the cache so often that sorting is faster
@@ -26,10 +26,15 @@ class Placements(NamedTuple):
 
 def placement_values(event: Bools, scores: Array, weights: Floats | None) -> Placements:
     """There must be an event, no NaN, and as many labels and weights as scores."""
-    if not (use_compiled(len(scores), 100) and has_keys(scores)):
-        if weights is None:
-            return _count_in_numpy(event, scores)
-        return _weigh_in_numpy(event, scores, weights)
+    if use_compiled(len(scores), 100) and has_keys(scores):
+        with if_at_hand():
+            return _place_compiled(event, scores, weights)
+    if weights is None:
+        return _count_in_numpy(event, scores)
+    return _weigh_in_numpy(event, scores, weights)
+
+
+def _place_compiled(event: Bools, scores: Array, weights: Floats | None) -> Placements:
     if len(event) != len(scores) or (weights is not None and len(weights) != len(scores)):
         raise ValueError("There must be one label and one weight for each score.")
     rows = _Keyed(frozen(event), *as_bits(scores), None if weights is None else frozen(weights))

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from scorecheck.core.arrays import Array, Bools
-from scorecheck.kernels.switch import frozen, is_compiled
+from scorecheck.kernels.switch import frozen, if_at_hand, is_compiled
 
 FEWEST_ROWS = 100_000  # fewer lie in the cache, where NumPy's several looks cost little
 
@@ -17,8 +17,9 @@ def mark_events(labels: Array, scores: Array, event: Bools) -> float:
     if len(labels) >= FEWEST_ROWS and _is_usual(labels, scores) and is_compiled(0, 0):
         from scorecheck.kernels.compiled import screening
 
-        events = screening.mark(frozen(labels), frozen(scores), event.view(np.uint8))
-        return math.nan if events < 0 else events
+        with if_at_hand():
+            events = screening.mark(frozen(labels), frozen(scores), event.view(np.uint8))
+            return math.nan if events < 0 else events
     if holds_nan(scores):
         return math.nan
     np.equal(labels, True, event)

@@ -5,19 +5,20 @@ from collections.abc import Sequence
 import numpy as np
 
 from scorecheck.core.arrays import Array, Bools, Floats, Ints
-from scorecheck.kernels.switch import frozen, use_compiled
+from scorecheck.kernels.switch import frozen, if_at_hand, use_compiled
 
 
 def number_entries(unit: Ints, slot: Ints, slots: int) -> tuple[Ints, Ints]:
     """For rows in order of their unit: each row's entry, and one row of each entry."""
-    if not use_compiled(len(unit), 40):
-        _, first, entry = np.unique(unit * slots + slot, return_index=True, return_inverse=True)
-        return entry, first
-    from scorecheck.kernels.compiled import sparse
+    if use_compiled(len(unit), 40):
+        from scorecheck.kernels.compiled import sparse
 
-    entry, first = np.empty((2, len(unit)), np.int64)
-    count = sparse.number_entries(*_checked(unit, slot, slots), slots, entry, first)
-    return entry, first[:count]
+        with if_at_hand():
+            entry, first = np.empty((2, len(unit)), np.int64)
+            count = sparse.number_entries(*_checked(unit, slot, slots), slots, entry, first)
+            return entry, first[:count]
+    _, first, entry = np.unique(unit * slots + slot, return_index=True, return_inverse=True)
+    return entry, first
 
 
 def products(unit: Ints, slot: Ints, slots: int, sums: Floats, skip: Bools) -> tuple[Array, Array]:
@@ -27,10 +28,11 @@ def products(unit: Ints, slot: Ints, slots: int, sums: Floats, skip: Bools) -> t
     if use_compiled(len(unit), 40 * len(sums)):
         from scorecheck.kernels.compiled import sparse
 
-        totals, half = np.zeros((len(sums) + 1, slots)), np.zeros((size, size))
-        entries = _checked(unit, slot, slots, len(skip), sums.shape[1])
-        sparse.add_products(*entries, frozen(sums), frozen(skip), totals, half)
-        return totals, half + half.T
+        with if_at_hand():
+            totals, half = np.zeros((len(sums) + 1, slots)), np.zeros((size, size))
+            entries = _checked(unit, slot, slots, len(skip), sums.shape[1])
+            sparse.add_products(*entries, frozen(sums), frozen(skip), totals, half)
+            return totals, half + half.T
     from scipy.sparse import csr_array
 
     used = np.flatnonzero(~skip[unit])
@@ -52,9 +54,10 @@ def largest(unit: Ints, slot: Ints, slots: int, sizes: Floats, ties: Ints, most:
     if use_compiled(len(unit), 150):
         from scorecheck.kernels.compiled import sparse
 
-        entries = _checked(unit, slot, slots, len(ties), len(bits))
-        sparse.mark_largest(*entries, slots, frozen(bits), frozen(ties), most, marked)
-        return marked
+        with if_at_hand():
+            entries = _checked(unit, slot, slots, len(ties), len(bits))
+            sparse.mark_largest(*entries, slots, frozen(bits), frozen(ties), most, marked)
+            return marked
     order = np.lexsort((bits.astype(np.int64) << 32 | ties[unit], slot))
     ends = np.cumsum(np.bincount(slot, minlength=slots))
     marked[unit[order[np.arange(len(order)) >= ends[slot[order]] - most]]] = True
@@ -78,8 +81,10 @@ def sift(
         raise ValueError("An index is outside the table.")
     totals, half = np.zeros((len(amounts) + 1, slots)), np.zeros((len(amounts) * slots,) * 2)
     given = tuple(frozen(each, np.float64) for each in amounts)
-    kept = sparse.sift(starts, frozen(ties), slot, given, most, totals, half)
-    return kept, totals, half + half.T
+    with if_at_hand():
+        kept = sparse.sift(starts, frozen(ties), slot, given, most, totals, half)
+        return kept, totals, half + half.T
+    return None
 
 
 def power_sums(parts: Floats, floor: float) -> Floats:
@@ -89,7 +94,8 @@ def power_sums(parts: Floats, floor: float) -> Floats:
     if use_compiled(parts.shape[1], 20):
         from scorecheck.kernels.compiled import sparse
 
-        return np.array(sparse.power_sums(frozen(parts), floor))
+        with if_at_hand():
+            return np.array(sparse.power_sums(frozen(parts), floor))
     a, b = parts * (np.abs(parts) > floor)
     both = (a + b) * (np.abs(a + b) > floor)
     with np.errstate(over="ignore", invalid="ignore"):

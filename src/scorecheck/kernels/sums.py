@@ -3,7 +3,7 @@
 import numpy as np
 
 from scorecheck.core.arrays import Array, Bools, Floats, Ints
-from scorecheck.kernels.switch import frozen, use_compiled
+from scorecheck.kernels.switch import frozen, if_at_hand, use_compiled
 
 
 def sum_by(index: Array, weights: Floats | None, size: int) -> Array:
@@ -12,9 +12,10 @@ def sum_by(index: Array, weights: Floats | None, size: int) -> Array:
     if use_compiled(len(index), 2):
         from scorecheck.kernels.compiled import bins
 
-        bins.add(frozen(index, np.int64), None if weights is None else frozen(weights), sums)
-    else:
-        sums += np.bincount(index.astype(np.intp, copy=False), weights, size)
+        with if_at_hand():
+            bins.add(frozen(index, np.int64), None if weights is None else frozen(weights), sums)
+            return sums
+    sums += np.bincount(index.astype(np.intp, copy=False), weights, size)
     return sums
 
 
@@ -22,13 +23,14 @@ def order_by(index: Array, size: int) -> tuple[Ints, Ints]:
     """The rows bin by bin, in their own order within each; and where each bin ends."""
     index = frozen(index, np.int64)
     ends = np.cumsum(sum_by(index, None, size))
-    if not use_compiled(len(index), 15):
-        # Small integers are sorted by radix, in linear time.
-        return index.astype(np.min_scalar_type(size)).argsort(kind="stable"), ends
-    from scorecheck.kernels.compiled import bins
+    if use_compiled(len(index), 15):
+        from scorecheck.kernels.compiled import bins
 
-    bins.deal(index, np.append(0, ends), order := np.empty(len(index), np.int64))
-    return order, ends
+        with if_at_hand():
+            bins.deal(index, np.append(0, ends), order := np.empty(len(index), np.int64))
+            return order, ends
+    # Small integers are sorted by radix, in linear time.
+    return index.astype(np.min_scalar_type(size)).argsort(kind="stable"), ends
 
 
 def least_by(index: Array, values: Array, size: int) -> Array:
@@ -40,9 +42,10 @@ def least_by(index: Array, values: Array, size: int) -> Array:
     if dtype.char not in "eg" and dtype.isnative and use_compiled(len(index), 2):
         from scorecheck.kernels.compiled import bins
 
-        bins.lower(frozen(index, np.int64), frozen(values), least)
-    else:
-        np.minimum.at(least, index, values)
+        with if_at_hand():
+            bins.lower(frozen(index, np.int64), frozen(values), least)
+            return least
+    np.minimum.at(least, index, values)
     return least
 
 
@@ -51,9 +54,13 @@ def moments_by(index: Array, values: Floats, weights: Floats | None, size: int) 
     if use_compiled(len(index), 8):
         from scorecheck.kernels.compiled import bins
 
-        sums, given = np.zeros((size, 3)), None if weights is None else frozen(weights, np.float64)
-        bins.add_moments(frozen(index, np.int64), frozen(values, np.float64), given, sums)
-        return np.ascontiguousarray(sums.T)
+        with if_at_hand():
+            sums, given = (
+                np.zeros((size, 3)),
+                None if weights is None else frozen(weights, np.float64),
+            )
+            bins.add_moments(frozen(index, np.int64), frozen(values, np.float64), given, sums)
+            return np.ascontiguousarray(sums.T)
     first = values if weights is None else values * weights
     amounts = (weights, first, first * values)
     return np.array([np.bincount(index, each, size) for each in amounts], np.float64)
@@ -72,5 +79,7 @@ def count_and_bound(
 
     counts, ends = np.empty(2 * size), np.empty((2, size), values.dtype)
     rows = frozen(index, np.int64), frozen(event), frozen(values)
-    bins.count_and_bound(*rows, np.empty((size, 4)), counts, ends)
-    return counts, ends
+    with if_at_hand():
+        bins.count_and_bound(*rows, np.empty((size, 4)), counts, ends)
+        return counts, ends
+    return None

@@ -1,6 +1,7 @@
 """Share one array's rows among threads."""
 
 from collections.abc import Callable, Sequence
+from contextvars import copy_context
 from functools import partial
 from typing import TypeVar
 
@@ -42,5 +43,5 @@ def run_all(jobs: Sequence[Callable[[], T]]) -> list[T]:
 
     # A pool for each call leaves no thread behind for a fork to lose.
     with ThreadPoolExecutor(len(jobs) - 1) as pool:
-        others = [pool.submit(job) for job in jobs[1:]]
+        others = [pool.submit(copy_context().run, job) for job in jobs[1:]]
         return [jobs[0](), *(each.result() for each in others)]

@@ -9,6 +9,7 @@ import numpy as np
 from scorecheck.core.arrays import Array, Floats
 from scorecheck.kernels.pairs import count_half_pairs, suits_pairs
 from scorecheck.kernels.placements import placement_values
+from scorecheck.kernels.switch import if_at_hand
 from scorecheck.metrics._quick import Sample
 
 
@@ -25,7 +26,8 @@ class Area:
         if not 0 < count < len(scores):
             return math.nan
         if weights is None and self.max_fpr is None and suits_pairs(scores, count):
-            return count_half_pairs(event, scores) / (2 * count * (len(scores) - count))
+            with if_at_hand():
+                return count_half_pairs(event, scores) / (2 * count * (len(scores) - count))
         events, above, reached, nonevents = placement_values(event, scores, weights)
         if self.max_fpr is None and weights is None and (pairs := count * nonevents) < 2**63:
             return (2 * pairs - int(events.dot(above)) - int(events.dot(reached))) / (2 * pairs)

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 from scorecheck.engine.backlog import Backlog
 from scorecheck.engine.planner import Plan, gather, gather_by
 from scorecheck.engine.view import View
+from scorecheck.kernels.switch import reporting
 from scorecheck.measures.macro import Classes
 from scorecheck.questions import scores
 from scorecheck.questions.classes import summary as of_classes
@@ -34,6 +35,7 @@ from scorecheck.version import SCHEMA, __version__
 Flags: TypeAlias = Mapping[str, Any] | None
 
 
+@reporting()
 def summarize(
     whole: View, judged: View, samples: Mapping[str, Earlier], backlog: Backlog, flags: Flags
 ) -> Summary:
@@ -110,6 +112,7 @@ def _worded(summary: Summary, samples: Mapping[str, Earlier]) -> Summary:
     return replace(summary, answers=advise(summary).answers)
 
 
+@reporting()
 def summarize_classes(
     classes: Classes, samples: Mapping[str, Mapping[str, Earlier]], backlog: Backlog, flags: Flags
 ) -> ClassSummary:

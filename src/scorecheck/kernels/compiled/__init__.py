@@ -1,4 +1,5 @@
 """The compiled loops. Importing this package imports Numba, so ask ``use_compiled`` first.
+Call them under ``if_at_hand``, or the caller may wait for the compiler.
 
 Every loop runs on its caller's thread without the GIL. Numba's own thread pools are not used,
 since they do not all survive a fork. A loop calls only loops of its own file: Numba's cache does
@@ -10,10 +11,27 @@ from typing import Any, TypeVar, cast
 
 import numba
 from llvmlite import ir
-from numba.core import cgutils
+from numba.core import cgutils, event
 from numba.extending import intrinsic
 
+from scorecheck.kernels.switch import before_compiling
+
 F = TypeVar("F", bound=Callable[..., Any])
+
+
+class _Gate(event.Listener):  # type: ignore[misc]
+    """Numba announces a compilation once it has looked in its cache, and before any work."""
+
+    def on_start(self, announced: Any) -> None:
+        loop = announced.data["dispatcher"]
+        if str(loop.py_func.__module__).startswith(__name__):
+            before_compiling(loop.stats.cache_path)
+
+    def on_end(self, announced: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Gate())
 
 
 def kernel(function: F, **options: Any) -> F:
