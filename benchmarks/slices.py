@@ -3,7 +3,8 @@
     python benchmarks/slices.py [--rows 1e6]
 
 Half of the columns are numbers and half are categories, and the model is blind in one slice of two
-columns, which the search must name. All data is simulated.
+columns, which the search must name. A second table shows how time grows with the columns.
+All data is simulated.
 """
 
 import argparse
@@ -29,11 +30,11 @@ import scorecheck
 PLANTED = {"kind 2": "level 1", "number 0": "0.7 and over"}
 
 
-def table(rows):
+def table(rows, each_kind=10):
     rng, (label, score) = np.random.default_rng(1), simulate(rows, 0.01)
-    columns = {f"number {each}": rng.random(rows).round(6) for each in range(10)}
-    for each in range(10):
-        names = pl.Series([f"level {level}" for level in range(2 + 2 * each)])
+    columns = {f"number {each}": rng.random(rows).round(6) for each in range(each_kind)}
+    for each in range(each_kind):
+        names = pl.Series([f"level {level}" for level in range(2 + 2 * (each % 10))])
         columns[f"kind {each}"] = names.gather(rng.integers(len(names), size=rows))
     blind = (
         (label == 1) & (columns["kind 2"] == "level 1").to_numpy() & (columns["number 0"] >= 0.7)
@@ -55,6 +56,13 @@ def as_command(path, columns):
     return seconds, json.loads(printed)
 
 
+def growth():
+    print_header("Columns of 20,000 rows", "Slices tried", "Time")
+    for each_kind in (5, 15, 50):
+        seconds, result = in_python(*table(20_000, each_kind))
+        print_row(2 * each_kind, f"{result['slice_search']['slices']:,}", duration(seconds))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=float, default=1e6)
@@ -73,6 +81,7 @@ def main():
             if [each["conditions"] for each in result["slices"]] != [PLANTED]:
                 raise SystemExit(f"The planted slice was not named alone: {result['slices']}")
             print_row(name, duration(plain), duration(searched), f"{searched / plain:.1f}")
+    growth()
 
 
 if __name__ == "__main__":

@@ -157,21 +157,35 @@ import numpy as np
 rng = np.random.default_rng(0)
 y, p = rng.random(int(sys.argv[1])) < 0.01, rng.random(int(sys.argv[1]))
 start = time.perf_counter()
-from {}.metrics import roc_auc_score
-roc_auc_score(y, p)
+{}
 print(time.perf_counter() - start)
 """
+FIRST_WORK = {
+    "`roc_auc_score`": "from scorecheck.metrics import roc_auc_score; roc_auc_score(y, p)",
+    "`evaluate().auc()`": "from scorecheck import evaluate; evaluate(y, p).auc()",
+    "The default report": "from scorecheck import evaluate; evaluate(y, p).to_dict()",
+}
+
+
+def first_calls(shrink):
+    rows = 10_000_000 // shrink
+    print_header(
+        f"Import and first call, {rows:,} rows", "Nothing compiled", "Compiled", "Ratio", "Aim"
+    )
+
+    def seconds(work, cache, compiles=""):
+        environment = {"NUMBA_CACHE_DIR": cache, "SCORECHECK_COMPILE": compiles}
+        return float(run_process("-c", FIRST_CALL.format(work), rows, **environment)[2])
+
+    for name, work in FIRST_WORK.items():
+        with tempfile.TemporaryDirectory() as empty, tempfile.TemporaryDirectory() as filled:
+            seconds(work, filled, compiles="1")
+            without, later = seconds(work, empty), seconds(work, filled)
+        print_row(name, duration(without), duration(later), f"{without / later:.1f}", 3)
 
 
 def cold(shrink):
-    print_header("Import and first AUC", "First ever", "First of a later process", "scikit-learn")
-    for rows in (1_000, 10_000_000 // shrink):
-        with tempfile.TemporaryDirectory() as cache:
-            printed = [
-                run_process("-c", FIRST_CALL.format(library), rows, NUMBA_CACHE_DIR=cache)[2]
-                for library in ("scorecheck", "scorecheck", "sklearn")
-            ]
-        print_row(f"{rows:,} rows", *(duration(float(each)) for each in printed))
+    first_calls(shrink)
     print_header("Command", "Median of 5")
     with tempfile.TemporaryDirectory() as folder:
         surveillance(10_000).write_csv(path := Path(folder, "trades.csv"))
