@@ -2,6 +2,8 @@
 
 import inspect
 import math
+import re
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -41,6 +43,16 @@ def with_every_table(rows):
 @pytest.fixture(scope="module")
 def both(rows):
     return with_every_table(rows)
+
+
+@pytest.mark.parametrize("name", [*TABLES, "measures", "policies"])
+def test_a_column_whose_name_has_two_senses_is_explained(both, name):
+    manual = (Path(__file__).parents[2] / "docs/python.md").read_text(encoding="utf-8")
+    method = getattr(both, name)
+    for column in {"low", "value", "p_value"}.intersection(method().columns):
+        assert f"``{column}``" in method.__doc__
+        senses = re.search(rf"^\| `{column}`.*\n.*", manual, re.MULTILINE)[0]
+        assert senses.count(f"`{name}`") == 1
 
 
 @pytest.mark.parametrize("name", NUMBERS + OF_CHANCES)

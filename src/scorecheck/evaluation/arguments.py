@@ -7,9 +7,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import field
 from typing import Any, ParamSpec, TypeVar
 
+from scorecheck.core.sql import quoted
 from scorecheck.errors import InputError
 from scorecheck.options import OPTIONS, TOPICS, Options
-from scorecheck.options.checks import names_a_column, quoted
+from scorecheck.options.checks import names_a_column
 from scorecheck.options.declared import options_class
 
 P = ParamSpec("P")

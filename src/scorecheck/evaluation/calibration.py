@@ -207,9 +207,13 @@ class CalibrationQuestions(Questions):
         Returns
         -------
         polars.DataFrame
-            A row for each band above ``low`` and up to ``high``, with its ``rows``,
-            ``events`` and ``expected`` events, its ``predicted`` and ``observed`` rates, their
-            ``ratio``, and its tests. An empty band is kept, with null for its rates.
+            A row for each band, whose edges are the probabilities ``low`` (excluded) and ``high``.
+            It has its ``rows``, ``events`` and ``expected`` events, and its ``predicted`` and
+            ``observed`` rates and their ``ratio``; the last two have ``_low`` and ``_high``. A
+            calibrated model would give from ``chance_low`` to ``chance_high`` events. ``p_value``
+            (exact, two-sided) and ``jeffreys_p_value`` (one-sided) are of this band alone, and
+            ``adjusted_p_value`` is the first with Holm's allowance for all bands. An empty band is
+            kept, with null for its rates.
 
         Examples
         --------

@@ -1,7 +1,7 @@
 """Results as Polars frames, in which what is undefined is null. Polars loads with the first."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import fields, is_dataclass
+from dataclasses import is_dataclass
 from typing import TYPE_CHECKING, Any
 
 from scorecheck.core.estimate import Estimate
@@ -51,9 +51,9 @@ def cells(result: object, prefix: str = "") -> dict[str, Any]:
     """A result as a row. An estimate ``auc`` gives ``auc``, ``auc_low`` and ``auc_high``, and the
     fields of a result within it follow that one's name."""
     row: dict[str, Any] = {}
-    internal = {e.name for e in fields(result) if e.metadata == INTERNAL}  # type: ignore[arg-type]
+    declared = getattr(result, "__dataclass_fields__", {})
     for key, each in vars(result).items():
-        if key in internal:
+        if key in declared and declared[key].metadata == INTERNAL:
             continue
         name = prefix + key
         if isinstance(each, Estimate):

@@ -28,8 +28,10 @@ class GradeQuestions(Questions):
         Returns
         -------
         polars.DataFrame
-            A row for each ``grade``, with its ``rows``, ``events`` and ``expected`` events, its
-            ``predicted`` and ``observed`` rates, and its tests.
+            A row for each ``grade``, with its ``rows``, ``events`` and ``expected`` events, and its
+            ``predicted`` and ``observed`` rates. ``value`` is an amount: the total of the column
+            given as ``value``. ``jeffreys_p_value``, ``binomial_p_value`` and ``vasicek_p_value``
+            are of this grade alone.
 
         Examples
         --------
@@ -109,9 +111,11 @@ class GradeQuestions(Questions):
         Returns
         -------
         polars.DataFrame
-            A row for each zone from ``low`` to ``high``, which are null at an open end.
-            With ``audit``, the zones of the first score are its strata, and columns that start with
-            ``audit_`` are added.
+            A row for each zone, whose edges are the scores ``low`` and ``high``, or null at an open
+            end. Its event ``rate`` has the limits ``rate_low`` and ``rate_high``. ``value`` and
+            ``event_value`` are amounts: the total of the column given as ``value``, in all its rows
+            and in its events. With ``audit``, the zones of the first score are its strata, and
+            columns that start with ``audit_`` are added.
 
         Examples
         --------

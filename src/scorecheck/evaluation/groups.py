@@ -141,9 +141,9 @@ class GroupQuestions(Questions):
         Returns
         -------
         polars.DataFrame
-            ``value`` is the ``measure`` in the slice and ``rest`` in all other rows. ``cause`` is
-            ``poor_ranking``, ``scores_too_low`` or ``scores_too_high``, and ``p_value`` allows for
-            the search.
+            ``value`` is the ``measure`` in the slice, with the confidence limits ``low`` and
+            ``high``, and ``rest`` is that in all other rows. ``cause`` is ``poor_ranking``,
+            ``scores_too_low`` or ``scores_too_high``, and ``p_value`` allows for the search.
 
         Examples
         --------
@@ -174,9 +174,9 @@ class GroupQuestions(Questions):
         -------
         polars.DataFrame
             A ``miss`` is an event that is not flagged, and the lowest score is the worst. ``id`` is
-            the text of the column ``id``, and ``scored`` the score as given. ``time``, ``value``
-            and ``count`` follow if they were given. A score for which no threshold could be chosen
-            has no rows, and draws a warning.
+            the text of the column ``id``, and ``scored`` the score as given. The row's own
+            ``time``, amount (``value``) and ``count`` follow if they were given. A score for which
+            no threshold could be chosen has no rows, and draws a warning.
 
         Examples
         --------

@@ -63,9 +63,9 @@ class MeasureTable:
         Returns
         -------
         polars.DataFrame
-            ``score``, ``measure``, ``threshold``, ``value``, ``low``, ``high`` and ``reason``,
-            which says why a value is null or in doubt. Before them come ``class``, the ``by``
-            column and ``period``, where they apply.
+            ``score``, ``measure`` and ``threshold``; the estimate's ``value``, with the confidence
+            limits ``low`` and ``high``; and ``reason``, which says why a value is null or in doubt.
+            Before them come ``class``, the ``by`` column and ``period``, where they apply.
 
         Examples
         --------

@@ -11,8 +11,7 @@ from scorecheck.engine.view import View
 from scorecheck.errors import InputError, spell_option
 from scorecheck.evaluation.base import Questions, for_each_score
 from scorecheck.evaluation.frames import cells, frame, limits, with_limits
-from scorecheck.questions.earlier.history import matched
-from scorecheck.questions.earlier.shape import Reading, SampleChange
+from scorecheck.questions.earlier.shape import Reading, SampleChange, matched
 from scorecheck.questions.periods.drift import calibration_drift, event_rate_drift, ranking_drift
 from scorecheck.questions.periods.maturity import mature_periods, period_length
 from scorecheck.questions.periods.shape import Change, NoChange, OutOfTime
@@ -149,10 +148,12 @@ class PeriodQuestions(Questions):
         Returns
         -------
         polars.DataFrame
-            ``difference``, with ``low`` and ``high``, is ``now`` minus ``before``. ``verdict`` is
-            "better", "worse", "equivalent" or "cannot_tell", and ``reason`` qualifies it. A measure
-            at a threshold has its ``rule`` and ``threshold``; a chosen one was chosen on the
-            earlier sample. The row "psi" has only ``now`` and ``p_value``.
+            ``difference``, with the confidence limits ``low`` and ``high``, is ``now`` minus
+            ``before``. They and ``p_value`` are of this measure alone; against the good level they
+            allow for the search over runs. ``verdict`` is "better", "worse", "equivalent" or
+            "cannot_tell", and ``reason`` qualifies it. A measure at a threshold has its ``rule``
+            and ``threshold``; a chosen one was chosen on the earlier sample. The row "psi" has only
+            ``now`` and ``p_value``.
 
         Examples
         --------
@@ -189,9 +190,10 @@ class PeriodQuestions(Questions):
         Returns
         -------
         polars.DataFrame
-            ``run`` counts from 1, and ``source``, ``rows`` and ``events`` are of its data. ``low``
-            and ``high`` are 95% limits. A rate is ``under`` a threshold, the budget ("top") or a
-            policy's digest. A run that has no figure of a score has one row of nulls.
+            ``run`` counts from 1, and ``source``, ``rows`` and ``events`` are of its data.
+            ``value`` is the ``measure``, with the 95% confidence limits ``low`` and ``high``. A
+            rate is ``under`` a threshold, the budget ("top") or a policy's digest. A run that has
+            no figure of a score has one row of nulls.
 
         Examples
         --------

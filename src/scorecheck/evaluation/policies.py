@@ -25,10 +25,10 @@ class PolicyTable(Questions):
         Returns
         -------
         polars.DataFrame
-            ``kind``, ``score``, ``threshold``, ``value``, ``by``, ``alerts``, ``caught``; each of
-            ``recall``, ``precision``, ``cost`` and ``saving`` with its ``_low`` and ``_high``;
-            ``against``, ``verdict``, ``in_force``, ``advised``, ``given``, ``within_limits`` and
-            ``since``.
+            ``kind``, ``score``, ``threshold``; ``value_column``, which names the amounts that it
+            weighs; ``by``, ``alerts``, ``caught``; each of ``recall``, ``precision``, ``cost`` and
+            ``saving`` with its ``_low`` and ``_high``; ``against``, ``verdict``, ``in_force``,
+            ``advised``, ``given``, ``within_limits`` and ``since``.
 
         Examples
         --------
@@ -37,11 +37,12 @@ class PolicyTable(Questions):
         >>> found.policies().select("kind", "alerts", "in_force").rows()
         [('nobody', 0.0, False), ('everybody', 4.0, False), ('threshold', 3.0, True)]
         """
-        columns = ["kind", "score", "threshold", "value", "by", "alerts", "caught"]
+        columns = ["kind", "score", "threshold", "value_column", "by", "alerts", "caught"]
         columns += with_limits("recall", "precision", "cost", "saving")
         columns += ["against", "verdict", *_MARKS, "since"]
-        rows = (cells(each) for each in self._answer(with_ranges(self._view)))
-        return frame(rows, columns, value=str, by=str, since=str, **_MARKS)
+        found = self._answer(with_ranges(self._view))
+        rows = (cells(each) | {"value_column": each.value} for each in found)
+        return frame(rows, columns, value_column=str, by=str, since=str, **_MARKS)
 
     def rules(self) -> "pl.DataFrame":
         """What each rule in ``current`` adds to the other rules and to the policy in force.

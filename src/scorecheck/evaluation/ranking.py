@@ -143,8 +143,8 @@ class RankingQuestions(Questions):
         Returns
         -------
         polars.DataFrame
-            ``false_positive_rate``, ``recall``, ``low`` and ``high``. It has no rows unless there
-            are both events and non-events.
+            ``false_positive_rate``, and the ``recall`` there with its confidence limits ``low`` and
+            ``high``. It has no rows unless there are both events and non-events.
         """
         name = self._score(score)
         if self._answer(self._view.absent_class()):
@@ -158,8 +158,8 @@ class RankingQuestions(Questions):
         Returns
         -------
         polars.DataFrame
-            ``events`` and ``nonevents`` between ``low`` and ``high``. The first and last
-            rows also hold whatever lies beyond them.
+            The ``events`` and ``nonevents`` in each bin, whose edges are the scores ``low`` and
+            ``high``. The first and last rows also hold whatever lies beyond them.
         """
         found = self._answer(curves.distribution(self._view, self._score(score)))
         bins = {"low": found.edges[:-1], "high": found.edges[1:]}

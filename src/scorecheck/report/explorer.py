@@ -7,11 +7,9 @@ from typing import Any
 from urllib.parse import urlencode
 
 from scorecheck.core import wording
+from scorecheck.core.sql import as_score, quoted, reaching
 from scorecheck.options import Options
-from scorecheck.options.checks import quoted
 from scorecheck.options.command import typed_flags
-from scorecheck.questions.policies import sql
-from scorecheck.questions.policies.policy import Policy
 from scorecheck.questions.shape import Score, Summary
 from scorecheck.questions.thresholds.shape import AtChoice, AtThreshold
 from scorecheck.report import style
@@ -117,24 +115,21 @@ def _of_score(summary: Summary, name: str, *, fine: bool) -> dict[str, Any]:
     points, ladder = _points(summary, name, fine), summary.scores[name].ranking.ladder
     assert ladder is not None
     alerts = at.tp + at.fp if at else points[-1].tp
-    rule = Policy(
-        "threshold",
-        name,
-        lower_is_positive=runs_downward(summary, name),
-        grade_order=tuple(ratings(summary, name)),
-        float32=ladder.float32,
-    )
-    sign, write = "<=" if rule.lower_is_positive else ">=", wording.threshold
-    written = (points[0].loosest, *(each.threshold for each in points))
-    tests = {write(each): sql.reaching(rule, each) for each in written if each is not None}
-    condition = _sql_before_the_test(summary.options, sql.score_of(rule), rule.lower_is_positive)
+    downward, grades = runs_downward(summary, name), ratings(summary, name)
+    sign, write = "<=" if downward else ">=", wording.threshold
+    tests = {
+        write(each): reaching(each, downward=downward, float32=ladder.float32)
+        for each in (points[0].loosest, *(point.threshold for point in points))
+        if each is not None
+    }
+    condition = _sql_before_the_test(summary.options, as_score(name, grades), downward)
     return {
         "name": printable(name),
         "color": style.color(summary, name),
-        "sign": "≤" if rule.lower_is_positive else "≥",
+        "sign": "≤" if downward else "≥",
         "float32": ladder.float32,
         "whole": ladder.whole,
-        "grades": list(map(printable, rule.grade_order)),
+        "grades": list(map(printable, grades)),
         "start": min(range(len(points)), key=lambda i: abs(points[i].tp + points[i].fp - alerts)),
         "why": why,
         "tp": [each.tp for each in points],

@@ -22,11 +22,16 @@ from scorecheck.questions.earlier.sample import (
     everything_asked,
     sum_of_weights,
 )
-from scorecheck.questions.earlier.shape import GoodLevel, LevelChange, Run, SampleChange
+from scorecheck.questions.earlier.shape import (
+    BELOW_GOOD_LEVEL,
+    GoodLevel,
+    LevelChange,
+    Run,
+    SampleChange,
+)
 from scorecheck.questions.periods.checks import Compared, check_rules, demands
 from scorecheck.questions.periods.shape import Check, Thresholds
 
-BELOW_GOOD_LEVEL = "it is worse than its last good level"
 _BACK = "the last run was no good one, and this is not shown to be worse than those that were"
 # How much a run says of these goes by its events, and of the others by its rows.
 _BY_EVENTS = ("auc", "recall_at_fpr", "slope", "recall")

@@ -19,7 +19,7 @@ from scorecheck.questions.earlier.saved import (
     threshold_of,
     under_policy,
 )
-from scorecheck.questions.earlier.shape import RECORDED_LEVEL, GoodLevel, Reading, Run
+from scorecheck.questions.earlier.shape import RECORDED_LEVEL, GoodLevel, Reading, Run, matched
 
 FOLLOWED = ("auc", "average_precision", "recall_at_fpr", "observed_over_expected", "slope")
 # A threshold that is chosen afresh in each run has no history.
@@ -145,17 +145,6 @@ def comparable_points(runs: Sequence[Run], view: View, rows: BudgetRows) -> dict
     start = max((number for number, run in enumerate(runs, 1) if run.afresh), default=1)
     start = len(runs) + 1 if view.options.afresh else start
     return {score: [e for e in own if e.number >= start] for score, own in points.items()}
-
-
-def matched(runs: Sequence[Run], scores: Sequence[str]) -> list[tuple[int, Run, dict[str, str]]]:
-    """Each run with its number, and the names in it of today's scores. A score that has been the
-    only one ever since may have been renamed."""
-    found, alone = [], len(scores) == 1
-    for number, run in reversed(list(enumerate(runs, 1))):
-        alone = alone and len(run.scores) == 1
-        names = dict(zip(scores, run.scores, strict=True)) if alone else {}
-        found.append((number, run, names or {e: e for e in scores if e in run.scores}))
-    return found[::-1]
 
 
 def joined(histories: Sequence[Sequence[Run]]) -> list[Run]:

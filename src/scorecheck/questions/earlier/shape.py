@@ -15,6 +15,7 @@ from scorecheck.questions.periods.shape import Stability, Thresholds
 from scorecheck.questions.thresholds.shape import Rule
 
 RECORDED_LEVEL = 0.95  # of every interval in a history
+BELOW_GOOD_LEVEL = "it is worse than its last good level"
 
 
 @dataclass(frozen=True)
@@ -88,6 +89,17 @@ class Run(Result):
     last_day: str | None = field(default=None, kw_only=True, metadata=optional())
     rows_per_budget: float | None = field(default=None, metadata=optional())
     afresh: bool = field(default=False, metadata=optional())
+
+
+def matched(runs: Sequence[Run], scores: Sequence[str]) -> list[tuple[int, Run, dict[str, str]]]:
+    """Each run with its number, and the names in it of today's scores. A score that has been the
+    only one ever since may have been renamed."""
+    found, alone = [], len(scores) == 1
+    for number, run in reversed(list(enumerate(runs, 1))):
+        alone = alone and len(run.scores) == 1
+        names = dict(zip(scores, run.scores, strict=True)) if alone else {}
+        found.append((number, run, names or {e: e for e in scores if e in run.scores}))
+    return found[::-1]
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,7 @@ from dataclasses import replace
 
 from scorecheck.core.estimate import Estimate, with_interval
 from scorecheck.core.wording import capital, count, plural
-from scorecheck.questions.earlier.history import matched
-from scorecheck.questions.earlier.shape import RECORDED_LEVEL, LevelChange, Reading, Run
+from scorecheck.questions.earlier.shape import RECORDED_LEVEL, LevelChange, Reading, Run, matched
 from scorecheck.questions.shape import Summary
 from scorecheck.report.document import Block, Chart, Table, Toned
 from scorecheck.report.earlier import findings, naming

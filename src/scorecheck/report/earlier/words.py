@@ -5,8 +5,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from scorecheck.core.wording import apart, capital, listing, number, p_is, percent, plural
-from scorecheck.questions.earlier.good_level import BELOW_GOOD_LEVEL
-from scorecheck.questions.earlier.shape import Band, Earlier, LevelChange, Moved, SampleChange
+from scorecheck.questions.earlier.shape import (
+    BELOW_GOOD_LEVEL,
+    Band,
+    Earlier,
+    LevelChange,
+    Moved,
+    SampleChange,
+)
 from scorecheck.questions.periods.shape import PSI_THAT_MATTERS
 from scorecheck.questions.shape import Summary
 from scorecheck.questions.thresholds.shape import is_shown

@@ -10,8 +10,8 @@ from typing import Any
 import polars as pl
 
 from scorecheck.core.arrays import Ints
+from scorecheck.core.sql import quoted
 from scorecheck.errors import InputError, first_line, spell_option
-from scorecheck.options.checks import quoted
 from scorecheck.reduce.zones import Zones
 from scorecheck.sources.selection.cells import Kind, with_empty_row
 from scorecheck.sources.selection.parsed import FAULTS, reads_many_rows, silent_conversions

@@ -4,7 +4,8 @@ import re
 
 import polars as pl
 
-from scorecheck.options.checks import names_a_column, quoted
+from scorecheck.core.sql import quoted
+from scorecheck.options.checks import names_a_column
 from scorecheck.sources.selection.condition import Condition
 
 
