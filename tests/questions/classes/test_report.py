@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from html import unescape
 from pathlib import Path
 
 import numpy as np
@@ -106,7 +107,8 @@ def test_the_outputs(both, tmp_path):
         "classes-confusion-old.png",
         "classes-mistakes-new.png",
     ]
-    assert "<details open>" in both._repr_html_()
+    notebook = unescape(both._repr_html_())
+    assert all(each.headline in notebook for each in both.answers)
 
 
 def test_a_hundred_classes_fit_a_small_page():
