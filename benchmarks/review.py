@@ -1,6 +1,6 @@
-"""Time a full review, and reports of many groups or days, each in a new process.
+"""Time a full review, in a new process.
 
-    python benchmarks/review.py [review] [parts] [--rows 1e7 1e8] [--folder PATH]
+    python benchmarks/review.py [--rows 1e7 1e8] [--folder PATH]
 
 The review has two scores, a customer for every ten rows as the cluster, ten desks, twelve months
 and costs. Its peer is pandas with scikit-learn's one AUC of the same file, which needs 12 GB of
@@ -33,11 +33,6 @@ REVIEW = (
     f"{PLAIN} --score challenger --cluster customer --by desk --time time --every month "
     "--cost-fp 1 --cost-fn 50"
 )
-PARTS_ROWS = 200_000
-PARTS = {  # the groups and days in the file, and the options
-    "1,000 groups": (1000, 1, f"{PLAIN} --by desk"),
-    "1,095 days": (1, 1095, f"{PLAIN} --time time --every day --max-groups 2000"),
-}
 
 
 def write_trades(path, rows, rate, desks, days, chunk=1_000_000):
@@ -100,25 +95,15 @@ def review(folder, arguments):
             print_row(f"{rows:,} rows, {name}", shown(ours), *peer)
 
 
-def parts(folder, arguments):
-    print_header(f"Report on {PARTS_ROWS:,} rows, with the JSON", "scorecheck")
-    for name, (desks, days, options) in PARTS.items():
-        path = written(folder, PARTS_ROWS, 0.05, desks, days)
-        print_row(name, shown(run_command("report", path, *options.split(), "--json", "-")))
-
-
 def main():
-    cases = {"review": review, "parts": parts}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("cases", nargs="*", help=f"any of {', '.join(cases)}; by default all")
     parser.add_argument("--rows", type=whole, nargs="+", default=[10**7])
     parser.add_argument("--peer-up-to", type=whole, default=10**7, help="most rows for the peer")
     parser.add_argument("--folder", help="where to write the files, which are then removed")
     arguments = parser.parse_args()
     print_setting("polars", "pandas", "scikit-learn")
-    for name in arguments.cases or cases:
-        with tempfile.TemporaryDirectory(dir=arguments.folder) as folder:
-            cases[name](folder, arguments)
+    with tempfile.TemporaryDirectory(dir=arguments.folder) as folder:
+        review(folder, arguments)
 
 
 if __name__ == "__main__":

@@ -159,3 +159,8 @@ def test_results_beyond_the_memory_limit_are_refused_before_the_work(readings):
     with pytest.raises(scorecheck.InputError, match=words):
         shown.to_dict()
     assert len(readings) <= 2
+
+    scores = {str(each): rows for each in range(60)}
+    classes = scorecheck.evaluate_classes(rows % 60, scores, memory_limit=0.1)
+    with pytest.raises(scorecheck.InputError, match="The results of 60 classes for 1 score"):
+        str(classes)

@@ -193,7 +193,8 @@ class Outputs:
 
         self.prepare(evaluation)
         in_folder = self.tables and not self._workbook
-        tables = list(summary_tables(evaluation._summary)) if in_folder else []
+        could_clash = in_folder and local_path(str(self.tables), is_new=True).exists()
+        tables = list(summary_tables(evaluation._summary)) if could_clash else []
         self.check([*inputs, *evaluation._inputs], tables)  # only now is it known what a query read
         written = []
         if self.save_policy:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from scorecheck.core.deferred import Deferred
+from scorecheck.core.estimate import Estimate
 from scorecheck.core.plain import UnreadEntries, entries, plain
 
 # The objects that are keyed by the user's names, by the end of their path, and what those name.
@@ -89,7 +90,8 @@ def figures(
     ``complete`` may add to each object, or take from it, before it is read.
     """
 
-    def visit(node: Any, path: Path) -> Iterator[Figure]:
+    def visit(node: Any, path: Path) -> Iterator[Any]:
+        """Figures, and visits to what lies deeper."""
         node = _opened(node)
         if not isinstance(node, (*_OBJECTS, list)):
             yield Figure(path, {"value": plain(node)})
@@ -99,7 +101,7 @@ def figures(
             for number, each in enumerate(map(_opened, node), 1):
                 steps = _steps_to(each, number, path[-1].name)
                 if all(keep(path + steps[:end]) for end in range(1, len(steps) + 1)):
-                    yield from visit(each, path + steps)
+                    yield visit(each, path + steps)
         elif (kind := kind_of_keys(path)) == "key" and _is_estimate(node):
             yield Figure(path, plain(node))
         else:
@@ -109,10 +111,21 @@ def figures(
                     continue
                 if each is None or isinstance(each, (float, int, str)):  # most are, so spare a call
                     yield Figure(onward, {"value": plain(each)})
+                elif type(each) is Estimate:
+                    yield Figure(onward, {name: plain(e) for name, e in vars(each).items()})
                 else:
-                    yield from visit(each, onward)
+                    yield visit(each, onward)
 
-    return visit({key: each for key, each in _opened(result).items() if key not in _REPEATED}, ())
+    # A stack, since nested generators would hand each figure up through every level.
+    stack = [visit({key: e for key, e in _opened(result).items() if key not in _REPEATED}, ())]
+    while stack:
+        for found in stack[-1]:
+            if type(found) is not Figure:
+                stack.append(found)
+                break
+            yield found
+        else:
+            stack.pop()
 
 
 def _opened(node: Any) -> Any:

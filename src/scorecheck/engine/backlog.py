@@ -19,6 +19,7 @@ Rest: TypeAlias = Callable[[], Plan[Mapping[str, Any]]]
 
 # What one score in one part takes: with the figures that a report shows, and with all.
 _BYTES_SHOWN, _BYTES_WHOLE = 70e3, 120e3
+_BYTES_OF_A_CLASS = 3e6  # it has a whole report, with its curves
 _BYTES_ALWAYS_ALLOWED = 1e8  # the program itself takes as much
 _BYTES_IN_THE_MAKING = 70e3  # of a ranking, a calibration or the rest of a score
 _FEWEST_AT_ONCE = 1000
@@ -47,7 +48,7 @@ class Backlog:
     def __init__(self, planner: Planner, *wanted: Collection[str]) -> None:
         self._planner, self._wanted, self._wants_all = planner, wanted, False
         self._waiting: dict[_Lot, list[_Waiting]] = defaultdict(list)
-        self._expected: dict[tuple[int, str], tuple[View, int]] = {}
+        self._expected: dict[tuple[int, str], tuple[View, int, float]] = {}
         self._at_once, self._begun = _FEWEST_AT_ONCE, 0
         self._turns, self._lock = count(), threading.RLock()
 
@@ -61,9 +62,9 @@ class Backlog:
         self._wanted += paths
         self._complete()
 
-    def expect(self, view: View, parts: int, name: str) -> None:
+    def expect(self, view: View, parts: int, name: str, *, are_classes: bool = False) -> None:
         """So many parts of these rows are to come, such as "groups in 'desk'"."""
-        self._expected[id(view.dataset), name] = view, parts
+        self._expected[id(view.dataset), name] = view, parts, _BYTES_OF_A_CLASS * are_classes
         self._check_memory(_BYTES_WHOLE if self._wants_all else _BYTES_SHOWN)
         if not view.dataset.has_few_rows:  # more readings would cost more than the memory does
             room = view.options.memory_limit * 1e9 / 4 / _BYTES_IN_THE_MAKING
@@ -119,15 +120,16 @@ class Backlog:
 
     def _check_memory(self, each_takes: float) -> None:
         expected = self._expected.values()
-        size = each_takes * sum(parts * len(view.scores) for view, parts in expected)
+        size = sum(n * len(view.scores) * (own or each_takes) for view, n, own in expected)
         if size <= _BYTES_ALWAYS_ALLOWED:
             return
         if size > (view := next(iter(expected))[0]).options.memory_limit * 1e9:
-            named = dict.fromkeys(f"{n:,} {name}" for (_, name), (_, n) in self._expected.items())
+            named = dict.fromkeys(
+                f"{n:,} {name}" for (_, name), (_, n, _) in self._expected.items()
+            )
             scores = plural(len(view.scores), "score")
-            whose = f"{scores} of each class" if view.dataset.as_read[1] else scores
             raise InputError(
-                f"The results of {listing(list(named))} for {whose} would take about "
+                f"The results of {listing(list(named))} for {scores} would take about "
                 f"{size / 1e9:.2g} GB. Use fewer, or raise {spell_option('memory_limit')} to "
                 f"{1.1 * size / 1e9:.2g}."
             )

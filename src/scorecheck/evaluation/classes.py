@@ -234,6 +234,9 @@ class ClassEvaluations(MeasureTable, Reporting, Mapping[str, Evaluation]):
     def _summary(self) -> "ClassSummary":
         from scorecheck.summary.build import summarize_classes
 
+        self._backlog.expect(
+            next(iter(self.values()))._whole, len(self), "classes", are_classes=True
+        )
         earlier = dict(zip(self, measured([each._opened for each in self.values()]), strict=True))
         found = with_gates(summarize_classes(self._classes, earlier, self._backlog, self._flags))
         for name, each in self._each.items():
