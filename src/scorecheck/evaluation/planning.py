@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+from scorecheck.core.growth import POWER
 from scorecheck.core.result import Result
 from scorecheck.errors import InputError, spell_option
 from scorecheck.evaluation import Evaluation
@@ -131,7 +132,7 @@ def plan(
     if (gain, power, events) != (None, None, None) and not only_for_the_audit:
         goal, effect = basis.effect(gain)
         if events is None:
-            add("gain", goal, effect.events(power or 0.8, confidence_level), power or 0.8)
+            add("gain", goal, effect.events(power or POWER, confidence_level), power or POWER)
         else:
             add("gain", goal, events, effect.power(events, confidence_level))
     if ratio_within is not None:
@@ -154,7 +155,7 @@ def _audit_size(
             )
         return {}
     check_range("miss_rate", expected, 0, bound * 0.999, "[]")
-    hits, rows, reached = audit_size(bound, expected or 0.0, power or 0.8, level)
+    hits, rows, reached = audit_size(bound, expected or 0.0, power or POWER, level)
     goal = f"showing a miss rate below {bound * 100:g}%"
     return {"miss_rate_below": SampleSize(goal, hits, rows - hits, reached if expected else None)}
 

@@ -8,10 +8,11 @@ from typing import TypeAlias
 
 from scorecheck.core.error_rate import Share
 from scorecheck.core.estimate import Estimate
+from scorecheck.core.growth import Growth, growth_until
 from scorecheck.design.inversion import p_beyond
 from scorecheck.engine.view import View
 from scorecheck.options import Options
-from scorecheck.questions.periods.shape import Check, Growth, Held, Thresholds
+from scorecheck.questions.periods.shape import Check, Held, Thresholds
 from scorecheck.questions.policies.followed import Followed
 from scorecheck.questions.thresholds.shape import Choice, is_shown
 
@@ -112,14 +113,14 @@ def _check(
     check = Check(*rule.name, measure, limit, *found, worsened, verdict, share.adjusted(p_value))
     mark = before.value if limit is None else limit
     check = replace(check, loss=sign * (after.value - mark) / mark if mark else math.nan)
-    return replace(check, growth=_growth_to_settle(check))
+    return replace(check, growth=_growth_to_settle(check, share.level))
 
 
 def _worst(found: Estimate, sign: int) -> float:
     return found.high if sign > 0 else -found.low
 
 
-def _growth_to_settle(check: Check) -> Growth:
+def _growth_to_settle(check: Check, level: float) -> Growth:
     """For the verdict to which the estimates point."""
     sign, matters, ruled_out = _LOSSES[check.measure]
     loss, after = check.loss, check.after
@@ -130,15 +131,5 @@ def _growth_to_settle(check: Check) -> Growth:
     side = sign if holds else -sign
     doubt = _worst(found, side) - side * found.value
     room = mark * (ruled_out - loss if holds else loss)
-    return growth_until(doubt, room, check.before.se if check.limit is None else 0.0, after.se)
-
-
-def growth_until(doubt: float, room: float, before: float, after: float) -> Growth:
-    """Until one side of an interval shrinks from ``doubt`` to ``room``. ``before`` and ``after``
-    are the standard errors of the earlier and the later estimate."""
-    if not (doubt > 0 and room > 0):
-        return Growth()
-    fixed = doubt**2 * before**2 / (before**2 + after**2) if before else 0.0
-    if not fixed <= 0.8 * room**2:
-        return Growth(max((doubt / room) ** 2, 1.1), both=True)
-    return Growth(max((doubt**2 - fixed) / (room**2 - fixed), 1.1))
+    before = check.before.se if check.limit is None else 0.0
+    return growth_until(doubt, room, level, before, after.se)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from scorecheck.core.estimate import Estimate
+from scorecheck.core.growth import Growth
 from scorecheck.core.plain import INTERNAL
 from scorecheck.core.result import Result
 from scorecheck.questions.data.shape import Rows
@@ -126,15 +127,6 @@ class SplitPolicy(Result):
     threshold: float | None
     before: SplitSide
     after: SplitSide
-
-
-@dataclass(frozen=True)
-class Growth:
-    """How many times as many later rows would give a verdict, if the estimates stayed as they are.
-    Where the earlier rows alone leave too much doubt, ``both`` must grow."""
-
-    factor: float = math.nan
-    both: bool = False
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ import numpy as np
 
 from scorecheck.core.error_rate import Share
 from scorecheck.core.estimate import Estimate, undefined
+from scorecheck.core.growth import growth_until
 from scorecheck.design.inversion import at_any_level, inverted_p
 from scorecheck.engine.planner import gather, gather_by, given
 from scorecheck.engine.view import View
@@ -15,13 +16,7 @@ from scorecheck.measures.catalogue import AUC, OBSERVED_OVER_EXPECTED
 from scorecheck.measures.measure import Measure, Subject, estimate
 from scorecheck.measures.parts import across
 from scorecheck.questions.budgets.scaling import at_the_share, rows_per_budget
-from scorecheck.questions.periods.checks import (
-    Compared,
-    check_rules,
-    demands,
-    growth_until,
-    why_unmet,
-)
+from scorecheck.questions.periods.checks import Compared, check_rules, demands, why_unmet
 from scorecheck.questions.periods.score_drift import compare_scores
 from scorecheck.questions.periods.shape import (
     LARGE_FALL,
@@ -80,9 +75,8 @@ async def out_of_time(view: View, score: str) -> OutOfTime:
     first, (earlier, later) = (*chosen, checked.reason), both
     held = checked.verdict, checked.checks, tested
     room = max(LARGE_FALL + difference.value, -difference.value)  # to rule a fall out, or show it
-    growth = growth_until(
-        (difference.high - difference.low) / 2, room, earlier.auc.se, later.auc.se
-    )
+    doubt = (difference.high - difference.low) / 2
+    growth = growth_until(doubt, room, view.level, earlier.auc.se, later.auc.se)
     return OutOfTime(
         *first, earlier, later, *change, moved["after"], *calibrated, *held, auc_growth=growth
     )

@@ -7,18 +7,19 @@ from dataclasses import dataclass, replace
 from scorecheck.core.answer import Answer, NextStep, State
 from scorecheck.core.error_rate import Share
 from scorecheck.core.estimate import Estimate, round_figures
+from scorecheck.core.growth import growth_until
 from scorecheck.core.wording import capital, listing, number, percent, some
 from scorecheck.questions.earlier.shape import Earlier, LevelChange, Moved, SampleChange
-from scorecheck.questions.periods.shape import PSI_THAT_MATTERS
+from scorecheck.questions.periods.shape import LARGE_FALL, PSI_THAT_MATTERS
 from scorecheck.questions.shape import Summary
 from scorecheck.report.earlier import findings, naming
 from scorecheck.report.earlier.naming import OF_CALIBRATION
+from scorecheck.report.more_events import WOULD_SETTLE
 from scorecheck.report.periods import checks
 
 QUESTION = "Is it as good as before?"
 
 _GRAVEST_FIRST = ("no", "doubtful", "cannot_tell", "roughly", "yes")
-_LARGE_FALL = 0.05  # in the AUC
 _P_OF_A_MOVE = 0.01  # in calibration, from too low to too high or back
 
 
@@ -207,11 +208,12 @@ class _Case:
             step = NextStep(f"Verify a random sample of the unverified {self.summary.terms.rows}.")
             headline = "Cannot tell: no fall was found, but unverified labels could hide one."
             return self._said("cannot_tell", headline, detail, step)
-        if auc.difference.low > -_LARGE_FALL:
+        if auc.difference.low > -LARGE_FALL:
             headline = "Roughly. No fall was found, and it cannot rank much worse than before."
             return self._said("roughly", headline, detail)
         headline = "Cannot tell: no fall is shown, but there are too few events to rule one out."
-        return self._said("cannot_tell", headline, detail, _to_settle(auc.difference))
+        step = _to_settle(auc.difference, self.summary.options.confidence_level)
+        return self._said("cannot_tell", headline, detail, step)
 
     def held(self) -> Iterator[Answer]:
         failed, since = findings.failures(self.summary, self.earlier, self.score)
@@ -245,13 +247,10 @@ def _like(gap: Estimate, value: float, share: bool) -> str:
     return round_figures(moved, share=share)[0]
 
 
-def _to_settle(gap: Estimate) -> NextStep:
+def _to_settle(gap: Estimate, level: float) -> NextStep:
     """Either a large fall is ruled out, or the fall is shown, whichever takes less."""
-    ruled_out = (gap.value - gap.low) / max(gap.value + _LARGE_FALL, 1e-9)
-    shown = (gap.high - gap.value) / max(-gap.value, 1e-9)
-    growth = math.ceil(min(ruled_out, shown) ** 2)
-    times = f"{growth:,} times" if growth > 2 else "twice"
-    return NextStep(
-        f"About {times} the events, both before and now, would settle it, if the figures stay as "
-        "they are."
-    )
+    ruled_out = growth_until(gap.value - gap.low, gap.value + LARGE_FALL, level)
+    shown = growth_until(gap.high - gap.value, -gap.value, level)
+    growth = min((e.factor for e in (ruled_out, shown) if e.factor > 0), default=2)
+    times = f"{math.ceil(growth):,} times" if growth > 2 else "twice"
+    return NextStep(f"About {times} the events, both before and now, {WOULD_SETTLE}")

@@ -13,6 +13,7 @@ from scorecheck.options.calibration import unwaived
 from scorecheck.questions.periods.shape import LARGE_FALL, Change, Drift, OutOfTime, Split
 from scorecheck.questions.shape import Summary
 from scorecheck.reduce.partitions import Period
+from scorecheck.report.more_events import about_more
 from scorecheck.report.periods import checks
 from scorecheck.report.periods.findings import (
     AUC_THAT_MATTERS,
@@ -213,11 +214,8 @@ def _more_events(events: float, reach: float) -> NextStep:
     growth = (reach / LARGE_FALL) ** 2
     if not 1 < growth < math.inf:
         return NextStep("Run it again when there are more events.")
-    more = float(f"{max(events * (growth - 1), 10):.1g}")
-    return NextStep(
-        f"About {more:,.0f} more events, spread as these are, would show a fall in AUC of "
-        f"{LARGE_FALL}."
-    )
+    more = about_more(events, growth)
+    return NextStep(f"{more}, spread as these are, would show a fall in AUC of {LARGE_FALL}.")
 
 
 def _more_periods(summary: Summary, drift: Drift) -> NextStep:

@@ -7,11 +7,13 @@ from itertools import groupby
 from scorecheck.core import wording
 from scorecheck.core.answer import Answer, NextStep, State
 from scorecheck.core.estimate import interval, rounded, with_interval
+from scorecheck.core.growth import Growth
 from scorecheck.core.wording import Writer, apart, capital, number, percent
-from scorecheck.questions.periods.shape import Check, Growth
+from scorecheck.questions.periods.shape import Check
 from scorecheck.questions.shape import Summary
 from scorecheck.questions.thresholds.shape import is_shown
 from scorecheck.report.document import Table, Toned
+from scorecheck.report.more_events import MOST_GROWTH, WOULD_SETTLE, about_more
 from scorecheck.report.thresholds.rule import POLICY, is_more_than_a_threshold
 
 CHOSEN = ("advised", "youden")  # on the earlier rows
@@ -21,7 +23,6 @@ VERDICTS = {
     "failed": Toned("failed", "bad"),
 }
 _FLOORS = ("recall", "precision")
-_MOST_GROWTH = 100
 # For each measure: what it is, what a loss in it is, and what a missed limit is.
 _PLAIN = {
     "recall": ("It catches {} of events", "catches fewer events", "catches too few events"),
@@ -162,13 +163,11 @@ def to_settle(summary: Summary, events: float, needed: Growth) -> str:
     growth = needed.factor
     if math.isnan(growth):
         return f"Run it again when both sets of {summary.terms.rows} hold more events and alerts."
-    if growth > _MOST_GROWTH:
+    if growth > MOST_GROWTH:
         return "It lies too near the line for more data to settle. Decide by the range."
-    enough = "would settle it, if the figures stay as they are."
     if needed.both:
-        return f"About {math.ceil(growth)} times the events, both before and after, {enough}"
-    more = float(f"{max(events * (growth - 1), 10):.1g}")
-    return f"About {more:,.0f} more events in the later {summary.terms.rows} {enough}"
+        return f"About {math.ceil(growth)} times the events, both before and after, {WOULD_SETTLE}"
+    return f"{about_more(events, growth)} in the later {summary.terms.rows} {WOULD_SETTLE}"
 
 
 def _by_rule(found: Sequence[Check]) -> list[tuple[tuple[str, float | None], list[Check]]]:

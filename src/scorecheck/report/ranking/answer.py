@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from scorecheck.core.answer import Answer, NextStep, State
 from scorecheck.core.estimate import Estimate, rescaled, rounded
+from scorecheck.core.growth import growth_to_show
 from scorecheck.core.wording import about, capital, some
 from scorecheck.questions.ranking.shape import Ranking
 from scorecheck.questions.shape import Summary
 from scorecheck.report.data.words import FEW, rarer_outcome, too_little_evidence
-from scorecheck.report.more_events import growth_to_show
 from scorecheck.report.steps import step
 from scorecheck.report.thresholds.rule import runs_downward
 
@@ -91,7 +91,7 @@ def more_than_chance(summary: Summary, auc: Estimate) -> NextStep:
 def events_to_show(summary: Summary, lead: Estimate, least: float, aim: str) -> NextStep:
     """What it takes to show a lead of this size, or of the ``least`` that matters."""
     noun, held = rarer_outcome(summary.data)
-    growth = growth_to_show(lead, least, summary.options.confidence_level)
+    growth = growth_to_show(lead, least)
     if not growth > 0:
         return NextStep(f"Gather at least {max(FEW, 2 * held):,} {noun}s.")
     spread = ", from new clusters" if summary.data.clusters else ""
