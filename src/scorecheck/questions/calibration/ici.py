@@ -65,23 +65,24 @@ async def ici(view: View, score: str) -> Estimate:
     gaps = (fitted - expit(points.log_odds)) * points.sum_w / sum_w
     weights = fitted * (1 - fitted) * points.sum_w / sum_w
     gradients = basis(points.log_odds, spline.knots) * weights[:, None]
+    # Orthonormal directions, which stay sound where the coefficients are ill-determined.
+    directions, triangle = np.linalg.qr(gradients / np.sqrt(weights.clip(1e-300))[:, None])
+    directions *= np.sqrt(weights / sum_w)[:, None] * np.where(np.diag(triangle) < 0, -1, 1)
 
-    async def half_width(gradient: Floats) -> float:
-        lever = spline.covariance @ gradient
+    async def half_width(signs: Floats) -> float:
+        lever = spline.covariance @ (signs @ gradients)
         influence = _OnMeanGap(score, view.options.clip, spline, lever, {}, value, sum_w)
-        return await _half_width(view, grid, influence, float(lever @ gradient))
+        return await _half_width(view, grid, influence, float(np.sum((signs @ directions) ** 2)))
 
     # The true gaps' signs are unknown. A gap of one sign throughout is the least certain.
-    total = gradients.sum(axis=0)
-    widths = await gather_all(map(half_width, (np.sign(gaps) @ gradients, total)))
-    if not all(0 < each < math.inf for each in widths):
+    widths = await gather_all(map(half_width, (np.sign(gaps), np.ones(len(gaps)))))
+    if not (widths[1] > 0 and math.isfinite(sum(widths))):
         return Estimate(value, reason=TOO_FEW_UNITS)
     reach, z = max(widths), critical_value(view.level)
 
     bins = np.unique(points.cell // _CELLS_IN_A_BIN, return_inverse=True)[1]
-    binned = np.array([np.bincount(bins, each) for each in gradients.T])
-    noise = _normal_draws(len(total)) @ _square_root(spline.covariance) @ binned
-    noise *= reach / z / math.sqrt(total @ spline.covariance @ total)
+    binned = np.array([np.bincount(bins, each) for each in directions.T])
+    noise = _normal_draws(len(binned)) @ binned * (reach / z / math.sqrt(weights.sum() / sum_w))
     rate = float(fitted @ points.sum_w / sum_w)
     low = value * _least_multiple(np.bincount(bins, gaps), noise, rate, view.level)
     # As in Wilson's interval, more events would also vary more.
@@ -109,15 +110,9 @@ def _least_multiple(gaps: Floats, noise: Floats, rate: float, level: float) -> f
     return 0.0 if is_enough(0) else crossing(is_enough, 0, 1, 36)
 
 
-def _square_root(covariance: Floats) -> Floats:
-    values, vectors = np.linalg.eigh(covariance)
-    root: Floats = (vectors * np.sqrt(values.clip(0))) @ vectors.T
-    return root
-
-
 @cache
 def _normal_draws(dimensions: int) -> Floats:
     """Fixed, in opposite pairs, and with exactly the identity for their covariance."""
-    half = np.random.default_rng(0).standard_normal((_DRAWS, dimensions))
-    half = half @ np.linalg.inv(_square_root(half.T @ half / _DRAWS))
+    drawn = np.random.default_rng(0).standard_normal((_DRAWS, dimensions))
+    half = np.linalg.qr(drawn)[0] * math.sqrt(_DRAWS)
     return np.concatenate([half, -half])

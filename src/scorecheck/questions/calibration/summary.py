@@ -29,7 +29,7 @@ from scorecheck.questions.calibration.verdict import one_kept_in
 async def describe(view: View, score: str, *, drawn: bool) -> Calibration:
     """For a score that is a probability."""
     subject, options = Subject(score), view.options
-    (found, judgment, ranges), losses, fitted, tests, curves, mean_gap = await gather(
+    (found, judgment, ranges), losses, fitted, tests, pictured = await gather(
         gather(survey(view, score), judge(view, score), ranges_shown(view, score)),
         gather(
             gather_all(estimate(view, each, subject) for each in (BRIER, SCALED_BRIER, LOG_LOSS)),
@@ -42,11 +42,11 @@ async def describe(view: View, score: str, *, drawn: bool) -> Calibration:
             fits.clipped_grid(view, score),
         ),
         gather(fits.spiegelhalter(view, score), fits.hosmer_lemeshow(view, score)),
-        _curves(view, score) if drawn else given(None),
-        ici(view, score) if drawn else given(None),
+        gather(_curves(view, score), ici(view, score)) if drawn else given(None),
     )
     (brier, scaled_brier, log_loss), (brier_parts, log_parts), (sums, _) = losses
     (line, spline, grid), whole = fitted, found.banded.whole
+    curves, mean_gap = pictured or (None, None)
     ratio, p_value = whole.ratio(), jeffreys(whole)
     kept = None
     if judgment.reason != "rule":
