@@ -368,3 +368,9 @@ def test_the_quick_look_drops_no_slice_that_would_pass(monkeypatch, weight):
     quick, full = ({(number, test): at.tolist() for number, test, at, _ in e} for e in found)
     assert quick == full
     assert len({test for _, test in full}) >= 5
+
+
+def test_many_empty_columns_hide_nothing():
+    empty = {f"empty {each}": pl.lit(None, pl.Float64) for each in range(70)}
+    named = found(ROWS.with_columns(**empty), ["desk", "amount", *empty])
+    assert [each["conditions"] for each in named] == [NAMED]

@@ -187,7 +187,7 @@ class Levels:
     def size(self) -> int:
         return self.stops[-1] + len(self.categories) + bool(self.categories)
 
-    @property
+    @cached_property
     def paired_size(self) -> int:
         """In a pair, the last level stands for all later ones."""
         return min(self.size, self.stops[-1] + MOST_IN_PAIRS + 1)

@@ -36,7 +36,7 @@ from scorecheck.reduce.rows import Rows
 _KEPT_OF_A_TEST = 12
 _KEPT_OF_A_SET = 12
 _MOST_EXPLAINED = 0.3  # it takes about 0.5 to halve an AUC's height above chance
-_TESTED_AT_ONCE = 1 << 15  # slices, whose sums stay in the processor's cache
+_TESTED_AT_ONCE = 1 << 14  # slices, whose sums stay in the processor's cache
 _NEAR = 0.49  # just under the half that ``_deviances`` asks of Pearson's statistic
 _ON_THE_SAME_ROWS = (
     [NONEVENTS, EXPECTED, PREDICTED],
@@ -137,7 +137,7 @@ class SumByLevels(Pass[tuple[Floats, ...]]):
 
 def _sums(index: Array, sums_w: list[Floats], shape: list[int]) -> Floats:
     index = index.astype(np.intp)
-    return np.reshape([sum_by(index, each, math.prod(shape)) for each in sums_w], (-1, *shape))
+    return np.array([sum_by(index, each, math.prod(shape)) for each in sums_w]).reshape(-1, *shape)
 
 
 def _in_pairs(
@@ -146,7 +146,8 @@ def _in_pairs(
     """With many rows, columns are bundled, so that one sweep serves several pairs."""
     most, bundles = min(math.sqrt(len(sums_w[0])), 256), [[0]]
     for column in range(1, len(codes)):
-        if math.prod(sizes[each] for each in (*bundles[-1], column)) > most:
+        # An empty column has one level, and still takes one of an array's few axes.
+        if math.prod(max(sizes[each], 2) for each in (*bundles[-1], column)) > most:
             bundles.append([])
         bundles[-1].append(column)
     joint = [np.zeros(len(sums_w[0]), np.uint16) for _ in bundles]
@@ -163,8 +164,10 @@ def _in_pairs(
             index = index * math.prod(sizes[each] for each in bundles[second]) + joint[second]
         if wanted := [each for each in combinations(held, 2) if each not in found]:
             sums = _sums(index, sums_w, [sizes[each] for each in held])
+            axes = list(range(sums.ndim))
             for pair in wanted:
-                found[pair] = sums.sum(tuple(at for at, e in enumerate(held, 1) if e not in pair))
+                # Faster than ``sum``, over axes that are short and not last.
+                found[pair] = np.einsum(sums, axes, [0, *(1 + held.index(e) for e in pair)])
     return found
 
 
@@ -212,6 +215,8 @@ def _passing(
         inside = np.hstack([space.by_slice(space.sets[e], tables[e]) for e in numbers])
         least, owner = bars[numbers].repeat(sizes[numbers]), np.repeat(numbers, sizes[numbers])
         near = np.flatnonzero(_may_pass(inside, contrasts, scoring, least))
+        if not len(near):
+            continue
         inside, least, owner = inside[:, near], least[near], owner[near]
         rest, places = np.maximum(total[:, None] - inside, 0), near + starts[numbers[0]]
         for test in TESTS:
