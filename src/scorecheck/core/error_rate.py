@@ -40,6 +40,7 @@ TOGETHER = 1.1
 # Tests that do not count equally in their search. A move is tested in each direction.
 _PARTS = {"AUC fell": 0.85, "AUC rose": 0.03, "calibration moved": 0.06, "event rate moved": 0.5}
 _PARTS |= {"last run": 0.2, "good level": 0.8}
+_PARTS |= {"fell in the newest run": 0.4, "fell at any date": 0.6}  # of the good level's
 
 
 @dataclass(frozen=True)

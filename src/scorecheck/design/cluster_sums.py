@@ -30,7 +30,6 @@ _LARGEST = 40
 _ENTRIES_PER_ITEM = BYTES_PER_ITEM // 100  # an entry is held about three times while it is merged
 _DENSE_CELLS_PER_ROW = 6  # up to these, a full table is faster than a sparse one
 _EACH_CLASS = np.eye(2)[:, None, :, None]
-_FEW_SLOTS = 8
 
 
 def _merged(tables: Sequence[ClusterTable | None]) -> ClusterTable | None:

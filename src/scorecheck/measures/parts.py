@@ -3,10 +3,19 @@
 Groups, periods, the two sides of a date and an earlier sample are all such parts. A contrast joins
 their own intervals, which keeps their skew (MOVER), and allows for clusters that span them.
 
-Three searches need more than that. Gaps in a rate and slices are tested far out in the tail, where
-only Fisher's test on effective counts holds. Periods are too many, and too small, for intervals of
-their own: ``periods.contrasts`` takes their covariance as it would be if nothing had changed. Folds
-share their training rows, which no covariance of the tested rows shows: see ``measures.folds``.
+Some questions need another test. Each that makes several takes its share of the error rate from
+``core.error_rate``.
+
+- Gaps in a rate, slices and the order of grades are tested far out in the tail, where only Fisher's
+  test on effective counts holds.
+- Periods are too many, and too small, for intervals of their own. ``periods.changes`` scans the
+  values and the covariance of ``Across`` for a date of change, as ``earlier.levels`` scans the
+  saved estimates of many runs.
+- Folds share their training rows, which no covariance of the tested rows shows, so
+  ``measures.folds`` applies Nadeau and Bengio's correction.
+- A grade is set against its predicted rate, not against the others, and a zone against nothing.
+  ``measures.strata`` gives the rates of both.
+- Classes share their rows, so ``measures.macro`` adds up each row's influences.
 """
 
 import math

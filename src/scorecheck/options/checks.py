@@ -97,11 +97,6 @@ def names_a_column(rule: str) -> bool:
     return not re.search(r"(?i)[<>=~(\"'`]|(^|\s)(and|x?or|not|is|then)(\s|$)", rule)
 
 
-def quoted(name: str) -> str:
-    """A column's name in SQL."""
-    return '"' + name.replace('"', '""') + '"'
-
-
 def parsed_score(given: Any) -> Any:
     """Text as a number, if it is one. A whole number stays whole, since a float cannot hold every
     64-bit score."""

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence, Sized
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from scorecheck.core.estimate import Estimate, rounded, with_interval
 from scorecheck.core.wording import decimal, percent
@@ -10,6 +10,7 @@ from scorecheck.questions.shape import Summary
 from scorecheck.report import style
 from scorecheck.report.advice import Advice
 from scorecheck.report.calibration import picture
+from scorecheck.report.policies.naming import negated
 from scorecheck.report.thresholds.rule import event_noun
 
 _MOST_SCORES = 4
@@ -108,7 +109,7 @@ def _gaps(summary: Summary, advice: Advice) -> Iterator[Glance]:
     if not tests and len(summary.scores) == 2:
         tests = [each for each in summary.comparisons if each.measure == "auc"]
     gaps = {e.score: e.difference for e in tests if e.baseline == advice.score}
-    gaps |= {e.baseline: _negated(e.difference) for e in tests if e.score == advice.score}
+    gaps |= {e.baseline: negated(e.difference) for e in tests if e.score == advice.score}
     gaps = dict(sorted(gaps.items(), key=lambda each: abs(each[1]))[: _MOST_SCORES - 1])
     if ends := _ends(gaps):
         what, less, more = _GAPS[tests[0].measure]
@@ -119,10 +120,6 @@ def _gaps(summary: Summary, advice: Advice) -> Iterator[Glance]:
             _Scale(-reach, reach, None).marks(summary, gaps, advice.score, scores=True),
             [(0, less), (50, "the same"), (100, more)],
         )
-
-
-def _negated(found: Estimate) -> Estimate:
-    return replace(found, value=-found.value, low=-found.high, high=-found.low)
 
 
 def _among(summary: Summary, title: str, shown: Sized) -> str:

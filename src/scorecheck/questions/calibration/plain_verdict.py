@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from statistics import NormalDist
 
 from scorecheck.core.answer import State
+from scorecheck.core.error_rate import Share
 from scorecheck.measures.band_range import BandRange, BandsUnderDesign
 from scorecheck.questions.calibration.shape import Level, MiscalibratedRange, PlainVerdict
 from scorecheck.questions.calibration.spans import Spans
@@ -38,7 +39,7 @@ def plain_verdict(
         within = max(tolerance.shown_in_total(whole), *map(tolerance.shown_in, parts))
     top = found.top_of_queue
     suspects = [*found.departures]
-    if top and top.p_value < _FOR_THE_TOP * (1 - level):
+    if top and Share(level, _FOR_THE_TOP).rejects(top.p_value):
         suspects.append(top)
     if found.reason == "unverified":  # the events that are missing may be among those rows
         suspects = [each for each in suspects if each.direction == "too_low"]

@@ -13,6 +13,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from scorecheck.core.arrays import Floats
+from scorecheck.core.error_rate import Share
 from scorecheck.core.estimate import Estimate
 from scorecheck.design.intervals import critical_value, difference_limits, two_sided_p
 from scorecheck.questions.earlier.shape import RECORDED_LEVEL
@@ -25,8 +26,6 @@ _TRIED, _APART = 2.0, 3.2
 # How far a squared gap must also be above 2 log(runs), which chance alone reaches. A rise to a new
 # good level needs more, since every later run would miss a level that luck had raised.
 _PRICE_OF_A_CUT, _PRICE_OF_A_RISE = 3.0, 13.0
-# The newest run's part of the error rate. The search over earlier dates has the rest.
-_NEWEST = 0.4
 # Runs share rows if they differ by less than half of what chance gives, and clearly so.
 _LEAST_OVERLAP, _P_OF_OVERLAP, _TAKEN_BACK = 2.0, 0.01, 0.35
 
@@ -64,12 +63,14 @@ class Series:
         model that breaks may well raise fewer false alarms."""
         good, latest = self._sorted(unfit)[0], self._stretches[-1]
         runs = [*good, *latest]
-        at, p_value = self._search(runs)
-        fell = bool(p_value < 1 - confidence)
+        share = Share(confidence)
+        newest, dated = share.of("fell in the newest run"), share.of("fell at any date")
+        at, p_value = self._search(runs, newest, dated)
+        fell = bool(share.rejects(p_value))
         at = at if fell else len(runs) - 1
         before, now = (self._estimate(each, confidence) for each in (runs[:at], runs[at:]))
         gap, (low, high) = now.value - before.value, difference_limits(now, before, 0.0)
-        wider = critical_value(1 - (1 - confidence) * _NEWEST) / critical_value(confidence)
+        wider = critical_value(newest.strict_level) / critical_value(confidence)
         if fell:  # so that the interval gives the search's p-value
             statistic = abs(self._gap(runs[:at], runs[at:]))
             wider = statistic / critical_value(1 - p_value) if p_value > 1e-12 else 1.0
@@ -113,15 +114,13 @@ class Series:
             stretches[at : at + 2] = [stretches[at] + stretches[at + 1]]
         return stretches
 
-    def _search(self, runs: list[int]) -> tuple[int, float]:
+    def _search(self, runs: list[int], newest: Share, dated: Share) -> tuple[int, float]:
         """How many of the runs come before the clearest fall, and its two-sided p-value."""
         losses, at = (gaps := self._gaps(runs)).clip(0), int(gaps.argmax())
         if len(self.weights) == 2:
             return 1, two_sided_p(losses[0])
-        newest = two_sided_p(losses[-1]) / _NEWEST
         searched = two_sided_p(losses[at]) + 2 * _crossings(losses[at], self.weights)
-        p_value = min(newest, searched / (1 - _NEWEST), 1.0)
-        return at + 1, p_value
+        return at + 1, min(newest.adjusted(two_sided_p(losses[-1])), dated.adjusted(searched))
 
     @cached_property
     def _terms(self) -> Floats:

@@ -8,6 +8,7 @@ none was, the same contrast is a search of its own, and gets a small part of the
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from statistics import fmean
 from typing import get_args
 
@@ -18,12 +19,10 @@ from scorecheck.core.error_rate import LEVEL_OF_BLAME, SEARCHES, Share
 from scorecheck.core.estimate import Estimate
 from scorecheck.design.intervals import critical_value, widened
 from scorecheck.design.proportions import wilson_limits
-from scorecheck.design.two_by_two import LEAST_RATIO
 from scorecheck.measures.catalogue import AUC
 from scorecheck.measures.parts import Parts
 from scorecheck.options import Options
-from scorecheck.options.calibration import unwaived
-from scorecheck.questions.groups.differences import outliers
+from scorecheck.questions.groups.differences import RATES_BY_GRAVITY, badness, far_apart, outliers
 from scorecheck.questions.groups.shape import (
     Apart,
     GroupAlerts,
@@ -35,16 +34,7 @@ from scorecheck.questions.groups.shape import (
 from scorecheck.questions.shape import Group
 from scorecheck.questions.thresholds.shape import Rule, is_shown
 
-# In the order of their gravity. Of each rate, whether a high one is bad.
-_RATES = {
-    "recall": False,
-    "false_positive_rate": True,
-    "pass_rate": False,
-    "precision": False,
-    "alert_rate": True,
-}
-_ORDER = ("auc", "observed_over_expected", *_RATES)
-_WIDE_IN_RECALL = 0.1  # 96% against 80% is within four fifths, yet five times the misses
+_ORDER = ("auc", "observed_over_expected", *RATES_BY_GRAVITY)
 
 
 @dataclass(frozen=True)
@@ -60,19 +50,6 @@ class _Measured:
     estimates: Mapping[str, Estimate]
     sizes: Mapping[str, float]
 
-    def material(self, own: Floats, others: Floats) -> Bools:
-        if self.key == "auc":
-            return np.abs(own - others) > self.options.margin
-        factor = 1 / LEAST_RATIO if self.under else self.options.tolerance
-        wide = np.maximum(own, others) > factor * np.minimum(own, others) * (1 + 1e-9)
-        return wide | (np.abs(own - others) > _WIDE_IN_RECALL) if self.key == "recall" else wide
-
-    def badness(self, values: Floats) -> Floats:
-        if self.key == "observed_over_expected":
-            ratios = [unwaived(each, self.options.tolerate) for each in values]
-            return np.abs(np.log(np.maximum(ratios, 1e-300)))
-        return values if _RATES.get(self.key) else -values
-
     def apart(self, group: str, others: float, against: str | None = None) -> Apart:
         own, (rule, threshold) = self.estimates[group], _policy(self.under)
         values = np.array([own.value, others])
@@ -81,21 +58,22 @@ class _Measured:
         return Apart(
             *(self.column, group, self.score, rule, threshold, self.key, own, others, against),
             among=len(self.estimates),
-            worse=bool(np.diff(self.badness(values))[0] < 0),
-            kind="fault" if self.material(*values) else "slight",
+            worse=bool(np.diff(badness(self.options, self.key, values))[0] < 0),
+            kind="fault" if far_apart(self.options, self.key, *values) else "slight",
         )
 
     def search(self, share: Share, *, slight: bool, material: bool) -> list[Apart]:
         names = [name for name, each in self.estimates.items() if each.high > each.low]
-        level = share.among(len(names)).strict_level
-        parts = Parts(AUC, [self._at(name, level) for name in names])
+        each_share = share.among(len(names))
+        parts = Parts(AUC, [self._at(name, each_share.strict_level) for name in names])
         sizes, found = np.array([self.sizes[each] for each in names]), []
 
         def sought(own: Floats, others: Floats) -> Bools:
-            return np.where(self.material(own, others), material, slight)
+            return np.where(far_apart(self.options, self.key, own, others), material, slight)
 
-        for place, others, p_value in outliers(parts, parts, sizes, sought, self.badness):
-            if p_value >= 1 - level:
+        how_bad = partial(badness, self.options, self.key)
+        for place, others, p_value in outliers(parts, parts, sizes, sought, how_bad):
+            if not each_share.rejects(p_value):
                 break
             found.append(self.apart(names[place], others))
         return found
@@ -181,7 +159,7 @@ def _policy(under: GroupAlerts | GroupGap | None) -> tuple[Rule | None, float | 
 
 
 def _blamed(measured: _Measured, gaps: Sequence[GroupGap]) -> list[Apart]:
-    share = Share(LEVEL_OF_BLAME).among(len(_RATES))
+    share = Share(LEVEL_OF_BLAME).among(len(RATES_BY_GRAVITY))
     few = measured.the_few(measured.search(share, slight=False, material=True))
     baseline = gaps[0].baseline
     side = next((each.worse for each in few if each.group == baseline), None)
@@ -232,6 +210,7 @@ def _measured(options: Options, column: str, groups: Mapping[str, Group]) -> Ite
                 continue
             alerts = {name: each.alerts[place] for name, each in own.items()}
             flagged = {name: each.alerts for name, each in alerts.items()}
-            for key, sizes in zip(_RATES, (events, nonevents, rows, flagged, rows), strict=True):
+            bases = events, nonevents, rows, flagged, rows
+            for key, sizes in zip(RATES_BY_GRAVITY, bases, strict=True):
                 rates = {name: getattr(each, key) for name, each in alerts.items()}
                 yield from of(score, key, under, rates, sizes)

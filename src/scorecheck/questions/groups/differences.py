@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -9,17 +10,28 @@ from scorecheck.core.arrays import Bools, Floats
 from scorecheck.core.error_rate import LEVEL_OF_BLAME, Share
 from scorecheck.design import design_of
 from scorecheck.design.intervals import critical_value, two_sided_p
+from scorecheck.design.two_by_two import LEAST_RATIO
 from scorecheck.engine.planner import gather, gather_all, gather_by
 from scorecheck.engine.view import View
 from scorecheck.measures.catalogue import AUC, OBSERVED_OVER_EXPECTED
 from scorecheck.measures.measure import Measure
 from scorecheck.measures.parts import Across, Parts
+from scorecheck.options import Options
 from scorecheck.options.calibration import unwaived
 from scorecheck.questions.groups.parts import across_groups, groups_of
 from scorecheck.questions.groups.shape import GroupDifference
 
 # From this many clusters groups are taken as independent, which spares a large review its cost.
 _FEW_CLUSTERS = 5000
+# In the order of their gravity. Of each rate, whether a high one is bad.
+RATES_BY_GRAVITY = {
+    "recall": False,
+    "false_positive_rate": True,
+    "pass_rate": False,
+    "precision": False,
+    "alert_rate": True,
+}
+_WIDE_IN_RECALL = 0.1  # 96% against 80% is within four fifths, yet five times the misses
 
 
 async def differing_groups(view: View) -> list[GroupDifference]:
@@ -63,30 +75,24 @@ async def _differing(
     # Rows weigh the ratios: a group that holds more events than expected must not count for more.
     sizes = np.array([e.events.sum_w if measure is AUC else e.sum_w for e in all_totals])
 
-    def counted(ratios: Floats) -> Floats:
-        return np.array([unwaived(each, view.options.tolerate) for each in ratios])
+    options, key = view.options, measure.key
 
     def material(own: Floats, others: Floats) -> Bools:
-        if measure is AUC:
-            return np.abs(own - others) > view.options.margin
-        own, others = counted(own), counted(others)
-        return np.maximum(own, others) > view.options.tolerance * np.minimum(own, others)
+        return far_apart(options, key, _counted(options, key, own), _counted(options, key, others))
 
-    def badness(values: Floats) -> Floats:
-        return -values if measure is AUC else np.abs(np.log(np.maximum(counted(values), 1e-300)))
-
+    how_bad = partial(badness, options, key)
     differences = []
-    for place, mean, p_value in outliers(blamed, tested, sizes, material, badness):
+    for place, mean, p_value in outliers(blamed, tested, sizes, material, how_bad):
         if not share.rejects(p_value):
             break
         value = tested.estimates[place].value
-        worse = bool(np.diff(badness(np.array([mean, value])))[0] > 0)
+        worse = bool(np.diff(how_bad(np.array([mean, value])))[0] > 0)
         differences.append(
             GroupDifference(
                 column=column,
                 group=names[place],
                 score=score,
-                measure=measure.key,
+                measure=key,
                 value=value,
                 others=mean,
                 groups_tested=len(names),
@@ -97,12 +103,31 @@ async def _differing(
     return differences
 
 
+def far_apart(options: Options, key: str, own: Floats, others: Floats) -> Bools:
+    """Whether a gap in a measure is large enough to matter."""
+    if key == "auc":
+        return np.abs(own - others) > options.margin
+    factor = 1 / LEAST_RATIO if key in RATES_BY_GRAVITY else options.tolerance
+    wide = np.maximum(own, others) > factor * np.minimum(own, others) * (1 + 1e-9)
+    return wide | (np.abs(own - others) > _WIDE_IN_RECALL) if key == "recall" else wide
+
+
+def badness(options: Options, key: str, values: Floats) -> Floats:
+    if key == "observed_over_expected":
+        return np.abs(np.log(np.maximum(_counted(options, key, values), 1e-300)))
+    return values if RATES_BY_GRAVITY.get(key) else -values
+
+
+def _counted(options: Options, key: str, values: Floats) -> Floats:
+    return values if key == "auc" else np.array([unwaived(e, options.tolerate) for e in values])
+
+
 def outliers(
     blamed: Parts,
     tested: Parts,
     sizes: Floats,
     material: Callable[[Floats, Floats], Bools],
-    badness: Callable[[Floats], Floats],
+    how_bad: Callable[[Floats], Floats],
 ) -> Iterator[tuple[int, float, float]]:
     """Positions in the order of their blame, each with the weighted mean of the others and the
     p-value of the clearest gap that is left. Each is set aside in its turn, or one bad group would
@@ -125,7 +150,7 @@ def outliers(
         if not clarity.max() > 0:
             return
         clearest = int(clarity.argmax())
-        of_worse = clarity * (badness(values[left]) > badness(others))
+        of_worse = clarity * (how_bad(values[left]) > how_bad(others))
         one_of_two = len(left) == 2 and of_worse.any()
         if one_of_two or (of_worse.max() > 1 and shares[clearest] > 0.5 - 1e-9):
             clearest = int(of_worse.argmax())

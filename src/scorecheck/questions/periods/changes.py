@@ -91,7 +91,7 @@ def strongest_change(
             best = _first_largest(sign * family.statistics)
             statistic = float(sign * family.statistics[best])
             fit = statistic * abs(statistic) - _PRICE_OF_DATES * isinstance(family, PeriodRanges)
-            p_value = min(noise.p_value(index, statistic) / part, 1.0)
+            p_value = Share(level, part).adjusted(noise.p_value(index, statistic))
             candidates.append(_Candidate(p_value, round(fit, 8), index, best))
     # Of the changes beyond chance, the one that fits best says how and when it came.
     beyond = [each for each in candidates if each.p_value < 1 - level]

@@ -12,6 +12,7 @@ from functools import cached_property
 import numpy as np
 
 from scorecheck.core.arrays import Floats, Ints
+from scorecheck.core.error_rate import Share
 from scorecheck.design.intervals import critical_value, two_sided_p
 from scorecheck.questions.policies.cut import cuts_of, shortfall_of
 from scorecheck.questions.policies.sample import VALUE, Candidate, Sample, loss_of
@@ -257,7 +258,8 @@ def _ranking_scores(candidates: Sequence[Candidate], sample: Sample) -> frozense
         for each in candidates
         if each.kind == "threshold" and each.cells is not None and each.score is not None
     }
-    return frozenset(score for score, p in tested.items() if p * len(tested) < _RANKS)
+    share = Share(1 - _RANKS).among(len(tested))
+    return frozenset(score for score, p in tested.items() if share.rejects(p))
 
 
 def _ranking_p_value(cells: Floats, sample: Sample) -> float:

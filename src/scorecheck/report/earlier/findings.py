@@ -13,8 +13,7 @@ from scorecheck.report.earlier import naming
 from scorecheck.report.earlier.naming import GOOD_LEVEL, OF_CALIBRATION, samples, unverified
 from scorecheck.report.finding import Finding
 from scorecheck.report.periods import checks
-
-_RECORDED = " These are recorded labels: a change in what was investigated would look the same."
+from scorecheck.report.periods.findings import ON_RECORDED
 
 
 def levels(earlier: Earlier, score: str) -> list[LevelChange]:
@@ -134,7 +133,7 @@ def _movements(summary: Summary, changes: Sequence[SampleChange]) -> str:
 
 
 def _remark(summary: Summary, earlier: Earlier) -> str:
-    return _RECORDED if unverified(summary, earlier) else ""
+    return ON_RECORDED if unverified(summary, earlier) else ""
 
 
 def _failed(summary: Summary, name: str, earlier: Earlier, score: str) -> Iterator[Finding]:

@@ -81,9 +81,7 @@ def title(summary: Summary, measure: str) -> str:
 
 
 def writer(measure: str) -> Writer:
-    if measure in _MEASURES:
-        return _MEASURES[measure][1]
-    return number if measure == "cost_per_row" else percent
+    return _MEASURES[measure][1] if measure in _MEASURES else checks.writer(measure)
 
 
 def gap(change: SampleChange) -> str:

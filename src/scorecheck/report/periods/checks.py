@@ -180,7 +180,7 @@ def _clauses(summary: Summary, found: Sequence[Check]) -> str:
 
 
 def _clause(summary: Summary, check: Check) -> str:
-    name, after, write = measure_name(summary, check.measure), check.after, _writer(check)
+    name, after, write = measure_name(summary, check.measure), check.after, writer(check.measure)
     if math.isnan(after.value):
         return f"{name} is undefined, as {after.reason}"
     mark = check.before.value if check.limit is None else check.limit
@@ -199,8 +199,8 @@ def _shared(summary: Summary, check: Check) -> bool:
     return check.rule == "top" and not summary.options.per
 
 
-def _writer(check: Check) -> Writer:
-    return number if check.measure == "cost_per_row" else percent
+def writer(measure: str) -> Writer:
+    return number if measure == "cost_per_row" else percent
 
 
 def in_points(value: float) -> str:
@@ -216,7 +216,7 @@ def suffix(rule: str, threshold: float | None) -> str:
 def table(summary: Summary, score: str, found: Sequence[Check]) -> Table:
     rules, rows = _by_rule(found), []
     for each in found:
-        write, name = _writer(each), capital(measure_name(summary, each.measure))
+        write, name = writer(each.measure), capital(measure_name(summary, each.measure))
         if each.limit is not None:
             name += f" at {'least' if each.measure in _FLOORS else 'most'} {write(each.limit)}"
         if len(rules) > 1:

@@ -34,7 +34,7 @@ _SHORT_HISTORY = (
 _STATE_THE_DELAY = NextStep(
     "Add older data, or state the delay with --label-delay in place of --closed."
 )
-_RECORDED = " These are recorded labels: a change in what was investigated would look the same."
+ON_RECORDED = " These are recorded labels: a change in what was investigated would look the same."
 
 
 def findings(summary: Summary) -> Iterator[Finding]:
@@ -61,7 +61,7 @@ def _failed_thresholds(summary: Summary, split: Split) -> Iterator[Finding]:
         if failed := checks.failed(summary, result.checks):
             grave, message = checks.failure(summary, failed, since)
             message += checks.event_rates(failed, *(each.event_rate for each in rates))
-            message += _RECORDED if split.unverified else ""
+            message += ON_RECORDED if split.unverified else ""
             least = min(each.p_value for each in failed)
             yield Finding(
                 "threshold-failed", "warning" if grave else "note", score, message, p_value=least
@@ -69,7 +69,7 @@ def _failed_thresholds(summary: Summary, split: Split) -> Iterator[Finding]:
 
 
 def _after_the_split(summary: Summary, split: Split, drift: Drift | None) -> Iterator[Finding]:
-    remark = _RECORDED if split.unverified else ""
+    remark = ON_RECORDED if split.unverified else ""
     for score, result in split.scores.items():
         # A search of the periods has looked near the split too, and has spent the error rate.
         if drift and drift.scores[score].auc.verdict != "cannot_tell":
@@ -171,7 +171,7 @@ def _beside(summary: Summary, drift: Drift, score: str, change: Change) -> str:
     if then := [psi for name, psi in moved if change.first <= name <= change.last]:
         said += f" The scores moved too (PSI up to {wording.number(max(then))})."
     if drift.unverified:
-        said += _RECORDED
+        said += ON_RECORDED
     return said
 
 

@@ -1,6 +1,7 @@
 """A policy and its price in words."""
 
 import math
+from dataclasses import replace
 
 from scorecheck.core import wording
 from scorecheck.core.estimate import Estimate
@@ -17,7 +18,7 @@ AGAINST: dict[Kind, str] = {
 
 
 def negated(found: Estimate) -> Estimate:
-    return Estimate(-found.value, -found.high, -found.low)
+    return replace(found, value=-found.value, low=-found.high, high=-found.low)
 
 
 def instruction(summary: Summary, policy: PricedPolicy) -> str:
