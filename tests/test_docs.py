@@ -37,7 +37,8 @@ def trades():
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_a_pages_examples(page, run):
     """Python blocks run, or with prompts must print what they show. A TOML block is saved under the
-    name in its first line. A command must succeed, and print any lines shown after it."""
+    name in its first line. A command must succeed, unless it says that a gate fails, and print any
+    lines shown after it."""
     if "trades.csv" in page.read_text():
         Path("trades.csv").write_text(trades())
     names = {}
@@ -56,7 +57,7 @@ def test_a_pages_examples(page, run):
             ):
                 line, *shown = command.splitlines()
                 status, out, err = run(*shlex.split(line, comments=True))
-                assert status == 0, err
+                assert status == int(line.endswith("# exits with 1")), err
                 printed = " ".join((out + err).split())
                 assert [
                     each for each in shown if " ".join(each.split()).strip(".") not in printed

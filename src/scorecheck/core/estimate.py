@@ -119,9 +119,18 @@ class Ranged(str):
     split_at: int
 
 
-def _ranged(value: str, limits: str) -> Ranged:
+def ranged(value: str, limits: str) -> Ranged:
     words = Ranged(f"{value} ({limits})")
     words.split_at = len(value) + 1
+    return words
+
+
+def marked(mark: str, cell: str) -> str:
+    """A cell after a mark, such as a star. An interval stays one."""
+    if not isinstance(cell, Ranged):
+        return mark + cell
+    words = Ranged(mark + cell)
+    words.split_at = len(mark) + cell.split_at
     return words
 
 
@@ -129,7 +138,7 @@ def with_interval(estimate: Estimate, write: Callable[[float], str] = number) ->
     """Such as "0.812 (0.740 to 0.871)"."""
     if math.isnan(estimate.value):
         return UNDEFINED
-    return _ranged(_fine_enough(estimate, write)(estimate.value), interval(estimate, write))
+    return ranged(_fine_enough(estimate, write)(estimate.value), interval(estimate, write))
 
 
 def _fine_enough(estimate: Estimate, write: Callable[[float], str]) -> Callable[[float], str]:
@@ -147,7 +156,7 @@ def rounded(found: Estimate, *, share: bool = False) -> str:
     if not 0 < found.high - found.low < math.inf:
         return percent(found.value) if share else count(found.value)
     value, low, high = round_figures(found, share=share)
-    return _ranged(value, f"{low} to {high}")
+    return ranged(value, f"{low} to {high}")
 
 
 def round_figures(found: Estimate, *, share: bool = False) -> list[str]:

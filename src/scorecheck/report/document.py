@@ -5,9 +5,10 @@ All text here is plain text. Whoever lays it out escapes it.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, Self, TypeAlias
+from typing import Literal, TypeAlias
 
 from scorecheck.core.answer import Answer, NextStep
+from scorecheck.core.estimate import Ranged
 
 Tone: TypeAlias = Literal["good", "doubtful", "bad"]
 
@@ -19,10 +20,14 @@ class Toned(str):
 
     tone: Tone
 
-    def __new__(cls, text: str, tone: Tone = "doubtful") -> Self:
-        cell = super().__new__(cls, text)
-        cell.tone = tone
+    def __new__(cls, text: str, tone: Tone = "doubtful") -> "Toned":
+        cell = str.__new__(_TonedRange if isinstance(text, Ranged) else cls, text)
+        vars(cell).update(getattr(text, "__dict__", {}), tone=tone)
         return cell
+
+
+class _TonedRange(Toned, Ranged):
+    """A value with its interval, which is also a verdict."""
 
 
 @dataclass(frozen=True)

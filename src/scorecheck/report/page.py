@@ -144,12 +144,13 @@ def _is_wide(table: Table) -> bool:
 
 def _cell(words: str) -> Markup:
     """A verdict has a mark, and an interval is quiet so that the eye finds the value before it."""
+    cut = words.split_at if isinstance(words, Ranged) else len(words)
+    cell = escape(words if isinstance(words, Command) else printable(words[:cut]))
     if isinstance(words, Toned):
-        return Markup('<span class="tone {}">{}</span>').format(words.tone, printable(words))
-    if isinstance(words, Ranged):
-        value, limits = words[: words.split_at], words[words.split_at :]
-        return Markup('{}<span class="range">{}</span>').format(value, limits)
-    return escape(words if isinstance(words, Command) else printable(words))
+        cell = Markup('<span class="tone {}">{}</span>').format(words.tone, cell)
+    if limits := words[cut:]:
+        cell += Markup('<span class="range">{}</span>').format(limits)
+    return cell
 
 
 def _asset(name: str) -> str:

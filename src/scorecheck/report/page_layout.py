@@ -46,15 +46,10 @@ def arranged(report: Contents, most_rows: int) -> list[Placed]:
         own = [main.get(each.topic, 1) for each in section.answers if each in report.answers]
         return min(own, default=5 if section.asked else 6)
 
-    summary = report.summary
-    scores = style.by_interest(summary) if report.advice else list(summary.scores)
-    # Charts of a single score are drawn for the first, and for one that may be as good.
-    rivals = report.advice.contenders if report.advice else scores
-    rival = next((each for each in rivals if each != scores[0]), None)
-    placed = []
+    scores, placed = _by_interest(report), []
     for number, section in sorted(enumerate(report.sections, 1), key=lambda e: rank(e[1])):
         if section.blocks or section.answers:
-            blocks = list(_drawn(section.blocks, scores, rival, most_rows))
+            blocks = list(drawn(report, section.blocks, most_rows))
             if folded := rank(section) == 6:  # drawn once, for any screen
                 blocks = [replace(e, wide=False) if isinstance(e, Chart) else e for e in blocks]
             answers, shown = _advised_first(section.answers, blocks, scores, bool(report.advice))
@@ -62,10 +57,19 @@ def arranged(report: Contents, most_rows: int) -> list[Placed]:
     return placed
 
 
-def _drawn(
-    blocks: Sequence[Block], scores: Sequence[str], rival: str | None, most_rows: int
+def _by_interest(report: Contents) -> Sequence[str]:
+    return style.by_interest(report.summary) if report.advice else list(report.summary.scores)
+
+
+def drawn(
+    report: Contents, blocks: Sequence[Block], most_rows: int, *, or_baseline: bool = False
 ) -> Iterator[Block]:
-    """Tables cut to length, and charts for the first of the ``scores`` only."""
+    """Tables cut to length. Charts of a single score are kept for the advised one, and for one
+    that may be as good, ``or_baseline`` where none may."""
+    scores = _by_interest(report)
+    rivals = [*(report.advice.contenders if report.advice else scores)]
+    rivals += scores if or_baseline else []
+    rival = next((each for each in rivals if each != scores[0]), None)
     alone = {each.scores[0] for each in blocks if isinstance(each, Chart) and len(each.scores) == 1}
     kept = [e for place, e in enumerate(e for e in scores if e in alone) if not place or e == rival]
     for block in blocks:

@@ -31,6 +31,7 @@ from scorecheck.report.zones import words as zones
 
 _TOPICS = (
     data,
+    paper,
     ranking,
     calibration,
     grades,
@@ -51,7 +52,6 @@ _TOPICS = (
     periods,
     earlier,
     migration,
-    paper,
 )
 
 

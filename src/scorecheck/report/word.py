@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cache
 from io import BytesIO
@@ -21,8 +22,10 @@ from scorecheck.questions.shape import Summary
 from scorecheck.report import figures, overview
 from scorecheck.report.contents import Contents, contents
 from scorecheck.report.document import Chart, Paragraph, Section, Table, Toned
+from scorecheck.report.page_layout import drawn
 from scorecheck.report.page_methods import methods
 from scorecheck.report.panels import PAPER, breadth, least_widths, panels
+from scorecheck.report.steps import as_flags
 from scorecheck.report.terms import glossary
 from scorecheck.report.text import printable, shortened
 from scorecheck.report.word_styles import TEXT_WIDTH, styled_document
@@ -43,11 +46,13 @@ def word_file(
     writer = _Writer(report)
     writer.cover(note)
     writer.first_screen()
-    for section in report.sections:
-        writer.section(section)
+    for section in sorted(report.sections, key=lambda each: not each.asked):
+        blocks = list(drawn(report, section.blocks, _MOST_ROWS, or_baseline=True))
+        writer.section(replace(section, blocks=blocks))
     writer.glossary()
     writer.section(methods(report.record, command, report.compared))
     writer.lines_to_sign()
+    writer.table_of_contents()
     writer.document.save(saved := BytesIO())
     return saved.getvalue()
 
@@ -55,7 +60,7 @@ def word_file(
 class _Writer:
     def __init__(self, report: Contents) -> None:
         self.document, self._report = styled_document(), report
-        self._numbers = Counter[str]()
+        self._numbers, self._headings = Counter[str](), list[Lines]()
         # python-docx would search all the styles again for each cell.
         self._style_id = cache(lambda name: self.document.styles[name].style_id)
 
@@ -79,7 +84,7 @@ class _Writer:
         _add_field(footer, "NUMPAGES", "1")
 
     def first_screen(self) -> None:
-        self._say("Summary", "Heading 1").paragraph_format.page_break_before = True
+        self._heading("Summary").paragraph_format.page_break_before = True
         for answer in self._report.answers:
             self._say(answer.question, "Heading 2")
             self._answer(answer)
@@ -97,7 +102,7 @@ class _Writer:
     def section(self, section: Section) -> None:
         if not (section.blocks or section.answers):
             return
-        self._say(section.title, "Heading 1")
+        self._heading(section.title)
         for question, answers in groupby(section.answers, lambda each: each.question):
             self._say(question, "Heading 2")
             for answer in answers:
@@ -110,18 +115,18 @@ class _Writer:
             elif isinstance(block, Chart):
                 self._chart(block)
             else:
-                for panel in panels(block.cut(_MOST_ROWS)):
+                for panel in panels(block):
                     self._caption("Table", panel.title)
                     self._grid(panel)
 
     def glossary(self) -> None:
-        self._say("Terms", "Heading 1")
+        self._heading("Terms")
         rows = glossary(self._report.summary.terms)
         self._grid(Table("", ("Term", "Meaning"), rows, text_columns=2))
 
     def lines_to_sign(self) -> None:
         report = self._report
-        self._say("Sign-off", "Heading 1")
+        self._heading("Sign-off")
         if report.gates:
             self._say(report.gates.verdict, "Verdict")
         signed = f"This review is of the input with fingerprint {report.summary.data.fingerprint}."
@@ -129,6 +134,27 @@ class _Writer:
         rows = [(role, "", "", "") for role in _SIGNERS]
         table = Table("", ("Role", "Name", "Signature", "Date"), rows, text_columns=4)
         self._grid(table, [17, 30, 35, 18], "Signature Line")
+
+    def table_of_contents(self) -> None:
+        """Goes after the cover, once all headings are known. Only a word processor can tell their
+        pages, so each is a field."""
+        listed = [self._say("Contents", "TOC Heading")]
+        for number, heading in enumerate(self._headings):
+            name, mark = f"_Toc{number:08}", {qn("w:id"): str(number)}
+            heading._p.pPr.addnext(OxmlElement("w:bookmarkStart", mark | {qn("w:name"): name}))
+            heading._p.append(OxmlElement("w:bookmarkEnd", mark))
+            listed.append(entry := self._say(heading.text, "toc 1"))
+            entry.add_run().add_tab()
+            _add_field(entry, rf"PAGEREF {name} \h", "")
+            link = OxmlElement("w:hyperlink", {qn("w:anchor"): name})
+            link.extend(entry._p.r_lst)
+            entry._p.append(link)
+        for each in listed:
+            self._headings[0]._p.addprevious(each._p)
+
+    def _heading(self, title: str) -> Lines:
+        self._headings.append(self._say(title, "Heading 1"))
+        return self._headings[-1]
 
     def _answer(self, answer: Answer) -> None:
         lines = self._say("")
@@ -138,8 +164,8 @@ class _Writer:
     def _step(self, step: NextStep | None) -> None:
         if step:
             self._say(step.text, "Next Step")
-        if step and step.command:
-            self._say(step.command, "Command")
+        for each in as_flags(step) if step else ():
+            self._say(each, "Command")
 
     def _caption(self, kind: str, title: str) -> None:
         self._numbers[kind] += 1
@@ -190,7 +216,8 @@ class _Writer:
         if not isinstance(text, Ranged):
             self._add(lines, text)
             return
-        self._add(lines, text[: text.split_at])
+        value = text[: text.split_at]
+        self._add(lines, Toned(value, text.tone) if isinstance(text, Toned) else value)
         if wraps:
             lines.add_run().add_break()
         self._add(lines, text[text.split_at :], "Interval")

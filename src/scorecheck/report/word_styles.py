@@ -26,6 +26,8 @@ _PARAGRAPHS: dict[str, tuple[str | None, dict[str, Any]]] = {
     "Title": ("Normal", {"size": 26, "color": _NAVY, "before": 48, "after": 14}),
     "Heading 1": ("Normal", {"size": 16, "color": _NAVY, "before": 22, "after": 6}),
     "Heading 2": ("Normal", {"size": 12, "color": _NAVY, "before": 12, "after": 3}),
+    "TOC Heading": ("Normal", {"size": 12, "color": _NAVY, "before": 20, "held": True}),
+    "toc 1": ("Normal", {"after": 2}),
     "Body Text": ("Normal", {"before": 5, "after": 5}),
     "Caption": ("Normal", {"size": 9.5, "color": _NAVY, "before": 10, "after": 3, "held": True}),
     "Header": ("Normal", {"size": 8.5, "color": _GRAY}),
@@ -74,9 +76,10 @@ def styled_document() -> Document:
         style.base_style = base and styles[base]
         _set_paragraphs(style, **look)
     styles["Normal"].paragraph_format.line_spacing = 1.0
-    stops = styles["Footer"].paragraph_format.tab_stops
-    stops.clear_all()
-    stops.add_tab_stop(TEXT_WIDTH, WD_TAB_ALIGNMENT.RIGHT)
+    for name in ("Footer", "toc 1"):
+        stops = styles[name].paragraph_format.tab_stops
+        stops.clear_all()
+        stops.add_tab_stop(TEXT_WIDTH, WD_TAB_ALIGNMENT.RIGHT)
     for name, (ink, fill) in _TONES.items():
         style = styles.add_style(name, WD_STYLE_TYPE.CHARACTER)
         _set_letters(style.font, bold=True, color=ink)

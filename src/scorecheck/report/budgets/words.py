@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping
 
 from scorecheck.core.answer import Answer, NextStep, State
-from scorecheck.core.estimate import Estimate, rounded, with_interval
+from scorecheck.core.estimate import Estimate, ranged, rounded, with_interval
 from scorecheck.core.wording import brief, capital, count, number, p_is, percent, plural
 from scorecheck.measures.shape import Comparison
 from scorecheck.questions.budgets.shape import Budget, BudgetWithAlternatives, QueueComparison, Tie
@@ -121,7 +121,7 @@ def extra_events(estimate: Estimate) -> str:
         return with_interval(estimate, extra)
     ends = _rough(estimate.value, estimate.low, estimate.high)
     low, high = (("+" if each != "0" and each[0] != "-" else "") + each for each in ends)
-    return f"{extra(estimate.value)} ({low} to {high})"
+    return ranged(extra(estimate.value), f"{low} to {high}")
 
 
 def extra(value: float) -> str:
@@ -177,7 +177,7 @@ def _catch(summary: Summary, budgets: Mapping[str, Budget], recorded: str) -> Ta
     rows = [
         [
             name,
-            f"{count(each.caught.value)} ({_limits(each.caught)})",
+            ranged(count(each.caught.value), _limits(each.caught)),
             with_interval(each.precision, percent),
             with_interval(each.recall, percent),
         ]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import astuple
 from typing import TypeAlias
 
-from scorecheck.core.estimate import Estimate, with_interval
+from scorecheck.core.estimate import Estimate, marked, with_interval
 from scorecheck.core.wording import capital, count, number, p_value, percent
 from scorecheck.questions.calibration.shape import (
     Band,
@@ -120,8 +120,8 @@ def _band_details(score: str, labels: list[str], bands: Sequence[Band]) -> Table
             label,
             count(band.expected),
             _chance(band),
-            _bound(band) + with_interval(band.observed, percent),
-            _bound(band) + with_interval(band.ratio),
+            marked(_bound(band), with_interval(band.observed, percent)),
+            marked(_bound(band), with_interval(band.ratio)),
             _p(band.p_value),
             _p(band.jeffreys_p_value),
         )

@@ -158,7 +158,8 @@ def _none_apart(summary: Summary, score: str) -> Answer:
     ]
     detail = _lowest(summary, score, [key for key in groups if key not in thin])
     if not thin:
-        return said("yes", f"Yes. None of the {len(groups):,} groups stands apart.", detail)
+        none = "Neither group" if len(groups) == 2 else f"None of the {len(groups):,} groups"
+        return said("yes", f"Yes. {none} stands apart.", detail)
     more = NextStep(
         f"To rule out a large gap, a group needs about {needed:,} events and as many non-events. "
         f"Merge small groups, or gather more {rows}."

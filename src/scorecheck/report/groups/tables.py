@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from scorecheck.core.estimate import Estimate, Ranged, with_interval
+from scorecheck.core.estimate import Estimate, marked, with_interval
 from scorecheck.core.wording import capital, count, decimal, number, percent
 from scorecheck.questions.groups.shape import FEWEST, Apart, GroupAlerts, GroupGap, too_small
 from scorecheck.questions.shape import Summary
@@ -222,10 +222,4 @@ def pooled(summary: Summary) -> Table:
 
 
 def _starred(cell: str, is_found: bool) -> str:
-    """An interval stays one, so that a layout does not part a minus sign from its number."""
-    mark = "* " if is_found else ""
-    if not isinstance(cell, Ranged):
-        return mark + cell
-    marked = Ranged(mark + cell)
-    marked.split_at = len(mark) + cell.split_at
-    return marked
+    return marked("* " if is_found else "", cell)

@@ -24,7 +24,7 @@ def section(summary: Summary) -> Section | None:
             "cannot_tell", "Cannot tell who moved.", f"That is because {reason}.", remedy
         )
         return Section("Migration", [], _QUESTION, [said])
-    caption = "Each row adds up to 100% of a grade in the reference. Darker is a larger share."
+    caption = "Each line adds up to 100% of a grade in the reference. Darker is a larger share."
     blocks: list[Block] = [_matrix(summary, found)]
     if any(map(any, found.counts)):
         title, scores = "Migration between grades", list(summary.scores)
@@ -62,7 +62,7 @@ def _matrix(summary: Summary, found: Migration) -> Table:
         for grade, row, left in zip(found.grades, found.counts, found.left, strict=True)
     ]
     rows.append(["(joined)", *map(count, found.joined), ""])
-    notes = [f"A row is a grade of {found.column} in the reference, and a column one today."]
+    notes = [f"A line is a grade of {found.column} in the reference, and a column one today."]
     if summary.options.weight or summary.options.prevalence:
         notes.append("A borrower has the reference's weight, or today's on joining.")
     if found.without_id:

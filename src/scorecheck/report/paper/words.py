@@ -40,17 +40,19 @@ def table(summary: Summary) -> Table:
     rows = [row("AUC", lambda each: each.ranking.auc, decimal)]
     for key, title in _OF_PROBABILITIES.items():
         rows.append(row(title, lambda each: getattr(each.calibration, key, None)))  # noqa: B023
-    for at in _thresholds_asked_for(summary):
+    thresholds = _thresholds_asked_for(summary)
+    for at in thresholds:
         rows.append(row(f"Net benefit at {threshold(at)}", lambda each: _benefit(each, at)))  # noqa: B023
     level, data = summary.options.confidence_level * 100, summary.data
     notes = [
         f"Estimates with {level:g}% confidence intervals, from "
         f"{plural(data.rows, summary.terms.row)} with {count(data.events)} observed events. The "
         "intercept is with the slope held at 1. ICI is the integrated calibration index.",
+        *([f"Net benefit is per {summary.terms.row}."] if thresholds else []),
         *(f"{', '.join(titles)}: {reason}." for reason, titles in reasons.items()),
     ]
-    header = ["Measure", *summary.scores]
-    return Table("Performance of each model", header, rows, " ".join(notes), detail=True)
+    header, detail = ["Measure", *summary.scores], not summary.terms.clinical
+    return Table("Performance of each model", header, rows, " ".join(notes), detail=detail)
 
 
 def _thresholds_asked_for(summary: Summary) -> list[float]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from scorecheck.core.answer import Answer, NextStep, State
-from scorecheck.core.estimate import Estimate, rounded
+from scorecheck.core.estimate import Estimate, ranged, rounded
 from scorecheck.core.wording import brief, count, listing, plural, some
 from scorecheck.questions.comparison.shape import Dispute, RuleWorth
 from scorecheck.questions.shape import Summary
@@ -175,5 +175,6 @@ def _saving(each: RuleWorth) -> str:
 
 
 def _with_limits(events: Estimate) -> str:
-    limits = f" ({count(round(events.low))} to {count(round(events.high))})" if events.level else ""
-    return count(events.value) + limits
+    if not events.level:
+        return count(events.value)
+    return ranged(count(events.value), f"{count(round(events.low))} to {count(round(events.high))}")

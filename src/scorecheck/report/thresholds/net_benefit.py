@@ -155,9 +155,10 @@ def _table(
         ]
         for score, point in points
     ]
+    acts = "interventions" if summary.terms.clinical else "investigations"
     note = (
         f"Per {per:,} {summary.terms.rows}. Standardized is the share of a perfect score's "
-        "benefit. Avoided is the investigations saved on flagging everybody, net of the "
+        f"benefit. Avoided is the {acts} saved on flagging everybody, net of the "
         "events missed."
     )
     for reason in dict.fromkeys(point.model.reason for _, point in points):
