@@ -18,7 +18,7 @@ from scorecheck.report.document import Chart, Table
 GENERAL_WORDS = re.compile(
     r".{0,40}(?:\brecall|(?<!average )\bprecision|\brows?\b|false positive rate|\bFPR).{0,40}", re.I
 )
-FEATURES = list(features.FEATURES)
+FEATURES = ["unverified rules", "history"]
 
 
 @cache

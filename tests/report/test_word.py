@@ -2,8 +2,10 @@
 
 import docx
 import filed
+import numpy as np
 import pytest
 
+import scorecheck
 from scorecheck.report.contents import contents
 from scorecheck.report.document import Chart, Table
 from scorecheck.report.panels import PAPER, least_widths, panels
@@ -47,7 +49,25 @@ def test_it_holds_all_that_the_report_says_in_styles(written, review):
     assert direct == {"pStyle", "rStyle", "pageBreakBefore", "keepNext"}
     used = set(body.xpath(".//w:pStyle/@w:val | .//w:rStyle/@w:val | .//w:tblStyle/@w:val"))
     assert used <= {each.style_id for each in document.styles}
-    assert not body.xpath(".//w:hyperlink")
+    assert not body.xpath(".//w:hyperlink[not(@w:anchor)] | .//w:hyperlink[@r:id]")
+
+    headings = body.xpath(".//w:p[w:pPr/w:pStyle/@w:val='Heading1']")
+    places = [(each.xpath("w:bookmarkStart/@w:name")[0], f"{each.text}\t") for each in headings]
+    assert [(each.anchor, each.text) for each in body.xpath(".//w:hyperlink")] == places
+    assert styled.index(("TOC Heading", "Contents")) < styled.index(("Heading 1", "Summary"))
+
+
+def test_charts_of_one_score_are_for_the_advised_one_and_the_baseline(written):
+    rng = np.random.default_rng(0)
+    events = np.arange(400) % 4 == 0
+    gaps = {"old": 0.5, "other": 0.6, "new": 3}
+    review = scorecheck.evaluate(
+        events, {k: e * events + rng.normal(size=400) for k, e in gaps.items()}
+    )
+    said = [each.text for each in written(review).paragraphs]
+    drawn = [each.rpartition(": ")[2] for each in said if "Scores by outcome" in each]
+    assert drawn == ["old", "new"]
+    assert any("drawn for new and old, and not for other" in each for each in said)
 
 
 def test_a_starred_interval_is_kept_whole():

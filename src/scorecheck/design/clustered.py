@@ -77,7 +77,7 @@ class _ClusterResiduals(Residuals):
 class Clustered(Design):
     unit_name: ClassVar[str] = "cluster"
     auc_test: ClassVar[str] = "Obuchowski"
-    why_dependent: ClassVar[str | None] = "the test needs independent rows, and these are clustered"
+    why_dependent: ClassVar[str | None] = "the test assumes independence, and the data is clustered"
 
     def related(self, clusters: Ints) -> Ints:
         return clusters

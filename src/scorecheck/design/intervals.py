@@ -7,8 +7,8 @@ from statistics import NormalDist
 
 from scorecheck.core.estimate import Estimate
 
-TOO_FEW_UNITS = "an interval needs at least 2 independent rows or clusters"
-NO_VARIATION = "these rows show no variation to build an interval on"
+TOO_FEW_UNITS = "an interval needs at least 2 independent observations or clusters"
+NO_VARIATION = "the data shows no variation to build an interval on"
 
 
 @lru_cache(maxsize=256)

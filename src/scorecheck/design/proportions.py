@@ -9,7 +9,7 @@ from scorecheck.design.intervals import critical_value, widened
 from scorecheck.design.unseen import Count, Part
 from scorecheck.design.variance import Variance
 
-ONE_CLUSTER = "an interval needs these rows in at least 2 clusters"
+ONE_CLUSTER = "an interval needs these to lie in at least 2 clusters"
 _FAR_HEAVIER = 2.5 + 1e-9  # so that rounding does not decide for a ratio of just 2.5
 _STRAY = 5  # rows of the rarer outcome; the study "measures" checks it with blind clusters
 

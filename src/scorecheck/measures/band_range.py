@@ -25,8 +25,8 @@ from scorecheck.measures.expected import AllRows, all_rows
 from scorecheck.measures.odds import whole_if_near
 from scorecheck.reduce.tally import EVENT, NONEVENT
 
-UNREACHED = "none of its rows reaches the horizon"
-LOWER_BOUND = "a lower bound: most of these rows were never verified, and count as non-events"
+UNREACHED = "no follow-up in it reaches the horizon"
+LOWER_BOUND = "a lower bound: most of these were never verified, and count as non-events"
 
 
 @dataclass(frozen=True, eq=False)
@@ -187,7 +187,7 @@ class BandRange:
         return Estimate(ratio, low, high, se, rate.level, rate.method, rate.reason)
 
     def _empty(self) -> Estimate:
-        return undefined(UNREACHED if self.sum_w else "no row is in this band")
+        return undefined(UNREACHED if self.sum_w else "this band is empty")
 
     def _rate_on(self, rows: float) -> Estimate:
         counted = abs(rows - self.sum_w) < 1e-9 * self.sum_w

@@ -70,7 +70,7 @@ OF_COUNTS = (
             (tp * tn - fp * fn) / math.sqrt((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn))
         ),
         bounds=(-1, 1),
-        if_undefined="it needs both classes, and rows on both sides of the threshold",
+        if_undefined="it needs both classes, and scores on both sides of the threshold",
     ),
     Formula(
         "balanced_accuracy",

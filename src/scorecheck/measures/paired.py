@@ -209,7 +209,7 @@ async def identical(view: View, score: str, baseline: str) -> bool:
 def as_identical(found: C, level: float) -> C:
     """Scores that are equal in every row are one model, so nothing is left to chance."""
     gap = replace(NO_GAP, level=level, method="identical scores")
-    reason = "the two scores are identical on these rows"
+    reason = "the two scores are identical in this data"
     return replace(found, difference=gap, verdict="equivalent", reason=reason)
 
 
@@ -262,7 +262,7 @@ def tested(
     if gap.se == 0 and abs(gap.value) < 1e-12:
         statistic, p_value = 0.0, 1.0
         alike = "rankings are identical" if measure.key == "auc" else "two do not differ"
-        reason = f"the {alike} on these rows"
+        reason = f"the {alike} in this data"
     elif gap.se == 0 and gap.level is None:
         reason = "the test is undefined, because the difference shows no variation"
     lower_is_better, unclear = measure.best == "lowest", False

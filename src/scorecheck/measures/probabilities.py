@@ -100,7 +100,7 @@ class MeanLoss(Measure):
             return reason
         sums, value = await self.sums(view, subject.score)
         if math.isinf(value):
-            return "a log loss is infinite: a row was predicted with false certainty"
+            return "a log loss is infinite: an outcome was predicted with false certainty"
         sum_w, weights = (await view.totals()).sum_w, await design_of(view).weights()
 
         def about(mean: float) -> Influence:

@@ -235,7 +235,7 @@ class Area(RankingMeasure):
             totals = await view.totals()
             cause = "perfect separation" if found.value in (0, 1) else "no variation in ranking"
             reason = (
-                f"{cause} of {totals.events.rows:,} + {totals.nonevents.rows:,} rows gives this "
+                f"{cause} of {totals.events.rows:,} + {totals.nonevents.rows:,} scores gives this "
                 "method no interval; the default method has one"
             )
             return at_any_level(Estimate(found.value, se=0.0, reason=reason))

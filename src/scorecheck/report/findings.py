@@ -44,7 +44,7 @@ _TOPICS = (
 )
 _COULD_BE_CHANCE = (
     " But this report makes several searches, and among them all chance could explain it. Check it"
-    " on new rows before you act."
+    " on new data before you act."
 )
 
 

@@ -88,7 +88,7 @@ def test_the_report_says_when_hosmer_lemeshow_is_unreliable_or_undefined():
     label, p = np.arange(200) % 50 == 0, np.linspace(0.001, 0.04, 200)
     assert "unreliable, because a group expects only" in said(evaluate(label, p))
     clustered = said(evaluate(label, p, cluster=np.arange(200) % 7))
-    assert "undefined (the test needs independent rows" in clustered
+    assert "undefined (the test assumes independence" in clustered
     ample = evaluate(label, p, count=np.full(200, 100)).calibration()
     assert ample["hosmer_lemeshow"]["reason"] is None
 

@@ -231,7 +231,9 @@ def test_a_grade_in_one_cluster_is_not_tested_and_the_answer_says_so():
     evaluation = judged(frame, cluster="c")
     assert evaluation.grades()["light"][0] is None
     told = section(evaluation._summary)
-    assert "is not tested: an interval needs these rows in at least 2 clusters" in str(told.blocks)
+    assert "is not tested: an interval needs these to lie in at least 2 clusters" in str(
+        told.blocks
+    )
     assert "Not tested: 1 grade." in told.answers[0].detail
 
 

@@ -352,7 +352,7 @@ def test_a_grade_or_zone_of_young_rows_has_its_own_censoring(cohort, judge, desi
         risk = alone.to_dict()["data"]["horizon"]["observed_risk"]["value"]
         assert (grade["observed"]["value"], zone["rate"]["value"]) == pytest.approx((risk, risk))
     assert (young["events"], young["light"], its_zone["event_value"]) == (None, None, None)
-    said = "Grade C is not tested: none of its rows reaches the horizon"
+    said = "Grade C is not tested: no follow-up in it reaches the horizon"
     assert said in " ".join(str(found).split())
 
 

@@ -57,7 +57,7 @@ def test_a_band_of_censored_rows_has_no_rate(cohort, judge):
     found = judge(frame, bands=[0, 0.9, 1])
     band = found.to_dict()["scores"]["new"]["calibration"]["bands"][1]
     assert band["rows"] == len(frame.filter(censored))
-    assert (band["events"], band["reason"]) == (None, "none of its rows reaches the horizon")
+    assert (band["events"], band["reason"]) == (None, "no follow-up in it reaches the horizon")
     assert "nan" not in found.to_html().split("<body")[1].lower().split()
 
 

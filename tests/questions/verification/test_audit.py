@@ -92,7 +92,7 @@ def test_the_estimate_is_unbiased_on_the_simulated_desk():
 def test_an_empty_audit_gives_a_reason():
     found = audited(0, rows=0).missed_events()
     assert math.isnan(found.missed.value)
-    assert "no audited row" in found.missed.reason
+    assert "nothing that was audited" in found.missed.reason
 
 
 @pytest.mark.parametrize(

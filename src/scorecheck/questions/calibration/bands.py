@@ -49,7 +49,7 @@ def _band(band_range: BandRange) -> Band:
     count = band_range.count
     if band_range.rate < chance:
         if band_range.mostly_unverified:
-            reason = "the events that are missing may be among the unverified rows"
+            reason = "the events that are missing may be among the unverified"
             return replace(band, reason=reason)
         count = min(band_range.credited_count, rows * chance)
     test = _ExactTest(count, rows, chance, binomial.two_sided_p(count, rows, chance))

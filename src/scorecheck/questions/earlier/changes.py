@@ -34,7 +34,7 @@ from scorecheck.questions.periods.shape import RATIO_THAT_MATTERS, Thresholds
 # Half of the error rate of `worse-than-before` goes to the AUC, and these share the other half.
 _ALSO_WATCHED = ("average_precision", "recall_at_fpr", "observed_over_expected", "slope")
 _FOLLOW_THE_RATE = ("average_precision", "brier", "log_loss", "precision", "cost_per_row")
-_SAME_ROWS = "the rows are the same"
+_SAME_ROWS = "the data is the same"
 
 Described = Mapping[str, Any]
 
@@ -90,7 +90,7 @@ def _fixed_test(change: SampleChange, now: Estimate) -> FixedTest:
     if math.isnan(change.difference.value):
         return FixedTest(reason=change.reason)
     if not now.se > 0:
-        return FixedTest(reason=now.reason or "the AUC shows no variation in these rows")
+        return FixedTest(reason=now.reason or "the AUC shows no variation in this data")
     statistic = (change.before - change.now) / now.se
     tail = two_sided_p(statistic) / 2
     return FixedTest(statistic, tail if statistic > 0 else 1 - tail)
@@ -132,7 +132,7 @@ class Pair:
         if gap.method == _SAME_ROWS:
             verdict, reason = "equivalent", _SAME_ROWS
         elif verdict == "equivalent" and self.unverified:
-            verdict, reason = "cannot_tell", "unverified rows could hide a change"
+            verdict, reason = "cannot_tell", "unverified outcomes could hide a change"
         elif verdict in ("better", "worse") and asked.key in _FOLLOW_THE_RATE:
             steady = abs(self.rate_ratio - 1) < min(abs(gap.value / (before.value or 1)) / 2, 0.1)
             reason = None if steady else "it follows the event rate, which moved too"

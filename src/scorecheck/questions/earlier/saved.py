@@ -107,7 +107,7 @@ def _score(
 ) -> Scored:
     barred = {key: each.reason for each in differences[::-1] for key in each.figures}
     if not is_same_share(rows_in_budget(saved, data), rows):
-        barred.setdefault("budget", "the budget was another share of its rows")
+        barred.setdefault("budget", "the budget was another share of its data")
     choice = _choice(saved, choose_rule(view.options), barred.get("recall") or barred.get("choice"))
     unmet = None
     if is_advised(view) and not choice.reason:

@@ -15,7 +15,7 @@ from scorecheck.questions.calibration.binomial import at_least
 from scorecheck.questions.grades.shape import AMBER, RED, Grade
 from scorecheck.questions.grades.tails import vasicek_p
 
-_EMPTY = "no row is in this grade"
+_EMPTY = "this grade is empty"
 
 
 def counted(

@@ -162,7 +162,7 @@ def _compared(
         return lacking, lacking, math.nan, math.nan
     ratio = own.value / base.value if base.value else math.inf if own.value else math.nan
     if math.isnan(own.rows + base.rows):
-        reason = "an interval needs each group's rows in at least 2 clusters"
+        reason = "an interval needs each group to lie in at least 2 clusters"
         return (
             Estimate(difference, reason=reason),
             Estimate(ratio, reason=reason),

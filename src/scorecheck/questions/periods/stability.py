@@ -56,10 +56,10 @@ def stability(
         BandWeights(e.sum_w[used], e.square[used]) for e in (reference, later)
     ]
     if (bands := int(used.sum())) < 2:
-        return Stability(reason="the rows of both sides all have one score, so there are no bands")
+        return Stability(reason="both sides have one and the same score, so there are no bands")
     least = _LEAST_ROWS_PER_BAND * min(bands, BANDS)
     if min(each.effective_rows for each in sides) < least:
-        return Stability(reason=f"PSI over {bands} bands needs {least} rows on each side")
+        return Stability(reason=f"PSI over {bands} bands needs {least} scores on each side")
     p, q = (
         np.where(own.sum_w > 0, own.shares, np.minimum(0.5 / own.effective_rows, other.shares))
         for own, other in (sides, sides[::-1])

@@ -80,7 +80,7 @@ def outlook(
     baseline = choice.trials[choice.baseline]
     gain = contest.loss(baseline) - contest.loss(trial)
     if np.allclose(trial.expected, baseline.expected, rtol=1e-10, atol=0):
-        saving = Estimate(0.0, reason="it flags the same rows as the baseline")
+        saving = Estimate(0.0, reason="it gives the same alerts as the baseline")
     else:
         residuals = contest.gain_residuals(trial, baseline)
         if variance and (pooled := contest.gain_variance(trial, baseline)):

@@ -12,7 +12,7 @@ from scorecheck.questions.policies.pricing import compare
 from scorecheck.questions.policies.running import Running
 from scorecheck.questions.policies.shape import Kind
 
-_UNVERIFIED = "unverified rows could hide events that would change it"
+_UNVERIFIED = "unverified outcomes could hide events that would change it"
 
 
 async def against_best(view: View, decision: Decision) -> dict[int, Comparison]:

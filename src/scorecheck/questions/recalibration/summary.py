@@ -54,7 +54,7 @@ async def miscalibration_cost(view: View, score: str) -> MiscalibrationCost | st
         return f"the score is not a probability: {A_RULE}"
     if totals.unverified:
         return (
-            "some rows were never verified and count as non-events, so recalibration would seem "
+            "some were never verified and count as non-events, so recalibration would seem "
             "to save by not looking at them"
         )
     fitted = await cross_fit(view, score, "logistic")

@@ -230,7 +230,7 @@ def _ratio(view: View, scoring: Scoring, sums: Sums, base: int, factor: float) -
     """The events over ``factor`` times another amount."""
     ratio, expected = _over(sums.sum_w, EVENTS, base), float(sums.sum_w[base]) * factor
     if not expected > 0:
-        return Estimate(math.inf, reason="the other rows hold no events")
+        return Estimate(math.inf, reason="the rest hold no events")
     of_rows = sums.squares[EVENTS] + (not scoring.unweighted) * ratio**2 * sums.squares[base]
     residuals = sums.pools[EVENTS] - ratio * sums.pools[base]
     effect = design_effect(residuals, of_rows, sums.pools[base], view.level)

@@ -26,7 +26,7 @@ from scorecheck.reduce.tally import EVENT
 from scorecheck.reduce.totals import ClassTotal, class_total, merge_totals
 
 DETECTION_RATES = (1.0, 0.75, 0.5, 0.25, 0.1)
-_NO_AUDIT = "no audited row has a label"
+_NO_AUDIT = "nothing that was audited has a label"
 _NOT_SAMPLED = "not sampled"
 
 
@@ -171,7 +171,7 @@ async def audited_zones(view: View) -> dict[str, View]:
 @shared
 async def strata(view: View) -> list[ZoneAudit]:
     found = await gather_by({name: _stratum(e) for name, e in (await audited_zones(view)).items()})
-    empty = ZoneAudit("verified", 0, 0, 0, 0, undefined("no row is in this zone"))
+    empty = ZoneAudit("verified", 0, 0, 0, 0, undefined("this zone is empty"))
     return [found.get(name, empty) for name in by_zone(view, view.scores[0]).names]
 
 
@@ -190,7 +190,7 @@ async def _stratum(view: View) -> ZoneAudit:
     counts = pool, found.rows, found.open, found.confirmed
     if sampling is None:
         if pool == 0:
-            return ZoneAudit("verified", *counts, undefined("every row is verified"))
+            return ZoneAudit("verified", *counts, undefined("everything is verified"))
         return ZoneAudit("not_sampled", *counts, undefined(_NOT_SAMPLED))
     rate = found.confirmed / found.rows
     rows = found.rows / (sampling.weight * sampling.heavier * sampling.design_effect)
@@ -202,7 +202,7 @@ async def _stratum(view: View) -> ZoneAudit:
 
 def _missed_in_all(zones: Sequence[ZoneAudit]) -> Estimate:
     if any(each.status == "not_sampled" for each in zones):
-        return undefined(f"a zone with unverified rows was {_NOT_SAMPLED}")
+        return undefined(f"a zone with unverified outcomes was {_NOT_SAMPLED}")
     parts = [each.missed for each in zones if each.status == "sampled"]
     value = sum(each.value for each in parts)
     limits = mover(value, [e.value - e.low for e in parts], [e.high - e.value for e in parts])

@@ -35,7 +35,7 @@ async def in_zones(view: View, score: str) -> list[Zone]:
             edges[i + 1],
             amount(each.sum_w),
             amount(each.events),
-            each.observed() if each.sum_w else undefined("no row is in this zone"),
+            each.observed() if each.sum_w else undefined("this zone is empty"),
             each.predicted if predicts else math.nan,
             of_rows[i],
             of_events[i],
