@@ -322,7 +322,8 @@ ODD = 'it\'s "p", -x'
 _COPIES = """(slider) => [1, 2, slider.max >> 2, slider.max >> 1, slider.max].map((i) => {
     slider.value = i;
     slider.dispatchEvent(new Event("input"));
-    return ["[data-shows=alerts]", "#explorer-sql"].map((e) => document.querySelector(e).textContent);
+    const parts = ["[data-shows=alerts]", "#explorer-sql"];
+    return parts.map((each) => document.querySelector(each).textContent);
 })"""
 
 

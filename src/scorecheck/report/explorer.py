@@ -219,7 +219,7 @@ def _sql_before_the_test(options: Options, score: str, downward: bool) -> str:
         return f"({kept}) AND {score}" if kept else score
     keys = quoted(options.case)
     if period := options.case_period:
-        time = f"CAST({quoted(options.time)} AS TIMESTAMP)"
+        time = f"CAST({quoted(str(options.time))} AS TIMESTAMP)"
         keys += f", DATE_TRUNC('{period}', {time})"
     where = f" WHERE {kept}" if kept else ""
     riskiest = "MIN" if downward else "MAX"
@@ -240,7 +240,7 @@ def _commands(summary: Summary, name: str, typed: bool) -> dict[str, str | None]
         changes["every"] = options.per
     return {
         "command": step(summary, "", **changes).command,
-        "unpriced": step(summary, "", **changes, **dict.fromkeys(_PRICES)).command,
+        "unpriced": step(summary, "", **(changes | dict.fromkeys(_PRICES))).command,
     }
 
 

@@ -135,7 +135,7 @@ def _own_settings(format: str) -> Iterator[None]:
 
 def _drop_bare_ticks(ax: Axes) -> None:
     """A logarithmic axis has dozens without a label, which cost more than all else on it."""
-    for each in (ax, *ax.child_axes):  # type: ignore[attr-defined]
+    for each in (ax, *ax.child_axes):
         for axis in (each.xaxis, each.yaxis):
             places = list(axis.get_minorticklocs())
             labels = zip(places, axis.get_minor_formatter().format_ticks(places), strict=True)
