@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import fields
 from functools import cache, partial
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 T = TypeVar("T")
 
@@ -39,7 +39,7 @@ class Deferred:
 
 def deferred(kind: type[T], known: dict[str, Any], fill: Callable[[], None]) -> T:
     """A ``kind`` that holds only the ``known`` fields so far."""
-    result: T = object.__new__(_deferring(kind))
+    result: T = object.__new__(_deferring(cast(type, kind)))
     object.__setattr__(result, "known", known)
     object.__setattr__(result, "_fill", fill)
     return result

@@ -58,7 +58,7 @@ class UnreadEntries(Mapping[str, Any]):
         self._result, known = result, result.known
         self._keys = {
             each.name: None
-            for each in _fields(type(result))
+            for each in _fields(type(result))  # type: ignore[arg-type]
             if known.get(each.name, self) is not each.default or "optional" not in each.metadata
         }
 

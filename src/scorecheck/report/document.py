@@ -104,16 +104,3 @@ class Section:
     question: str = ""
     answers: Sequence[Answer] = ()
     asked: bool = True
-    headline: str = ""  # BRIDGE
-
-    def __post_init__(self) -> None:  # BRIDGE
-        if any(isinstance(each, str) for each in self.answers):
-            topic = {"Ranking": "model"}.get(self.title, self.title.lower())
-            said = [self.headline, *self.answers] if self.headline else self.answers
-            answers = [
-                Answer(topic, self.question, "advice", e, first_screen=not i)
-                if isinstance(e, str)
-                else e
-                for i, e in enumerate(said)
-            ]
-            object.__setattr__(self, "answers", answers)

@@ -90,7 +90,8 @@ class Space:
         if not chosen[1:]:
             return by_level @ _membership(self._conditions[0][first], by_level.shape[1]).T
         sums = self._memberships[first] @ by_level
-        return sums.reshape(-1, sums.shape[2]).dot(self._memberships[last].T).reshape(AMOUNTS, -1)
+        by_pair: Floats = sums.reshape(-1, sums.shape[2]).dot(self._memberships[last].T)
+        return by_pair.reshape(AMOUNTS, -1)
 
     @cached_property
     def _memberships(self) -> list[Floats]:
@@ -167,7 +168,8 @@ def _in_pairs(
             axes = list(range(sums.ndim))
             for pair in wanted:
                 # Faster than ``sum``, over axes that are short and not last.
-                found[pair] = np.einsum(sums, axes, [0, *(1 + held.index(e) for e in pair)])
+                kept = [0, *(1 + held.index(e) for e in pair)]
+                found[pair] = np.einsum(sums, axes, kept)  # type: ignore[arg-type]
     return found
 
 
