@@ -19,7 +19,8 @@ from scorecheck.report.text import printable
 from scorecheck.report.thresholds.rule import flagging_rule
 
 # How the words of a key read, and the keys that say too little away from their place.
-_WORDS = {"auc": "AUC", "ks": "KS", "brier": "Brier score", "gini": "Gini"}
+_WORDS = {each: each.upper() for each in ("auc", "ks", "ici", "f1", "mcc")}
+_WORDS |= {"brier": "Brier score", "gini": "Gini"}
 _KEYS = {
     "average_precision": "average precision",
     "average_precision_difference": "average precision difference",

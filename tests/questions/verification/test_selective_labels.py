@@ -142,7 +142,7 @@ def test_without_an_audit_detection_rates_are_labeled_as_assumptions():
 
 def test_recall_is_not_guaranteed_on_recorded_events(trades):
     evaluation = recorded(trades, guarantee_recall=0.8)
-    with pytest.raises(InputError, match="unverified outcomes could hide events"):
+    with pytest.raises(InputError, match="unverified rows could hide events"):
         evaluation.choose_threshold("champion")
     assert "cannot be guaranteed" in messages(evaluation.to_dict(), "unreachable-target")[0]
 
