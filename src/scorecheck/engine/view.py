@@ -1,7 +1,7 @@
 """Some or all of the rows, and the passes that every question starts from."""
 
 import re
-from collections.abc import Awaitable, Callable, Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, wraps
 from typing import Any, Concatenate, Literal, ParamSpec, TypeVar
@@ -234,7 +234,7 @@ class View:
         counting = CountCells(score, cuts, with_highest)
         return counting.tally(await self.run_unshared(counting), self.unit)
 
-    def once(self, key: Hashable, start: Callable[[], Plan[T]]) -> Awaitable[T]:
+    def once(self, key: Hashable, start: Callable[[], Plan[T]]) -> Plan[T]:
         """Keep a plan's result for these rows, under any options."""
         return self.dataset.planner.once(
             (self.segment, (Censoring, key) if self.censored else key), start

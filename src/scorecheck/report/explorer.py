@@ -238,9 +238,10 @@ def _commands(summary: Summary, name: str, typed: bool) -> dict[str, str | None]
     changes["reverse"] = name if name in options.reverse else None
     if options.case and options.per:  # which says what one case is
         changes["every"] = options.per
+    unpriced: dict[str, Any] = changes | dict.fromkeys(_PRICES)
     return {
         "command": step(summary, "", **changes).command,
-        "unpriced": step(summary, "", **(changes | dict.fromkeys(_PRICES))).command,
+        "unpriced": step(summary, "", **unpriced).command,
     }
 
 

@@ -141,7 +141,8 @@ class _Writer:
         listed = [self._say("Contents", "TOC Heading")]
         for number, heading in enumerate(self._headings):
             name, mark = f"_Toc{number:08}", {qn("w:id"): str(number)}
-            heading._p.pPr.addnext(OxmlElement("w:bookmarkStart", mark | {qn("w:name"): name}))
+            start = OxmlElement("w:bookmarkStart", mark | {qn("w:name"): name})
+            heading._p.get_or_add_pPr().addnext(start)
             heading._p.append(OxmlElement("w:bookmarkEnd", mark))
             listed.append(entry := self._say(heading.text, "toc 1"))
             entry.add_run().add_tab()

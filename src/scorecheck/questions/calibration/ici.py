@@ -84,9 +84,8 @@ async def ici(view: View, score: str) -> Estimate:
     binned = np.array([np.bincount(bins, each) for each in directions.T])
     noise = _normal_draws(len(binned)) @ binned * (reach / z / math.sqrt(weights.sum() / sum_w))
     rate = float(fitted @ points.sum_w / sum_w)
-    low = value * _least_multiple(
-        np.asarray(np.bincount(bins, gaps), float), noise, rate, view.level
-    )
+    binned_gaps = np.asarray(np.bincount(bins, gaps), float)
+    low = value * _least_multiple(binned_gaps, noise, rate, view.level)
     # As in Wilson's interval, more events would also vary more.
     skew = reach**2 / (2 * min(rate, 1 - rate))
     high = min(value + skew + math.hypot(skew, reach), 1.0)

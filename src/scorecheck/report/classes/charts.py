@@ -9,6 +9,7 @@ from scorecheck.report import style
 from scorecheck.report.classes.mistakes import commonest, confused, thresholds
 from scorecheck.report.classes.overview import Frame
 from scorecheck.report.classes.standing import NO_CLASS, advised, results
+from scorecheck.report.forest import draw_forest
 from scorecheck.report.heat_map import draw_shares
 
 _MOST_LISTED, _MOST_CROSSED = 20, 10
@@ -23,16 +24,11 @@ def _labels(names: Sequence[str]) -> list[str]:
 def forest(ax: Any, frame: Frame, scores: Sequence[str]) -> None:
     summary = frame.classes
     names = list(results(summary, advised(summary)))[:_MOST_LISTED]
-    for position, model in enumerate(scores):
-        line, found = style.line(frame, model), results(summary, model)
-        value, low, high = style.with_limits([found[each].ranking.auc for each in names])
-        heights = np.arange(len(names)) + 0.75 * (position - (len(scores) - 1) / 2) / len(scores)
-        ax.hlines(heights, low, high, color=line["color"])
-        ax.plot(value, heights, style.marker(frame, model), ms=5, **line | {"linestyle": ""})
-        mean = summary.models[model].macro.auc.value
-        ax.axvline(mean, **style.GUIDE | {"color": line["color"]})
-    ax.set_yticks(range(len(names)), _labels(names))
-    ax.set(ylim=(len(names) - 0.5, -0.5), xlabel="AUC")
+    found = {model: results(summary, model) for model in scores}
+    rows = {model: [own[each].ranking.auc for each in names] for model, own in found.items()}
+    means = {model: summary.models[model].macro.auc for model in scores}
+    draw_forest(ax, frame, rows, means, _labels(names))
+    ax.set_xlabel("AUC")
     if len(names) < len(summary.classes):
         style.note(ax, f"The weakest {len(names)} of {len(summary.classes):,} classes")
     if len(scores) > 1:

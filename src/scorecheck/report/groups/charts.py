@@ -11,6 +11,7 @@ from scorecheck.questions.groups.shape import too_small
 from scorecheck.questions.shape import Group, GroupScore, Score, Summary
 from scorecheck.questions.thresholds.shape import Rate
 from scorecheck.report import style
+from scorecheck.report.forest import draw_forest
 from scorecheck.report.groups import standing
 from scorecheck.report.groups.standing import Best, Key
 from scorecheck.report.groups.words import leading_measure
@@ -55,14 +56,6 @@ def forest_of(
     """``found`` has each score's estimate in each group, and under None in all rows."""
     groups = standing.every_group(summary)
     drawn = _worst_first(summary, found, key, best)
-    for position, score in enumerate(scores):
-        line = style.line(summary, score)
-        value, low, high = style.with_limits([found[score][each] for each in drawn])
-        heights = np.arange(len(drawn)) + 0.75 * (position - (len(scores) - 1) / 2) / len(scores)
-        ax.hlines(heights, low, high, color=line["color"])
-        ax.plot(value, heights, style.marker(summary, score), ms=5, **line | {"linestyle": ""})
-        if np.isfinite(overall := style.with_limits([found[score][None]])[0][0]):
-            ax.axvline(overall, **style.GUIDE | {"color": line["color"]})
     names = [f"{column}: {name}" for column, name in drawn]
     short = style.abridged(names)
     width = max(round(_LETTERS_PER_INCH * ax.figure.bbox.width / ax.figure.dpi), 20)
@@ -70,8 +63,9 @@ def forest_of(
         style.text(f"{short[name]} ({_events(groups[each])})", width)
         for name, each in zip(names, drawn, strict=True)
     ]
-    ax.set_yticks(range(len(drawn)), labels)
-    ax.set(ylim=(len(drawn) - 0.5, -0.5), xlabel=title)
+    rows = {score: [found[score][each] for each in drawn] for score in scores}
+    draw_forest(ax, summary, rows, {score: found[score][None] for score in scores}, labels)
+    ax.set_xlabel(title)
     if key in get_args(Rate):
         style.in_percent(ax.xaxis)
     if len(drawn) < len(groups):
