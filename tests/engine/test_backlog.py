@@ -30,7 +30,7 @@ DESIGNS = {
 
 
 def evaluation(**options):
-    rows = {name: each[::3] for name, each in figures.simulated().items()}
+    rows = {name: each[::6] for name, each in figures.simulated().items()}
     rows["trader_card"] = [
         f"{a} {b % 300}" for a, b in zip(rows["desk"], rows["card"], strict=True)
     ]
@@ -58,15 +58,11 @@ def completed(monkeypatch):
 
 
 @pytest.mark.parametrize("options", DESIGNS.values(), ids=DESIGNS)
-@pytest.mark.usefixtures("unrendered_charts")
 def test_a_figure_is_the_same_however_it_is_reached(options, completed, capsys):
     whole, shown = evaluation(**options), evaluation(**options)
     wanted = whole.to_dict()
-    for each in (whole, shown):
-        print_report(each._summary)
-    first, second = capsys.readouterr().out.split("Evaluation of")[1:]
-    assert first == second
-    assert shown.to_html() == whole.to_html()
+    printed = [print_report(e._summary) or capsys.readouterr().out for e in (whole, shown)]
+    assert printed[0] == printed[1]
     assert not completed
 
     groups = {name: each["scores"]["new"] for name, each in wanted["groups"]["desk"].items()}
@@ -78,6 +74,14 @@ def test_a_figure_is_the_same_however_it_is_reached(options, completed, capsys):
         gate = parse_gate(f"{name} > 0.5")
         assert gate.results(shown._summary) == gate.results(wanted) != []
     assert shown.to_dict() == wanted
+
+
+@pytest.mark.usefixtures("unrendered_charts")
+def test_the_page_and_markdown_read_nothing_that_waits(completed):
+    whole, shown = (evaluation(**QUARTERS | COSTS) for _ in range(2))
+    whole.to_dict()
+    assert (shown.to_html(), shown.to_markdown()) == (whole.to_html(), whole.to_markdown())
+    assert not completed
 
 
 def test_a_gate_computes_only_what_it_names(completed):

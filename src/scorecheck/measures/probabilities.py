@@ -24,15 +24,15 @@ _PSEUDO_ERRORS = 0.5  # as in a mid-p limit for a count
 
 async def banded(view: View, score: str, edges: tuple[float, ...]) -> BandsUnderDesign:
     summing = SumBands(Banding(score, edges, view.axis(score)))
-    sums, finish = await gather(
-        view.once((BandSums, summing), lambda: _band_sums(view, summing)),
-        under_design(view, summing.banding),
-    )
+
+    async def summed() -> BandSums:
+        return summing.sums(await view.run_unshared(summing), view.unit)
+
+    async def kept() -> BandSums:
+        return await view.once((BandSums, summing), summed)
+
+    sums, finish = await gather(kept(), under_design(view, summing.banding))
     return finish(sums)
-
-
-async def _band_sums(view: View, summing: SumBands) -> BandSums:
-    return summing.sums(await view.run_unshared(summing), view.unit)
 
 
 @shared
