@@ -187,6 +187,9 @@ class OutOfTime(Result):
     policy
         Both sides under the policy in force if that was given, or else under the one advised on
         the earlier rows. None where there is no aim, or that policy is of another score.
+    auc_growth
+        The ``factor`` by which the later rows, or ``both`` sides, must grow to show a fall in the
+        AUC or rule out a large one. It is not in the JSON.
     """
 
     rule: Rule
