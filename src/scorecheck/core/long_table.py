@@ -33,6 +33,7 @@ _ROWS_NAMED_BY = {
     "policies": ("number",),
     "gain": ("share",),
     "by_ratio": ("factor",),
+    "stability": ("grade", "to"),
     "mistakes": ("class", "taken_for"),
     "slices": ("score", "number"),
     "explained": ("score", "number"),

@@ -11,6 +11,8 @@ from scorecheck.core.arrays import Array, Ints
 from scorecheck.core.values import name_of
 from scorecheck.reduce.batch import Column
 
+_HALF = 2**63  # of the 64-bit integers
+
 
 @dataclass(frozen=True)
 class Coded:
@@ -56,7 +58,8 @@ def _hash_all(texts: Sequence[str]) -> Ints:
 
 def _identity(text: str) -> int:
     text = name_of(text)
-    if len(text) < 19 and text.removeprefix("-").isdecimal() and str(int(text)) == text:
-        return int(text)
+    is_whole = len(text) <= 20 and text.removeprefix("-").isdecimal()
+    if is_whole and str(number := int(text)) == text and -_HALF <= number < 2 * _HALF:
+        return number if number < _HALF else number - 2 * _HALF  # as an unsigned column wraps
     digest = blake2b(text.encode(errors="surrogatepass"), digest_size=8).digest()
     return int.from_bytes(digest, signed=True)

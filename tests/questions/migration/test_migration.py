@@ -139,3 +139,39 @@ def test_the_heat_map_gives_each_earlier_grades_shares(years):
     table = crossed(*years)[:-1]
     drawn = judged(*years).plot_migration(ax=Figure().add_subplot()).collections[0].get_array()
     assert drawn.data.ravel() == pytest.approx((table / table.sum(axis=1, keepdims=True)).ravel())
+
+
+def numbered(years, start=0):
+    return (pl.from_pandas(e.assign(id=e["id"].str[1:].astype("uint64") + start)) for e in years)
+
+
+@pytest.mark.parametrize("start", [10**18 - 500, 2**63 - 500])
+def test_the_longest_numbers_match_their_text(years, start):
+    before, now = numbered(years, start)
+    found = migration(before.with_columns(pl.col("id").cast(str)), now)
+    assert found["counts"] == crossed(*years)[:-1, :-1].tolist()
+
+
+def test_ids_that_lost_their_leading_zeros_are_refused(years):
+    before, now = numbered(years)
+    padded = pl.col("id").cast(str).str.zfill(4)
+    with pytest.raises(InputError, match="has id '0150' where the data has '150'"):
+        migration(before.with_columns(padded), now)
+    found = migration(before.with_columns(padded), now.with_columns(padded))
+    assert found["counts"] == crossed(*years)[:-1, :-1].tolist()
+
+
+def test_rows_dropped_today_are_said_to_be_among_those_who_left(years):
+    before, now = years
+    now = now.assign(y=now["y"].astype(float).mask(np.arange(len(now)) < 40))
+    text = " ".join(str(judged(before, now, unlabeled="drop")).split())
+    assert "Those who left include any of the 40 rows dropped from today's data." in text
+
+
+def test_a_gate_reaches_the_bandwidths_and_names_each_move(years):
+    conditions = ["upper_bandwidth <= 0.01", "stability.A.C.p_value >= 0"]
+    result = judged(*years, require=[f"reference.migration.{e}" for e in conditions]).to_dict()
+    found, (wide, move) = result["reference"]["migration"], result["gates"]
+    assert (wide["holds"], wide["results"][0]["value"]) == (False, found["upper_bandwidth"])
+    (wanted,) = (e["p_value"] for e in found["stability"] if (e["grade"], e["to"]) == ("A", "C"))
+    assert [each["value"] for each in move["results"]] == [wanted]

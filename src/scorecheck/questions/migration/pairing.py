@@ -20,6 +20,7 @@ from scorecheck.reduce.passes import Pass
 from scorecheck.reduce.rows import Rows
 
 _BYTES_PER_BORROWER = 120  # at the peak, while both samples are sorted and searched
+_MOST_RESPELLED = 10_000  # of each sample's unpaired ids, those whose text is looked at
 
 
 class _Borrowers(NamedTuple):
@@ -73,6 +74,7 @@ def pair(before: View, now: View, scale: Strata) -> Pairs:
     turns = math.ceil(rows * _BYTES_PER_BORROWER / (now.options.memory_limit * 1e9))
     size = len(scale.names) + 1
     sums, without_id = np.zeros((2, size * size)), 0
+    left_ids = joined_ids = np.zeros(0, np.int64)
     for turn in range(turns):
         listing = _ListBorrowers(str(now.options.id), scale, turn, turns)
         earlier, later = (
@@ -83,12 +85,39 @@ def pair(before: View, now: View, scale: Strata) -> Pairs:
         went_to = np.full(len(earlier.ids), size - 1)
         went_to[here] = later.grades[there]
         joined = np.delete(np.arange(len(later.ids)), there)
+        left_ids = _some(left_ids, np.delete(earlier.ids, here))
+        joined_ids = _some(joined_ids, later.ids[joined])
         cells = np.append(earlier.grades * size + went_to, (size - 1) * size + later.grades[joined])
         weights = np.append(earlier.weights, later.weights[joined])
         sums += [np.bincount(cells, each, size * size) for each in (weights, weights**2)]
         without_id += earlier.without_id + later.without_id
+    _check_spelling(before, now, left_ids, joined_ids)
     sum_w, squares = sums.reshape(2, size, size)
     return Pairs(sum_w, squares, without_id)
+
+
+def _some(*ids: Ints) -> Ints:
+    """A sample that does not depend on the order of the rows."""
+    every = np.concatenate(ids)
+    if len(every) <= _MOST_RESPELLED:
+        return every
+    return every[scramble(every).argpartition(_MOST_RESPELLED)[:_MOST_RESPELLED]]
+
+
+def _check_spelling(before: View, now: View, left: Ints, joined: Ints) -> None:
+    """A borrower whose id lost its leading zeros would seem to leave, and another to join."""
+    if not (len(left) and len(joined)):
+        return
+    column = str(now.options.id)
+    earlier, later = (
+        {e.strip().lstrip("0"): e for e in spellings(view.dataset.source, column, ids).values()}
+        for view, ids in ((before, left.tolist()), (now, joined.tolist()))
+    )
+    if alike := min(filter(str.isdecimal, earlier.keys() & later.keys()), default=None):
+        raise InputError(
+            f"The reference has {column} {earlier[alike]!r} where the data has {later[alike]!r}. "
+            "One was stored as a number, which loses leading zeros. Write the ids alike in both."
+        )
 
 
 def _listed(view: View, listing: _ListBorrowers, sample: str) -> _Borrowers:

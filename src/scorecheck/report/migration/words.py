@@ -5,6 +5,7 @@ from functools import partial
 
 from scorecheck.core.answer import Answer, NextStep
 from scorecheck.core.wording import count, decimal, number, p_value, percent, plural
+from scorecheck.questions.earlier.shape import Earlier
 from scorecheck.questions.migration.shape import Migration
 from scorecheck.questions.shape import Summary
 from scorecheck.report.document import Block, Chart, Section, Table, Toned
@@ -30,10 +31,23 @@ def section(summary: Summary) -> Section | None:
         title, scores = "Migration between grades", list(summary.scores)
         chart = Chart("migration.heat_map", title, caption, scores, qualified=True)
         blocks += [chart, _bandwidths(found), *_tests(summary, found)]
-    return Section("Migration", blocks, _QUESTION, [_said(found)])
+    return Section("Migration", blocks, _QUESTION, [_said(found, _dropped(summary, reference))])
 
 
-def _said(found: Migration) -> Answer:
+def _dropped(summary: Summary, reference: Earlier) -> str:
+    """A borrower whose row is dropped from one sample cannot be told from one who is not there."""
+    samples = (
+        ("left", summary.data.dropped, "today's data"),
+        ("joined", reference.data["dropped"], "the reference"),
+    )
+    return "".join(
+        f" Those who {did} include any of the {plural(rows, 'row')} dropped from {sample}."
+        for did, rows, sample in samples
+        if rows
+    )
+
+
+def _said(found: Migration, dropped: str) -> Answer:
     if not (both := sum(map(sum, found.counts))):
         remedy = NextStep(f"Check that {found.id} is written alike in both.")
         return _answer("cannot_tell", "Cannot tell, because no id is in both samples.", "", remedy)
@@ -48,12 +62,12 @@ def _said(found: Migration) -> Answer:
         worst = min(failed, key=lambda each: each.statistic)
         headline = f"Some jumped. More went from {worst.grade} to {worst.to} than to the nearer "
         remedy = NextStep("Look for a change in how these borrowers were rated.")
-        return _answer("doubtful", f"{headline}{worst.nearer}.", moves, remedy)
+        return _answer("doubtful", f"{headline}{worst.nearer}.", moves + dropped, remedy)
     turnover = (
         f"That is of {plural(both, 'borrower')} in both samples; {count(sum(found.left))} left "
         f"and {count(sum(found.joined))} joined. No long move is clearly commoner than a short one."
     )
-    return _answer("advice", moves, turnover)
+    return _answer("advice", moves, turnover + dropped)
 
 
 def _matrix(summary: Summary, found: Migration) -> Table:
