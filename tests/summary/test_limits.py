@@ -155,3 +155,18 @@ def test_a_flag_overrides_its_own_line_of_a_configs_cover(report):
     assert (status, out.splitlines()[0]) == (0, "# a=b")
     assert "- Date: 2025-05-01" in out
     assert err.startswith("Warning: auc > 0.9")
+
+
+def test_a_limit_on_every_grade_passes_over_an_empty_one():
+    scale = {"grade": "grade", "grade_order": ["AA", *dict.fromkeys(filed.loans()["grade"])]}
+    review = filed.review(**scale, require=[f"{JEFFREYS} >= 0", "grades.*.light != red"])
+    assert (lights(review), review.to_dict()["passed"]) == ([None, *["green"] * 3], True)
+    for condition in ("grades.AA.jeffreys_p_value >= 0", "grades.*.rows >= 1"):
+        with pytest.raises(GateFailed, match="AA"):
+            review.require(condition)
+
+
+def test_an_upper_limit_on_a_p_value_leaves_a_failing_grade_red():
+    usual = lights(filed.review(grade="grade"))
+    assert usual[-1] == "red"
+    assert lights(filed.review(grade="grade", warn=f"{JEFFREYS} <= 0.99")) == usual

@@ -79,7 +79,7 @@ class _Match(NamedTuple):
 def values_of(summary: Any, name: str) -> dict[Path, Any]:
     """What a name stands for. None is what is undefined, or lacking where others have it."""
     search = _Search(summary, name)
-    matches = list(search.matches())
+    matches = [each for each in search.matches() if not search.is_of_nobody(each)]
     if present := [each.reading.distance for each in matches if not each.absent]:
         best = min(present)
         matches = [each for each in matches if each.reading.distance <= best]
@@ -119,6 +119,7 @@ class _Search:
         self._summary, self._name = summary, f"{name}."
         # The names that were seen, by their kind and whose they are.
         self._members: dict[Path, dict[str, None]] = defaultdict(dict)
+        self._empty_grades: set[Path] = set()
         self._scores = _scores_in(summary)
         self._readings: dict[Path, tuple[_Reading, ...]] = {
             (): self._with_score_first((_Reading(self._name),))
@@ -141,6 +142,12 @@ class _Search:
                         if _ends_at(each, end, is_open=value is None and end is path)
                     ]
                     yield from sorted(fitting, key=lambda e: (e.absent, e.reading.distance))[:1]
+
+    def is_of_nobody(self, match: _Match) -> bool:
+        """A limit on every grade does not fail because a grade of the scale is empty."""
+        if match.value is not None or "grade" in match.reading.named:
+            return False
+        return any(match.path[:end] in self._empty_grades for end in range(len(match.path)))
 
     def lacking(self, matches: list[_Match]) -> Iterator[Path]:
         """A class, group, period or score that lacks what another has must not slip through."""
@@ -192,6 +199,8 @@ class _Search:
         """An object's keys that the name can lead to. Of many parts, all ask the same."""
         if kind_of_keys(path) != "key":
             return held
+        if path and path[-1].kind == "grade" and held.get("rows") == 0:
+            self._empty_grades.add(path)
         needed, _ = self._manner(path, "thresholds")
         keys = self._lead_on(self._readings[path], tuple(held), needed) if path else list(held)
         return _completed(path, held, keys)

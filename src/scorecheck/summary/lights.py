@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from scorecheck.core.gate import CheckedGate, Outcome
 from scorecheck.core.long_table import keys_in, names_in
+from scorecheck.options.filing import read_condition
 from scorecheck.questions.grades.shape import Grade, Grades, Light
 from scorecheck.questions.shape import Summary
 from scorecheck.report.advice import advise
@@ -42,15 +43,19 @@ def _relit_grades(grades: Grades, limits: dict[str | None, _Limits]) -> Grades:
 
 
 def _relit_grade(grade: Grade, limits: _Limits) -> Grade:
-    """A limit on a p-value takes the place of the usual ones. Any other, such as on the number of
-    rows, is added to them, so that it cannot turn a grade green whose test fails."""
+    """A lower limit on a p-value takes the place of the usual ones. Any other, such as on the
+    number of rows, is added to them, so that it cannot turn a grade green whose test fails."""
     if not limits:
         return grade
     lights: list[Light] = [
         "green" if each.holds else "red" if gate.level == "require" else "amber"
         for gate, each in limits
     ]
-    is_replaced = any(each.path[-1].name.endswith("p_value") for _, each in limits)
+    is_replaced = any(
+        each.path[-1].name.endswith("p_value")
+        and read_condition(gate.level, gate.condition)[1] in (">", ">=")
+        for gate, each in limits
+    )
     if grade.light and not is_replaced:
         lights.append(grade.light)
     return replace(
