@@ -219,3 +219,9 @@ def test_no_sentence_or_picture_contradicts_its_numbers():
                 elif len(factors) == 2 and not found["tolerate"] and found["verified_share"] == 1:
                     assert 0.99 / factors[1] <= ratio <= factors[1] * 1.01, sentence
     assert states == {"yes", "roughly", "cannot_tell", "doubtful", "no"}
+
+
+def test_a_doubt_that_holds_in_total_is_not_blamed_on_one_stretch():
+    factors = np.where((RATES > 0.02) & (RATES <= 0.05), 1.5, 1.25)
+    evaluation = counted(40, RATES * factors, RATES)
+    assert said(evaluation).startswith("Possibly off. In total, events are 1.3 times")

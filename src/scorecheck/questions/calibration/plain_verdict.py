@@ -56,7 +56,7 @@ def plain_verdict(
         [_level(each, tolerance) for each in parts],
         within,
         rough,
-        min(doubts, key=lambda each: each.p_value) if state == "doubtful" else None,
+        _leading(doubts, found.total, tolerance) if state == "doubtful" else None,
         _growth(parts, rough, level),
     )
 
@@ -73,6 +73,15 @@ def _merged(whole: BandRange, thirds: Sequence[BandRange]) -> list[BandRange]:
         first = min(at, min(beside, key=lambda each: size(parts[each])))
         parts[first : first + 2] = [whole.banded.between(parts[first].low, parts[first + 1].high)]
     return parts
+
+
+def _leading(
+    doubts: Sequence[MiscalibratedRange], total: MiscalibratedRange | None, tolerance: Tolerance
+) -> MiscalibratedRange:
+    """Where the total looks as wrong, some stretch looks worse by chance, and is not the story."""
+    clearest = min(doubts, key=lambda each: each.p_value)
+    is_general = total and total.direction == clearest.direction and _looks_beyond(total, tolerance)
+    return total if total and is_general else clearest
 
 
 def _looks_beyond(gap: MiscalibratedRange, tolerance: Tolerance) -> bool:

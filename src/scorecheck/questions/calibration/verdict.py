@@ -39,6 +39,7 @@ class Judgment:
     ] = ()  # beyond chance and the tolerance, allowing for the search
     departures: Sequence[MiscalibratedRange] = ()  # beyond chance, allowing for the search
     top_of_queue: MiscalibratedRange | None = None  # beyond chance on its own
+    total: MiscalibratedRange | None = None  # if it departs too, whether or not it is the clearest
 
 
 def judge(banded: BandsUnderDesign, spans: Spans, tolerance: Tolerance) -> Judgment:
@@ -58,6 +59,7 @@ def judge(banded: BandsUnderDesign, spans: Spans, tolerance: Tolerance) -> Judgm
         _clearest(gaps, tolerance),
         _clearest(departures, tolerance),
         _gap(*min(top.items(), key=lambda pair: pair[0].low)) if top else None,
+        _gap(banded.whole, departures[banded.whole]) if banded.whole in departures else None,
     )
     if gaps or shown.everywhere <= tolerance.factor:
         return found
