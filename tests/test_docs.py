@@ -110,6 +110,7 @@ def test_the_reference_names_everything_public():
 def test_no_other_page_lists_json_keys():
     """Plain words, and the names of options, methods and measures, mean more than a key."""
     shared = {*(each.name for each in fields(Options)), *dir(scorecheck.Evaluation), *KEYS}
+    shared |= {"p_value", "adjusted_p_value"}  # also columns of frames
     keys = {key for key in reference.listed_keys() if "_" in key} - shared
     found = {
         (page.name, word)

@@ -45,7 +45,7 @@ def test_ties_and_reasons_are_named_where_they_apply():
     y, p = [0, 1] * 20, [0.2, 0.2, 0.1, 0.6] * 10
     summary = evaluate(y, {"a": p, "b": [each / 2 for each in p]})._summary
     report = " ".join(printed(print_report, summary).split())
-    assert "in 87.5% of pairs, counting a tie as half." in report
+    assert "in 88% (74% to 94%) of pairs, counting a tie as half." in report
     assert "Average precision, Recall at 10% FPR: the two do not differ" in report
 
 
