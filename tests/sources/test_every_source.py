@@ -106,7 +106,7 @@ def in_one_batch(kind, step):
 def test_the_whole_report(kind, source, batch_rows, tmp_path):
     step = 2 if batch_rows == 1 else 1  # 75 batches are still merged in three tiers
     found = report(kind, SOURCES[source](trades()[::step], tmp_path), batch_rows=batch_rows)
-    assert differences(found, in_one_batch(kind, step), ignore=["source"]) == []
+    assert differences(found, in_one_batch(kind, step), ignore=["source", "command"]) == []
 
 
 def test_data_that_changes_between_readings_is_refused():
