@@ -111,9 +111,9 @@ CLAIMS = [
         "within 0.01. The AUC difference is 0 (-0.02 to +0.02)",
     ),
     Claim(
-        r"ranks clearly better than .*? in # of pairs, and \w+ in #\. The gap in AUC is @",
+        r"ranks clearly better than .*? In # of pairs, .*? against # for \w+\. .*? the gap is @",
         lambda x, other, _, low, __: x > other and low >= 0,
-        "ranks clearly better than b: in 8% of pairs, and b in 8%. The gap in AUC is 1 (0 to 2)",
+        "ranks clearly better than b. In 8% of pairs, a against 8% for b. So the gap is 1 (0 to 2)",
     ),
     Claim(r"\| (?:< )?# \| (?:better|worse)$", lambda p: p <= 0.2, "| 0.300 | better"),
     Claim(
@@ -144,9 +144,23 @@ CLAIMS = [
         "too many events. That is 30 events against 20 predicted",
     ),
     Claim(
-        r"# events? against # predicted, # times",
-        lambda a, b, ratio: is_share(ratio, a, b),
-        "30 events against 20 predicted, 1.00 times",
+        r"# events? against # predicted, # times (as|too) many",
+        lambda a, b, ratio, way: (
+            ratio >= 1 and is_share(ratio, *((a, b) if way == "as" else (b, a)))
+        ),
+        "30 events against 20 predicted, 1.5 times too many",
+    ),
+    Claim(
+        r"predicts # times too many events\. That is (?:an estimated )?# events? against # pred",
+        lambda ratio, seen, expected: (
+            at_most(ratio, 1.05 * expected / seen) and at_most(0.95 * expected / seen, ratio)
+        ),
+        "predicts 3 times too many events. That is 10 events against 20 predicted",
+    ),
+    Claim(
+        r"# events? against # predicted\. No error is clear, but one of up to a factor of #",
+        lambda a, b, factor: a <= factor * b and b <= factor * a,
+        "10 events against 30 predicted. No error is clear, but one of up to a factor of 2",
     ),
     Claim(
         r"within a factor of #\..* In all, (?:an estimated )?# events? against # predicted",
@@ -159,14 +173,14 @@ CLAIMS = [
         "a factor of 1.3 in total, and 1.2 for low",
     ),
     Claim(
-        r"(Yes|No)\. Flagging by recalibrated .*? The saving is @",
-        lambda v, _, a, b: fits(v, a, b),
-        "Yes. Flagging by recalibrated probabilities pays. The saving is 5 (-1 to 9)",
+        r"(Yes|No)\. Flagging by recalibrated .*? recalibrating saves @",
+        lambda v, _, a, b: fits(v, -b, -a),
+        "No. Flagging by recalibrated probabilities pays, as recalibrating saves 5 (-1 to 9)",
     ),
     Claim(
-        r"in cost could be chance\. The saving is @",
+        r"in cost could be chance\. .*? recalibrating saves @",
         lambda _, a, b: a <= 0 <= b,
-        "in cost could be chance. The saving is 5 (1 to 9)",
+        "in cost could be chance. So, recalibrating saves 5 (1 to 9)",
     ),
     Claim(
         r"rows (improves|makes the|makes no)[^:]*: the gain in [^\d]* is @",
@@ -175,9 +189,9 @@ CLAIMS = [
     ),
     # Thresholds and budgets.
     Claim(
-        r"catches # of # .*?Its recall is #",
+        r"catches # of # .*?That is #",
         lambda a, b, r: is_share(r, a, b),
-        "catches 5 of 10 events. Its recall is 60%",
+        "catches 5 of 10 events. That is 60%",
     ),
     Claim(
         r"raises # alerts?(?: in \S+ days?)?, catching # of",
@@ -210,9 +224,14 @@ CLAIMS = [
         "expect recall of 90%, not 80%",
     ),
     Claim(
-        r"(?:clearly less|clearly fewer alerts|clearly more events) than [^:]*?\. Its [^.]* is @",
+        r"(?:clearly less|clearly fewer alerts|clearly more events) than [^:]*?\. In all, it \w+ @",
         lambda _, low, __: low >= 0,
-        "It costs clearly less than a. Its saving is 5 (-1 to 9)",
+        "It costs clearly less than a. In all, it costs 5 (-1 to 9) less",
+    ),
+    Claim(
+        r"It \w+ clearly (\w+) [^:]*?\. In all, it \w+ # (?:\(.*?\) )?(\w+)",
+        lambda claimed, _, shown: claimed == shown,
+        "It costs clearly less than a. In all, it costs 5 (1 to 9) more",
     ),
     Claim(r"The limits add # to", lambda extra: extra > 0, "The limits add 0 to the cost"),
     Claim(
@@ -283,6 +302,16 @@ CLAIMS = [
         "5% of the rows flagged there are verified, and 6%",
     ),
     # Groups and time.
+    Claim(
+        r"[Ii]t ranks (worse|better) [^.]*\. It (?:then )?puts .*? in # of pairs, against # ",
+        lambda way, now, then: (now < then) == (way == "worse"),
+        "It ranks worse in May. It then puts an event first in 80% of pairs, against 70% before",
+    ),
+    Claim(
+        r"run too (high|low) [^.]*\. Events are then # times",
+        lambda way, ratio: at_most(ratio, 1) if way == "high" else at_most(1, ratio),
+        "run too high in May. Events are then 1.4 times",
+    ),
     Claim(
         r"# in (?:the other groups|\w+) against # ",
         lambda a, b: a != b,

@@ -94,9 +94,14 @@ def evaluation(feature, *, earlier=False):
 
 
 @cache
+def reported(feature):
+    """Its summary and its result, shared by the tests, which must not change them."""
+    found = evaluation(feature)
+    return found._summary, found.to_dict()
+
+
 def result(feature):
-    """Shared by the tests, which must not change it."""
-    return evaluation(feature).to_dict()
+    return reported(feature)[1]
 
 
 def digest(summary):

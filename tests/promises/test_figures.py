@@ -5,6 +5,7 @@ from copy import deepcopy
 from pathlib import Path
 
 import pytest
+from answer_rules import breaches
 from promises import figures, reference
 
 import scorecheck
@@ -21,6 +22,11 @@ def moved(summary, feature):
 @pytest.mark.parametrize("feature", figures.FEATURES)
 def test_every_figure_is_as_recorded(feature):
     assert moved(figures.result(feature), feature) == []
+
+
+@pytest.mark.parametrize("feature", figures.FEATURES)
+def test_every_answer_keeps_to_the_rules(feature):
+    assert breaches(figures.reported(feature)[0]) == []
 
 
 def test_a_limit_a_p_value_and_a_verdict_are_each_watched():

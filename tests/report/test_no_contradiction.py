@@ -5,6 +5,7 @@ from itertools import chain
 
 import numpy as np
 import pytest
+from answer_rules import breaches
 from contradictions import CLAIMS
 from scipy.special import expit
 
@@ -103,8 +104,7 @@ def rarely_drawn():
         yield evaluate([1] * 800 + [0] * 1200 + of_new, queues, unlabeled="negative", top=2000)
 
 
-def everything_said(summary):
-    sections = all_sections(summary)
+def everything_said(summary, sections):
     yield from (each["message"] for each in summary["findings"])
     yield from (each.text for each in worries(summary))
     for section in sections:
@@ -120,7 +120,9 @@ def test_no_sentence_contradicts_its_numbers():
     read, broken = Counter(), []
     reports = chain(map(drawn, range(80)), (each._summary for each in rarely_drawn()))
     for seed, summary in enumerate(reports):
-        for text in set(everything_said(summary)):
+        sections = all_sections(summary)
+        broken += [(seed, *each) for each in breaches(summary, sections)]
+        for text in set(everything_said(summary, sections)):
             for claim in CLAIMS:
                 for holds in claim.readings(text):
                     read[claim.pattern] += 1

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import pytest
+from answer_rules import broken
 from scipy.special import expit
 
 from scorecheck import evaluate
@@ -101,7 +102,7 @@ def test_a_headline_stays_short_whatever_the_names(data):
     options = {"value": value, "cost_per_alert": 20, "cost_fn": 5, "loss_rate": 0.5}
     found = advice(data | names, score, time="day", current="rule", **options)
     assert "0.5 x the sum…amounts" in found.policy.headline
-    assert len(found.policy.headline.split()) <= 25
+    assert broken(found.policy) == []
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,14 @@ from scorecheck.core.plain import INTERNAL
 from scorecheck.core.result import Result
 
 State: TypeAlias = Literal["yes", "roughly", "cannot_tell", "doubtful", "no", "advice"]
+# How a headline opens, with the gravest first.
+VERDICTS: dict[State, str] = {
+    "no": "No",
+    "doubtful": "Possibly not",
+    "cannot_tell": "Cannot tell",
+    "roughly": "Roughly",
+    "yes": "Yes",
+}
 
 
 @dataclass(frozen=True)

@@ -31,6 +31,11 @@ def number(value: Number, more_digits: int = 0) -> str:
     return _finite(write, value)
 
 
+def factor(value: Number, more_digits: int = 0) -> str:
+    """Two significant digits, for so many times something: 0.87, 6.2."""
+    return number(value, more_digits - 1)
+
+
 def decimal(value: Number, more_digits: int = 0) -> str:
     """Three decimals, for an AUC; more where that would read as a perfect 1."""
     return _finite(lambda x: f"{x:.{_places(x, 1, 3 + more_digits)}f}", value)
@@ -109,11 +114,6 @@ def brief(name: str) -> str:
 def capital(words: str) -> str:
     """With a capital first, and the rest as it is."""
     return words[:1].upper() + words[1:]
-
-
-def mentions(message: str, name: str) -> bool:
-    """A name of a letter or two proves nothing: it may be a word, such as "a" or "p"."""
-    return len(name) > 2 and bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", message))
 
 
 def threshold(value: Number) -> str:

@@ -189,9 +189,9 @@ class View:
             ("events", "non-events") if totals.events.rows else ("non-events", "events")
         )
         label = self.dataset.label_spelling(event=bool(totals.events.rows))
-        reason = f"there are no {absent}: all {totals.rows:,} rows are {present} (label {label})"
+        reason = f"there are no {absent}: all {totals.rows:,} are {present} (label {label})"
         if self.options.horizon:
-            reason = f"there are no {absent} by the horizon among the rows with a known outcome"
+            reason = f"there are no {absent} by the horizon among those with a known outcome"
         counts = self.dataset.intake.counts
         weightless = counts["weightless_events"]
         if totals.events.rows:

@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import pytest
+from answer_rules import broken
 from evidence.calibration import Book, plain_state, true_rates
 from scipy.special import expit
 from scipy.stats import beta, norm
@@ -128,7 +129,7 @@ def test_parts_that_disagree_qualify_the_yes(parts):
     text = said(halves(0.51, 1.44, **parts))
     assert text.startswith("Possibly off in some")
     assert "0.51" in text
-    assert "1.44" in text
+    assert "1.4 times" in text
     assert said(halves(1, 1, **parts)).startswith("Yes")
 
 
@@ -182,7 +183,7 @@ def test_no_sentence_or_picture_contradicts_its_numbers():
         tolerance, state, text = found["tolerance"], told.state, f"{told} {evidence(summary)}"
         states.add(state)
         assert not re.search("undefined|None|nan|infinite", str(told)), text
-        assert len(told.headline.split()) <= 25, text
+        assert broken(told) == [], text
         assert bool(told.next_step) == (state not in ("yes", "roughly")), text
         assert (state == "yes") == (found["verdict"] == "calibrated"), text
         factors = [read(e) for e in re.findall(r"([\d.,]*\d) (?:in total|for low)", text)]

@@ -63,7 +63,7 @@ def test_a_lasting_fall_stays_a_warning_and_fails_its_gates(sample, chain):
             evaluation.require(gate)
     level = result["previous"]["good_level"]["changes"][0]
     assert (level["first_good"], level["last_good"], level["since"]) == (1, 1, 2)
-    assert answer(result)["headline"].startswith("No, and the fall has lasted: it ranks worse")
+    assert answer(result)["headline"].startswith("No. The fall has lasted: it ranks worse")
     aucs = evaluation.changes().filter(measure="auc")
     assert aucs.select("against", "verdict").rows() == [
         ("previous", "worse"),
@@ -91,7 +91,7 @@ def test_lasting_miscalibration_stays_a_warning(sample, chain):
     second = saved(sample(2, odds=2.5), previous=chain[0])
     third = saved(sample(3, odds=2.5), previous=second)
     assert "worse-than-before" in warnings(third)
-    assert answer(third)["detail"].startswith("Observed over expected averages 0.5")
+    assert answer(third)["detail"].startswith("Events are 0.5")
 
 
 def test_a_fresh_start_keeps_the_runs_and_accepts_the_level(sample, chain):
@@ -135,14 +135,14 @@ def test_a_score_that_is_added_has_its_own_history(sample, chain):
 
     added = saved(both(4), ["t", "s"], previous=chain[-1])
     assert {e["score"] for e in added["findings"] if e["code"] in OF_CHANGES} == {"s"}
-    assert answer(added)["detail"].startswith("This is for s:")
+    assert answer(added)["headline"].startswith("No, for s.")
     assert not warnings(saved(both(5), "t", previous=added))
 
 
 def test_the_gravest_change_leads(sample, chain):
     found = saved(sample(2, auc=0.9, odds=3), previous=chain[0], threshold=())
     assert found["previous"]["changes"][0]["verdict"] == "better"
-    assert answer(found)["headline"] == "No: its probabilities are worse."
+    assert answer(found)["headline"] == "No. Its probabilities are worse."
 
 
 def test_a_pattern_starts_a_history_from_any_release(sample, chain, run):

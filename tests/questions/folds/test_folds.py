@@ -122,7 +122,7 @@ def test_the_table_the_groups_and_the_words():
     assert e.groups()["1"].auc("new").value == pytest.approx(expected)
     text = " ".join(str(e).split())
     assert "for these fitted models" in text
-    assert "of the learners" in text
+    assert "of the ways of fitting them" in text
     assert not [each for each in e.findings if "fold" in each.code or "repeat" in each.code]
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from answer_rules import broken
 from matplotlib.figure import Figure
 from scipy.special import expit
 
@@ -36,13 +37,13 @@ def branches(
 
 def answer(evaluation):
     (found,) = (each for each in evaluation.answers if each.topic == "groups")
-    assert len(found.headline.split()) <= 25
+    assert broken(found) == []
     return found
 
 
 def test_a_bad_baseline_is_named_alone_and_drawn_first():
     found = branches([4] + [1] * 23, blind=[0])
-    assert answer(found).headline == "No. The result for branch B00 is worse than the other 23."
+    assert answer(found).headline == "No. It does worse for branch B00 than for the other 23."
     assert "For branch B00, it misses" in answer(found).detail
     (gap,) = (each.message for each in found.findings if each.code == "group-gap")
     assert "'B00' differently from the other groups" in gap
@@ -54,11 +55,11 @@ def test_a_bad_baseline_is_named_alone_and_drawn_first():
 @pytest.mark.parametrize(
     ("shares", "faults", "named", "words"),
     [
-        ([1] * 8, {"blind": [1, 4, 6]}, {1, 4, 6}, "are worse than the other 5"),
-        ([20, 1, 1, 1], {"blind": [0]}, {0}, "is worse than the other 3"),
-        ([6, 6, 1, 1, 1], {"blind": [0, 1]}, {0, 1}, "are worse than the other 3"),
-        ([1] * 5, {"sharp": [2]}, {2}, "is better than the other 4"),
-        ([3, 1], {"blind": [0]}, {0, 1}, "branch B00 is worse than for branch B01"),
+        ([1] * 8, {"blind": [1, 4, 6]}, {1, 4, 6}, "does worse for branch B04, B06 and B01 than for the other 5"),
+        ([20, 1, 1, 1], {"blind": [0]}, {0}, "does worse for branch B00 than for the other 3"),
+        ([6, 6, 1, 1, 1], {"blind": [0, 1]}, {0, 1}, "worse for branch B01 and B00 than for the other 3"),
+        ([1] * 5, {"sharp": [2]}, {2}, "does better for branch B02 than for the other 4"),
+        ([3, 1], {"blind": [0]}, {0, 1}, "does worse for branch B00 than for branch B01"),
     ],
 )
 def test_the_few_are_named(shares, faults, named, words):
@@ -98,7 +99,7 @@ def test_small_groups_get_no_yes():
 
 
 def test_long_names_and_more_columns_leave_one_short_answer():
-    names = "the branch at the far end of street {}"
+    names = "the branch at the far end of street S{}"
     found = branches([1] * 5, blind=[0, 1], names=names, by=["day", "branch"])
     assert "2 groups of branch" in answer(found).headline
     assert "new group" not in str(answer(found))

@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import pytest
+from answer_rules import broken
 
 import scorecheck
 from scorecheck.report.document import Paragraph
@@ -69,7 +70,7 @@ def contradictions(text):
     for verb, _, low, high in numbers(rf"(fell|rose) .*?a change of {RANGE}", text):
         claims.append(moved(verb, 0, low) and moved(verb, 0, high))
     claims += [a > b for a, b in numbers(rf"PSI reached {N}, where chance gives up to {N}", text)]
-    for verb, new, old in numbers(rf"ranks (worse|better) .*? AUC is {N} then, against {N}", text):
+    for verb, new, old in numbers(rf"ranks (worse|better) .*? in {N} of pairs, against {N}", text):
         claims.append(new < old if verb == "worse" else new > old)
     for value, *_, before in numbers(rf"held\. It catches {RANGE} of events, against {N}", text):
         claims.append("Cannot tell" in text or value > 0.9 * before)
@@ -98,8 +99,8 @@ def test_no_sentence_contradicts_its_numbers(seed):
     failed = result["threshold_verdict"] == "failed"
     assert (" failed" in str(said.answers[-1])) == failed
     for each in said.answers:
-        assert len(each.headline.split()) <= 25
-        assert each.next_step or each.state in ("yes", "roughly")
+        assert broken(each) == []
+        assert each.next_step or each.state != "no"
     raised = any(each.code == "threshold-failed" for each in found)
     assert raised == (failed and result["rule"] != "youden")
 
@@ -111,7 +112,7 @@ def test_no_sentence_contradicts_its_numbers(seed):
         "AUC rose to 0.9 in 2025-03, a change of +0.100 (-0.010 to +0.200)",
         "It failed: recall is 68.0% (60.0% to 75.0%), where the limit is 70.0%.",
         "It held: recall is 12.0% (10.0% to 15.0%), against 60.0% before.",
-        "No. It ranks worse in May. Its AUC is 0.80 then, against 0.70 at other times.",
+        "No. It ranks worse in May. It is right in 80% of pairs, against 70% at other times.",
         "Yes. It held. It catches 12% (10% to 15%) of events, against 60% (55% to 65%) before.",
     ],
 )

@@ -15,10 +15,13 @@ from scorecheck.report.recalibration.step import recalibrate
 
 QUESTION = "Can its probabilities be believed?"
 LEVELS = {1: [], 2: ["low", "high"], 3: ["low", "middle", "high"]}
+_LOOSEST_BOUND = 10  # a factor; a larger one tells nothing
 
 
 def answer(summary: Summary, score: str) -> Answer:
-    return replace(_judged(summary, score), score=score)
+    found, calibration = _judged(summary, score), summary.scores[score].calibration
+    reads_no_label = calibration is None or calibration.verdict_reason == "rule"
+    return replace(found, score=score, qualified=found.qualified or reads_no_label)
 
 
 def _answer(state: State, headline: str, detail: str, step: NextStep | None = None) -> Answer:
@@ -97,7 +100,7 @@ def _possibly_off(summary: Summary, score: str, gap: MiscalibratedRange) -> Answ
 def _off_in_part(apart: Disagreement) -> Answer:
     return _answer(
         "doubtful",
-        f"Possibly off {apart.kind}, whatever holds on average.",
+        f"Possibly off {apart.kind}, even if the average is right.",
         str(apart),
         NextStep("Judge that part alone, and recalibrate it separately if it is off."),
     )
@@ -189,6 +192,8 @@ def _cannot_tell(summary: Summary, score: str, calibration: Calibration) -> Answ
     watched = [e for e in calibration.departures if not _is_waived(calibration, e)]
     if watched or calibration.top_of_queue:
         detail = _watch(summary, score, calibration)
+    elif (within := calibration.plain_verdict.within) < _LOOSEST_BOUND:
+        detail += f" No error is clear, but one of up to a factor of {_up(within)} could be hidden."
     else:
         detail += " No error is clear, but a large one could be hidden."
     few = "events" if 2 * calibration.expected <= gaps.in_total(calibration).rows else "non-events"
@@ -207,4 +212,4 @@ def _more(summary: Summary, calibration: Calibration) -> NextStep:
         per_event = data.events / calibration.observed if calibration.observed else 1
         events = float(f"{growth * calibration.expected * per_event:.2g}")
         needed += f", with about {plural(math.ceil(events), 'event')}"
-    return NextStep(f"If they are right, showing it would take {needed}.")
+    return NextStep(f"If the probabilities are right, showing that would take {needed}.")

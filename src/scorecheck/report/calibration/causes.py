@@ -36,6 +36,12 @@ def diagnosis(
         return cause, NextStep(f"{if_sampled()} If not, recalibrate.")
     if is_whole(gap) and gap.ratio.value * _FAR_TOO_MANY < 1:
         return "The likely cause is training on sampled non-events, or with class weights.", repair
+    if any(
+        each.code in ("drift", "worse-than-before")
+        and (each.score, each.severity) == (score, "warning")
+        for each in summary.findings
+    ):
+        return "The likely cause is whatever changed its results over time.", repair
     if calibration.verified_share == 1 and slope.high < 1 and slope.value < _SLOPES_NEAR_ONE[0]:
         return "The probabilities are too extreme, and the likely cause is overfitting.", repair
     if calibration.verified_share == 1 and slope.low > 1 and slope.value > _SLOPES_NEAR_ONE[1]:

@@ -1,6 +1,6 @@
 """Where probabilities are off, and by how much, in words."""
 
-from scorecheck.core.estimate import round_figures
+from scorecheck.core.estimate import Estimate, round_figures
 from scorecheck.core.wording import about, apart, brief, count, percent, plural
 from scorecheck.questions.calibration.shape import Calibration, MiscalibratedRange
 from scorecheck.questions.grades.shape import Grade
@@ -75,10 +75,13 @@ def evidence(summary: Summary, gap: MiscalibratedRange) -> str:
     if not of_events(gap, summary.options.tolerance):
         said = rates(summary, gap.events / gap.rows, gap.expected / gap.rows)
         return f"of {plural(gap.rows, summary.terms.row)}, {said}"
-    if not gap.ratio.low < gap.ratio.high:
+    ratio, way = gap.ratio, "as many"
+    if not (gap.events and 0 < ratio.low < ratio.high):
         return counts(gap)
-    value, low, high = round_figures(gap.ratio)
-    return f"{counts(gap)}, {value} times as many ({low} to {high})"
+    if ratio.value < 1:  # as in the headline, the factor is above 1
+        ratio, way = Estimate(1 / ratio.value, 1 / ratio.high, 1 / ratio.low), "too many"
+    value, low, high = round_figures(ratio)
+    return f"{counts(gap)}, {value} times {way} ({low} to {high})"
 
 
 def how_far(summary: Summary, score: str, gap: MiscalibratedRange) -> str:
@@ -91,8 +94,7 @@ def how_far(summary: Summary, score: str, gap: MiscalibratedRange) -> str:
         return f"{place} {by_rates}."
     if gap.events > gap.expected:
         return f"{place} events are {times(gap.events / gap.expected)} times those predicted."
-    over = gap.expected / gap.events
-    excess = f"{times(over)} times" if over >= 2 else f"{about(100 * (over - 1))}%"
+    excess = f"{times(gap.expected / gap.events)} times"
     return f"{'It' if is_whole(gap) else f'{place} it'} predicts {excess} too many events."
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from scorecheck.core.wording import number
+from scorecheck.core.wording import apart, factor
 from scorecheck.options.calibration import unwaived
 from scorecheck.questions.shape import Summary
 from scorecheck.report.periods.findings import changed, when
@@ -24,9 +24,10 @@ class Disagreement:
     is_beyond: bool
 
     def __str__(self) -> str:
+        own, other = apart(self.ratio, self.other_ratio, factor)
         return (
-            f"Events are {number(self.ratio)} times those predicted {self.place}, against "
-            f"{number(self.other_ratio)} {self.elsewhere}."
+            f"Events are {own} times those predicted {self.place}, against {other} times "
+            f"{self.elsewhere}."
         )
 
 
@@ -36,9 +37,9 @@ def disagreements(summary: Summary, score: str) -> Iterator[Disagreement]:
     for kind, place, ratio, elsewhere, other in _sides(summary, score):
         counted = [unwaived(each, summary.options.tolerate) for each in (ratio, other)]
         if max(counted) > _CHANGE_THAT_MATTERS * min(counted):
-            factor = max(max(counted), 1 / min(counted) if min(counted) else float("inf"))
-            is_beyond = factor > summary.options.tolerance
-            found.append(Disagreement(kind, place, ratio, elsewhere, other, factor, is_beyond))
+            error = max(max(counted), 1 / min(counted) if min(counted) else float("inf"))
+            is_beyond = error > summary.options.tolerance
+            found.append(Disagreement(kind, place, ratio, elsewhere, other, error, is_beyond))
     yield from sorted(found, key=lambda each: -each.factor)
 
 

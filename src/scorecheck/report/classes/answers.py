@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from scorecheck.core.answer import Answer, NextStep, State
+from scorecheck.core.answer import VERDICTS, Answer, NextStep
 from scorecheck.core.estimate import rounded
 from scorecheck.core.wording import capital, some
 from scorecheck.questions.classes.shape import ClassSummary
@@ -21,14 +21,6 @@ from scorecheck.report.thresholds.rule import at_policy, has_aim
 
 RANKS = "Does it rank each class?"
 _MOST_WORDS = 4  # of a model's name in a headline
-# The gravest first.
-_VERDICTS: dict[State, str] = {
-    "no": "No",
-    "doubtful": "Possibly not",
-    "cannot_tell": "Cannot tell",
-    "roughly": "Roughly",
-    "yes": "Yes",
-}
 _BY_CLASS = ("horizon", "reverse", "previous", "require", "warn")  # these may name other classes
 _OF_ALL_CLASSES = ("model", "ranking", "folds")  # which the classes' mean answers
 
@@ -79,10 +71,10 @@ def _about(summary: Summary, score: str) -> list[Answer]:
 
 def _gravest(summary: ClassSummary, answers: Mapping[str, Answer]) -> Answer | None:
     """None where no class has a verdict, and only its own report can give its advice."""
-    for state, verdict in _VERDICTS.items():
+    for state, verdict in VERDICTS.items():
         if names := [name for name, each in answers.items() if each.state == state]:
             first = answers[names[0]]
-            detail = f"For class {names[0]}: {first.headline}"
+            detail = "" if state == "yes" else f"Alone, class {names[0]} gets: “{first.headline}”"
             todo = None if state == "yes" else _alone(summary, names[0])
             headline = f"{verdict}, for {few(summary, names)}."
             return Answer(first.topic, first.question, state, headline, detail, todo)
@@ -118,7 +110,7 @@ def _policy(summary: ClassSummary, answers: Mapping[str, Answer]) -> Answer:
         return said("advice", headline, " ".join(told))
     if has_aim(summary.options) and (found := _gravest(summary, answers)):
         return found
-    text = "Price a false alarm and a miss; these costs are only an example."
+    text = "Price a false alarm and a miss. These prices are only examples."
     priced = step(as_one(summary), text, cost_fp=1, cost_fn=20)
     return said("advice", "Choose an aim first: each class's threshold depends on it.", "", priced)
 
@@ -170,9 +162,12 @@ def which_model(summary: ClassSummary) -> Answer | None:
         detail = ""
     else:
         detail = f"The mean AUC of {new} minus that of {old} is {rounded(best.difference)}."
-    for verdict in ("worse", "better") if best.verdict == "better" else ("better", "worse"):
-        if names := _classes_where(summary, best.score, verdict):
-            detail += f" {best.score} is {verdict} for {few(summary, names)}."
+    if by_class := [
+        f"{verdict} for {few(summary, names)}"
+        for verdict in (("worse", "better") if best.verdict == "better" else ("better", "worse"))
+        if (names := _classes_where(summary, best.score, verdict))
+    ]:
+        detail += f" Class by class, {best.score} is {', and '.join(by_class)}."
     if best.verdict == "better":
         return said("advice", f"Use {new}. It ranks better than {old} on average.", detail)
     if best.verdict != "cannot_tell":

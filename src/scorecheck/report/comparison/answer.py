@@ -12,23 +12,22 @@ from scorecheck.questions.shape import Summary
 from scorecheck.report.comparison.standing import beats, by_auc, standing
 from scorecheck.report.data.words import rarer_outcome, too_little_evidence
 from scorecheck.report.folds.words import folds_won
+from scorecheck.report.policies.naming import AGAINST, negated
 from scorecheck.report.ranking import answer as ranking
 
 QUESTION = "Which model should be used?"
 MEASURES = ("auc", "average_precision", "recall_at_fpr", "brier", "log_loss")
 _DOES_BETTER = {
-    "cost": ("costs clearly less", "cost less", "Its saving"),
-    "alerts": ("needs clearly fewer alerts", "need fewer alerts", "Its lead in alerts"),
-    "fn": ("catches clearly more events", "catch more events", "Its lead in events"),
+    "cost": ("costs", "cost", "less", "more"),
+    "alerts": ("needs", "need", "fewer alerts", "more alerts"),
+    "fn": ("catches", "catch", "more events", "fewer events"),
 }
 _MOST_FOLDS = 0.8  # the share won that is worth a headline
 
 
 def which_model(summary: Summary) -> Answer:
-    if reason := summary.data.undefined:
-        return _answer(
-            "cannot_tell", f"Cannot tell, because {reason}.", "", ranking.both_outcomes(summary)
-        )
+    if summary.data.undefined:
+        return _answer(*ranking.one_outcome(summary))
     contenders = standing(summary).contenders
     best, auc = contenders[0], _auc(summary, contenders[0])
     if math.isnan(auc.low):
@@ -50,6 +49,8 @@ def which_model(summary: Summary) -> Answer:
             found = replace(found, headline=f"Cannot tell. {headline}")
     else:
         found = _in_the_aim(summary, contenders) or _by_ranking(summary, contenders)
+        if found.state == "advice":
+            found = _overturnable(summary) or found
     # A score that runs backwards may be the best of all once it is turned.
     backwards = min(summary.scores, key=lambda each: _auc(summary, each).value)
     if (turned := _auc(summary, backwards)).high < 0.5 and 1 - turned.low > auc.low:
@@ -63,6 +64,22 @@ def _answer(state: State, headline: str, detail: str, step: NextStep | None = No
     return Answer("model", QUESTION, state, headline, detail, step)
 
 
+def _overturnable(summary: Summary) -> Answer | None:
+    """Where events among another score's unverified alerts could erase the advised one's lead."""
+    score = standing(summary).advised
+    checks = summary.verification.checks if summary.verification else ()
+    for point in (each.tipping_point for each in checks if each.top == summary.options.top):
+        if point.plausible and point.leading == score:
+            headline = (
+                f"Cannot tell yet. Events among unverified alerts could put "
+                f"{brief(point.trailing)} ahead of {brief(score)}."
+            )
+            detail = f"The rest is about {score}, which does best on recorded labels."
+            step = NextStep(f"Verify the {summary.terms.rows} on which the scores disagree.")
+            return replace(_answer("cannot_tell", headline, detail, step), qualified=True)
+    return None
+
+
 def _auc(summary: Summary, score: str) -> Estimate:
     return summary.scores[score].ranking.auc
 
@@ -73,18 +90,19 @@ def _others(summary: Summary, score: str) -> list[str]:
 
 def _pairs(summary: Summary, score: str) -> str:
     own = rounded(_auc(summary, score), share=True)
-    return f"{score} puts an event above a non-event in {own} of pairs, which is its AUC."
+    return f"In {own} of pairs, {score} puts an event above a non-event. That is its AUC."
 
 
 def _against(summary: Summary, score: str, rival: str) -> str:
     own, theirs = apart(_auc(summary, score).value, _auc(summary, rival).value, percent)
-    said = f"{score} puts an event above a non-event in {own} of pairs, and {rival} in {theirs}."
+    said = f"In {own} of pairs, {score} puts an event above a non-event, against {theirs} for "
+    said += f"{rival}."
     for test in _between(by_auc(summary), score, rival)[:1]:
         gap, sign = test.difference, 100 if test.score == score else -100
         if gap.low < gap.high:
             low, high = sorted((sign * gap.low, sign * gap.high))
             points = Estimate(sign * gap.value, low, high)
-            said += f" The gap in AUC is {rounded(points)} points."
+            said += f" That is the AUC, and the gap is {rounded(points)} points."
     return said
 
 
@@ -100,9 +118,9 @@ def _by_ranking(summary: Summary, contenders: Sequence[str]) -> Answer:
         others = brief(rival) if len(behind) == 1 else f"the other {len(behind)}"
         headline = f"Use {brief(best)}. It ranks clearly better than {others}."
         return _answer("advice", headline, _against(summary, best, rival))
-    worse = ""
-    if behind:
-        worse = f" {_few(behind)} rank{'s' if len(behind) == 1 else ''} clearly worse."
+    worse = " The rest rank clearly worse." if behind else ""
+    if 0 < len(behind) < 3:
+        worse = f" Rule out {_few(behind)}, which rank{'' if behind[1:] else 's'} clearly worse."
     tests = {each: _between(by_auc(summary), best, each) for each in close}
     open_ = [name for name, e in tests.items() if not (e and e[0].verdict == "equivalent")]
     rival = (open_ or close)[0]
@@ -171,8 +189,9 @@ def _in_the_aim(summary: Summary, contenders: Sequence[str]) -> Answer | None:
         if not policy.advised:
             return None
         none = "neither" if len(summary.scores) == 2 else "none of them"
-        beyond = "today's rules" if policy.kind == "current" else "a policy that uses no score"
-        headline = f"Use {none}. No score is shown to do better than {beyond}."
+        beyond = AGAINST.get(policy.kind, "a policy that uses no score")
+        since = f" from {policy.since} on" if policy.since else ""
+        headline = f"Use {none}. No score is shown to do better than {beyond}{since}."
         return _answer("advice", headline, _pairs(summary, contenders[0]))
     rivals = {str(each.score): each for each in summary.policies if each.against_best}
     others = _others(summary, policy.score)
@@ -180,7 +199,7 @@ def _in_the_aim(summary: Summary, contenders: Sequence[str]) -> Answer | None:
         if not policy.within_limits:
             headline = "None keeps to the limits under the policy you gave."
             step = NextStep("Change the policy, or ease the limits.")
-            return _answer("no", headline, f"{policy.score} is nearest.", step)
+            return _answer("no", headline, f"The nearest is {policy.score}.", step)
         unfit = [each for each in others if each not in rivals or not rivals[each].within_limits]
         tests = [rivals[each].against_best for each in others if each not in unfit]
         headline, *said = _tested(policy.score, [each for each in tests if each])
@@ -193,10 +212,7 @@ def _in_the_aim(summary: Summary, contenders: Sequence[str]) -> Answer | None:
     if not _auc(summary, policy.score).low > 0.5:
         said.append("It is not shown to rank better than chance.")
     if policy.score not in contenders:
-        said.append(
-            f"{contenders[0]} has the higher AUC, but that measures the whole ranking, not "
-            "your aim."
-        )
+        said.append(f"Over all thresholds {contenders[0]} ranks better, but your aim decides.")
     return _answer("advice", headline, " ".join(said))
 
 
@@ -204,16 +220,17 @@ def _tested(score: str, tests: Sequence[Comparison]) -> list[str]:
     """The headline and its detail. Each test is of another score against this one."""
     if not tests:
         return [f"Use {brief(score)}."]
-    does, do, gain = _DOES_BETTER[tests[0].measure]
+    does, do, better, worse = _DOES_BETTER[tests[0].measure]
     close = [each for each in tests if each.verdict != "worse"]
     nearest = min(close or tests, key=lambda each: each.difference.value)
-    whose = "" if len(close or tests) == 1 else f" over {nearest.score}, the next best,"
-    lead = f"{gain}{whose} is {rounded(nearest.difference)}."
+    gap, rivals = nearest.difference, _few([each.score for each in close or tests])
+    by = f"{rounded(negated(gap))} {worse}" if gap.value < 0 else f"{rounded(gap)} {better}"
+    whose = ", the next best" if (close or tests)[1:] else ""
+    doubt = ", but that could be chance" if nearest.verdict == "cannot_tell" else ""
+    lead = f"In all, it {does} {by} than {nearest.score}{whose}{doubt}."
     if not close:
-        return [f"Use {brief(score)}. It {does} than {_few([e.score for e in tests])}.", lead]
-    headline = (
-        f"Use {brief(score)}, though it is not shown to {do} than {_few([e.score for e in close])}."
-    )
+        return [f"Use {brief(score)}. It {does} clearly {better} than {rivals}.", lead]
+    headline = f"Use {brief(score)}, though it is not shown to {do} {better} than {rivals}."
     return [headline, f"{capital(nearest.reason)}." if nearest.reason else lead]
 
 
@@ -221,8 +238,8 @@ def _within_the_budget(summary: Summary, score: str, others: Sequence[str]) -> l
     queues = [each for each in summary.comparisons if each.measure == "top"]
     if close := [each for each in others if not beats(queues, score, each)]:
         return [
-            f"Use {brief(score)}. It catches most within the alert budget.",
-            f"It is not shown to catch more than {_few(close)}.",
+            f"Use {brief(score)}, though it is not shown to catch more events than {_few(close)}.",
+            f"On these {summary.terms.rows}, no score catches more within the alert budget.",
         ]
     return [
         f"Use {brief(score)}. Within the alert budget it catches clearly more than {_few(others)}."

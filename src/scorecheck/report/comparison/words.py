@@ -32,15 +32,15 @@ def section(summary: Summary) -> Section | None:
 def _answer(summary: Summary, found: Comparison) -> Answer:
     score, baseline = brief(found.score), brief(found.baseline)
     state, headline = {
-        "better": ("yes", f"Yes. {score} ranks better than {baseline}."),
-        "worse": ("no", f"No. {score} ranks worse than {baseline}."),
-        "equivalent": ("no", f"No. {score} ranks as well as {baseline}, within {found.margin:g}."),
+        "better": ("yes", f"Yes, {score} ranks better than {baseline}."),
+        "worse": ("no", f"No, {score} ranks worse than {baseline}."),
+        "equivalent": ("no", f"No, {score} ranks as well as {baseline}, within {found.margin:g}."),
         "cannot_tell": ("cannot_tell", f"Cannot tell whether {score} or {baseline} ranks better."),
     }[found.verdict]
     reason = found.reason or despite_its_interval(found)
     why = f"; {reason}" if reason else ""
     detail, step = f"The AUC difference is {with_interval(found.difference, signed)}{why}.", None
-    if math.isnan(found.difference.value):
+    if math.isnan(found.difference.value) or found.reason:  # its table has the difference
         detail = f"{capital(reason)}." if reason else ""
     if state == "cannot_tell":
         step = both_outcomes(summary) if summary.data.undefined else settle(summary, found)

@@ -4,14 +4,15 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from scorecheck.core.answer import Answer, NextStep, State
+from scorecheck.core.answer import VERDICTS, Answer, NextStep, State
 from scorecheck.core.error_rate import Share
 from scorecheck.core.estimate import Estimate, round_figures
 from scorecheck.core.growth import growth_until
-from scorecheck.core.wording import capital, listing, number, percent, some
+from scorecheck.core.wording import brief, capital, listing, number, percent, some
 from scorecheck.questions.earlier.shape import Earlier, LevelChange, Moved, SampleChange
 from scorecheck.questions.periods.shape import LARGE_FALL, PSI_THAT_MATTERS
 from scorecheck.questions.shape import Summary
+from scorecheck.report.comparison.standing import standing
 from scorecheck.report.earlier import findings, naming
 from scorecheck.report.earlier.naming import OF_CALIBRATION
 from scorecheck.report.more_events import WOULD_SETTLE
@@ -19,7 +20,11 @@ from scorecheck.report.periods import checks
 
 QUESTION = "Is it as good as before?"
 
-_GRAVEST_FIRST = ("no", "doubtful", "cannot_tell", "roughly", "yes")
+_IN_WORDS = {
+    "auc": "It puts an event above a non-event in {} of pairs, against {}",
+    "observed_over_expected": "Events are {} times those predicted, against {} times",
+    "slope": "Its calibration slope, which should be one, is {}, against {}",
+}
 _P_OF_A_MOVE = 0.01  # in calibration, from too low to too high or back
 
 
@@ -27,17 +32,26 @@ def answers(summary: Summary) -> list[Answer]:
     """The first is the gravest of all, and stands on the first screen."""
     samples = naming.samples(summary)
     cases = [_Case(summary, *sample, score) for sample in samples for score in summary.scores]
+    advised = standing(summary).advised
+    cases.sort(key=lambda each: each.score != advised)
     found = sorted(
         ((case, case.answer()) for case in cases),
-        key=lambda each: (_GRAVEST_FIRST.index(each[1].state), -each[0].gravity),
+        key=lambda each: (list(VERDICTS).index(each[1].state), -each[0].gravity),
     )
     (case, gravest), *others = found
-    lead = replace(gravest, score=None, first_screen=True)
     if len(summary.scores) > 1:
-        alike = dict.fromkeys(e.score for e, answer in found if answer.state == gravest.state)
-        names = some(list(alike), 3) if len(alike) < len(summary.scores) else "every score"
-        whose = f"This holds for {names}. For" if len(alike) > 1 else "This is for"
-        lead = replace(lead, detail=f"{whose} {case.score}: {gravest.detail}")
+        gravest = replace(case, is_named=True).answer()
+        alike = dict.fromkeys(e.score for e, answer in others if answer.state == gravest.state)
+        said, names = [gravest.detail], [each for each in alike if each != case.score]
+        if names:
+            is_all = 2 < len(names) + 1 == len(summary.scores)
+            whom = "every other score" if is_all else some(names, 3)
+            said.append(f"The verdict is the same for {whom}.")
+        faulted = {e.score for e, answer in found if answer.state in ("no", "doubtful")}
+        if faulted and advised not in faulted:
+            said.append(f"No fall that matters is shown for {advised}.")
+        gravest = replace(gravest, detail=" ".join(said))
+    lead = replace(gravest, score=None, first_screen=True)
     return [lead, *(answer for _, answer in others), *(e for case in cases for e in case.held())]
 
 
@@ -55,6 +69,7 @@ class _Case:
     name: str
     earlier: Earlier
     score: str
+    is_named: bool = False  # in its headline, where it speaks for several scores
 
     @property
     def changes(self) -> dict[str, SampleChange]:
@@ -74,12 +89,14 @@ class _Case:
     def gravity(self) -> float:
         return max(map(findings.gravity, self.losses), default=0.0)
 
-    def _said(
-        self, state: State, headline: str, detail: str, step: NextStep | None = None
-    ) -> Answer:
+    def _headline(self, state: State, why: str) -> str:
+        whose = f", for {brief(self.score)}" if self.is_named else ""
+        return f"{VERDICTS[state]}{whose}. {capital(why)}"
+
+    def _said(self, state: State, why: str, detail: str, step: NextStep | None = None) -> Answer:
         if naming.unverified(self.summary, self.earlier):
             detail += " That is on recorded labels."
-        words = "changes", QUESTION, state, headline, detail, step
+        words = "changes", QUESTION, state, self._headline(state, why), detail, step
         return Answer(*words, score=self.score, first_screen=False, qualified=True)
 
     def answer(self) -> Answer:
@@ -91,7 +108,7 @@ class _Case:
             rows = self.summary.terms.rows
             return self._said(
                 "cannot_tell",
-                f"Cannot tell: these are the same {rows} as in {self.name}.",
+                f"these are the same {rows} as in {self.name}.",
                 "Nothing in them has changed, so they say nothing new.",
                 NextStep(f"If they should be newer {rows}, check the input."),
             )
@@ -109,7 +126,7 @@ class _Case:
             detail = f"The scores moved: PSI is {number(psi.value)}."
         return self._said(
             "cannot_tell",
-            f"Cannot tell: {self.name} has no labels, so only the scores are compared.",
+            f"{self.name} has no labels, so only the scores are compared.",
             detail,
             NextStep(f"Add the column {self.summary.data.label!r} to {self.name}."),
         )
@@ -125,7 +142,7 @@ class _Case:
         faults = listing(list(dict.fromkeys(map(_fault, named)))[:3])
         detail = self._figures(first)
         if not grave:
-            return self._said("roughly", f"Roughly: {faults}, but by too little to matter.", detail)
+            return self._said("roughly", f"{faults}, but by too little to matter.", detail)
         if not any(
             each.code in ("worse-than-before", "threshold-failed")
             and (each.score, each.severity) == (self.score, "warning")
@@ -138,25 +155,25 @@ class _Case:
         step = findings.remedy(ranking=ranking, lasting=lasting)
         if all(each.rule for each in grave):
             step = NextStep("Find out why the scores moved, then set the threshold anew.")
-        start = "No, and the fall has lasted:" if stays else "No:"
-        return self._said("no", f"{start} {faults}.", detail, step)
+        start = "The fall has lasted: " if stays else ""
+        return self._said("no", f"{start}{faults}.", detail, step)
 
     def _possibly(self, faults: str, detail: str) -> Answer:
         step = NextStep(f"Run it on the next {self.summary.terms.rows}, with this as --previous.")
-        return self._said(
-            "doubtful", f"Possibly not: {faults}, but that could be chance.", detail, step
-        )
+        return self._said("doubtful", f"{faults}, but that could be chance.", detail, step)
 
     def _figures(self, change: SampleChange) -> str:
-        share = naming.writer(change.measure) is percent
+        share = change.measure == "auc" or naming.writer(change.measure) is percent
         before, now = (
             _like(change.difference, each, share) for each in (change.before, change.now)
         )
-        name = capital(naming.title(self.summary, change.measure))
+        said = f"Its {naming.title(self.summary, change.measure)} is {now}, against {before}"
+        if change.measure in _IN_WORDS:
+            said = _IN_WORDS[change.measure].format(now, before)
         if isinstance(change, LevelChange) and change.since < len(self.summary.history):
-            return f"{name} averages {now} of late, against {before} before run {change.since:,}."
+            return f"{said} before run {change.since:,}. That is the average of the runs since."
         then = "at its last good level" if isinstance(change, LevelChange) else f"in {self.name}"
-        return f"{name} is {now}, against {before} {then}."
+        return f"{said} {then}."
 
     def _not_compared(self, auc: SampleChange) -> Answer:
         barring = [e for e in self.earlier.unlike if "auc" in e.figures and self.score in e.scores]
@@ -170,13 +187,13 @@ class _Case:
             detail = f"The {differ}, so the two cannot be tested against each other."
             if not math.isnan(auc.before + auc.now):
                 detail += f" As they stand, AUC was {auc.before:.2f} and is {auc.now:.2f}."
-            headline = f"Cannot tell: {self.name} was made with other options."
+            headline = f"{self.name} was made with other options."
             step = findings.to_compare(self.summary, self.earlier)
             return self._said("cannot_tell", headline, detail, step)
         return self._said(
             "cannot_tell",
-            "Cannot tell: one of the two runs holds too little to compare by.",
-            f"AUC cannot be compared, as {str(auc.reason).rstrip('.')}.",
+            "one of the two runs holds too little to compare by.",
+            f"AUC cannot be compared, as {auc.reason}.",
             NextStep("Compare two runs of this score that each hold events and non-events."),
         )
 
@@ -185,7 +202,7 @@ class _Case:
         for each in filter(None, map(self.changes.get, OF_CALIBRATION)):
             is_clear = each.p_value < _P_OF_A_MOVE and findings.matters(each)
             if is_clear and each.verdict != "better" and abs(each.now - 1) > abs(each.before - 1):
-                headline = "Possibly not: its probabilities moved, and may be further off."
+                headline = "its probabilities moved, and may be further off."
                 step = findings.remedy(ranking=False, lasting=False)
                 return self._said("doubtful", headline, self._figures(each), step)
         return None
@@ -193,7 +210,9 @@ class _Case:
     def _no_loss(self, auc: SampleChange) -> Answer:
         found = checks.demanded(self.summary, self.earlier.thresholds[self.score].checks)
         if any(each.verdict == "failed" for each in found):
-            return replace(next(self.held()), question=QUESTION)
+            held = replace(next(self.held()), question=QUESTION)
+            named = self._headline("no", "its alerts did not hold up.")
+            return replace(held, headline=named) if self.is_named else held
         detail, is_open = self._figures(auc), any(each.verdict != "held" for each in found)
         if self._scores_moved:
             detail += " The scores themselves moved, so check the inputs."
@@ -202,16 +221,16 @@ class _Case:
         state: State = "roughly" if is_open else "yes"
         if auc.verdict in ("better", "equivalent"):
             how = "better" if auc.verdict == "better" else "as well"
-            headline = f"{capital(state)}. It ranks {how}, and nothing is shown to be worse."
+            headline = f"It ranks {how}, and nothing is shown to be worse."
             return self._said(state, headline, detail)
         if naming.unverified(self.summary, self.earlier):
             step = NextStep(f"Verify a random sample of the unverified {self.summary.terms.rows}.")
-            headline = "Cannot tell: no fall was found, but unverified labels could hide one."
+            headline = "no fall was found, but unverified labels could hide one."
             return self._said("cannot_tell", headline, detail, step)
         if auc.difference.low > -LARGE_FALL:
-            headline = "Roughly. No fall was found, and it cannot rank much worse than before."
+            headline = "No fall was found, and it cannot rank much worse than before."
             return self._said("roughly", headline, detail)
-        headline = "Cannot tell: no fall is shown, but there are too few events to rule one out."
+        headline = "no fall is shown, but there are too few events to rule one out."
         step = _to_settle(auc.difference, self.summary.options.confidence_level)
         return self._said("cannot_tell", headline, detail, step)
 

@@ -64,7 +64,7 @@ def _runs(summary: Summary, score: str) -> Iterator[Table]:
         remark = Toned("worse", "bad") if number >= since else break_before(number, run)
         source = f"{run.source}, to {run.last_day}" if run.last_day else run.source
         rows.append([f"{number:,}", source, count(run.data["events"]), *figures, remark])
-    names = [capital(naming.title(summary, e).replace(" over ", " / ")) for e in columns]
+    names = [capital(naming.short_title(summary, e)) for e in columns]
     header = ["Run", "Data", "Events", *names, "Remark"]
     if not any(row[-1] for row in rows):
         header, rows = header[:-1], [row[:-1] for row in rows]

@@ -80,6 +80,12 @@ def title(summary: Summary, measure: str) -> str:
     return _MEASURES[measure][0] if measure in _MEASURES else checks.measure_name(summary, measure)
 
 
+def short_title(summary: Summary, measure: str) -> str:
+    """For a table."""
+    is_ratio = measure == "observed_over_expected"
+    return "observed / expected" if is_ratio else title(summary, measure)
+
+
 def writer(measure: str) -> Writer:
     return _MEASURES[measure][1] if measure in _MEASURES else checks.writer(measure)
 

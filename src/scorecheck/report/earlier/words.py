@@ -145,8 +145,7 @@ def _table(summary: Summary, name: str, earlier: Earlier, changes: Sequence[Samp
     rows, reasons = [], dict[str, list[str]]()
     rules = dict.fromkeys((each.rule, each.threshold) for each in changes if each.rule)
     for each in changes:
-        measure, write = title(summary, each.measure), writer(each.measure)
-        measure = measure.replace(" over ", " / ")
+        measure, write = naming.short_title(summary, each.measure), writer(each.measure)
         if each.rule and len(rules) > 1:
             measure += checks.suffix(each.rule, each.threshold)
         stays = each.reason == BELOW_GOOD_LEVEL
@@ -175,7 +174,7 @@ def _table(summary: Summary, name: str, earlier: Earlier, changes: Sequence[Samp
             notes.append(f"Alerts are under {checks.named(summary, str(rule), threshold)}.")
     for reason, measures in reasons.items():
         named = "every measure" if len(measures) == len(changes) else listing(measures)
-        notes.append(f"{capital(named)}: {reason.rstrip('.')}.")
+        notes.append(f"{capital(named)}: {reason}.")
     header = ["Measure", "Before", "Now", "Change", "Verdict"]
     score = changes[0].score
     return Table(f"{score} against {name}", header, rows, " ".join(notes), score=score)

@@ -29,18 +29,18 @@ def section(summary: Summary) -> Section | None:
 
 def _answer(summary: Summary, folds: Folds) -> Answer:
     of = plural(folds.count, "fold")
-    detail = "Its interval is for these fitted models."
+    detail = "Its range holds for the models as they were fitted."
     if len(summary.scores) > 1:
-        detail += (
-            " A comparison is of the learners, and allows for their overlapping training sets."
-        )
+        detail += " A comparison is of the ways of fitting them, and allows for shared data."
     if folds.repeats > 1:
         of += f" in each of {folds.repeats:,} repeats"
         detail += (
             f" Repeats are no more {summary.terms.rows}: counts and all other figures are of "
             f"repeat {folds.table[0].repeat}."
         )
-    return Answer("folds", QUESTION, "advice", f"Ranking is the mean over {of}.", detail)
+    return Answer(
+        "folds", QUESTION, "advice", f"Each figure on ranking is the mean over {of}.", detail
+    )
 
 
 def folds_won(summary: Summary, score: str, other: str) -> tuple[int, int]:

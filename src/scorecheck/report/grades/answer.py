@@ -85,8 +85,13 @@ def _none_fails(
     of = f"None of {len(tested):,} grades has" if tested[1:] else "The one grade tested has not"
     said = [*lights(grades), _IN_ORDER]
     if off:
-        headline = f"On the safe side. {of} clearly more events than predicted."
-        return "roughly", headline, ["But some predictions are too high.", *said], None
+        headline = f"Roughly. {of} clearly more events than predicted."
+        return (
+            "roughly",
+            headline,
+            ["But some predictions are too high.", *said],
+            None,
+        )
     return "yes", f"Yes. {of} clearly more events than predicted.", said, None
 
 

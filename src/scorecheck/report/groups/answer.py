@@ -6,9 +6,10 @@ from functools import partial
 
 from scorecheck.core.answer import Answer, NextStep
 from scorecheck.core.estimate import rounded
-from scorecheck.core.wording import apart, capital, listing, number, plural, some
+from scorecheck.core.wording import apart, capital, factor, listing, plural, some
 from scorecheck.questions.groups.shape import Apart, events_to_judge
 from scorecheck.questions.shape import Summary
+from scorecheck.report.data.words import FEW, rarer_outcome, too_little_evidence
 from scorecheck.report.groups import standing
 from scorecheck.report.steps import step
 
@@ -28,6 +29,10 @@ def answer(summary: Summary, score: str) -> Answer:
         return _none_apart(summary, score)
     said, lead = partial(Answer, "groups", QUESTION, score=score), found[0]
     alike = [each for each in found if each.kind == lead.kind]
+    if lead.kind != "fault" and too_little_evidence(summary.data):
+        noun = rarer_outcome(summary.data)[0]
+        more = NextStep(f"Gather at least {FEW} {noun}s in each group.")
+        return said("cannot_tell", f"Too few {noun}s to say.", "No fault is shown.", more)
     claim, detail = _claim(summary, alike), _figures(summary, found)
     if columns := list(dict.fromkeys(e.column for e in alike if e.column != lead.column)):
         detail += f" Groups of {some(columns, _MOST_NAMED)} differ too."
@@ -77,24 +82,21 @@ def _claim(summary: Summary, found: Sequence[Apart]) -> str:
     if lead.kind == "fault" and len(names) < len(every) < lead.among / 2:
         names, overall = every, True
     rest = f"the other {lead.among - len(names):,}"
-    if lead.among - len(names) == 1:
-        rest = "the other one"
+    rest = {1: "the other one", 2: "the other two"}.get(lead.among - len(names), rest)
     if one := lead.against if len(names) == 1 else None:
-        ways = f"{lead.column} {one}", one, "another group"
+        ways = standing.named(summary, lead.column, one), one, "another group"
         rest = next(each for each in ways if len(each.split()) <= _MOST_WORDS // 2)
-    who = _few(lead.column, names)
-    if not overall:
-        return f"{how(summary, lead)} for {who} than for {rest}"
-    result = f"the results for {who} are" if names[1:] else f"the result for {who} is"
-    return f"{result} {'worse' if lead.worse else 'better'} than {'for ' if one else ''}{rest}"
+    who = _few(summary, lead.column, names)
+    does = f"it does {'worse' if lead.worse else 'better'}" if overall else how(summary, lead)
+    return f"{does} for {who} than for {rest}"
 
 
-def _few(column: str, names: Sequence[str]) -> str:
+def _few(summary: Summary, column: str, names: Sequence[str]) -> str:
     """In a few words, however long the names are."""
     counted = plural(len(names), "group")
     ways = [f"{counted} of {column}", counted]
     if len(names) <= _MOST_NAMED:
-        ways = [f"{column} {listing(names)}", listing(names), *ways]
+        ways = [standing.named(summary, column, *names), listing(names), *ways]
     return next(each for each in ways if len(each.split()) <= _MOST_WORDS)
 
 
@@ -114,7 +116,7 @@ def _figures(summary: Summary, found: Sequence[Apart]) -> str:
     said = [
         _counted(summary, e)
         if e is counted
-        else f"{capital(how(summary, e))} for {e.column} {e.group}."
+        else f"{capital(how(summary, e))} for {standing.named(summary, e.column, e.group)}."
         for e in told
     ]
     if counted is not told[0]:  # the headline has named them
@@ -127,21 +129,16 @@ def _counted(summary: Summary, found: Apart) -> str:
     if found.measure in _FROM_THE_OTHER_END:
         values = 1 - values[0], 1 - values[1]
     is_ratio = found.measure == "observed_over_expected"
-    own, others = apart(*values, _ratio if is_ratio else standing.short_percent)
+    own, others = apart(*values, factor if is_ratio else standing.short_percent)
     said = {
-        "auc": f"it scores an event above a non-event in {own} of pairs",
-        "observed_over_expected": f"there are {own} times the events predicted",
+        "auc": f"it puts an event above a non-event in {own} of pairs",
+        "observed_over_expected": f"events are {own} times those predicted",
         "recall": f"it misses {own} of events",
         "false_positive_rate": f"it flags {own} of non-events",
         "precision": f"{own} of alerts are false",
     }.get(found.measure, f"it flags {own} of {summary.terms.rows}")
-    return (
-        f"For {found.column} {found.group}, {said}, against {others} {standing.elsewhere(found)}."
-    )
-
-
-def _ratio(value: float, more_digits: int = 0) -> str:
-    return number(value, more_digits - 1)
+    who, times = standing.named(summary, found.column, found.group), " times" if is_ratio else ""
+    return f"For {who}, {said}, against {others}{times} {standing.elsewhere(summary, found)}."
 
 
 def _none_apart(summary: Summary, score: str) -> Answer:
@@ -179,8 +176,8 @@ def _lowest(summary: Summary, score: str, judged: Sequence[standing.Key]) -> str
     known = [key for key, each in aucs.items() if not math.isnan(each.value)]
     if len(known) < 2:
         return ""
-    column, name = lowest = min(known, key=lambda each: aucs[each].value)
+    lowest = min(known, key=lambda each: aucs[each].value)
     return (
-        f"It ranks least well for {column} {name}, where it scores an event above a non-event in "
-        f"{rounded(aucs[lowest], share=True)} of pairs. That gap could be chance."
+        f"It ranks least well for {standing.named(summary, *lowest)}, where it puts an event above "
+        f"a non-event in {rounded(aucs[lowest], share=True)} of pairs. The gap could be chance."
     )

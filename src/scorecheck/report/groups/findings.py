@@ -91,7 +91,7 @@ def _first(summary: Summary, found: Sequence[Apart]) -> str:
     if first.against is not None:
         rest, rate = (
             f"'{first.against}'",
-            f"{percent(groups[first.against].data.event_rate)} {elsewhere(first)}",
+            f"{percent(groups[first.against].data.event_rate)} {elsewhere(summary, first)}",
         )
     who = (
         POLICY

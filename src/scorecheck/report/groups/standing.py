@@ -5,10 +5,12 @@ from collections.abc import Mapping
 from typing import Literal, TypeAlias
 
 from scorecheck.core.estimate import Estimate
-from scorecheck.core.wording import capital, percent, plural
+from scorecheck.core.wording import capital, listing, percent, plural
+from scorecheck.options.groups import CROSSED
 from scorecheck.questions.groups.shape import Apart, GroupAlerts
 from scorecheck.questions.shape import Group, GroupScore, Summary
 from scorecheck.questions.thresholds.shape import is_shown
+from scorecheck.reduce.partitions import uncrossed
 from scorecheck.report.periods.checks import measure_name
 from scorecheck.report.thresholds.rule import (
     POLICY,
@@ -20,6 +22,8 @@ from scorecheck.report.thresholds.rule import (
 
 Key: TypeAlias = tuple[str, str]  # a column and a group
 Best: TypeAlias = Literal["highest", "lowest"] | float
+
+_ANSWERS = ("yes", "no", "true", "false", "0", "1")  # names that say nothing alone
 
 BEST: dict[str, Best] = {
     "recall": "highest",
@@ -36,8 +40,22 @@ def title(summary: Summary, measure: str) -> str:
     return capital(measure_name(summary, measure))
 
 
-def elsewhere(found: Apart) -> str:
-    return "elsewhere" if found.against is None else f"for {found.column} {found.against}"
+def named(summary: Summary, column: str, *names: str) -> str:
+    """Such as "branch B00", "student = Yes", or for crossed columns "desk 0 with site b"."""
+    options = summary.options
+    if options.cross and column == CROSSED.join(options.by):
+        parts = (zip(options.by, uncrossed(each), strict=False) for each in names)
+        return listing([" with ".join(named(summary, *e) for e in each) for each in parts])
+    is_flag = column in summary.groups and all(
+        each.casefold() in _ANSWERS for each in summary.groups[column]
+    )
+    return f"{column}{' =' if is_flag else ''} {listing(names)}"
+
+
+def elsewhere(summary: Summary, found: Apart) -> str:
+    if found.against is None:
+        return "elsewhere"
+    return f"for {named(summary, found.column, found.against)}"
 
 
 def short_percent(value: float, more_digits: int = 0) -> str:

@@ -4,7 +4,7 @@ import math
 from functools import partial
 
 from scorecheck.core.answer import Answer, NextStep
-from scorecheck.core.wording import count, decimal, number, p_value, percent, plural
+from scorecheck.core.wording import brief, count, decimal, number, p_value, percent, plural
 from scorecheck.questions.earlier.shape import Earlier
 from scorecheck.questions.migration.shape import Migration
 from scorecheck.questions.shape import Summary
@@ -60,9 +60,11 @@ def _said(found: Migration, dropped: str) -> Answer:
     )
     if failed := [each for each in found.stability if each.fails]:
         worst = min(failed, key=lambda each: each.statistic)
-        headline = f"Some jumped. More went from {worst.grade} to {worst.to} than to the nearer "
+        start, end, near = (brief(str(each)) for each in (worst.grade, worst.to, worst.nearer))
+        other = "stayed" if worst.nearer == worst.grade else f"to {near}, which is nearer"
+        headline = f"Possibly unstable. More moved from grade {start} to {end} than {other}."
         remedy = NextStep("Look for a change in how these borrowers were rated.")
-        return _answer("doubtful", f"{headline}{worst.nearer}.", moves + dropped, remedy)
+        return _answer("doubtful", headline, moves + dropped, remedy)
     turnover = (
         f"That is of {plural(both, 'borrower')} in both samples; {count(sum(found.left))} left "
         f"and {count(sum(found.joined))} joined. No long move is clearly commoner than a short one."

@@ -8,11 +8,12 @@ from typing import NamedTuple, get_args
 
 from scorecheck.core.answer import Answer, NextStep
 from scorecheck.core.estimate import Estimate, rounded
-from scorecheck.core.wording import Writer, apart, capital, decimal, number
+from scorecheck.core.wording import apart, capital, factor
 from scorecheck.options.calibration import unwaived
 from scorecheck.questions.periods.shape import LARGE_FALL, Change, Drift, OutOfTime, Split
 from scorecheck.questions.shape import Summary
 from scorecheck.reduce.partitions import Period
+from scorecheck.report.groups.standing import short_percent
 from scorecheck.report.more_events import about_more
 from scorecheck.report.periods import checks
 from scorecheck.report.periods.findings import (
@@ -36,6 +37,7 @@ class _Loss(NamedTuple):
     figures: str
     remedy: str
     p_value: float = 0.0
+    of_ranking: bool = False
 
 
 def of_periods(summary: Summary, drift: Drift, score: str) -> Answer:
@@ -96,7 +98,7 @@ def of_split(summary: Summary, split: Split, score: str) -> Answer:
             unverified=split.unverified,
         )
     if losses := sorted(_since_the_split(summary, split, result), reverse=True):
-        sure = bool(_warnings(summary, score)) or losses[0].remedy != _RETRAIN
+        sure = bool(_warnings(summary, score)) or not losses[0].of_ranking
         found = _lost(summary, said("no", ""), losses, sure=sure)
         if not (held and held.state == "no"):
             return found
@@ -111,7 +113,8 @@ def of_split(summary: Summary, split: Split, score: str) -> Answer:
         return said("cannot_tell", "Cannot tell: one side has too little to compare.", why, other)
     if split.unverified:
         return _unverified(summary, said("cannot_tell", ""))
-    detail = f"Its AUC is {rounded(area)}, against {rounded(result.before.auc)} before."
+    now, then = (rounded(each, share=True) for each in (area, result.before.auc))
+    detail = f"It then puts an event above a non-event in {now} of pairs, against {then} before."
     if result.threshold_reason and result.rule != "youden":
         detail += f" No threshold could be chosen on the earlier {summary.terms.rows}."
     if result.auc_fell:
@@ -148,32 +151,29 @@ def _otherwise(change: Change) -> str:
 
 
 def _ranking(inside: float, outside: float, time: str, otherwise: str) -> _Loss:
-    now, then = apart(inside, outside, _shorter(decimal))
+    now, then = apart(inside, outside, short_percent)
     return _Loss(
         (outside - inside) / max(outside - 0.5, 0.1),
         f"it ranks {'worse' if inside < outside else 'better'} {time}",
-        f"Its AUC is {now} then, against {then} {otherwise}.",
+        f"It then puts an event above a non-event in {now} of pairs, against {then} {otherwise}.",
         _RETRAIN,
+        of_ranking=True,
     )
 
 
 def _calibration(
     summary: Summary, inside: float, outside: float, time: str, otherwise: str
 ) -> _Loss:
-    now, then = apart(inside, outside, _shorter(number))
+    now, then = apart(inside, outside, factor)
     what = f"its probabilities run too {'low' if inside > 1 else 'high'} {time}"
     if agreement(inside) > agreement(outside):
         what = f"its probabilities are more accurate {time}"
     return _Loss(
         (1 - agreement(inside / outside)) / 2 if outside else 0.5,
         what,
-        f"There are {now} times the events predicted then, against {then} {otherwise}.",
+        f"Events are then {now} times those predicted, against {then} times {otherwise}.",
         f"Find out what changed, and recalibrate on {summary.terms.rows} that are like today's.",
     )
-
-
-def _shorter(write: Writer) -> Writer:
-    return lambda value, more_digits=0: write(value, more_digits - 1)
 
 
 def _warnings(summary: Summary, score: str) -> int:

@@ -90,7 +90,9 @@ def _catch(summary: Summary, policy: PricedPolicy, at: AtPolicy) -> _Said:
         return
     falls = at.recall.value - policy.recall.value >= _WORTH_SAYING
     if policy.since or falls:
-        when = "Since results changed over time" if policy.since else f"On new {terms.rows}"
+        when = f"On new {terms.rows}"
+        if policy.since:
+            when = f"Results changed over time. Going by the {terms.rows} from {policy.since} on"
         caught = rounded(policy.recall, share=True)
         expected = f"it to catch {caught} of the {events}"
         if terms.clinical and not summary.data.unverified_share:
@@ -99,7 +101,10 @@ def _catch(summary: Summary, policy: PricedPolicy, at: AtPolicy) -> _Said:
     elif policy.kind == "budget" and not summary.options.policy:  # its headline has the share
         budget = summary.scores[str(policy.score)].budget
         assert budget is not None
-        yield "catch", f"That is {rounded(budget.caught)} of them{' in all' if budget.per else ''}."
+        yield (
+            "catch",
+            f"In as many {terms.rows}, expect {rounded(budget.caught)} {events} caught.",
+        )
     elif terms.clinical and not summary.data.unverified_share:
         yield "catch", f"Its {terms.recall} is {rounded(at.recall, share=True)}."
     else:
@@ -133,15 +138,19 @@ def _adds_nothing(summary: Summary, policy: PricedPolicy) -> str:
     ranking = list(dict.fromkeys(brief(str(e.score)) for e in summary.policies if e.ranks))
     if min(summary.data.events, summary.data.rows - summary.data.events) < _TOO_FEW:
         return f"On these {rows}, no threshold does better."
-    subject = f"{names[0]} adds" if len(names) == 1 else "The scores add"
+    subject = f"Flagging by {names[0]} adds" if len(names) == 1 else "The scores add"
+    changed = ""
+    if policy.since:
+        changed = f"Results changed over time, so only the {rows} from {policy.since} on count. "
     if not ranking:
         who = "it is not" if len(names) == 1 else "none is"
-        return f"{subject} nothing: {who} shown to rank events above the rest."
+        there = " there" if policy.since else ""
+        return f"{changed}{subject} nothing: {who} shown to rank events above the rest{there}."
     gain = "a saving at these costs" if summary.options.has_costs else "a gain within the limits"
     if policy.kind == "current":
         gain = "a gain on today's rules"
     who = "it ranks" if len(names) == 1 else f"{some(ranking, 2)} can rank"
-    return f"{subject} nothing here: {who} events, but these {rows} do not show {gain}."
+    return f"{changed}{subject} nothing here: {who} events, but these {rows} do not show {gain}."
 
 
 def _saving(summary: Summary, policy: PricedPolicy, at: AtPolicy) -> _Said:

@@ -35,8 +35,7 @@ def _verdict(summary: Summary, score: str) -> tuple[State, str, str, NextStep | 
     ranking = summary.scores[score].ranking
     auc = ranking.auc
     if summary.data.undefined:
-        headline = f"Cannot tell, because {summary.data.undefined}."
-        return "cannot_tell", headline, "", both_outcomes(summary)
+        return one_outcome(summary)
     if math.isnan(auc.low):
         headline = "Cannot tell, because chance cannot be measured on this data."
         more = events_to_show(summary, auc, 0, "Showing it")
@@ -72,6 +71,12 @@ def _verdict(summary: Summary, score: str) -> tuple[State, str, str, NextStep | 
         return "no", "No. It ranks about as well as chance.", detail, None
     headline = "Cannot tell it from chance, because the evidence is too thin."
     return "cannot_tell", headline, detail, more_than_chance(summary, auc)
+
+
+def one_outcome(summary: Summary) -> tuple[State, str, str, NextStep]:
+    why = f"{capital(str(summary.data.undefined))}."
+    headline = "Cannot tell without both events and non-events."
+    return "cannot_tell", headline, why, both_outcomes(summary)
 
 
 def both_outcomes(summary: Summary) -> NextStep:

@@ -12,7 +12,7 @@ from scorecheck.report.document import Block, Chart, Paragraph, Section, Table
 from scorecheck.report.more_events import more_events
 from scorecheck.report.recalibration.step import recalibrate
 
-QUESTION = "Would recalibration save anything?"
+QUESTION = "At these costs, can you do without recalibrating?"
 _HELPS = "Does it help?"
 _LOSSES = {"brier": "the Brier score", "log_loss": "log loss"}
 
@@ -39,20 +39,23 @@ def section(summary: Summary) -> Section | None:
 
 def _answer(summary: Summary, name: str, found: MiscalibrationCost) -> Answer:
     saving, step = found.saving, None
-    detail = f"The saving is {rounded(saving)} on a cost of {number(found.as_given.cost.value)}."
-    state: State = "no"
+    detail = (
+        f"If you flag from a chance of {percent(found.threshold)}, recalibrating saves "
+        f"{rounded(saving)} on a cost of {number(found.as_given.cost.value)}."
+    )
+    state: State = "yes"
     if found.verdict == "better":
-        state, headline = "yes", "Yes. Flagging by recalibrated probabilities costs clearly less."
+        state, headline = "no", "No. Flagging by recalibrated probabilities costs clearly less."
         step = recalibrate(summary, name, "Fit the calibrator.")
     elif found.verdict == "worse":
-        headline = "No. Flagging by recalibrated probabilities costs more."
+        headline = "Yes. Flagging by recalibrated probabilities costs more."
     elif found.verdict == "equivalent" or saving.low == saving.high == 0:
-        headline = "No. It changes the cost little or not at all."
+        headline = "Yes. Recalibrating changes the cost little or not at all."
     else:
         state, headline = "cannot_tell", "Cannot tell: the difference in cost could be chance."
         step = NextStep(more_events(saving, summary.data.events))
     # The answer on the policy says whether to recalibrate, so this leads only where that pays.
-    leads = state == "yes"
+    leads = state == "no"
     return Answer(
         "recalibration", QUESTION, state, headline, detail, step, score=name, first_screen=leads
     )
@@ -148,18 +151,18 @@ def _origin(origin: dict[str, object]) -> str:
     rows, events = origin.get("rows"), origin.get("events")
     if not (isinstance(rows, int) and isinstance(events, int)):
         return ""
-    return f"It was fitted to {plural(rows, 'row')} with {plural(events, 'event')}."
+    return f"It was fitted to {plural(rows, 'outcome')} with {plural(events, 'event')}."
 
 
 def _verdict(result: shape.Judgment, events: object) -> Answer:
     """``events`` are those that it was judged on, if that is known."""
     gain = result.gain.log_loss if result.judged_by == "log_loss" else result.gain.brier
     if math.isnan(gain.value):
-        step = NextStep("Save it, apply it to new rows, and report on its probabilities.")
+        step = NextStep("Save it, apply it to new data, and report on its probabilities.")
         detail = f"That is because {gain.reason}."
         return Answer("recalibration", _HELPS, "cannot_tell", "Not measured.", detail, step)
     detail = (
-        f"On rows that it was not fitted to, the gain in {_LOSSES[result.judged_by]} is "
+        f"On data that it was not fitted to, the gain in {_LOSSES[result.judged_by]} is "
         f"{with_interval(gain)}."
     )
     if math.isinf(result.after.log_loss.value):
@@ -169,7 +172,7 @@ def _verdict(result: shape.Judgment, events: object) -> Answer:
         return Answer("recalibration", _HELPS, "yes", headline, detail)
     if result.verdict == "worse":
         step = NextStep("Keep the probabilities as they are.")
-        return Answer("recalibration", _HELPS, "no", "No, it makes things worse.", detail, step)
+        return Answer("recalibration", _HELPS, "no", "No. It makes things worse.", detail, step)
     more = more_events(gain, events) if isinstance(events, int) else "Judge it on more events."
     headline = "Cannot tell: the change could be chance."
     return Answer("recalibration", _HELPS, "cannot_tell", headline, detail, NextStep(more))
@@ -189,10 +192,10 @@ def _numbers(result: shape.Repair, judged: shape.Judgment) -> list[Block]:
         if not math.isnan(each.value)
     ]
     for row, above in reversed(list(zip(rows[1:], rows, strict=False))):
-        row[0] *= row[0] != above[0]
+        row[0] = "" if row[0] == above[0] else row[0]
     folds = result.folds
     how = (
-        f"Each row was recalibrated by a fit to the other {folds - 1} of {folds} folds."
+        f"Each score was recalibrated by a fit to the other {folds - 1} of {folds} folds."
         if folds
         else f"Measured on {result.judged_on}."
     )

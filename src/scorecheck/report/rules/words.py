@@ -90,7 +90,7 @@ def _answer(summary: Summary) -> Answer:
         does += " beside the policy in force"
     others = ["the other rules"] if rules[1:] else []
     others += [f"the policy on {brief(each.score)}" for each in summary.rules if each.score]
-    detail = "That is against flagging nobody."
+    detail = "It is set against flagging nobody."
     if len(worst) < len(rules):
         named = some([f"'{_name(each)}'" for each in worst], 1)
         detail = f"That is {named}, judged by what only {'they flag' if worst[1:] else 'it flags'}."

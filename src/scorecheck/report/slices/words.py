@@ -5,7 +5,7 @@ from functools import partial
 
 from scorecheck.core.answer import Answer, NextStep
 from scorecheck.core.estimate import rounded, with_interval
-from scorecheck.core.wording import capital, count, listing, number, percent, plural
+from scorecheck.core.wording import capital, count, factor, listing, number, percent, plural
 from scorecheck.questions.shape import Summary
 from scorecheck.questions.slices.shape import Search, Slice
 from scorecheck.questions.thresholds.shape import is_shown
@@ -112,7 +112,7 @@ def _figures(summary: Summary, found: Slice) -> str:
     )
     if found.rule:
         said += f", {rule_words(summary, found.score, found)}"
-        if found.cause.startswith("scores"):
+        if found.cause in ("scores_too_low", "scores_too_high"):
             said += f", and {relative.format(number(found.relative_rate))}"
     return said
 
@@ -125,7 +125,8 @@ def _answer(summary: Summary, search: Search, score: str) -> Answer:
     said, rows = partial(Answer, "slices", _question(summary), score=score), summary.terms.rows
     if search.reason:
         both = NextStep(f"Search {rows} that hold both events and non-events.")
-        return said("cannot_tell", f"Cannot tell, as {search.reason}.", "", both)
+        headline = "Cannot tell without both events and non-events."
+        return said("cannot_tell", headline, f"{capital(search.reason)}.", both)
     if own := _of(summary.slices, score):
         first = own[0]
         detail, where = _plainly(summary, first), _where(first)
@@ -159,7 +160,8 @@ def _answer(summary: Summary, search: Search, score: str) -> Answer:
 
 def _plainly(summary: Summary, found: Slice) -> str:
     value = rounded(found.value, share=bool(found.rule))
-    rest = f"against {(short_percent if found.rule else number)(found.rest)} elsewhere"
+    others = short_percent(found.rest) if found.rule else f"{factor(found.rest)} times"
+    rest = f"against {others} elsewhere"
     if found.rule and not is_shown(summary.options, found.rule):
         of = "events" if found.measure == "recall" else "non-events"
         return f"There, {value} of {of} have a score that marks high risk, {rest}."

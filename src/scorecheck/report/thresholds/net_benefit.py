@@ -38,7 +38,7 @@ def section(summary: Summary) -> Section | None:
 def _said(summary: Summary, score: str) -> tuple[State, str, str, NextStep | None]:
     curve = [each for each in summary.scores[score].net_benefit if each.finer]
     if not curve:
-        why = "Cannot tell, since net benefit needs probabilities and this score is not one."
+        why = "Cannot tell, because the score is not a probability."
         return "cannot_tell", why, "", NextStep("Recalibrate it, and judge the probabilities.")
     steps = [step for each in curve for step in each.finer.items()]
     spans = _clear_spans(steps)
@@ -57,7 +57,7 @@ def _said(summary: Summary, score: str) -> tuple[State, str, str, NextStep | Non
         return "yes", f"Yes, if you would act at a risk {where}.", detail, None
     if is_all:
         return "yes", f"Yes, at every risk {where}.", detail, None
-    return "roughly", f"In part: if you would act at a risk {where}.", detail, None
+    return "roughly", f"In part. It does if you would act at a risk {where}.", detail, None
 
 
 def _clear_spans(steps: Sequence[tuple[float, bool]]) -> list[tuple[float, float]]:

@@ -86,7 +86,12 @@ def _answer(summary: Summary, score: str, at: AtThreshold) -> Answer:
     )
     terms = summary.terms
     detail = f"Its {terms.precision} is {rounded(at.precision, share=True)}."
-    if at.tp + at.fn:
+    if at.tp + at.fn and not terms.clinical:
+        detail = (
+            f"That is {rounded(at.recall, share=True)} of the {noun}s. Of the alerts, "
+            f"{rounded(at.precision, share=True)} are {noun}s."
+        )
+    elif at.tp + at.fn:
         detail = (
             f"Its {terms.recall} is {rounded(at.recall, share=True)}, and its {terms.precision} "
             f"{rounded(at.precision, share=True)}."

@@ -16,7 +16,7 @@ from scorecheck.report.thresholds.rule import runs_downward
 
 QUESTION = "What lies in each zone?"
 # More zones than these are left to the table.
-_MOST_IN_HEADLINE, _MOST_IN_DETAIL = 10, 3
+_MOST_IN_HEADLINE = 10
 
 
 def section(summary: Summary) -> Section | None:
@@ -82,11 +82,10 @@ def _audit_answer(summary: Summary, names: Sequence[str], zones: Sequence[Zone])
             f"By the audit, at most {percent(max(limits.values()))} of the unverified {rows} are "
             "missed events, in any zone that it sampled."
         )
-        if len(limits) <= _MOST_IN_DETAIL:
-            each = [f"{percent(limit)} ({name})" for name, limit in limits.items()]
-            said.append(f"By zone, that is at most {listing(each)}.")
+        if len(limits) > 1:
+            said.append(f"That is the limit for scores {max(limits, key=limits.__getitem__)}.")
     if left:
-        where = listing(left) if len(left) <= _MOST_IN_DETAIL else f"in {plural(len(left), 'zone')}"
+        where = f"in {plural(len(left), 'zone')}" if left[1:] or said else left[0]
         said.append(f"Nothing was sampled {where}, so the events missed there are unknown.")
     return Answer("zones", QUESTION, state, headline, " ".join(said), step, qualified=True)
 
