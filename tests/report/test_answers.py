@@ -137,7 +137,10 @@ CLASSES = "--label kind --class 'a b=far off' --class 'c=of c' --class 'd=of d' 
         ("--score fades --time day --split 2025-07-01", ["report every"]),
         ("--score p --value amount --cost-fp 1 --cost-fn 9 --top 50", ["report loss_rate"]),
         ("--score p --follow-up months --horizon 6 --censoring pooled", ["report censoring"]),
-        ("--score p --by band --baseline-group low --threshold 0.1", ["report baseline_group"]),
+        (
+            "--score p --by band --baseline-group band=low --threshold 0.1",
+            ["report baseline_group"],
+        ),
         ("--class y=p --class 'is old=old'", ["report youden"]),
         (CLASSES + "--weight w", ["report class others positive score"]),
     ],
