@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from scorecheck.core.arrays import Bools, Floats
 from scorecheck.core.estimate import undefined
 from scorecheck.engine.view import View
 from scorecheck.measures.measure import Measure
@@ -71,7 +72,18 @@ def _followed(asked: Asked, points: Sequence[Point]) -> tuple[list[Point], Serie
         return None
     readings = np.array([list(vars(each.figures[name]).values()) for each in own])
     weights = np.array([sizes(each.data)[not by_events] for each in own], float)
+    readings = _as_if_clustered(readings, weights, np.array([each.unclustered for each in own]))
     return own, Series(readings, weights, _badness(asked.measure))
+
+
+def _as_if_clustered(readings: Floats, weights: Floats, unclustered: Bools) -> Floats:
+    """Limits that ignored the clusters get at least the others' width, size for size."""
+    if unclustered.all() or not unclustered.any():
+        return readings
+    widths = (readings[:, 2] - readings[:, 1]) * np.sqrt(weights)
+    factors = np.where(unclustered, np.maximum(np.median(widths[~unclustered]) / widths, 1), 1)
+    widened: Floats = readings[:, :1] + factors[:, None] * (readings - readings[:, :1])
+    return widened
 
 
 def _change(
@@ -101,7 +113,12 @@ def _change(
 def _counted(points: Sequence[Point], name: str, *, by_events: bool) -> list[Point]:
     """Those that have the figure. Of runs on the same rows and scores, only the latest counts."""
     latest = {
-        (each.data["rows"], each.data["events"], each.figures.get("auc"), found): each
+        (
+            each.data["rows"],
+            each.data["events"],
+            each.figures.get("auc", found).value,
+            found.value,
+        ): each
         for each in points
         if (found := each.figures.get(name)) and found.low < found.high
         if sizes(each.data)[not by_events]

@@ -126,14 +126,14 @@ def sizes(data: Saved) -> tuple[float, float]:
 
 def comparable_points(runs: Sequence[Run], view: View, rows: BudgetRows) -> dict[str, list[Point]]:
     """For each of today's scores, the runs since the last fresh start. ``rows`` is the view's
-    ``rows_per_budget``."""
+    ``rows_per_budget``. Clusters change no figure's value, so naming them forgets no fall."""
     points: dict[str, list[Point]] = {score: [] for score in view.scores}
     barred: dict[tuple[str, str, str], set[str]] = {}
     for number, run, names in matched(runs, view.scores):
         for score, name in names.items():
             if (asked := (str(run.options), score, name)) not in barred:
                 differences = unlike(run.options or {}, run.data, view, {score: name})
-                barred[asked] = {key for each in differences for key in each.figures}
+                barred[asked] = {k for e in differences if e.option != "cluster" for k in e.figures}
             unfit = barred[asked]
             other_budget = "budget" in unfit or not is_same_share(run.rows_per_budget or 0, rows)
             figures = {
@@ -141,7 +141,8 @@ def comparable_points(runs: Sequence[Run], view: View, rows: BudgetRows) -> dict
                 for key, each in run.scores[name].items()
                 if key.partition("@")[0] not in unfit and not (other_budget and "@top" in key)
             }
-            points[score].append(Point(number, run.data, figures))
+            unclustered = bool(view.options.cluster) and "cluster" not in (run.options or {})
+            points[score].append(Point(number, run.data, figures, unclustered))
     start = max((number for number, run in enumerate(runs, 1) if run.afresh), default=1)
     start = len(runs) + 1 if view.options.afresh else start
     return {score: [e for e in own if e.number >= start] for score, own in points.items()}

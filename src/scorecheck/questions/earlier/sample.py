@@ -43,11 +43,13 @@ class Figure(NamedTuple):
 
 
 class Point(NamedTuple):
-    """A run by its number, with those of one score's figures that compare with today's."""
+    """A run by its number, with those of one score's figures that compare with today's. It is
+    ``unclustered`` if today's intervals allow for clusters, and its own do not."""
 
     number: int
     data: Mapping[str, Any]
     figures: Mapping[str, Reading]
+    unclustered: bool = False
 
 
 @dataclass(frozen=True)
