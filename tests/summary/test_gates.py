@@ -47,7 +47,8 @@ def table_of(feature):
 
 @pytest.mark.parametrize("feature", recorded.FEATURES)
 def test_the_table_holds_every_number_and_verdict(feature):
-    result = {key: each for key, each in recorded.result(feature).items() if key != "macro"}
+    repeated = ("macro", "micro", "weighted", "confusion")  # those of the first model
+    result = {key: each for key, each in recorded.result(feature).items() if key not in repeated}
     assert Counter(table_of(feature).values()) == Counter(value for _, value in in_json(result))
 
 
