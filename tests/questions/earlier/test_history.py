@@ -115,12 +115,38 @@ def test_a_run_without_events_mends_nothing(sample, chain):
 
 
 def test_runs_with_other_options_are_passed_over(sample, chain):
-    other = saved(sample(4, auc=0.68), previous=chain[-1], cluster="c")
+    other = saved(sample(4, auc=0.68), previous=chain[-1], weight="w")
     assert (other["previous"]["good_level"], warnings(other)) == (None, set())
     said = answer(other)
-    assert (said["state"], "--cluster" in said["next_step"]["text"]) == ("cannot_tell", True)
-    assert "option cluster differs" in said["detail"]
+    assert (said["state"], "--weight" in said["next_step"]["text"]) == ("cannot_tell", True)
+    assert "option weight differs" in said["detail"]
     assert warnings(saved(sample(5, auc=0.68), previous=other)) == OF_CHANGES
+
+
+def test_naming_clusters_forgets_no_fall(sample, chain):
+    first = saved(sample(4, auc=0.68), previous=chain[-1], cluster="c")
+    second = saved(sample(5, auc=0.68), previous=first, cluster="c")
+    assert warnings(first) == warnings(second) == OF_CHANGES
+    assert second["previous"]["good_level"]["changes"][0]["last_good"] == 1
+
+
+def test_limits_that_ignored_clusters_raise_no_alarm_once_they_are_named(sample):
+    def copied(seed):
+        """Each cluster is one row forty times over, so plain limits are far too narrow."""
+        rows = sample(seed, rows=300) | {"c": np.arange(300)}
+        return {key: np.repeat(each, 40) for key, each in rows.items()}
+
+    first = saved(copied(1))
+    second = saved(copied(2), previous=first)
+    third = saved(copied(3), previous=second, cluster="c")
+    alone = saved(copied(1), cluster="c")
+    rightly = saved(copied(2), previous=alone, cluster="c")
+    rightly = saved(copied(3), previous=rightly, cluster="c")
+    found, wanted = (
+        e["previous"]["good_level"]["changes"][0]["difference"] for e in (third, rightly)
+    )
+    assert found["se"] == pytest.approx(wanted["se"], rel=0.1)
+    assert not warnings(third)
 
 
 def test_another_threshold_has_its_own_history_and_resolves_nothing(sample, chain):
