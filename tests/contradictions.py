@@ -313,7 +313,7 @@ CLAIMS = [
         "run too high in May. Events are then 1.4 times",
     ),
     Claim(
-        r"# in (?:the other groups|\w+) against # ",
+        r"# in \w+ against # ",
         lambda a, b: a != b,
         "0.8 in a against 0.8 elsewhere",
     ),

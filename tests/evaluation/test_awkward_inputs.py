@@ -148,7 +148,7 @@ def test_m4_one_class():
     evaluation = evaluate([0, 0, 0], [0.1, 0.2, 0.6])
     for estimate in (evaluation.auc(), evaluation.average_precision(), evaluation.ks()):
         assert math.isnan(estimate.value)
-        assert "no events: all 3 rows" in estimate.reason
+        assert "no events: all 3 are" in estimate.reason
     assert evaluation.to_dict()["scores"]["score"]["calibration"]["brier"]["value"] == close(
         41 / 300
     )

@@ -40,7 +40,7 @@ def data():
         "card": rng.integers(400, size=size),
         "kind": np.where(event, "a b", np.where(rng.random(size) < other, "c", "d")),
         "months": rng.exponential(np.where(event, 3, 2 / risk)),
-        "band": np.where(risk < 0.02, "low", np.where(site == "a", "one", "two")),
+        "g": np.where(np.arange(size) < 3, "few", np.where(rng.random(size) < risk**0.4, "a", "b")),
         "of c": other,
         "of d": 1 - risk - other,
     }
@@ -137,10 +137,7 @@ CLASSES = "--label kind --class 'a b=far off' --class 'c=of c' --class 'd=of d' 
         ("--score fades --time day --split 2025-07-01", ["report every"]),
         ("--score p --value amount --cost-fp 1 --cost-fn 9 --top 50", ["report loss_rate"]),
         ("--score p --follow-up months --horizon 6 --censoring pooled", ["report censoring"]),
-        (
-            "--score p --by band --baseline-group band=low --threshold 0.1",
-            ["report baseline_group"],
-        ),
+        ("--score p --by g --baseline-group g=few --threshold 0.1", ["report baseline_group"]),
         ("--class y=p --class 'is old=old'", ["report youden"]),
         (CLASSES + "--weight w", ["report class others positive score"]),
     ],

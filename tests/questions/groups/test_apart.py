@@ -59,14 +59,14 @@ def test_a_bad_baseline_is_named_alone_and_drawn_first():
             [1] * 8,
             {"blind": [1, 4, 6]},
             {1, 4, 6},
-            "does worse for branch B04, B06 and B01 than for the other 5",
+            "B04, B06 and B01 than for the other 5",
         ),
         ([20, 1, 1, 1], {"blind": [0]}, {0}, "does worse for branch B00 than for the other 3"),
         (
             [6, 6, 1, 1, 1],
             {"blind": [0, 1]},
             {0, 1},
-            "worse for branch B01 and B00 than for the other 3",
+            "B01 and B00 than for the other 3",
         ),
         ([1] * 5, {"sharp": [2]}, {2}, "does better for branch B02 than for the other 4"),
         ([3, 1], {"blind": [0]}, {0, 1}, "does worse for branch B00 than for branch B01"),
@@ -75,6 +75,7 @@ def test_a_bad_baseline_is_named_alone_and_drawn_first():
 def test_the_few_are_named(shares, faults, named, words):
     headline = answer(branches(shares, **faults)).headline
     assert words in headline
+    assert ("does worse" if "blind" in faults else "does better") in headline
     assert {each for each in range(len(shares)) if f"B{each:02}" in headline} == named
 
 

@@ -132,8 +132,5 @@ def _differences(summary: Summary) -> Iterator[Finding]:
 
 
 def _sides(found: Apart, write: Writer) -> str:
-    """The worse side comes first."""
-    (own, others), group = apart(found.own.value, found.others, write), found.group
-    if found.worse:
-        return f"{own} in {group} against {others} elsewhere"
-    return f"{others} in the other groups against {own} in {group}"
+    own, others = apart(found.own.value, found.others, write)
+    return f"{own} in {found.group} against {others} elsewhere"

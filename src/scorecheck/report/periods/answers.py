@@ -114,7 +114,7 @@ def of_split(summary: Summary, split: Split, score: str) -> Answer:
     if split.unverified:
         return _unverified(summary, said("cannot_tell", ""))
     now, then = (rounded(each, share=True) for each in (area, result.before.auc))
-    detail = f"It then puts an event above a non-event in {now} of pairs, against {then} before."
+    detail = f"Later it puts an event above a non-event in {now} of pairs, against {then} before."
     if result.threshold_reason and result.rule != "youden":
         detail += f" No threshold could be chosen on the earlier {summary.terms.rows}."
     if result.auc_fell:

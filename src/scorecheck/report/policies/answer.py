@@ -158,6 +158,8 @@ def _from_menu(summary: Summary) -> Answer:
 
     def catches(each: Workload, of: str = "") -> str:
         alerts = work(each.alerts, days)
+        if days and 0 < 2 * each.alerts <= days:
+            alerts = f"an alert every {wording.about(days / each.alerts)} days"
         return f"{alerts} would catch {share(each.recall)}{of}"
 
     offer = catches(first, f" of the {events}")
