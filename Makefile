@@ -5,8 +5,8 @@ BIN = $(VENV)/bin
 LOWEST ?= .venv-lowest
 PIP = pip install --quiet --disable-pip-version-check
 EVERY_EXTRA = [test,dask,spark,sql,delta,stats]
-# Idle BLAS threads would spin on the other worker's core.
-PYTEST = OPENBLAS_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= $(1)/bin/pytest -n 2 --dist loadfile
+# Idle BLAS threads would spin on the other worker's core. tests/conftest.py makes the groups.
+PYTEST = OPENBLAS_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= $(1)/bin/pytest -n 2 --dist loadgroup --no-loadscope-reorder
 # The tests compile what they import, and keep the bytecode. Most of what is installed is never used.
 test lowest: PIP += --no-compile
 

@@ -1,12 +1,49 @@
 import gc
 import os
+from copy import copy
+from html import escape
 from io import BytesIO
 
 import pytest
+from cyclopts import App
 
 from scorecheck.cli import main
 
 os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"  # before any test or example imports it
+
+# The longest work starts first, so that no worker is left alone with it at the end. The files of
+# one line go to one worker, since they share compiled loops, cached results or a browser.
+_FIRST = (
+    "metrics/ kernels/ engine/test_shuffled_clusters measures/test_ranking_against_brute_force",
+    "sources/engines/test_spark",
+    "promises/test_figures summary/test_gates evaluation/test_measure_table",
+    "report/test_browser report/test_crowded report/test_files",
+    "sources/test_every_source",
+    "design/test_invariances",
+    "sources/engines/test_dask",
+    "report/test_no_contradiction",
+    "test_docs",
+    "cli/",
+    "sources/files/test_process",
+    "questions/horizons/",
+    "questions/classes/",
+)
+# MLflow imports Pydantic, and the parser then checks each flag with that too, slowly.
+_LAST = "evaluation/test_tracking"
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("loadgroup", False):
+        return
+    starts = [tuple(f"tests/{each}" for each in line.split()) for line in _FIRST]
+    turns = {}
+    for file in dict.fromkeys(each.nodeid.partition("::")[0] for each in items):
+        own = len(starts) + (len(items) if _LAST in file else len(turns))
+        turns[file] = next((n for n, each in enumerate(starts) if file.startswith(each)), own)
+    items.sort(key=lambda each: turns[each.nodeid.partition("::")[0]])
+    for each in items:
+        each.add_marker(pytest.mark.xdist_group(str(turns[each.nodeid.partition("::")[0]])))
 
 
 def pytest_collection_finish():
@@ -15,20 +52,57 @@ def pytest_collection_finish():
     gc.set_threshold(50_000)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _flags_listed_once():
+    """The parser takes longer to list a command's flags than a small report takes."""
+    assemble, listed = App.assemble_argument_collection, {}
+
+    def remembered(app, **how):
+        if how:  # for help
+            return assemble(app, **how)
+        if app.default_command not in listed:
+            listed[app.default_command] = assemble(app)
+        flags = type(listed[app.default_command])(map(copy, listed[app.default_command]))
+        for each in flags:
+            each.tokens = []
+        return flags
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(App, "assemble_argument_collection", remembered)
+        yield
+
+
 @pytest.fixture
 def unrendered_charts(monkeypatch):
     """For a test that reads no chart. Each is still plotted, but its picture is left empty."""
+    _skip_rendering(monkeypatch, lambda _: "")
+
+
+@pytest.fixture
+def charts_as_words(monkeypatch):
+    """For a test that reads only a page's words. An SVG holds its chart's texts, and no marks."""
+    from matplotlib.text import Text
+
+    def words(ax):
+        for axis in (ax.xaxis, ax.yaxis):
+            axis.get_ticklabels()  # which words them
+        return "".join(f"<text>{escape(e.get_text())}</text>" for e in ax.figure.findobj(Text))
+
+    _skip_rendering(monkeypatch, words)
+
+
+def _skip_rendering(monkeypatch, content):
     from matplotlib.figure import Figure
     from PIL import Image
 
     from scorecheck.report import figures
 
     def picture(chart, summary, format, **_):
-        figures.draw(chart.drawing, summary, chart.scores, Figure().add_subplot())
+        ax = figures.draw(chart.drawing, summary, chart.scores, Figure().add_subplot())
         if format == "png":
             Image.new("L", (4, 3)).save(empty := BytesIO(), "png")
             return empty.getvalue()
-        return b'<svg viewBox="0 0 4 3"/>'
+        return f'<svg viewBox="0 0 4 3">{content(ax)}</svg>'.encode()
 
     monkeypatch.setattr(figures, "picture", picture)
 

@@ -2,8 +2,9 @@
 
 import math
 
-# How the data was read, which is all that may differ between sources.
-ORIGIN = ("source", "fingerprint")
+# How the data was read, which is all that may differ between sources. Only a file has a command.
+SOURCE = ("source", "command")
+ORIGIN = (*SOURCE, "fingerprint")
 
 
 def differences(found, wanted, *, ignore=ORIGIN, tolerance=1e-8, path=""):

@@ -174,6 +174,7 @@ def test_plan_from_a_pilot(run):
     )
 
 
+@pytest.mark.usefixtures("unrendered_charts")
 def test_the_demo_says_that_it_is_simulated_and_advises_in_one_screen(run):
     status, out, _ = run("demo")
     assert status == 0

@@ -5,8 +5,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from mlflow import MlflowClient
-from mlflow.entities import Metric
 
 from scorecheck import evaluate
 
@@ -21,6 +19,9 @@ def sample(seed, rows=200):
 
 @pytest.mark.usefixtures("unrendered_charts")
 def test_mlflow_takes_every_name_and_number_and_the_page(tmp_path):
+    from mlflow import MlflowClient
+    from mlflow.entities import Metric
+
     y, p, q = sample(0)
     p[y.argmax()] = 0  # an infinite log loss
     groups = {"desk/book": np.resize(NAMES, len(y))}

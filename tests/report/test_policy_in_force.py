@@ -119,6 +119,7 @@ def test_the_policy_in_force_has_one_count_of_alerts_and_one_catch(seed, aim):
 
 
 @pytest.mark.parametrize("aim", [{}, COSTS, {"top": 100}, {"threshold": 0.2}], ids=str)
+@pytest.mark.usefixtures("charts_as_words")
 def test_youdens_threshold_is_only_in_the_json_unless_it_is_asked_for(aim):
     data = simulated(0)
     options = {"by": "desk", "time": "day", "every": "month", "split": "2025-03-01", "score": "p"}

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 import pytest
 from openpyxl import Workbook
-from trees import differences
+from trees import SOURCE, differences
 
 from scorecheck import evaluate
 from scorecheck.simulation import surveillance
@@ -20,7 +20,8 @@ REPORTS = {
         "abuse",
         DESIGN
         | {"by": "desk", "value": "amount", "time": "date", "top": 30, "per": "month"}
-        | {"cost_fp": 1, "cost_fn": 9, "binning": "equal-count", "method": "bootstrap"},
+        | {"cost_fp": 1, "cost_fn": 9, "binning": "equal-count", "method": "bootstrap"}
+        | {"resamples": 100},
     ),
     "records": (
         "recorded",
@@ -106,7 +107,7 @@ def in_one_batch(kind, step):
 def test_the_whole_report(kind, source, batch_rows, tmp_path):
     step = 2 if batch_rows == 1 else 1  # 75 batches are still merged in three tiers
     found = report(kind, SOURCES[source](trades()[::step], tmp_path), batch_rows=batch_rows)
-    assert differences(found, in_one_batch(kind, step), ignore=["source", "command"]) == []
+    assert differences(found, in_one_batch(kind, step), ignore=SOURCE) == []
 
 
 def test_data_that_changes_between_readings_is_refused():

@@ -38,6 +38,7 @@ def grouped(frame, period=None, lowest=False):
     return frame.assign(v=frame["v"] * frame["y"]).groupby(keys).agg(rules).reset_index()
 
 
+@pytest.mark.usefixtures("charts_as_words")
 def test_the_value_of_events_is_not_passed_off_as_exposure():
     frame = payments()
     found = evaluate("y", "a", data=frame, case="card", value="v", zones=0.6, grade="bank")
@@ -83,6 +84,8 @@ def test_the_report_is_that_of_the_grouped_rows(
     wanted = evaluate("y", ["a", "b"], data=cases, **design | options).to_dict()
     assert (found["data"]["cases"]["rows"], found["data"]["rows"]) == (len(frame), len(cases))
     assert [each["code"] for each in found["findings"]] == [e["code"] for e in wanted["findings"]]
+    recorded = found["history"][0]["options"]  # which has what makes a case
+    assert (recorded.pop("case"), recorded.pop("every", None)) == ("card", options.get("every"))
     # A week's case began before its last row, which is all that the grouped table knows.
     ignored = (*ORIGIN, "cases", "case", "first_catch", "findings", "answers", "days")
     assert differences(found, wanted, ignore=ignored) == []
@@ -300,6 +303,7 @@ def test_no_offender_nobody_caught_and_all_caught(events, threshold):
     )
 
 
+@pytest.mark.usefixtures("charts_as_words")
 def test_the_report_says_cases_and_leaves_the_users_names_alone():
     frame = payments().assign(bank=lambda rows: rows["bank"].map({0: "front row", 1: "other"}))
     evaluation = evaluate("y", "a", data=frame, top=5, by="bank", **REMOVING)

@@ -8,7 +8,7 @@ import pytest
 from reference import FOLDER, need
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score, roc_auc_score
-from trees import differences
+from trees import SOURCE, differences
 
 import scorecheck
 from scorecheck.design import design_of
@@ -255,7 +255,7 @@ def test_the_same_report_however_the_rows_come(cohort, judge, tmp_path, monkeypa
     frame.sample(fraction=1, shuffle=True, seed=0).write_csv(tmp_path / "a.csv")
     # Ten batches are merged in two tiers, and the last has three rows.
     found = judge(tmp_path / "a.csv", count="n", batch_rows=33, **options).to_dict()
-    assert differences(found, wanted, ignore=["source"]) == []
+    assert differences(found, wanted, ignore=SOURCE) == []
     repeated = judge(frame[np.repeat(np.arange(300), frame["n"])], **options).to_dict()
     assert differences(repeated["scores"], wanted["scores"]) == []
     monkeypatch.setattr(dataset, "MOST_LISTED", 20)

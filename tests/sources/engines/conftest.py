@@ -10,7 +10,7 @@ import polars as pl
 import pytest
 from moderation import NEW, posts
 from reference import need
-from trees import differences
+from trees import SOURCE, differences
 
 import scorecheck
 from scorecheck.engine import buckets, dataset
@@ -130,7 +130,7 @@ def check_horizon(trades):
         return scorecheck.evaluate("abuse", "champion", data=data, **asked).to_dict()
 
     def check(frame):
-        assert differences(report(frame), report(trades), ignore=["source"]) == []
+        assert differences(report(frame), report(trades), ignore=SOURCE) == []
 
     return check
 
