@@ -81,12 +81,19 @@ def unrendered_charts(monkeypatch):
 @pytest.fixture
 def charts_as_words(monkeypatch):
     """For a test that reads only a page's words. An SVG holds its chart's texts, and no marks."""
+    from matplotlib.axis import Axis
     from matplotlib.text import Text
 
+    def texts(artist):
+        if isinstance(artist, Axis):  # whose children, the ticks, are slow to make
+            labels = artist.get_major_formatter().format_ticks(artist.get_majorticklocs())
+            return [artist.get_label_text(), *labels]
+        if isinstance(artist, Text):
+            return [artist.get_text()]
+        return [text for each in artist.get_children() for text in texts(each)]
+
     def words(ax):
-        for axis in (ax.xaxis, ax.yaxis):
-            axis.get_ticklabels()  # which words them
-        return "".join(f"<text>{escape(e.get_text())}</text>" for e in ax.figure.findobj(Text))
+        return "".join(f"<text>{escape(each)}</text>" for each in texts(ax.figure))
 
     _skip_rendering(monkeypatch, words)
 
