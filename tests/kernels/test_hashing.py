@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from scorecheck.kernels.hashing import checksum, scramble
-from scorecheck.kernels.sparse import power_sums
+from scorecheck.kernels.hashing import checksum, hash_below, scramble
+from scorecheck.kernels.sparse import gram, power_sums
+from scorecheck.kernels.splines import basis
 from scorecheck.kernels.switch import forced
 
 
@@ -34,3 +35,24 @@ def test_a_reading_may_change_to_compiled_loops_midway(rows):
 def test_power_sums_leave_out_what_is_only_rounding(either_path):
     parts = np.array([[1.0, 2.0, 1e-12, -3.0], [2.0, -2.0, 0.0, 1.0]])
     assert_allclose(power_sums(parts, 1e-9), [4, 14, 9, -5, 1, 19, 97, 2])
+
+
+def test_a_hash_below_a_count_is_the_remainder():
+    bits = np.arange(-50, 50)
+    assert hash_below(bits, 7).tolist() == [each % 7 for each in scramble(bits).tolist()]
+
+
+@pytest.mark.parametrize("slots", [5, 300])
+def test_entries_in_any_order_give_the_gram_matrix_of_their_table(slots, either_path):
+    rng, table = np.random.default_rng(0), np.zeros((40, slots))
+    unit, slot, amount = rng.integers(35, size=150), rng.integers(5, size=150), rng.normal(size=150)
+    np.add.at(table, (unit, slot), amount)
+    assert_allclose(gram(unit, 40, slot, amount, slots), table.T @ table)
+
+
+def test_a_spline_has_the_same_basis_in_compiled_loops():
+    values, knots = np.linspace(-9, 9, 101), np.array([-4.0, -1.0, 0.5, 3.0])
+    with forced(compiled=False):
+        expected = basis(values, knots)
+    with forced(compiled=True):
+        assert_array_equal(basis(values, knots), expected)

@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from scorecheck.kernels import switch
-from scorecheck.kernels.order import sort_keys, sort_with
+from scorecheck.kernels.order import order_of, sort_keys, sort_with
 from scorecheck.kernels.sums import order_by
 
 
@@ -40,3 +40,11 @@ def test_keys_that_leave_one_crowded_bucket_in_every_round():
     scores = np.concatenate([np.repeat(powers, 30), -powers, [-(2**63), 2**63 - 1]])
     np.random.default_rng(0).shuffle(scores)
     assert_array_equal(sort_keys(scores.copy(), None), np.sort(scores))
+
+
+@pytest.mark.parametrize("reach", [3, 2**63 - 1])
+@pytest.mark.parametrize("rows", [1, 2, 1024])
+def test_keys_that_differ_only_in_their_last_bits_come_in_order(rows, reach):
+    rng = np.random.default_rng(rows)
+    keys = rng.choice([-reach, 0, reach - 3], rows) + rng.integers(4, size=rows)
+    assert order_of(keys).tolist() == sorted(range(rows), key=keys.tolist().__getitem__)

@@ -17,8 +17,8 @@ from scorecheck.design.clusters import ClusterTable, Units, units_of
 from scorecheck.design.influence import CellInfluence, Influence, class_sums
 from scorecheck.design.variance import ROUNDING, ByCluster, Unlisted
 from scorecheck.kernels import sparse
-from scorecheck.kernels.hashing import scramble
-from scorecheck.kernels.sums import order_by, sum_by
+from scorecheck.kernels.hashing import hash_below, scramble
+from scorecheck.kernels.sums import sum_by
 from scorecheck.options.reading import BYTES_PER_ITEM
 from scorecheck.reduce.partitions import Cells, Segment, select
 from scorecheck.reduce.passes import Bins, Pass, add_up
@@ -179,7 +179,7 @@ class SumByPool(Pass[Bins]):
 
     def run(self, rows: Rows) -> Bins:
         assert rows.cluster is not None
-        index = (scramble(rows.cluster) % np.uint64(self.pools)).view(np.int64)
+        index = hash_below(rows.cluster, self.pools)
         index *= 2 * self.cells
         index += _slots(rows, self.division, self.cells)
         return Bins.of(index, _in_units(rows, None), 2 * self.cells * self.pools)
@@ -308,9 +308,17 @@ class Term:
             column, amount = np.full(len(rows), self.first), self.influence.of(rows)
         else:
             assert self.division is not None
-            column = self.division.cells(rows) + rows.event * self.cells + self.first
-            amount = np.full(len(rows), 1 / rows.unit)
+            column, amount = (
+                _slots(rows, self.division, self.cells),
+                np.full(len(rows), 1 / rows.unit),
+            )
+            column += self.first
         return column, rows.weighed(amount)
+
+
+def _entries(present: Sequence[tuple[Term, Rows]]) -> tuple[Array, Array]:
+    columns, amounts = zip(*(term.entries(rows) for term, rows in present), strict=True)
+    return np.concatenate(columns), np.concatenate(amounts)
 
 
 def _units_within(whole: Units, part: Rows) -> Ints:
@@ -340,25 +348,21 @@ class SumProducts(Pass[tuple[ClusterTable | None, Floats | None]]):
         present = [(e, part) for e in self.terms if (part := select(rows, e.segment)) is not None]
         if not present:
             return None, None
-        column, amount = map(
-            np.concatenate, zip(*(e.entries(at) for e, at in present), strict=True)
-        )
-        if rows.whole:
-            units = units_of(rows)
-            unit = np.concatenate([_units_within(units, at) for _, at in present])
-            count = len(units.identities)
-            if count * self.columns <= _DENSE_CELLS_PER_ROW * len(unit):
-                column *= count
-                column += unit
-                dense = sum_by(column, amount, count * self.columns).reshape(self.columns, -1)
-                return None, dense @ dense.T
-            order, _ = order_by(unit, count)
-            units = Units(units.identities, unit.take(order), True)
-            column, amount = column.take(order), amount.take(order)
-        else:
+        if not rows.whole:
             units = Units.of(np.concatenate([at.cluster for _, at in present]))
-        table = ClusterTable.of(units, column, self.columns, [amount])
-        return (None, table.products()[1]) if rows.whole else (table, None)
+            column, amount = _entries(present)
+            return ClusterTable.of(units, column, self.columns, [amount]), None
+        units = units_of(rows)
+        count, own = len(units.identities), [_units_within(units, at) for _, at in present]
+        is_full = count * self.columns <= _DENSE_CELLS_PER_ROW * sum(map(len, own))
+        if not is_full or any(term.influence is None for term, _ in present):
+            return None, sparse.gram(np.concatenate(own), count, *_entries(present), self.columns)
+        dense = np.zeros((self.columns, count))
+        for (term, at), unit in zip(present, own, strict=True):
+            assert term.influence is not None
+            amount = at.weighed(term.influence.of(at)).astype(np.float64, copy=False)
+            dense[term.first] += sum_by(unit, amount, count)
+        return None, dense @ dense.T
 
     def merge(
         self, parts: Sequence[tuple[ClusterTable | None, Floats | None]]

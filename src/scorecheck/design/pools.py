@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from scorecheck.core.arrays import Floats, Ints
+from scorecheck.design.clusters import units_of
 from scorecheck.design.influence import Influence
 from scorecheck.engine.view import View
-from scorecheck.kernels.hashing import scramble
+from scorecheck.kernels.hashing import hash_below
 from scorecheck.kernels.sums import sum_by
 from scorecheck.reduce.passes import Pass
 from scorecheck.reduce.rows import Rows
@@ -51,9 +52,11 @@ class _SumInPools(Pass[PoolSums]):
 
     def run(self, rows: Rows) -> PoolSums:
         def locate() -> tuple[Ints, Ints]:
-            assert rows.cluster is not None
-            keys = (scramble(rows.cluster) % np.uint64(self.pools)).view(np.int64)
-            return np.unique(keys, return_inverse=True)
+            units = units_of(rows)
+            keys, position = np.unique(
+                hash_below(units.identities, self.pools), return_inverse=True
+            )
+            return keys, position.take(units.index)
 
         keys, position = rows.once((_SumInPools, self.pools), locate)
         sums = [sum_by(position, rows.weighed(e.of(rows)), len(keys)) for e in self.influences]

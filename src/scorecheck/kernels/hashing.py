@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from scorecheck.core.arrays import Array, Bools
+from scorecheck.core.arrays import Array, Bools, Ints
 from scorecheck.kernels.switch import frozen, if_at_hand, use_compiled
 
 _CHUNK = 1 << 15  # small enough to stay in the processor's cache
@@ -26,6 +26,15 @@ def scramble(bits: Array, seed: int = 0) -> Array:
         mixed *= np.uint64(factor)
     mixed ^= mixed >> np.uint64(31)
     return mixed
+
+
+def hash_below(bits: Array, count: int) -> Ints:
+    """The remainder of ``scramble``, by way of the quotient, which NumPy finds faster."""
+    mixed = scramble(bits)
+    multiple = mixed // np.uint64(count)
+    multiple *= np.uint64(count)
+    mixed -= multiple
+    return mixed.view(np.int64)
 
 
 def checksum(event: Bools, columns: Sequence[Array]) -> int:

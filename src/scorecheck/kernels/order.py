@@ -17,6 +17,22 @@ def sort_with(scores: Array, load: Floats) -> tuple[Array, Floats]:
     return scores[order], load[order]
 
 
+def order_of(keys: Ints) -> Ints:
+    """A stable argsort of at least one key. NumPy sorts three times as fast as it argsorts, so each
+    row's number travels in the low bits of its key."""
+    row_bits = len(keys).bit_length()
+    packed = (keys - keys.min()).view(np.uint64)
+    dropped = max(int(packed.max()).bit_length() + row_bits - 64, 0)
+    packed >>= np.uint64(dropped)
+    packed <<= np.uint64(row_bits)
+    packed |= np.arange(len(keys), dtype=np.uint64)
+    packed.sort()
+    order: Ints = packed.view(np.int64) & (2**row_bits - 1)
+    if dropped and ((ordered := keys.take(order))[1:] < ordered[:-1]).any():
+        return order.take(ordered.argsort(kind="stable"))
+    return order
+
+
 def sort_keys(keys: Ints, load: Floats | None) -> Ints:
     """Sort both in place, compiled."""
     from scorecheck.kernels.compiled import ordering

@@ -7,6 +7,8 @@ import numpy as np
 from scorecheck.core.arrays import Array, Bools, Floats, Ints
 from scorecheck.kernels.switch import frozen, if_at_hand, use_compiled
 
+_MOST_DENSE_PRODUCTS = 2_000_000  # which take less time than making a sparse matrix
+
 
 def number_entries(unit: Ints, slot: Ints, slots: int) -> tuple[Ints, Ints]:
     """For rows in order of their unit: each row's entry, and one row of each entry."""
@@ -33,16 +35,36 @@ def products(unit: Ints, slot: Ints, slots: int, sums: Floats, skip: Bools) -> t
             entries = _checked(unit, slot, slots, len(skip), sums.shape[1])
             sparse.add_products(*entries, frozen(sums), frozen(skip), totals, half)
             return totals, half + half.T
-    from scipy.sparse import csr_array
-
     used = np.flatnonzero(~skip[unit])
     unit, slot, sums = unit[used], slot[used], sums[:, used]
     columns = slot + slots * np.arange(len(sums))[:, None]
-    table = csr_array(
-        (sums.ravel(), (np.tile(unit, len(sums)), columns.ravel())), (len(skip), size)
-    )
     totals = np.array([np.bincount(slot, each, slots) for each in (None, *sums)], np.float64)
-    return totals, (table.T @ table).toarray()
+    return totals, _gram(np.tile(unit, len(sums)), len(skip), columns.ravel(), sums.ravel(), size)
+
+
+def gram(unit: Ints, units: int, slot: Ints, amount: Floats, slots: int) -> Floats:
+    """The Gram matrix of a table whose entries come in any order, and add up where they meet."""
+    if use_compiled(len(unit), 60):
+        from scorecheck.kernels.compiled import sparse
+
+        with if_at_hand():
+            half, entries = (
+                np.zeros((slots, slots)),
+                _checked(unit, slot, slots, units, len(amount)),
+            )
+            sparse.add_gram(*entries, frozen(amount, np.float64), units, half)
+            return half + half.T
+    return _gram(unit, units, slot, amount, slots)
+
+
+def _gram(unit: Ints, units: int, slot: Ints, amount: Floats, slots: int) -> Floats:
+    if units * slots**2 <= _MOST_DENSE_PRODUCTS:
+        table = np.bincount(unit * slots + slot, amount, units * slots).reshape(units, slots)
+        return np.asarray(table.T @ table, np.float64)
+    from scipy.sparse import csr_array
+
+    held = csr_array((amount, (unit, slot)), (units, slots))
+    return np.asarray((held.T @ held).toarray())
 
 
 def largest(unit: Ints, slot: Ints, slots: int, sizes: Floats, ties: Ints, most: int) -> Bools:

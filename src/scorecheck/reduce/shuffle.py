@@ -14,6 +14,7 @@ import numpy as np
 from scorecheck.core.arrays import Array, Ints
 from scorecheck.errors import InputError
 from scorecheck.kernels.hashing import scramble
+from scorecheck.kernels.order import order_of
 from scorecheck.kernels.sums import order_by
 from scorecheck.reduce.batch import Batch
 from scorecheck.reduce.checking import CheckedBatch
@@ -178,7 +179,7 @@ class Shuffle:
         return np.arange(first, first + len(crowded))
 
     def _in_order(self, records: Array) -> Columns:
-        records = records.take(np.ascontiguousarray(records[self._key]).argsort())
+        records = records.take(order_of(np.ascontiguousarray(records[self._key])))
         return {name: records[name] for name in self._record.names or ()}
 
     def _records(self, columns: Columns) -> Array:

@@ -9,8 +9,8 @@ from statsmodels.genmod.families import Binomial
 from statsmodels.genmod.generalized_linear_model import GLM
 
 from scorecheck import evaluate
+from scorecheck.kernels.splines import basis
 from scorecheck.questions.calibration import fits
-from scorecheck.questions.calibration.smooth import basis
 
 
 def sample(center=-2.5, clusters=400):

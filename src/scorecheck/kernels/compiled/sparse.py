@@ -54,6 +54,31 @@ def add_products(
 
 
 @kernel
+def add_gram(unit: Ints, slot: Ints, amount: Floats, units: int, products: Floats) -> None:
+    """Here the entries come in any order, so each is linked to the one before it in its unit.
+    ``products`` lacks its transpose."""
+    last, before = np.full(units, -1), np.empty(len(unit), np.int64)
+    for entry in range(len(unit)):
+        before[entry], last[uint64(unit[entry])] = last[uint64(unit[entry])], entry
+    slots = len(products)
+    sums, seen, used = np.zeros(slots), np.zeros(slots, np.bool_), np.empty(slots + 1, uint64)
+    for entry in last:
+        filled = 0
+        while entry >= 0:
+            own = used[uint64(filled)] = uint64(slot[uint64(entry)])
+            filled += not seen[own]
+            seen[own] = True
+            sums[own] += amount[uint64(entry)]
+            entry = before[uint64(entry)]
+        for at in range(filled):
+            own = used[at]
+            value, sums[own], seen[own] = sums[own], 0.0, False
+            products[own, own] += value * value / 2
+            for later in range(at + 1, filled):
+                products[own, used[uint64(later)]] += value * sums[used[uint64(later)]]
+
+
+@kernel
 def mark_largest(
     unit: Ints, slot: Ints, slots: int, sizes: Array, ties: Ints, most: int, marked: Bools
 ) -> None:

@@ -17,11 +17,12 @@ from scorecheck.design.influence import Summed
 from scorecheck.design.intervals import TOO_FEW_UNITS, critical_value, crossing
 from scorecheck.engine.planner import gather, gather_all
 from scorecheck.engine.view import View
+from scorecheck.kernels.splines import basis
 from scorecheck.measures.odds import expit
 from scorecheck.measures.probabilities import not_probability
 from scorecheck.questions.calibration import fits
 from scorecheck.questions.calibration.grid import Grid
-from scorecheck.questions.calibration.smooth import basis, smooth_gap
+from scorecheck.questions.calibration.smooth import smooth_gap
 from scorecheck.questions.calibration.smooth_band import OnSpline
 from scorecheck.reduce.rows import Rows
 
@@ -38,15 +39,20 @@ class _OnMeanGap(OnSpline):
     sum_w: float
 
     def of(self, rows: Rows) -> Floats:
-        log_odds, finite, rate, _ = self.fitted(rows)
-        gaps = rows.once((_OnMeanGap, self.spline), lambda: self._gap(log_odds, rate))
-        return super().of(rows) + (gaps if finite is None else gaps * finite)
+        def own_gaps() -> Floats:
+            log_odds, finite, rate, _ = self.fitted(rows)
+            gaps = self._gap(
+                rows.probability(self.score) if self.clip is None else expit(log_odds), rate
+            )
+            return gaps if finite is None else gaps * finite
+
+        return super().of(rows) + rows.once((_OnMeanGap, self.spline), own_gaps)
 
     def own_gap(self, log_odds: Floats) -> Floats:
-        return self._gap(log_odds, self.chance(log_odds))
+        return self._gap(expit(log_odds), self.chance(log_odds))
 
-    def _gap(self, log_odds: Floats, rate: Floats) -> Floats:
-        return (np.abs(rate - expit(log_odds)) - self.ici) / self.sum_w
+    def _gap(self, predicted: Floats, rate: Floats) -> Floats:
+        return (np.abs(rate - predicted) - self.ici) / self.sum_w
 
     def _at(self, log_odds: Floats, event: Array | bool) -> Floats:
         return super()._at(log_odds, event) + self.own_gap(log_odds)

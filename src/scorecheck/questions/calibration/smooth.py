@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from scorecheck.core.arrays import Floats
+from scorecheck.kernels.splines import basis
 from scorecheck.measures.odds import expit
 from scorecheck.measures.quantiles import weighted_quantiles
 from scorecheck.questions.calibration.grid import Points
@@ -30,25 +31,6 @@ class Spline:
 
     def rate(self, log_odds: Floats) -> Floats:
         return expit(basis(log_odds, self.knots) @ self.coefficients)
-
-
-def basis(log_odds: Floats, knots: Floats) -> Floats:
-    """Cubic between the outer knots, and linear beyond them."""
-    columns = np.empty((max(len(knots), 2), len(log_odds)))
-    columns[0], columns[1] = 1, log_odds
-    if len(knots):
-        inside = np.minimum(log_odds, knots[-1])
-        beyond = 3 * (log_odds - inside)
-
-        def cubic(knot: float) -> Floats:
-            past = np.maximum(inside - knot, 0)
-            scaled: Floats = (past + beyond) * past * past / (knots[-1] - knot)
-            return scaled
-
-        last = cubic(knots[-2])
-        for column, knot in zip(columns[2:], knots, strict=False):
-            np.subtract(cubic(knot), last, out=column)
-    return columns.T
 
 
 def fit_spline(points: Points, rarer_rows: float) -> Spline | None:

@@ -12,6 +12,7 @@ from scorecheck.design.influence import Influence
 from scorecheck.design.intervals import critical_value
 from scorecheck.engine.planner import gather
 from scorecheck.engine.view import View
+from scorecheck.kernels.splines import basis
 from scorecheck.measures.odds import expit, logit
 from scorecheck.measures.quantiles import weighted_quantiles
 from scorecheck.measures.shape import Distribution
@@ -19,7 +20,7 @@ from scorecheck.questions.calibration import fits
 from scorecheck.questions.calibration.grid import Grid
 from scorecheck.questions.calibration.line import OnFit
 from scorecheck.questions.calibration.shape import Smooth
-from scorecheck.questions.calibration.smooth import Spline, basis, curve_log_odds
+from scorecheck.questions.calibration.smooth import Spline, curve_log_odds
 from scorecheck.reduce.rows import Rows
 
 _ANCHORS = 34  # points at which the design's widening is found; between them it is good to 1%
