@@ -258,3 +258,19 @@ def test_a_call_puts_back_the_handlers_and_streams(run):
     before = state()
     assert run("--version")[0] == 0
     assert state() == before
+
+
+@pytest.mark.parametrize(
+    ("arguments", "fault", "processes"), [(None, 0, 3), (None, 1, 1), ([], 0, 1)]
+)
+def test_only_the_command_shares_out_work_and_it_makes_up_for_lost_copies(
+    arguments, fault, processes
+):
+    work = (
+        "from scorecheck.system.copies import map_in_copies; own = os.getpid(); "
+        f"one = lambda n: os.abort() if {fault} and os.getpid() != own else (n, os.getpid()); "
+        "print(*map(list, zip(*map_in_copies(one, range(7), 3))), sep='\\n')"
+    )
+    out, err = stand_in(work, arguments).communicate(timeout=120)
+    numbers, ids = map(json.loads, out.splitlines())
+    assert (numbers, len(set(ids)), err) == (list(range(7)), processes, "")

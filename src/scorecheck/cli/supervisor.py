@@ -33,7 +33,7 @@ def supervised(*, wanted: bool) -> Iterator[None]:
     if folder is None:
         yield
         return
-    from scorecheck.system import forks, output
+    from scorecheck.system import copies, forks, output
 
     def note_draft(draft: Path) -> None:
         with suppress(OSError):  # a full temporary folder must not stop a write elsewhere
@@ -42,6 +42,7 @@ def supervised(*, wanted: bool) -> Iterator[None]:
 
     warnings.showwarning = _warn_by_way_of_parent
     forks.trust_this_process()
+    copies.own_this_process()
     output.draft_watchers.append(note_draft)
     tempfile.tempdir = os.environ["TMPDIR"] = str(folder)
     yield

@@ -168,7 +168,8 @@ class Reporting(ABC):
         from scorecheck.report.page import page
 
         def make() -> str:
-            return page(self._summary, command=command or self._command(), note=note)
+            typed, cores = command or self._command(), self._whole.options.thread_count
+            return page(self._summary, command=typed, note=note, cores=cores)
 
         return saved_text(make, path, self._inputs)
 

@@ -28,9 +28,11 @@ from scorecheck.report.page_svg import Pictures
 from scorecheck.report.steps import as_arguments, as_flags
 from scorecheck.report.terms import glossary
 from scorecheck.report.text import printable
+from scorecheck.system.copies import map_in_copies
 
 _PAGE_BYTES = 1_000_000
 _CHART_BYTES = 50_000
+_MOST_DRAWING = 4  # processes; each loads the fonts anew
 _MOST_ROWS = (400, 150, 50)  # of a table; the next is tried where one makes the page too large
 _WIDE_TABLE = 115  # letters across, beyond which a table takes the page's whole width
 _SCRIPTS = ("folds.js", "first_screen.js", "explorer.js")
@@ -46,14 +48,18 @@ _STATES = {
 
 
 def page(
-    summary: Summary | ClassSummary, *, command: str | None = None, note: str | None = None
+    summary: Summary | ClassSummary,
+    *,
+    command: str | None = None,
+    note: str | None = None,
+    cores: int = 1,
 ) -> str:
     """The whole report. It makes no request, and reads well without its script."""
     report = contents(summary)
     advice, typed = report.advice, bool(command)
     pictures, script = Pictures(), "".join(map(_asset, _SCRIPTS))
     charts = (e for each in arranged(report, _MOST_ROWS[-1]) for e in _charts(each.blocks))
-    drawn = {_identity(each): _inline(each, report.summary, pictures) for each in charts}
+    drawn = _inline(list(charts), report.summary, pictures, cores)
     made = methods(report.record, command, report.compared)
     record = Placed("methods", made, (), within_bounds(made.blocks), folded=False)
     recorded = [*inputs(report.summary), report.cover.rows[-1]]
@@ -114,21 +120,26 @@ def _render(template: str, report: Contents, sections: Sequence[Placed], **more:
     return _environment().get_template(template).render(parts | more)
 
 
-def _inline(chart: Chart, summary: Summary, pictures: Pictures) -> Markup:
-    """The chart as markup. A wide one is drawn a second time, narrow, for phones."""
+def _inline(
+    charts: Sequence[Chart], summary: Summary, pictures: Pictures, cores: int
+) -> dict[tuple[str, ...], Markup]:
+    """Each chart as markup. A wide one is drawn a second time, narrow, for phones."""
     from scorecheck.report.figures import picture
 
-    def markup(shape: Chart, *, pixels: bool) -> str:
-        svg = picture(shape, summary, "svg", pixels=pixels)
-        return pictures.inline(svg, printable(chart.title))
+    def shapes(chart: Chart) -> list[Chart]:
+        return [chart, replace(chart, wide=False)] if chart.wide else [chart]
+
+    draw = partial(picture, summary=summary, format="svg")
+    every = [shape for each in charts for shape in shapes(each)]
+    drawn = iter(map_in_copies(draw, every, min(cores, _MOST_DRAWING)))
 
     def smallest(shape: Chart) -> str:
-        lines = markup(shape, pixels=False)
-        crowded = len(lines) > _CHART_BYTES
-        return min(lines, markup(shape, pixels=True), key=len) if crowded else lines
+        lines = pictures.inline(next(drawn), title := printable(shape.title))
+        if len(lines) <= _CHART_BYTES:
+            return lines
+        return min(lines, pictures.inline(draw(shape, pixels=True), title), key=len)
 
-    shapes = [chart, replace(chart, wide=False)] if chart.wide else [chart]
-    return Markup("".join(map(smallest, shapes)))
+    return {_identity(each): Markup("".join(map(smallest, shapes(each)))) for each in charts}
 
 
 def _runs(blocks: Sequence[Block | Fold]) -> list[tuple[str, list[Block | Fold]]]:
