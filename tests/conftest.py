@@ -25,6 +25,7 @@ _FIRST = (
     "test_docs",
     "cli/",
     "sources/files/test_process",
+    "promises/test_released_programs report/test_shapes",
     "questions/horizons/",
     "questions/classes/",
 )

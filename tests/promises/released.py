@@ -79,6 +79,11 @@ def evaluation(options):
     return scorecheck.evaluate(data=simulated(), **options)
 
 
+@cache
+def shared_evaluation(name):
+    return evaluation(OPTION_SETS[name])
+
+
 def leaves(node, path=""):
     """Each value of a result under its path, in which * stands for any name or position."""
     if isinstance(node, dict):

@@ -23,7 +23,7 @@ def record(request):
 def test_no_key_disappears_and_no_point_estimate_moves(record, name):
     position = str(list(released.OPTION_SETS).index(name))
     wanted = {path: each[position] for path, each in record["json"].items() if position in each}
-    result = released.evaluation(released.OPTION_SETS[name]).to_dict()
+    result = released.shared_evaluation(name).to_dict()
     found = released.digest(result)
     # Whether there is a finding, or a stretch or group that stands out, is a verdict.
     by_verdict = ("findings.", "group_differences.", ".gaps.", ".beyond_chance.")

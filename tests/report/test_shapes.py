@@ -51,7 +51,7 @@ def misfits(value, shape, path="summary"):
 
 @pytest.mark.parametrize("name", released.OPTION_SETS)
 def test_a_summary_has_the_declared_types(name):
-    assert misfits(released.evaluation(released.OPTION_SETS[name])._summary, Summary) == []
+    assert misfits(released.shared_evaluation(name)._summary, Summary) == []
 
 
 def late(rows):

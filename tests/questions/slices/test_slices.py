@@ -15,8 +15,10 @@ from scipy.stats import fisher_exact
 from trees import differences
 
 from scorecheck import InputError, evaluate, evaluate_classes
+from scorecheck.core.plain import plain
 from scorecheck.questions.slices import screen
 from scorecheck.questions.slices.screen import _in_pairs
+from scorecheck.questions.slices.summary import describe_overall
 
 COLUMNS = ["desk", "amount", "online", "day", "income"]
 SIZE = 12_000
@@ -59,7 +61,9 @@ def search(rows, slices=COLUMNS, score="p", **options):
 
 
 def found(*arguments, **options):
-    return search(*arguments, **options).to_dict()["slices"]
+    """The slices of the JSON, without the rest of a report."""
+    review = search(*arguments, **options)
+    return plain(review._answer(describe_overall(review._view))[0])
 
 
 def test_a_blind_slice_is_named_once_with_the_numbers_of_its_rows():
@@ -251,7 +255,8 @@ def test_counts_are_repeated_rows_and_the_scale_of_weights_is_nothing():
 
 @pytest.mark.parametrize("options", [{"cluster": "row"}, {"prevalence": 0.01}, {"fold": "n"}])
 def test_other_designs(options):
-    assert [e["conditions"] for e in found(ROWS.with_row_index("row"), **options)] == [NAMED]
+    whole = search(ROWS.with_row_index("row"), **options).to_dict()
+    assert [each["conditions"] for each in whole["slices"]] == [NAMED]
 
 
 def test_repeats_count_once_and_a_reference_needs_no_searched_column():

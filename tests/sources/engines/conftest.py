@@ -1,10 +1,12 @@
 """Real engines with separate worker processes, on loopback."""
 
+import gc
 import os
 import shutil
 import socket
 import sys
 from datetime import date
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -22,13 +24,24 @@ CONNECT_SERVER = "org.apache.spark.sql.connect.SparkConnectPlugin"
 
 @pytest.fixture(scope="module")
 def client():
+    import dask
     from distributed import Client, LocalCluster
 
+    # Dask's watching of itself would cost about as much as these small jobs.
+    unwatched = {
+        "distributed.worker.profile.enabled": False,
+        "distributed.worker.memory.monitor-interval": "5s",
+        "distributed.admin.tick.interval": "1s",
+        "distributed.admin.system-monitor.interval": "5s",
+        "distributed.admin.system-monitor.gil.enabled": False,
+    }
     quiet = {"dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
     with (
+        dask.config.set(unwatched),
         LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", **quiet) as cluster,
         Client(cluster) as connected,
     ):
+        connected.run(gc.set_threshold, 50_000)
         yield connected
 
 
@@ -40,7 +53,9 @@ def spark(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PYSPARK_PYTHON", sys.executable)
         patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
+        patch.setenv("PYTHONPATH", str(Path(__file__).parent), prepend=os.pathsep)
         settings = {
+            "spark.python.daemon.module": "spark_daemon",
             "spark.driver.host": "127.0.0.1",
             "spark.driver.bindAddress": "127.0.0.1",
             # Jobs this short end before optimized Java code would pay for its compiling.
@@ -145,8 +160,7 @@ def check_report(trades):
         asked |= {"slices": ["desk", "amount", "date"], "id": "trader"}
         evaluation = scorecheck.evaluate("abuse", ["champion", "challenger"], data=data, **asked)
         found = evaluation.to_dict() | {"errors": evaluation.errors(rows=3).to_dicts()}
-        found["data"].pop("source")
-        return dict(leaves(found))
+        return {path: each for path, each in leaves(found) if not path.endswith("/source")}
 
     expected = {
         path: pytest.approx(value, rel=1e-9, abs=1e-12) if isinstance(value, float) else value

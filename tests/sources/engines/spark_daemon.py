@@ -1,0 +1,13 @@
+"""Spark forks its Python workers from this process, which spares each of them the imports."""
+
+if __name__ == "__main__":
+    import gc
+
+    import pandas  # noqa: F401
+    import pyarrow  # noqa: F401
+    from pyspark import daemon
+
+    import scorecheck.evaluation  # noqa: F401
+
+    gc.freeze()
+    daemon.manager()
