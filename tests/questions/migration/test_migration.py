@@ -94,7 +94,7 @@ def test_a_jump_over_a_grade_is_named(years):
     now = now.assign(grade=now["grade"].mask(fallen, "C"), pd=now["pd"].mask(fallen, 0.2))
     (answer,) = (each for each in judged(before, now).answers if each.topic == "migration")
     assert answer.state == "doubtful"
-    assert "from AA to C than to the nearer B" in answer.headline
+    assert "from grade AA to C than to B, which is nearer" in answer.headline
 
 
 def test_a_grade_that_is_gone_keeps_its_place_and_rows_without_an_id_are_counted(years):

@@ -82,10 +82,10 @@ def _audit_answer(summary: Summary, names: Sequence[str], zones: Sequence[Zone])
             f"By the audit, at most {percent(max(limits.values()))} of the unverified {rows} are "
             "missed events, in any zone that it sampled."
         )
-        if len(limits) > 1:
+        if len(limits) > 1 and not left:
             said.append(f"That is the limit for scores {max(limits, key=limits.__getitem__)}.")
     if left:
-        where = f"in {plural(len(left), 'zone')}" if left[1:] or said else left[0]
+        where = f"in {plural(len(left), 'zone')}" if left[1:] else left[0]
         said.append(f"Nothing was sampled {where}, so the events missed there are unknown.")
     return Answer("zones", QUESTION, state, headline, " ".join(said), step, qualified=True)
 
