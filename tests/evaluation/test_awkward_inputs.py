@@ -275,7 +275,7 @@ def test_u2_perfect_separation():
     for method in ("delong", "bootstrap"):
         auc = evaluation.auc(method=method)
         assert math.isnan(auc.low)
-        assert "perfect separation of 3 + 3 rows" in auc.reason
+        assert "perfect separation of 3 + 3 scores" in auc.reason
 
 
 def test_u3_zero_variance_of_a_difference():
