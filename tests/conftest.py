@@ -47,10 +47,13 @@ def pytest_collection_modifyitems(config, items):
         each.add_marker(pytest.mark.xdist_group(str(turns[each.nodeid.partition("::")[0]])))
 
 
+def pytest_sessionstart():
+    gc.set_threshold(50_000)  # before the imports, which make many objects and free few
+
+
 def pytest_collection_finish():
     """Spare the collector from searching, again and again, all that the tests have imported."""
     gc.freeze()
-    gc.set_threshold(50_000)
 
 
 @pytest.fixture(scope="session", autouse=True)
