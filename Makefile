@@ -37,8 +37,10 @@ lowest: $(LOWEST)/has-floors
 bench: $(VENV)/has-test $(VENV)/has-bench
 	$(BIN)/python benchmarks/speed.py
 
+# The pip that comes with an older Python takes twice as long to read the index.
 $(BIN)/python $(LOWEST)/bin/python:
 	$(PYTHON) -m venv $(@:/bin/python=)
+	$@ -m pip install --quiet --disable-pip-version-check 'pip>=26'
 
 $(VENV)/has-core: EXTRAS =
 $(VENV)/has-test: EXTRAS = $(EVERY_EXTRA)
