@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import ClassVar
 
 import numpy as np
@@ -54,12 +54,16 @@ def _count_clusters(sum_w: ByCluster) -> ClusterCount:
 class _ClusterResiduals(Residuals):
     classes: Sequence[ClusterCount]
     digest: Digest
+    # Several residuals are tried in each range of cells.
+    _counts: dict[bytes, ClusterCount] = field(default_factory=dict, init=False, compare=False)
 
     def variance(
         self, sums: Floats, factors: Floats, members: Floats
     ) -> tuple[Variance, ClusterCount]:
         parts = self.digest.parts(factors, centered=self.weights.fixed)
-        return self.of_parts(sums, parts), _count_clusters(self.digest.parts(members))
+        if (key := members.tobytes()) not in self._counts:
+            self._counts[key] = _count_clusters(self.digest.parts(members))
+        return self.of_parts(sums, parts), self._counts[key]
 
     def of_parts(self, sums: Floats, parts: ByCluster) -> Variance:
         rows, class_units = (

@@ -50,7 +50,7 @@ class SumSpiegelhalter(Pass[Floats]):
         lean += 1
         weighed = rows.weighed(lean)
         expected = weighed * probability
-        total = weighed[rows.event].sum() - expected.sum()
+        total = weighed[rows.event_index].sum() - expected.sum()
         variance = np.einsum("i,i,i", expected, lean, 1 - probability)
         return np.array([total / rows.unit, variance / rows.unit])
 
