@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from scorecheck.kernels.hashing import checksum, hash_below, scramble
-from scorecheck.kernels.sparse import gram, power_sums
+from scorecheck.kernels.sparse import gram, power_sums, sift
 from scorecheck.kernels.splines import basis
 from scorecheck.kernels.switch import forced
 
@@ -56,3 +56,22 @@ def test_a_spline_has_the_same_basis_in_compiled_loops():
         expected = basis(values, knots)
     with forced(compiled=True):
         assert_array_equal(basis(values, knots), expected)
+
+
+@pytest.mark.parametrize("slots", [2, 4, 40])
+def test_sifting_keeps_the_largest_units_and_the_products_of_the_others(slots):
+    rng, table = np.random.default_rng(slots), np.zeros((700, 2, slots))
+    sizes = rng.integers(1, 6, 700)
+    unit = np.repeat(np.arange(700), sizes)
+    slot, amounts = rng.integers(slots, size=len(unit)), rng.random((2, len(unit)))
+    amounts[1] -= 0.5
+    np.add.at(table, (unit, slice(None), slot), amounts.T)
+    by_class = table.reshape(700, 4, -1).sum(axis=2)
+    largest = np.unique(np.abs(np.hstack([table[:, 0], by_class])).argsort(axis=0)[-3:])
+    with forced(compiled=True):
+        found = sift(np.append(0, sizes.cumsum()), np.arange(700), slot, slots, list(amounts), 3)
+    rest = np.delete(table, largest, axis=0)
+    assert_array_equal(found[0], largest)
+    assert_allclose(found[1], [np.count_nonzero(rest[:, 0], axis=0), *rest.sum(axis=0)])
+    rest = rest.reshape(len(rest), -1)
+    assert_allclose(found[2], rest.T @ rest, atol=1e-12)

@@ -7,6 +7,7 @@ import numpy as np
 from scorecheck.core.arrays import Array, Bools, Floats, Ints
 from scorecheck.kernels.switch import frozen, if_at_hand, use_compiled
 
+_NARROW = 50  # up to so many products for each value of a row, a full table is faster
 _MOST_DENSE_PRODUCTS = 2_000_000  # which take less time than making a sparse matrix
 
 
@@ -91,7 +92,8 @@ def sift(
 ) -> tuple[Ints, Floats, Floats] | None:
     """From rows in order of their unit, with no table between: the units that are among the
     ``most`` largest of a slot in the first amount, or of a class in any, and ``products`` of the
-    others. ``starts`` ends with the number of rows. None unless loops are compiled."""
+    others. The first amount is positive, and ``starts`` ends with the number of rows. None unless
+    loops are compiled."""
     if not use_compiled(len(slot), 100 * len(amounts)):
         return None
     from scorecheck.kernels.compiled import sparse
@@ -101,10 +103,21 @@ def sift(
         raise ValueError("There must be one start for each unit, and one value for each slot.")
     if starts.view(np.uint64).max() > len(slot) or slot.view(np.uint64).max() >= slots:
         raise ValueError("An index is outside the table.")
+    if (starts[1:] <= starts[:-1]).any():
+        raise ValueError("Each unit must have a row.")
     totals, half = np.zeros((len(amounts) + 1, slots)), np.zeros((len(amounts) * slots,) * 2)
     given = tuple(frozen(each, np.float64) for each in amounts)
+    ranks, held = np.full((slots + 2 * len(given), most), -1), np.arange(len(ties))
+    rows, contests = (starts, frozen(ties), slot), (ranks, np.full(len(ranks), -1))
     with if_at_hand():
-        kept = sparse.sift(starts, frozen(ties), slot, given, most, totals, half)
+        if is_narrow := len(half) ** 2 * len(ties) <= _NARROW * len(given) * len(slot):
+            begins = np.zeros(len(slot) + 1, np.uint8)
+            begins[starts] = 1
+            table = np.array(given)
+            held = held[
+                : sparse.sweep_in_blocks(begins, *rows, table, *contests, held, totals, half)
+            ]
+        kept = sparse.sift(int(is_narrow), *rows, given, *contests, held, totals, half)
         return kept, totals, half + half.T
     return None
 

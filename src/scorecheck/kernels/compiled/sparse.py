@@ -12,6 +12,8 @@ from numpy import uint64
 from scorecheck.core.arrays import Array, Bools, Floats, Ints
 from scorecheck.kernels.compiled import kernel, summing_kernel
 
+_BLOCK = 256  # units
+
 
 @kernel
 def number_entries(unit: Ints, slot: Ints, slots: int, entry: Ints, first: Ints) -> int:
@@ -139,28 +141,99 @@ def _admit(ranks: Ints, least: Ints, contest: Any, rank: Any) -> None:
     least[contest] = ranks[contest, 0]
 
 
+@summing_kernel
+def _add_block(lines: Floats, totals: Floats, products: Floats) -> None:
+    """As ``add_products``, for a full table with a line for each amount and slot."""
+    slots = totals.shape[1]
+    for at in range(len(lines)):
+        line, total, filled = lines[at], 0.0, 0
+        for unit in range(len(line)):
+            total += line[unit]
+            filled += line[unit] != 0
+        totals[1 + at // slots, at % slots] += total
+        if at < slots:
+            totals[0, at] += filled
+        for other in range(at + 1 if filled else 0):
+            product, earlier = 0.0, lines[other]
+            for unit in range(len(line)):
+                product += line[unit] * earlier[unit]
+            products[at, other] += product / 2 if at == other else product
+
+
+@kernel
+def sweep_in_blocks(
+    begins: Array,
+    starts: Ints,
+    ties: Ints,
+    slot: Ints,
+    amounts: Floats,
+    ranks: Ints,
+    least: Ints,
+    held: Ints,
+    totals: Floats,
+    products: Floats,
+) -> int:
+    """The first sweep of ``sift``, through a full table of a few units at a time. No branch depends
+    on a unit's length, which the processor cannot foresee: ``begins`` is 1 at its first row.
+    Returns the number of units ``held``."""
+    slots, width = totals.shape[1], len(amounts)
+    cells, count, columns = slots // 2, 0, width * slots
+    lines = np.empty((columns + 2 * width, _BLOCK))  # the table, then its sums by amount and class
+    flat, flags = lines.ravel(), np.zeros(_BLOCK, np.int64)
+    for first in range(0, len(ties), _BLOCK):
+        own = ties[first : first + _BLOCK]
+        for at in range(len(flat)):
+            flat[at] = 0.0
+        for a in range(width):
+            amount, place = amounts[a], a * slots * _BLOCK - 1
+            for row in range(uint64(starts[first]), uint64(starts[first + len(own)])):
+                place += begins[row]
+                flat[uint64(place + slot[row] * _BLOCK)] += amount[row]
+        for at in range(0 if cells > 1 else slots, columns):
+            line, of_class = lines[at], lines[columns + at // cells]
+            for unit in range(len(own)):
+                of_class[unit] += line[unit]
+        for contest in range(len(ranks)):
+            line, floor = lines[contest + (columns - slots) * (contest >= slots)], least[contest]
+            for unit in range(len(own)):
+                flags[unit] |= (_rank(line[unit], own[unit]) >= floor) & (line[unit] != 0)
+        for unit in range(len(own)):
+            if flags[unit]:
+                held[count], count, flags[unit] = first + unit, count + 1, 0
+                for contest in range(len(ranks)):
+                    size = lines[contest + (columns - slots) * (contest >= slots), unit]
+                    if size != 0 and _rank(size, own[unit]) >= least[contest]:
+                        _admit(ranks, least, contest, _rank(size, own[unit]))
+                for at in range(columns):
+                    lines[at, unit] = 0.0
+        _add_block(lines[:columns], totals, products)
+    return count
+
+
 @kernel
 def sift(
+    first_sweep: int,
     starts: Ints,
     ties: Ints,
     slot: Ints,
     amounts: tuple[Floats, ...],
-    most: int,
+    ranks: Ints,
+    least: Ints,
+    held: Ints,
     totals: Floats,
     products: Floats,
 ) -> Ints:
-    """See ``kernels.sparse.sift``. The first sweep holds back each unit that is among the largest
-    so far, and the second those that still are. ``products`` lacks its transpose."""
+    """See ``kernels.sparse.sift``. Sweep 0 holds back each unit that is among the largest so far,
+    and sweep 1 those that still are. ``products`` lacks its transpose."""
     slots, width = totals.shape[1], len(amounts)
     cells = slots // 2
-    ranks, least = np.full((slots + 2 * width, most), -1), np.full(slots + 2 * width, -1)
     sums, seen, used = (
         np.zeros((slots, width)),
         np.zeros(slots, np.bool_),
         np.empty(slots + 1, uint64),
     )
-    held, count = np.arange(len(ties)), len(ties)
-    for sweep in range(2):
+    count = len(held)
+    for sweep in range(first_sweep, 2):
         kept = 0
         for position in range(count):
             unit, filled = uint64(held[position]), 0
