@@ -45,7 +45,7 @@ FEATURES = released.OPTION_SETS | {
     "unverified rules": {"label": "recorded", "unlabeled": "negative", "score": "new"}
     | COSTS
     | {"current": "old > 0.1"},
-    "limits": {"grade": "grade", "require": "auc.low >= 0.7", "fail_on": "critical"}
+    "gates": {"grade": "grade", "require": "auc.low >= 0.7", "fail_on": "critical"}
     | {"warn": "grades.*.jeffreys_p_value >= 0.3", "about": {"title": "A review"}},
     "classes": {"classes": True, "cluster": "trader", "threshold": 0.2},
     "classes by desk": {"classes": True, "by": "desk", "reference": "rows"},

@@ -125,9 +125,8 @@ def test_every_command_takes_several_files(save, tmp_path, monkeypatch, capsys):
         return capsys.readouterr().out
 
     for line in ("report {} --label y --score s", "plan {} --label y --score s --width 0.1"):
-        assert run(line.format("a.csv b.csv") + " --json -") == run(
-            line.format("?.csv") + " --json -"
-        )
+        several, pattern = (run(line.format(e) + " --json -") for e in ("a.csv b.csv", "?.csv"))
+        assert several == pattern.replace("'?.csv'", "a.csv b.csv")  # in a next step's command
     assert json.loads(run("report --config review.toml --json -"))["data"]["rows"] == 120
     line = "recalibrate {} --label y --score s --output fix.json --json -"
     several, pattern = (json.loads(run(line.format(each))) for each in ("a.csv b.csv", "?.csv"))

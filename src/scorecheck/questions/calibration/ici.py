@@ -100,7 +100,8 @@ async def ici(view: View, score: str) -> Estimate:
 
 async def _half_width(view: View, grid: Grid, influence: _OnMeanGap, of_fit: float) -> float:
     design, points = design_of(view), grid.points
-    assumed = of_fit + float(points.sum_w @ influence.own_gap(points.log_odds) ** 2)
+    own = influence.own_gap(points.log_odds)
+    assumed = of_fit + float((points.sum_w * own) @ own)
     robust = await design.sandwich(Summed(influence, partial(influence.sums_on, grid, view.unit)))
     raised = partial(influence.with_unseen_rows, grid, view.unit)
     variance = await design.against_model(robust, assumed, raised)
