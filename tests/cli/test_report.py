@@ -220,5 +220,6 @@ def test_the_page_of_a_config_run_holds_a_command_that_repeats_it(run):
     for each in ("review.toml", "r.json"):
         Path(each).unlink()
     assert run(*shlex.split(html.unescape(recorded.replace("--html r.html", ""))))[0] == status == 1
-    first["options"]["positive"] = "True"  # a flag has only text
+    for each in (first, *first["history"]):
+        each["options"]["positive"] = "True"  # a flag has only text
     assert json.loads(Path("r.json").read_text()) == first
