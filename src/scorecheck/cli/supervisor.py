@@ -20,6 +20,7 @@ from typing import NoReturn
 
 from scorecheck.cli import endings
 from scorecheck.cli.streams import Strict, reopened
+from scorecheck.system.memory import share_one_heap
 
 _FINISHED = b"\0finished\0"  # from the child: its status is one that it chose
 _DRAFTS = "drafts"  # a folder of links to those that lie outside the temporary folder
@@ -78,6 +79,7 @@ def _fork() -> Path | None:
         sys.stderr = reopened(os.dup(2), sys.stderr, "standard error")
     os.dup2(said, 2)
     os.close(said)
+    share_one_heap()  # before any thread has one of its own
     with suppress(RuntimeError):  # no room for a thread
         threading.Thread(target=_follow_parent, args=(lifeline, folder), daemon=True).start()
     for each in endings.heeded_signals():

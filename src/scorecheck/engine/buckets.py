@@ -18,7 +18,6 @@ from scorecheck.reduce.batch import Batch, Source
 from scorecheck.reduce.shuffle import Buckets, Exchanges, Piece, Shuffle
 from scorecheck.reduce.threads import map_in_order, merge_in_tiers
 from scorecheck.sources.progress import track
-from scorecheck.system.memory import release_freed
 
 T = TypeVar("T")
 
@@ -76,8 +75,6 @@ class _LocalBuckets:
         parts = map_in_order(run, self._places, self._threads)
         merged = merge_in_tiers(track(parts, len(self._places)), merge)
         assert merged is not None
-        if len(self._places) > 1:
-            release_freed()
         return merged
 
     def _pieces(self, places: Ints) -> list[Piece]:
