@@ -7,7 +7,7 @@ import threading
 import weakref
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import IO, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from scorecheck.core.arrays import Ints
 from scorecheck.errors import InputError, spell_option
 from scorecheck.options import Options
 from scorecheck.reduce.batch import Batch, Source
-from scorecheck.reduce.shuffle import Buckets, Exchanges, Piece, Shuffle
+from scorecheck.reduce.shuffle import Buckets, Exchanges, Held, Shuffle
 from scorecheck.reduce.threads import map_in_order, merge_in_tiers
 from scorecheck.sources.progress import track
 
@@ -47,7 +47,8 @@ class _LocalBuckets:
             return np.array(pieces, np.int64).reshape(-1, 3)
 
         def settle(places: Ints) -> Ints:
-            settled = memoryview(shuffle.settle(self._pieces(places)))
+            pieces = [spill.get(each[None]) for each in places[:, 1:]]
+            settled = memoryview(shuffle.settle(pieces))
             for place in places:
                 part, settled = settled[: place[2]], settled[place[2] :]
                 spill.put(part, int(place[1]))
@@ -68,17 +69,14 @@ class _LocalBuckets:
             spill.close()  # now, and not when a notebook forgets the traceback
             raise
 
-    def fold(self, function: Callable[[int, Piece], T], merge: Callable[[Sequence[T]], T]) -> T:
+    def fold(self, function: Callable[[int, Held], T], merge: Callable[[Sequence[T]], T]) -> T:
         def run(places: Ints) -> T:
-            return function(int(places[0, 0]), b"".join(self._pieces(places)))
+            return function(int(places[0, 0]), self._spill.get(places[:, 1:]))
 
         parts = map_in_order(run, self._places, self._threads)
         merged = merge_in_tiers(track(parts, len(self._places)), merge)
         assert merged is not None
         return merged
-
-    def _pieces(self, places: Ints) -> list[Piece]:
-        return [self._spill.get(start, size) for _, start, size in places.tolist()]
 
 
 class _SpillFile:
@@ -87,7 +85,7 @@ class _SpillFile:
     def __init__(self, size: int, most_in_memory: float) -> None:
         self._size, self._on_disk, self._lock = size, size > most_in_memory, threading.Lock()
         with self._refusing_failure():
-            self._file: IO[bytes] = io.BytesIO()
+            self._file: io.BytesIO | io.FileIO = io.BytesIO()
             if self._on_disk:
                 self._file = tempfile.TemporaryFile(prefix="scorecheck-", buffering=0)  # noqa: SIM115
         self.close = weakref.finalize(self, self._file.close)
@@ -101,17 +99,22 @@ class _SpillFile:
                 left = left[self._file.write(left) :]
         return start
 
-    def get(self, start: int, size: int) -> bytes:
+    def get(self, spans: Ints) -> memoryview:
+        """The bytes at each start and size, joined."""
+        left = joined = np.empty(spans[:, 1].sum(), np.uint8).data
         with self._refusing_failure():
-            if self._on_disk and hasattr(os, "pread"):  # forked processes share a file's position
-                data = os.pread(self._file.fileno(), size, start)
-            else:
-                with self._lock:
-                    self._file.seek(start)
-                    data = self._file.read(size)
-            if len(data) < size:
-                raise OSError("a read fell short")
-        return data
+            for start, size in spans.tolist():
+                if self._read_into(left[:size], start) < size:
+                    raise OSError("a read fell short")
+                left = left[size:]
+        return joined.toreadonly()
+
+    def _read_into(self, room: memoryview, start: int) -> int:
+        if self._on_disk and hasattr(os, "preadv"):  # forked processes share a file's position
+            return os.preadv(self._file.fileno(), [room], start)
+        with self._lock:
+            self._file.seek(start)
+            return self._file.readinto(room)
 
     @contextmanager
     def _refusing_failure(self) -> Iterator[None]:

@@ -34,7 +34,7 @@ from scorecheck.reduce.partitions import (
 )
 from scorecheck.reduce.passes import Pass
 from scorecheck.reduce.scan import Job, Scan, Scanned
-from scorecheck.reduce.shuffle import Buckets, CountKeys, KeyCounts, Piece, Shuffle
+from scorecheck.reduce.shuffle import Buckets, CountKeys, Held, KeyCounts, Shuffle
 from scorecheck.reduce.third_labels import find_nonevent
 from scorecheck.reduce.totals import ClassTotals, ListFewValues, ListScores, SumClassTotals
 from scorecheck.reduce.zones import check_zone_is_used
@@ -369,7 +369,7 @@ def _opening_passes(layout: Layout) -> list[Pass[Any]]:
     ]
 
 
-def _scan_bucket(scan: Scan, shuffle: Shuffle, bucket: int, settled: Piece) -> Scanned:
+def _scan_bucket(scan: Scan, shuffle: Shuffle, bucket: int, settled: Held) -> Scanned:
     rows, checksum = shuffle.rows(bucket, settled)
     return scan.of_shuffled(rows if rows.case is None else as_weighed(rows, scan.layout), checksum)
 

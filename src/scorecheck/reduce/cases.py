@@ -11,7 +11,7 @@ from scorecheck.reduce.layout import Layout
 from scorecheck.reduce.partitions import Period, period_numbers
 from scorecheck.reduce.passes import Pass
 from scorecheck.reduce.rows import PER_ROW, Rows
-from scorecheck.reduce.shuffle import Columns, KeyCounts, Piece, Shuffle, slots_of
+from scorecheck.reduce.shuffle import Columns, Held, KeyCounts, Shuffle, slots_of
 
 # How the rows of a case combine, besides their scores. They must agree in every other column.
 _COMBINED: dict[str, np.ufunc] = {
@@ -49,7 +49,7 @@ class CaseShuffle(Shuffle):
         super().__init__(layout, key, counts, groups, divisible=key != "case")
         self._of_clusters = of_clusters
 
-    def rows(self, bucket: int, settled: Piece) -> tuple[Rows, int]:
+    def rows(self, bucket: int, settled: Held) -> tuple[Rows, int]:
         rows, checksum = super().rows(bucket, settled)
         if not self._of_clusters:
             rows = replace(rows, whole=False, in_cluster_order=False)

@@ -29,6 +29,7 @@ T = TypeVar("T")
 # Packed rows, after eight bytes of checksum.
 Piece: TypeAlias = bytes
 Pieces: TypeAlias = list[tuple[int, Piece]]  # each with its bucket
+Held: TypeAlias = Piece | memoryview  # a piece where it was read, without a copy
 Columns: TypeAlias = dict[str, Array]
 
 _SLOT_BITS = 16
@@ -39,7 +40,7 @@ LEAST_BUCKET_ROWS = 1 << 14
 class Buckets(Protocol):
     """Shuffled rows, wherever they lie."""
 
-    def fold(self, function: Callable[[int, Piece], T], merge: Callable[[Sequence[T]], T]) -> T:
+    def fold(self, function: Callable[[int, Held], T], merge: Callable[[Sequence[T]], T]) -> T:
         """As ``Source.fold``, over the number and the settled piece of each bucket with rows."""
 
 
@@ -134,7 +135,7 @@ class Shuffle:
                 checksum = 0
         return pieces
 
-    def settle(self, pieces: Sequence[Piece]) -> Piece:
+    def settle(self, pieces: Sequence[Held]) -> Piece:
         """One bucket's pieces as one, column by column and in order of the key. It is no longer
         than they are together."""
         joined = b"".join(memoryview(each)[_CHECKSUM_BYTES:] for each in pieces)
@@ -143,7 +144,7 @@ class Shuffle:
             sum(map(_checksum, pieces)), list(map(np.ascontiguousarray, columns.values()))
         )
 
-    def rows(self, bucket: int, settled: Piece) -> tuple[Rows, int]:
+    def rows(self, bucket: int, settled: Held) -> tuple[Rows, int]:
         """A bucket's rows, and its part in the checksum."""
         size, start, columns = len(settled) - _CHECKSUM_BYTES, _CHECKSUM_BYTES, {}
         for name in self._record.names or ():
@@ -207,5 +208,5 @@ def _piece(checksum: int, arrays: Sequence[Array]) -> Piece:
     return b"".join([head, *(each.view(np.uint8).data for each in arrays)])
 
 
-def _checksum(piece: Piece) -> int:
+def _checksum(piece: Held) -> int:
     return int.from_bytes(piece[:_CHECKSUM_BYTES])
