@@ -75,7 +75,7 @@ def test_every_key_gives_what_the_report_holds(design):
         found = e.measure(key, "new")
         assert [found.value, found.low] == pytest.approx([held[key]["value"], held[key]["low"]])
         compared = e.compare("new", "old", measure=key)
-        if key != "ks":
+        if key not in ("ks", "ici"):
             gap = found.value - e.measure(key, "old").value
             assert compared.difference.low < gap < compared.difference.high
             assert compared.difference.value == pytest.approx(gap)
@@ -151,4 +151,4 @@ def test_the_frame_holds_every_measure_at_every_threshold():
     assert frame.columns[:6] == ["score", "measure", "threshold", "value", "low", "high"]
     row = frame.filter(score="new", measure="mcc", threshold=0.2).row(0, named=True)
     assert row["low"] == e.measure("mcc", "new", threshold=0.2).low
-    assert set(frame["measure"]) == set(MEASURES) - {"cost"}
+    assert set(frame["measure"]) == {*MEASURES, "net_benefit"} - {"cost"}

@@ -141,7 +141,7 @@ def flags():
     return {
         command: sorted(
             name
-            for argument in app[command].assemble_argument_collection()
+            for argument in app[command].assemble_argument_collection(parse_docstring=False)
             for name in argument.names
             if name.startswith("-")
         )

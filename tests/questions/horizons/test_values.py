@@ -15,6 +15,7 @@ from scorecheck.design import design_of
 from scorecheck.engine import dataset, view
 from scorecheck.measures.catalogue import PRECISION, RECALL
 from scorecheck.measures.measure import Subject
+from scorecheck.report.grades import words as grades
 
 POOLED = {"censoring": "pooled"}
 
@@ -353,7 +354,8 @@ def test_a_grade_or_zone_of_young_rows_has_its_own_censoring(cohort, judge, desi
         assert (grade["observed"]["value"], zone["rate"]["value"]) == pytest.approx((risk, risk))
     assert (young["events"], young["light"], its_zone["event_value"]) == (None, None, None)
     said = "Grade C is not tested: no follow-up in it reaches the horizon"
-    assert said in " ".join(str(found).split())
+    assert "Not tested: 1 grade." in " ".join(str(found).split())
+    assert any(said in getattr(each, "text", "") for each in grades.section(found._summary).blocks)
 
 
 def test_a_fold_that_does_not_reach_the_horizon_is_named(cohort, judge):

@@ -108,7 +108,10 @@ def test_a_rare_grade_that_a_small_period_lacks_adds_nothing():
 
 @pytest.mark.parametrize(
     ("first", "second", "reason"),
-    [(np.ones(500), np.ones(500), "one score"), (np.arange(500.0), np.arange(30.0), "50 rows")],
+    [
+        (np.ones(500), np.ones(500), "the same score"),
+        (np.arange(500.0), np.arange(30.0), "needs 50"),
+    ],
 )
 def test_an_undefined_psi_has_a_reason(first, second, reason):
     psi, _ = psi_of(first, second)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from scorecheck.core.answer import Answer, NextStep, State
-from scorecheck.core.estimate import Estimate, ranged, rounded
+from scorecheck.core.estimate import Estimate, ranged, round_figures, rounded
 from scorecheck.core.wording import brief, count, listing, plural, some
 from scorecheck.questions.comparison.shape import Dispute, RuleWorth
 from scorecheck.questions.shape import Summary
@@ -81,6 +81,8 @@ def _answer(summary: Summary) -> Answer:
     rules = [each for each in summary.rules if each.rule]
     fate = min(map(_fate, rules), key=list(_FATES).index)
     worst = [each for each in rules if _fate(each) == fate]
+    if fate == "open" and len(worst) == len(rules) and (replaced := _replaced(summary, rules)):
+        return replaced
     state, opening, one, many = _FATES[fate]
     who = f"{len(worst)} of the {len(rules)} rules"
     if len(worst) == len(rules):
@@ -105,6 +107,22 @@ def _answer(summary: Summary) -> Answer:
         _next(summary, worst, state),
         first_screen=bool(others) or summary.options.has_costs,
     )
+
+
+def _replaced(summary: Summary, rules: Sequence[RuleWorth]) -> Answer | None:
+    """Where the advice does without the rules, what matters is how much that could cost."""
+    policy, savings = summary.policy, [each.saving for each in rules if each.saving]
+    if not (policy and policy.advised and policy.kind in ("threshold", "expected_loss")):
+        return None
+    if any(each.unverified for each in rules) or not all(each.level for each in savings):
+        return None
+    which, it = ("no rule is", "them") if rules[1:] else ("the rule is not", "it")
+    headline = f"The advice does without {it}: beside its policy, {which} shown to save money."
+    most = round_figures(max(savings, key=lambda each: each.high))[2]
+    detail = (
+        f"Keeping {'one' if rules[1:] else 'it'} as well could save up to {most}, or could lose."
+    )
+    return Answer("rules", QUESTION, "advice", headline, detail)
 
 
 def _fate(each: RuleWorth) -> str:
