@@ -25,7 +25,7 @@ def write_scores(path, count):
 
 def main():
     print_setting("matplotlib")
-    print_header("The page for 30 scores", "For 3", "Ratio", "Aim")
+    print_header("The page for 30 scores", "For 3", "Ratio")
     with tempfile.TemporaryDirectory() as folder:
         write_scores(data := Path(folder, "scores.parquet"), 30)
 

@@ -1,3 +1,3 @@
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 SCHEMA = 1  # of the JSON

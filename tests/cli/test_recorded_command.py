@@ -41,6 +41,8 @@ FORMED = {
     "cut": [{"a": [-1, 2.5]}, {"a=b": 3}],
     "baseline_group": [{each: "x, y"} for each in TEXTS],
     "ignore": ["drift", ["drift", "too-good"]],
+    "about": [{"title": each, "a b": "x=y"} for each in TEXTS[:10]],
+    **dict.fromkeys(("require", "warn"), ("auc >= 0.7", ["slope.low < 1", "brier <= 1e-2"])),
     "time_zone": ["Asia/Tokyo"],
     "split": ["2025-07-01", "2025-07-01T09:30+02:00"],
     "as_of": ["2025-12-31"],

@@ -64,9 +64,7 @@ class Parts:
         value, low, high = np.array([(e.value, e.low, e.high) for e in self.estimates]).T
         below, above, rest = value - low, high - value, np.maximum(1 - shares, 1e-300)
         others = _without_each(shares * value) / rest
-        their_below, their_above = (
-            np.sqrt(_without_each(np.square(shares * each))) / rest for each in (below, above)
-        )
+        their_below, their_above = (_norm_without_each(shares * e) / rest for e in (below, above))
         half_width = np.where(
             value > others, np.hypot(below, their_above), np.hypot(above, their_below)
         )
@@ -75,6 +73,11 @@ class Parts:
             least = _LEAST_DESIGN_EFFECT * self.covariance.diagonal()
             half_width *= np.sqrt(design_effects(contrasts, self.covariance, least))
         return others, np.round(np.abs(value - others) / half_width, 9)
+
+
+def _norm_without_each(terms: Floats) -> Floats:
+    unit = float(terms.max(initial=1.0, where=np.isfinite(terms)))  # squares could overflow
+    return np.sqrt(_without_each(np.square(terms / unit))) * unit
 
 
 def _without_each(terms: Floats) -> Floats:

@@ -108,7 +108,7 @@ def test_the_ids_go_to_their_file_and_nowhere_else(run):
     run(*base, "--errors=e.parquet")
     assert pl.read_parquet("e.parquet")["id"].to_list() == ids
     for flags, words in (
-        ((), "together"),
+        ((), "needs --errors FILE"),
         (("--errors=a.csv",), "is an input"),
         (("--errors=e.doc",), "end its name"),
         (("--errors=e.csv", "--json=e.csv"), "same file"),

@@ -117,7 +117,9 @@ class _Case:
             return self._not_compared(auc)
         if auc.verdict == "worse":
             return self._possibly(_fault(auc), self._figures(auc))
-        return self._crossed() or self._no_loss(auc)
+        found = self._crossed() or self._no_loss(auc)
+        moved = "The scores moved, so a fixed threshold flags another share than it did."
+        return replace(found, detail=f"{found.detail} {moved}") if self._scores_moved else found
 
     def _without_labels(self) -> Answer:
         psi = self.earlier.psi[self.score]
