@@ -36,7 +36,7 @@ def main():
 
         # They take turns, so that a change in the machine's load falls on both alike.
         many, few = np.min([[seconds(30), seconds(3)] for _ in range(TURNS)], axis=0)
-        print_row(duration(many), duration(few), f"{many / few:.1f}", 3)
+        print_row(duration(many), duration(few), f"{many / few:.1f}")
 
 
 if __name__ == "__main__":

@@ -169,9 +169,7 @@ FIRST_WORK = {
 
 def first_calls(shrink):
     rows = 10_000_000 // shrink
-    print_header(
-        f"Import and first call, {rows:,} rows", "Nothing compiled", "Compiled", "Ratio", "Aim"
-    )
+    print_header(f"Import and first call, {rows:,} rows", "Nothing compiled", "Compiled", "Ratio")
 
     def seconds(work, cache, compiles=""):
         environment = {"NUMBA_CACHE_DIR": cache, "SCORECHECK_COMPILE": compiles}
@@ -181,7 +179,7 @@ def first_calls(shrink):
         with tempfile.TemporaryDirectory() as empty, tempfile.TemporaryDirectory() as filled:
             seconds(work, filled, compiles="1")
             without, later = seconds(work, empty), seconds(work, filled)
-        print_row(name, duration(without), duration(later), f"{without / later:.1f}", 3)
+        print_row(name, duration(without), duration(later), f"{without / later:.1f}")
 
 
 def cold(shrink):
