@@ -121,7 +121,7 @@ def test_the_table_the_groups_and_the_words():
     expected = by_fold(data.filter(g=1), roc_auc_score, "new").mean()
     assert e.groups()["1"].auc("new").value == pytest.approx(expected)
     text = " ".join(str(e).split())
-    assert "for these fitted models" in text
+    assert "for the models as they were fitted" in text
     assert "of the ways of fitting them" in text
     assert not [each for each in e.findings if "fold" in each.code or "repeat" in each.code]
 

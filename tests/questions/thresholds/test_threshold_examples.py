@@ -47,7 +47,7 @@ def test_one_offender_teaches_the_reader(threshold):
 def test_without_a_threshold_the_same_lesson_is_no_finding():
     evaluation = evaluate(*ONE_OFFENDER, youden=True)
     assert not {"accuracy-misleads", "low-precision"} & set(messages(evaluation))
-    assert "its precision 10% (2% to 40%)" in " ".join(str(evaluation).split())
+    assert "Of the alerts, 10% (2% to 40%) are events" in " ".join(str(evaluation).split())
 
 
 def test_a_useful_threshold_raises_neither_finding():
