@@ -201,7 +201,7 @@ def test_a_cost_typed_key_by_key_is_read_as_meant_or_refused(visit, tmp_path):
 def test_fields_and_total_agree_after_leaving_and_coming_back(visit, tmp_path):
     page = visit(written(scorecheck.evaluate(*BAGS, cost_fp=1, cost_fn=10), tmp_path))
     type_cost(page, "fp", "7")
-    page.wait_for_url(re.compile("cost-fp=7"))  # the address changes at most ten times a second
+    page.wait_for_url("**cost-fp=7*")  # the address changes at most ten times a second
     page.goto("about:blank")
     page.go_back()
     page.wait_for_selector("#explorer-prices:has-text('7 for a false alarm')")
