@@ -74,7 +74,7 @@ def simulated(earlier=False):
     rows["number"] = np.arange(size) + 40 * earlier
     if earlier:
         rows = {name: each[:2500] for name, each in rows.items()} | {"old": rows["new"][:2500]}
-    return rows
+    return released.portable(rows)
 
 
 def evaluation(feature, *, earlier=False):

@@ -47,31 +47,37 @@ FURTHER = ("in_force", "advised", "queue")
 NAMED = ("scores", "periods", "groups", "groups.*")
 
 
+def portable(rows):
+    """The processor sets the last bit of ``exp``, which would move fingerprints and samples."""
+    return {name: e.round(9) if e.dtype.kind == "f" else e for name, e in rows.items()}
+
+
 @cache
 def simulated():
-    rng, rows = np.random.default_rng(12), 4000
-    trader = rng.integers(80, size=rows)
-    log_odds = rng.normal(-3.2, 1.3, rows) + rng.normal(0, 0.4, 80)[trader]
-    event = rng.random(rows) < 1 / (1 + np.exp(-log_odds))
-    old, new = (1 / (1 + np.exp(-log_odds - rng.normal(0, e, rows))) for e in (1.0, 0.4))
-    day = np.datetime64("2025-01-01") + rng.integers(365, size=rows)
-    closed = day + rng.geometric(1 / 15, rows)
-    audit = (old < 0.15) & (rng.random(rows) < 0.1)
-    return {
+    rng, size = np.random.default_rng(12), 4000
+    trader = rng.integers(80, size=size)
+    log_odds = rng.normal(-3.2, 1.3, size) + rng.normal(0, 0.4, 80)[trader]
+    event = rng.random(size) < 1 / (1 + np.exp(-log_odds))
+    old, new = (1 / (1 + np.exp(-log_odds - rng.normal(0, e, size))) for e in (1.0, 0.4))
+    day = np.datetime64("2025-01-01") + rng.integers(365, size=size)
+    closed = day + rng.geometric(1 / 15, size)
+    audit = (old < 0.15) & (rng.random(size) < 0.1)
+    rows = {
         "event": event,
         "recorded": np.where((old >= 0.15) | audit, event, np.nan),
         "audit": audit,
         "old": old,
         "new": new,
         "points": np.round(600 - 40 * log_odds).astype(np.int64),
-        "w": np.where(event, 1.0, rng.choice([2.0, 5.0], rows)),
-        "n": rng.integers(1, 4, rows),
+        "w": np.where(event, 1.0, rng.choice([2.0, 5.0], size)),
+        "n": rng.integers(1, 4, size),
         "trader": trader,
         "desk": trader % 3,
-        "amount": rng.lognormal(3, 1, rows),
+        "amount": rng.lognormal(3, 1, size),
         "day": day,
         "closed": np.where(closed > np.datetime64("2026-01-10"), np.datetime64("NaT"), closed),
     }
+    return portable(rows)
 
 
 def evaluation(options):
