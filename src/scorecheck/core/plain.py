@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import Field, fields, is_dataclass
+from dataclasses import Field, fields
 from datetime import date
 from functools import cache
 from typing import Any
@@ -12,7 +12,8 @@ import numpy as np
 from scorecheck.core.deferred import Deferred
 
 INTERNAL = {"internal": True}  # metadata for a field that the JSON leaves out
-_NUMPY_SCALARS = (np.number, np.bool_)
+_NUMPY_SCALARS = frozenset(e for e in np.sctypeDict.values() if issubclass(e, np.number | np.bool_))
+_PLAIN = frozenset({type(None), str, int, bool})
 
 
 @cache
@@ -80,30 +81,31 @@ class UnreadEntries(Mapping[str, Any]):
 
 def unbox(result: object) -> None:
     """Turn a dataclass's NumPy scalars into Python's, which print and multiply text as usual."""
-    for name, value in vars(result).items():
-        if isinstance(value, _NUMPY_SCALARS):
-            object.__setattr__(result, name, value.item())
+    values = vars(result)
+    if not _NUMPY_SCALARS.isdisjoint(map(type, values.values())):
+        for name, value in values.items():
+            if type(value) in _NUMPY_SCALARS:
+                object.__setattr__(result, name, value.item())
 
 
 def plain(value: Any) -> Any:
     """Dataclasses become objects, NaN becomes null, and infinities "inf" and "-inf"."""
     kind = type(value)  # the common kinds first: a report of many parts has millions of values
-    if value is None or kind is str or kind is int or (kind is float and math.isfinite(value)):
+    if kind is float:
+        return value if math.isfinite(value) else None if math.isnan(value) else str(value)
+    if kind in _PLAIN:
         return value
-    if kind is dict:
-        return {key: plain(each) for key, each in value.items()}
+    if isinstance(value, (list, tuple)):
+        return [each if type(each) in _PLAIN else plain(each) for each in value]
+    if (has_fields := hasattr(kind, "__dataclass_fields__")) or isinstance(value, Mapping):
+        items = (entries(value) if has_fields else value).items()
+        return {key: each if type(each) in _PLAIN else plain(each) for key, each in items}
     if isinstance(value, np.datetime64 | date):
         return str(value)
-    if isinstance(value, np.generic):
-        value = value.item()
-    if isinstance(value, float):
-        return value if math.isfinite(value) else None if math.isnan(value) else str(value)
-    if value is None or isinstance(value, str | int):
-        return value
-    if is_dataclass(value):
-        return {key: plain(each) for key, each in entries(value).items()}
-    if isinstance(value, Mapping):
-        return {key: plain(each) for key, each in value.items()}
-    if isinstance(value, np.ndarray):
+    if isinstance(value, np.generic | np.ndarray):
         value = value.tolist()
-    return [plain(each) for each in value] if isinstance(value, list | tuple) else str(value)
+    if isinstance(value, float):
+        return plain(float(value))
+    if isinstance(value, list):
+        return plain(value)
+    return value if value is None or isinstance(value, str | int) else str(value)

@@ -49,6 +49,8 @@ class Axis:
         """The inner score from which a user's threshold flags, or None if it can flag nothing."""
         if threshold is None:
             return None
+        if self.dtype.type is np.float64:  # as below, where guarding takes most of the time
+            return np.float64(-threshold if self.reversed else threshold)
         if self.dtype.kind == "f":
             with np.errstate(over="ignore"):
                 return self.dtype.type(-threshold if self.reversed else threshold)
@@ -74,6 +76,8 @@ class Axis:
 
     def shown(self, inner: Any) -> float:
         """An inner score as the shortest number that, given as a threshold, flags the same rows."""
+        if self.dtype.type is np.float64:
+            return 0.0 - float(inner) if self.reversed else float(inner)
         score = self.user_scores(np.array([inner], dtype=self.dtype))[0]
         return float(str(score)) if self.dtype.kind == "f" else int(score)
 

@@ -84,7 +84,7 @@ class Tally:
     def first_flagged(self, cut: Any) -> int:
         """The first cell flagged by an inner threshold: a cut of this tally, a cell's lowest
         score, or None for nobody."""
-        return len(self) if cut is None else int(np.searchsorted(self.lowest, cut))
+        return len(self) if cut is None else int(self.lowest.searchsorted(cut))
 
     def below(self, cell: int) -> Any:
         """The next score under a cell's lowest, or None if there is none."""
@@ -104,6 +104,10 @@ class Tally:
     def amount(self, sum_w: float) -> float:
         """A sum of weights as the user sees it: a whole number without sampling weights."""
         return float(sum_w) if self.weighted else round(sum_w)
+
+    def amounts(self, sums: Floats) -> list[float]:
+        found: list[float] = (sums if self.weighted else sums.round().astype(np.int64)).tolist()
+        return found
 
 
 def from_the_top(values: Array) -> Floats:

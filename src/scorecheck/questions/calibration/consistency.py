@@ -4,6 +4,7 @@ import numpy as np
 
 from scorecheck.core.arrays import Floats
 from scorecheck.measures.band_sums import BandSums
+from scorecheck.measures.quantiles import quantile_of_sorted
 from scorecheck.questions.calibration.edges import with_ties_apart
 from scorecheck.questions.calibration.isotonic import block_starts, fit_isotonic
 from scorecheck.questions.calibration.shape import Isotonic
@@ -30,7 +31,8 @@ def reliability_curve(bands: BandSums, rows: Floats, level: float, seed: int) ->
     starts = block_starts(lifted * weights, weights)
     pooled = np.add.reduceat(rates.ravel() * weights, starts) / np.add.reduceat(weights, starts)
     fits = np.repeat(pooled, np.diff(starts, append=len(weights))).reshape(rates.shape)
-    low, high = np.quantile(fits, [(1 - level) / 2, (1 + level) / 2], axis=0).clip(0, 1)
+    ordered = np.sort(fits.T.copy())
+    low, high = (quantile_of_sorted(ordered, (1 + e) / 2).clip(0, 1) for e in (-level, level))
     return Isotonic(predicted, fit_isotonic(bands.sum_w).fitted, low, high)
 
 

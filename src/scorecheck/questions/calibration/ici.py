@@ -20,6 +20,7 @@ from scorecheck.engine.view import View
 from scorecheck.kernels.splines import basis
 from scorecheck.measures.odds import expit
 from scorecheck.measures.probabilities import not_probability
+from scorecheck.measures.quantiles import quantile_of_sorted
 from scorecheck.questions.calibration import fits
 from scorecheck.questions.calibration.grid import Grid
 from scorecheck.questions.calibration.smooth import smooth_gap
@@ -109,11 +110,14 @@ async def _half_width(view: View, grid: Grid, influence: _OnMeanGap, of_fit: flo
 
 
 def _least_multiple(gaps: Floats, noise: Floats, rate: float, level: float) -> float:
+    total, observed, ones = gaps.sum(), np.abs(gaps).sum(), np.ones(len(gaps))
+
     def is_enough(multiple: float) -> bool:
-        true_rate = rate - (1 - multiple) * gaps.sum()
+        true_rate = rate - (1 - multiple) * total
         spread = math.sqrt(max(1.0, true_rate * (1 - true_rate) / (rate * (1 - rate))))
-        drawn = np.abs(multiple * gaps + spread * noise).sum(axis=1)
-        return bool(np.quantile(drawn, (1 + level) / 2) >= np.abs(gaps).sum())
+        drawn = noise + multiple / spread * gaps
+        sizes = np.sort(np.abs(drawn, out=drawn) @ ones)
+        return bool(spread * quantile_of_sorted(sizes, (1 + level) / 2) >= observed)
 
     return 0.0 if is_enough(0) else crossing(is_enough, 0, 1, 36)
 

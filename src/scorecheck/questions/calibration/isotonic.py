@@ -47,11 +47,11 @@ def block_starts(events: Floats, total: Floats) -> Ints:
     first = np.arange(len(total))
     for _ in range(_MOST_ROUNDS):
         rates = events / total
-        rising = np.flatnonzero(np.concatenate([[True], rates[1:] * _TIE > rates[:-1]]))
-        if len(rising) == len(first):
+        rising = np.concatenate([[True], rates[1:] * _TIE > rates[:-1]])
+        if rising.all():
             return first
-        first = first[rising]
-        events, total = np.add.reduceat(events, rising), np.add.reduceat(total, rising)
+        first, block = first[np.flatnonzero(rising)], rising.cumsum()
+        events, total = (np.asarray(np.bincount(block, e)[1:], float) for e in (events, total))
     from scipy.optimize import isotonic_regression
 
     blocks = isotonic_regression(events / total, weights=total / total.max()).blocks

@@ -33,14 +33,15 @@ def fit_logistic(
         return None
     share = sum_w / sum_w.sum()
     # In an orthonormal basis the steps are well conditioned, whatever the columns' scale.
-    norms = np.sqrt(share @ np.square(design))
+    columns = np.ascontiguousarray(design.T)  # NumPy is slow along a short axis
+    norms = np.sqrt(np.square(columns) @ share)
     if not norms.all() or len(design) < len(norms):
         return None
-    triangle = np.linalg.qr(design / norms * np.sqrt(share)[:, None], mode="r")
+    triangle = np.linalg.qr((columns / norms[:, None] * np.sqrt(share)).T, mode="r")
     if np.abs(np.diag(triangle)).min() < 1e-10:
         return None
     to_columns = np.linalg.inv(triangle) / norms[:, None]
-    found = _maximize(design @ to_columns, event, share, offset)
+    found = _maximize(to_columns.T @ columns, event, share, offset)
     if found is None:
         return None
     covariance = to_columns @ found.covariance @ to_columns.T / sum_w.sum()
@@ -52,19 +53,19 @@ def _maximize(
 ) -> LogisticFit | None:
     def fitted_at(at: Floats) -> tuple[float, Floats, Floats]:
         """The loss, the log-odds, and the odds of the less likely outcome."""
-        log_odds = offset + basis @ at
+        log_odds = offset + at @ basis
         odds = np.exp(-np.abs(log_odds))
         losses = np.log1p(odds) + log_odds * ((log_odds > 0) - event)
         return float(share @ losses), log_odds, odds
 
     rate = share @ event
-    at = basis.T @ (share * (np.log(rate) - np.log(share @ (1 - event)) - offset))
+    at = basis @ (share * (np.log(rate) - np.log(share @ (1 - event)) - offset))
     current, log_odds, odds = fitted_at(at)
     for _ in range(_MOST_STEPS):
         likelier = 1 / (1 + odds)
         rarer, above = odds * likelier, log_odds > 0
-        information = basis.T @ (basis * (share * likelier * rarer)[:, None])
-        gradient = basis.T @ (share * ((event - above) + np.where(above, rarer, -rarer)))
+        information = (basis * (share * likelier * rarer)) @ basis.T
+        gradient = basis @ (share * ((event - above) + np.where(above, rarer, -rarer)))
         values, vectors = np.linalg.eigh(information)
         # Along a separating direction the information vanishes, and the steps never shrink.
         floor = max(1e-13 * values[-1], 1e-14 * min(rate, 1 - rate), 1e-100)

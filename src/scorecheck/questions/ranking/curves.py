@@ -68,25 +68,33 @@ async def ks(view: View, score: str) -> Estimate:
     )
 
 
-def _recall_at(
-    view: View, along: Floats, recalls: Floats, position: float, ends: Floats, events: float
-) -> Estimate:
-    """The recall at a position on a curve. It joins the doubt about the events above the threshold
-    with the doubt about where that threshold lies, which is between the positions ``ends``."""
-    fixed = design_of(view).share_estimate(float(height_at(along, recalls, position)), events)
-    if fixed.level is None:
-        return fixed
-    if np.isnan(ends).any():
-        return Estimate(fixed.value, reason="an interval needs non-events in at least 2 clusters")
+def _recalls_at(
+    view: View, along: Floats, recalls: Floats, positions: Floats, ends: Floats, events: Floats
+) -> list[Estimate]:
+    """The recalls at positions on a curve. Each joins the doubt about the events above its
+    threshold with the doubt about where that lies, which is between a pair of ``ends``."""
+    design, heights = design_of(view), height_at(along, recalls, positions)
     # The true threshold may lie above every non-event seen, and then nothing bounds it.
     moved = np.where(ends < 0, 0, height_at(along, recalls, ends.clip(0, 1)))
-    below, above = np.abs(np.array([moved, (fixed.low, fixed.high)]).T - fixed.value)
+    return [
+        _with_moved_threshold(design.share_estimate(height, rows), pair, view.level)
+        for height, rows, pair in zip(*(e.tolist() for e in (heights, events, moved)), strict=True)
+    ]
+
+
+def _with_moved_threshold(fixed: Estimate, moved: Sequence[float], level: float) -> Estimate:
+    if fixed.level is None:
+        return fixed
+    if math.isnan(sum(moved)):
+        return Estimate(fixed.value, reason="an interval needs non-events in at least 2 clusters")
+    below = abs(moved[0] - fixed.value), fixed.value - fixed.low
+    above = abs(moved[1] - fixed.value), fixed.high - fixed.value
     low, high = mover(fixed.value, below, above)
     return replace(
         fixed,
         low=max(low, 0.0),
         high=min(high, 1.0),
-        se=math.hypot(fixed.se, (moved[1] - moved[0]) / (2 * critical_value(view.level))),
+        se=math.hypot(fixed.se, (moved[1] - moved[0]) / (2 * critical_value(level))),
         method=f"{fixed.method}, with the threshold's doubt",
     )
 
@@ -100,13 +108,13 @@ async def roc_band(view: View, score: str) -> RocBand:
     rates = np.unique([*np.geomspace(least, 0.05, 12), *(np.arange(2, 20) / 20)])
     along, recalls = curve.least_false_positive_rate, curve.recall
     sizes = await _sizes_at(view, tally, row_at(along, rates))
-    points = []
-    for rate, (nonevents, events) in zip(rates, sizes, strict=True):
+    ends = []
+    for rate, nonevents in zip(rates.tolist(), sizes[:, 0].tolist(), strict=True):
         moved = design_of(view).share_estimate(rate, nonevents)
         half_width = critical_value(view.level) * moved.se
-        ends = np.array([min(moved.low, rate - half_width), max(moved.high, rate + half_width)])
-        recall = _recall_at(view, along, recalls, rate, ends, events)
-        points.append((rate, recall.value, recall.low, recall.high))
+        ends.append((min(moved.low, rate - half_width), max(moved.high, rate + half_width)))
+    found = _recalls_at(view, along, recalls, rates, np.array(ends), sizes[:, 1])
+    points = [(rate, e.value, e.low, e.high) for rate, e in zip(rates, found, strict=True)]
     return RocBand(*np.clip([*points, (1, 1, 1, 1)], 0, 1).T)
 
 
@@ -118,15 +126,14 @@ async def gains(view: View, score: str) -> list[Gain]:
     rates = height_at(along, curve.false_positive_rate, np.array(shares)).clip(0, 1)
     sizes = await _sizes_at(view, tally, row_at(along, np.array(shares)))
     nonevent_share = curve.fp[-1] / (curve.fp[-1] + curve.tp[-1])
-    found = []
-    for share, rate, (nonevents, events) in zip(shares, rates, sizes, strict=True):
+    ends = np.empty((len(shares), 2))
+    for row, (share, rate, nonevents) in enumerate(zip(shares, rates, sizes[:, 0], strict=True)):
         # Few non-events may stand for the many that fill the top, as in a case-control sample.
         moved = design_of(view).share_estimate(float(rate), nonevents)
         half_width = max(moved.high - rate, rate - moved.low) * nonevent_share
-        ends = np.array([share - half_width, share + half_width])
-        estimate = _recall_at(view, along, recalls, share, ends, events)
-        found.append(Gain(share, estimate, rescaled(estimate, 1 / share)))
-    return found
+        ends[row] = share - half_width, share + half_width
+    found = _recalls_at(view, along, recalls, np.array(shares), ends, sizes[:, 1])
+    return [Gain(share, e, rescaled(e, 1 / share)) for share, e in zip(shares, found, strict=True)]
 
 
 @shared
@@ -168,7 +175,7 @@ async def ladder(view: View, score: str) -> Ladder:
     axis, (_, _, rungs, cuts) = view.axis(score), await _grid(view, score)
     tally = await design_of(view).counted(score, cuts)
     firsts = np.searchsorted(tally.lowest, axis.each_cut(rungs))
-    fp, tp = (list(map(tally.amount, each)) for each in tally.flagged[:, firsts].tolist())
+    fp, tp = map(tally.amounts, tally.flagged[:, firsts])
     return Ladder(rungs, tp, fp, bool(axis.dtype == np.float32), axis.dtype.kind != "f")
 
 

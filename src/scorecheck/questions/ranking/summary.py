@@ -45,13 +45,13 @@ async def _curve(view: View, score: str) -> Curve:
     """Few enough points to draw, each exact for its threshold."""
     tally, axis = await design_of(view).counted(score), view.axis(score)
     curve = sweep(tally)
-    rows = thin(curve, CURVE_POINTS)
+    rows = thin(curve, CURVE_POINTS).tolist()
     return Curve(
         threshold=[axis.shown(curve.thresholds[row - 1]) if row else None for row in rows],
         short_threshold=[
             axis.shortest(tally.lowest[-row], tally.below(len(tally) - row)) if row else None
             for row in rows
         ],
-        tp=[tally.amount(each) for each in curve.tp[rows]],
-        fp=[tally.amount(each) for each in curve.fp[rows]],
+        tp=tally.amounts(curve.tp[rows]),
+        fp=tally.amounts(curve.fp[rows]),
     )

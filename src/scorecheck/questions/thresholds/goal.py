@@ -7,6 +7,7 @@ meets no limit that the candidate fails. That is why a tally's merged non-events
 
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 
@@ -52,8 +53,14 @@ class Outcomes(Rates):
         self.events = sum_w[..., EVENT, :]
         self.tp = from_the_top(self.events)
         self.fp = from_the_top(sum_w[..., NONEVENT, :])
-        self.fn = _below(self.events)
-        self.missed_value = np.zeros(self.fn.shape) if event_value is None else _below(event_value)
+
+    @cached_property
+    def fn(self) -> Floats:
+        return _below(self.events)
+
+    @cached_property
+    def missed_value(self) -> Floats:
+        return np.zeros(self.tp.shape) if self.event_value is None else _below(self.event_value)
 
     def limited(self, limit: str) -> Floats:
         """The measure that a goal's limit bounds."""
@@ -104,7 +111,7 @@ class Goal:
             return outcomes.alerts
         if self.limits:
             return outcomes.fn
-        return np.nan_to_num(outcomes.false_positive_rate) + np.nan_to_num(1 - outcomes.recall)
+        return _nan_as_0(outcomes.false_positive_rate) + _nan_as_0(1 - outcomes.recall)
 
     def shortfall(self, outcomes: Outcomes, *, whole: bool) -> Floats:
         """How far each threshold is from the limits: 0 within them. ``whole`` says that the
@@ -112,10 +119,14 @@ class Goal:
         slack = 0.0 if whole else ROUNDING
         total = np.zeros_like(outcomes.tp) + (0 if self.proven is None else ~self.proven)
         for name, limit in self.limits.items():
-            reached = np.nan_to_num(outcomes.limited(name))
+            reached = _nan_as_0(outcomes.limited(name))
             gap = limit - reached if name in ("recall", "precision") else reached - limit
             total += np.where(gap > slack * limit, gap / (limit or 1), 0)
         return total
+
+
+def _nan_as_0(values: Floats) -> Floats:
+    return np.where(np.isnan(values), 0.0, values)
 
 
 def candidates(outcomes: Outcomes) -> Bools:
@@ -138,7 +149,9 @@ def optima(outcomes: Outcomes, goal: Goal, *, whole: bool) -> Ints:
 
 def nearest_best(outcomes: Outcomes, goal: Goal) -> Ints:
     """The best position for each of a stack, or the one nearest to the limits if none is within."""
-    allowed = _least(goal.shortfall(outcomes, whole=False), candidates(outcomes))
+    allowed = candidates(outcomes)
+    if goal.limits or goal.proven is not None:
+        allowed = _least(goal.shortfall(outcomes, whole=False), allowed)
     best = _least(goal.loss(outcomes), allowed)
     positions: Ints = best.shape[-1] - 1 - best[..., ::-1].argmax(axis=-1)
     return positions

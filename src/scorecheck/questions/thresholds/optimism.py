@@ -30,7 +30,8 @@ def cells_to_keep(events: Floats, chosen: int) -> Ints:
 
 
 def apparent(outcomes: Outcomes, goal: Goal, position: int) -> Performance:
-    return _performance(outcomes, goal, _counts(outcomes, np.array(position)))
+    columns = (outcomes.tp, outcomes.fp, outcomes.fn, outcomes.missed_value)
+    return _performance(outcomes, goal, np.array([each[position] for each in columns]))
 
 
 def cross_validated(
@@ -47,9 +48,11 @@ def cross_validated(
         share = rest.sum(axis=(-2, -1), keepdims=True) / outcomes.sum_w.sum()
         rest /= np.where(share > 0, share, 1)
     positions = nearest_best(_part(outcomes, rest), goal)
-    counts = _counts(_part(outcomes, held), positions)
+    flagged = np.arange(held.shape[-1]) >= positions[..., None]
+    (fp, tp), (_, fn) = (np.einsum("rfkc,rfc->kc", held, e * 1.0) for e in (flagged, ~flagged))
+    counts = np.array([tp.sum(), fp.sum(), fn.sum(), fn @ _mean_values(outcomes)])
     # Under censoring, false alarms are alerts less an estimate.
-    return _performance(outcomes, goal, counts.sum(axis=(1, 2)).clip(0) / repeats)
+    return _performance(outcomes, goal, counts.clip(0) / repeats)
 
 
 def is_material(outcomes: Outcomes, goal: Goal, seen: Performance, expected: Performance) -> bool:
@@ -75,13 +78,12 @@ def _part(whole: Outcomes, sum_w: Floats) -> Outcomes:
     """Some of the rows. Events that share a cell are given its mean value."""
     if whole.event_value is None:
         return Outcomes(sum_w)
-    mean = whole.event_value / np.where(whole.events > 0, whole.events, 1)
-    return Outcomes(sum_w, sum_w[..., EVENT, :] * mean)
+    return Outcomes(sum_w, sum_w[..., EVENT, :] * _mean_values(whole))
 
 
-def _counts(outcomes: Outcomes, positions: Ints) -> Floats:
-    columns = (outcomes.tp, outcomes.fp, outcomes.fn, outcomes.missed_value)
-    return np.stack([np.take_along_axis(c, positions[..., None], -1)[..., 0] for c in columns])
+def _mean_values(whole: Outcomes) -> Floats:
+    value = 0.0 if whole.event_value is None else whole.event_value
+    return value / np.where(whole.events > 0, whole.events, 1)
 
 
 def _performance(whole: Outcomes, goal: Goal, counts: Floats) -> Performance:
