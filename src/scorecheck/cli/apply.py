@@ -13,7 +13,7 @@ from scorecheck.cli.outputs import check_files, say
 from scorecheck.cli.selection import selection_in
 from scorecheck.core.wording import plural
 from scorecheck.errors import InputError, spell_option
-from scorecheck.options import Options, make_options
+from scorecheck.options import FOR_NEW_ROWS, Options, make_options
 from scorecheck.options.selection import SelectionOptions
 from scorecheck.system.output import local_path
 
@@ -24,19 +24,7 @@ if TYPE_CHECKING:
     from scorecheck.reduce.batch import Batch, Field
 
 
-@with_options(
-    SelectionOptions,
-    "sheet",
-    "encoding",
-    "separator",
-    "no_header",
-    "date_format",
-    "time_zone",
-    "missing",
-    "batch_rows",
-    "threads",
-    "memory_limit",
-)
+@with_options(*FOR_NEW_ROWS)
 def apply(
     saved: Annotated[str, Parameter(group=INPUT)],
     file: File,

@@ -14,6 +14,7 @@ from scorecheck.evaluation.base import Questions, check_threshold, for_each_scor
 from scorecheck.evaluation.frames import cells, frame, of_arrays, with_limits
 from scorecheck.measures.curves import ratio, sweep
 from scorecheck.measures.measure import Subject, estimate
+from scorecheck.options import AIMS
 from scorecheck.questions.budgets.catch import catch, loss_rule
 from scorecheck.questions.budgets.contents import budget_rule
 from scorecheck.questions.budgets.shape import Budget, QueueComparison
@@ -182,18 +183,7 @@ class DecisionQuestions(Questions):
         >>> chosen.threshold, chosen.cost.value
         (0.4, 2.0)
         """
-        goal: dict[str, Any] = {
-            "cost_fp": cost_fp,
-            "cost_fn": cost_fn,
-            "cost_per_alert": cost_per_alert,
-            "loss_rate": loss_rate,
-            "recall_at_least": recall_at_least,
-            "precision_at_least": precision_at_least,
-            "fpr_at_most": fpr_at_most,
-            "alerts_at_most": alerts_at_most,
-            "guarantee_recall": guarantee_recall,
-            "guarantee_precision": guarantee_precision,
-        }
+        goal = {name: each for name, each in locals().items() if name in AIMS}
         view = self._view
         if any(each is not None for each in goal.values()):
             view = replace(view, options=replace(view.options, **goal))

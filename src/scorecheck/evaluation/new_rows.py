@@ -13,7 +13,7 @@ from scorecheck.core.wording import plural
 from scorecheck.engine.dataset import Dataset
 from scorecheck.engine.view import View
 from scorecheck.errors import InputError, spell_option, suggest
-from scorecheck.options import OPTIONS, make_options
+from scorecheck.options import COSTS, FOR_NEW_ROWS, OPTIONS, make_options
 from scorecheck.options.checks import as_tuple
 from scorecheck.questions.budgets.contents import contents
 from scorecheck.questions.budgets.queue import AT_CUTOFF, ZONES
@@ -26,13 +26,6 @@ from scorecheck.reduce.layout import Layout
 from scorecheck.sources import fetched, first_column, open_source
 from scorecheck.sources.unlabeled import WithoutEvents, with_zeros
 
-# The options that say how to read new rows. The policy settles all else.
-READING = (
-    *("where", "join", "on", "query", "missing"),
-    *("sheet", "encoding", "separator", "no_header", "date_format", "time_zone"),
-    *("batch_rows", "threads", "memory_limit"),
-)
-COSTS = ("cost_fp", "cost_fn", "cost_per_alert", "loss_rate")
 _NO_LABEL = Field("\0label", "label")
 _LEFT_OUT = -1
 
@@ -106,8 +99,9 @@ class NewRows:
     batch is flagged once, in order."""
 
     def __init__(self, policy: Policy, data: Any, given: Mapping[str, Any]) -> None:
-        for name in given.keys() - READING:
-            raise InputError(f"There is no option {name!r} for new rows. {suggest(name, READING)}")
+        for name in given.keys() - FOR_NEW_ROWS:
+            advice = suggest(name, FOR_NEW_ROWS)
+            raise InputError(f"There is no option {name!r} for new rows. {advice}")
         options = make_options({**given, **options_to_flag(policy)})
         self.options = replace(options, batch_rows=options.rows_at_once)
         self.data = fetched(data, options)

@@ -13,7 +13,8 @@ from scorecheck.core.arrays import Bools
 from scorecheck.engine.view import View
 from scorecheck.errors import InputError, spell_option
 from scorecheck.evaluation.base import Questions, check_threshold
-from scorecheck.evaluation.new_rows import COSTS, NewRows
+from scorecheck.evaluation.new_rows import NewRows
+from scorecheck.options import COSTS
 from scorecheck.options import OPTIONS
 from scorecheck.options.checks import check_choice
 from scorecheck.options.policy import LoadedPolicy

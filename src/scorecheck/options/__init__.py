@@ -92,6 +92,12 @@ TOPICS: dict[Any, list[Option]] = {
 }
 OPTIONS = {each.name: each for listed in TOPICS.values() for each in listed}
 INPUTS = [name for name, each in OPTIONS.items() if each.is_input]
+# What a threshold is chosen by, and of those the costs.
+AIMS = [each.name for each in TOPICS[DecisionOptions] if "choice" in each.changes]
+COSTS = [name for name in AIMS if "cost_per_row" in OPTIONS[name].changes]
+# How to read the rows to which a policy is applied. The policy settles all else.
+FOR_NEW_ROWS = [each.name for topic in (SelectionOptions, ReadingOptions) for each in TOPICS[topic]]
+FOR_NEW_ROWS += ["missing", "time_zone", "memory_limit"]
 _DEFAULTS = {name: each.default for name, each in OPTIONS.items()}
 
 

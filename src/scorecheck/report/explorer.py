@@ -10,6 +10,7 @@ from scorecheck.core import wording
 from scorecheck.core.sql import as_score, quoted, reaching
 from scorecheck.options import Options
 from scorecheck.options.command import typed_flags
+from scorecheck.options import AIMS, COSTS
 from scorecheck.questions.shape import Score, Summary
 from scorecheck.questions.thresholds.shape import AtChoice, AtThreshold
 from scorecheck.report import style
@@ -35,12 +36,8 @@ _ASKED_FOR = {
     "youden": "Youden's threshold",
 }
 # What a threshold that the reader picks takes the place of, and limits, which may name another.
-_REPLACED = (
-    *("threshold", "policy", "top", "per", "remove_caught", "youden", "alerts_at_most"),
-    *("recall_at_least", "precision_at_least", "fpr_at_most"),
-    *("guarantee_recall", "guarantee_precision", "require", "warn"),
-)
-_PRICES = ("cost_fp", "cost_fn", "cost_per_alert", "loss_rate")
+_REPLACED = ["threshold", "policy", "top", "per", "remove_caught", "youden", "require", "warn"]
+_REPLACED += [each for each in AIMS if each not in COSTS]
 
 
 @dataclass
@@ -238,7 +235,7 @@ def _commands(summary: Summary, name: str, typed: bool) -> dict[str, str | None]
     changes["reverse"] = name if name in options.reverse else None
     if options.case and options.per:  # which says what one case is
         changes["every"] = options.per
-    unpriced: dict[str, Any] = changes | dict.fromkeys(_PRICES)
+    unpriced: dict[str, Any] = changes | dict.fromkeys(COSTS)
     return {
         "command": step(summary, "", **changes).command,
         "unpriced": step(summary, "", **unpriced).command,

@@ -25,6 +25,14 @@ from scorecheck.reduce.layout import Layout
 from scorecheck.reduce.partitions import Segment, select
 from scorecheck.reduce.rows import Rows
 
+_ONE_ROW_EACH = "it names single cases. Give one row for each, with sampling weights if need be"
+# The options under which there is no worklist, and why.
+REFUSED = {
+    "horizon": "no investigation gives the outcome of a censored row",
+    "case": "it names single rows. Give one row for each case",
+    "count": _ONE_ROW_EACH,
+    "prevalence": _ONE_ROW_EACH,
+}
 MARGIN = 0.25  # the last share of a queue, which shows the hit rate at its cutoff
 _LEAST_STAKE = 0.1  # of the mean: events of little value must be drawn too, to be counted
 
@@ -193,27 +201,13 @@ def _check(view: View) -> None:
             "A worklist holds the rows on which scores disagree; give at least two, or today's "
             f"rules in {spell_option('current')}."
         )
-    if view.options.horizon:
-        raise InputError(
-            f"A worklist cannot be combined with {spell_option('horizon')}: no investigation gives "
-            "the outcome of a censored row."
-        )
+    for name, why in REFUSED.items():
+        if getattr(view.options, name):
+            raise InputError(f"A worklist cannot be combined with {spell_option(name)}: {why}.")
     if view.options.unlabeled != "negative":
         raise InputError(
             f"A worklist is drawn from the rows without a label, which needs "
             f"{spell_option('unlabeled', 'negative')}."
-        )
-    if view.options.case:
-        raise InputError(
-            f"A worklist names single rows, so it cannot be combined with {spell_option('case')}. "
-            "Give one row for each case."
-        )
-    if view.options.count or view.options.prevalence:
-        refused = "count" if view.options.count else "prevalence"
-        raise InputError(
-            f"A worklist names single cases and estimates their events, so it cannot be combined "
-            f"with {spell_option(refused)}. Give one row for each case, with sampling weights if "
-            "need be."
         )
 
 

@@ -17,6 +17,7 @@ from scorecheck.questions.budgets.gain import Contrast, contrast
 from scorecheck.questions.comparison.dispute import recorded_saving, rivals
 from scorecheck.questions.comparison.shape import Dispute
 from scorecheck.questions.comparison.worklist import (
+    REFUSED,
     contenders,
     every_queue,
     is_disputed,
@@ -98,8 +99,7 @@ def _evenly(own: Hidden) -> _Spread:
 
 
 def _can_be_drawn(view: View) -> bool:
-    options = view.options
-    return not (options.case or options.count or options.prevalence or options.horizon)
+    return not any(getattr(view.options, name) for name in REFUSED)
 
 
 def _least_that_will_do(rows: int, sizes: Floats, chances: Floats) -> WorklistPlan:
