@@ -33,15 +33,38 @@ def surveillance(
 ) -> pl.DataFrame:
     """Trades from 1 January 2025, a few of them abusive, scored by two models.
 
-    Columns: ``date``, ``trader``, ``desk``, ``amount``, the probabilities ``champion`` and
-    ``challenger``, the true outcome ``abuse``, and what a real desk would hold: ``recorded`` (null
-    unless investigated), ``closed`` (the day on which the case closed) and ``audited``.
+    Parameters
+    ----------
+    rows, months, traders
+        How many trades there are, over how long, and by how many traders.
+    seed
+        The same seed gives the same trades.
+    event_rate
+        The chance that a trade is abusive.
+    champion_auc, challenger_auc
+        The true AUC of each model. Both are calibrated.
+    correlation
+        Of the two models' errors.
+    trader_effect
+        The standard deviation of the traders' log-odds of offending. Unless it is 0, traders also
+        differ in how they score.
+    investigations, audit_rate
+        Each month so many of the champion's top trades are investigated, and so is this random
+        share of the others.
+    delay_days
+        The mean time until a case closes.
+    drift_months, auc_drop
+        The months, from 1, in which both AUCs are lower, and by how much.
 
-    Each month the champion's top ``investigations`` trades are investigated, and so is a random
-    ``audit_rate`` of the others. Traders differ in how often they offend (``trader_effect`` is the
-    spread of their log-odds) and in how they score. Both models are calibrated, except that their
-    AUC falls by ``auc_drop`` in the ``drift_months`` (1 is the first).
+    Returns
+    -------
+    polars.DataFrame
+        ``date``, ``trader``, ``desk``, ``amount``, the probabilities ``champion`` and
+        ``challenger``, the true outcome ``abuse``, and what a real desk would hold: ``recorded``
+        (null unless investigated), ``closed`` (the day on which the case closed) and ``audited``.
 
+    Examples
+    --------
     >>> surveillance(1000).columns[:7]
     ['date', 'trader', 'desk', 'amount', 'champion', 'challenger', 'abuse']
     """

@@ -7,15 +7,17 @@ from dataclasses import fields
 import pytest
 
 import scorecheck
-from scorecheck import Calibrator, ClassEvaluations, Estimate, Evaluation, metrics
+from scorecheck import Calibrator, ClassEvaluations, Estimate, Evaluation, Policy, metrics
 from scorecheck.core.result import Result
 from scorecheck.evaluation.planning import SampleSize
 from scorecheck.options import OPTIONS
 from scorecheck.report.finding import Finding
+from scorecheck.simulation import surveillance
 
-PUBLIC = {
+OWNERS = scorecheck, metrics, Evaluation, ClassEvaluations, Calibrator, Policy, Estimate, Result
+PUBLIC = {"surveillance": surveillance} | {
     f"{owner.__name__}.{name}": member
-    for owner in (scorecheck, metrics, Evaluation, ClassEvaluations, Calibrator, Estimate, Result)
+    for owner in OWNERS
     for name in getattr(owner, "__all__", dir(owner))
     if name[0] != "_" and (member := getattr(owner, name, None)) is not None
 }

@@ -17,7 +17,7 @@ OF_CHANCES = ("observed_over_expected", "brier", "log_loss")
 OF_CHANCES += ("calibration_intercept", "calibration_slope")
 CURVES = ("roc_curve", "precision_recall_curve", "gain_curve", "roc_band", "threshold_table")
 TABLES = (*CURVES, "score_distribution", "bands", "reliability_curve", "net_benefit", "zones")
-TABLES += ("grades", "periods", "drift", "gaps", "errors")
+TABLES += ("grades", "periods", "drift", "gaps", "errors", "changes", "history")
 
 
 @pytest.fixture(scope="module")
@@ -37,6 +37,7 @@ def rows():
 
 def with_every_table(rows):
     options = {"by": "desk", "grade": "desk", "time": "day", "every": "month", "id": "row"}
+    options |= {"reference": {name: each[:300] for name, each in rows.items()}}
     return evaluate("y", ["old", "new"], data=rows, threshold=0.3, zones=[0.2, 2], **options)
 
 
@@ -53,6 +54,14 @@ def test_a_column_whose_name_has_two_senses_is_explained(both, name):
         assert f"``{column}``" in method.__doc__
         senses = re.search(rf"^\| `{column}`.*\n.*", manual, re.MULTILINE)[0]
         assert senses.count(f"`{name}`") == 1
+
+
+@pytest.mark.parametrize("name", [*TABLES, "measures", "policies", "migration"])
+def test_a_tables_help_names_each_of_its_columns(both, name):
+    method = getattr(both, name)
+    words = set(re.findall(r"\w+", method.__doc__))
+    lacking = (each for each in method().columns if each not in words)
+    assert {re.sub("_(low|high)$", "", each) for each in lacking} <= words
 
 
 @pytest.mark.parametrize("name", NUMBERS + OF_CHANCES)
@@ -97,6 +106,16 @@ def test_a_table_covers_every_score_unless_one_is_named(both, name):
 def test_a_table_has_null_for_what_is_undefined(rows, name):
     table = getattr(with_every_table(rows | {"y": np.zeros(400, bool)}), name)(score="new")
     assert not any(column.is_nan().any() for column in table.select(pl.col(pl.Float64)))
+
+
+def test_a_history_names_its_rules_as_the_other_tables_do(rows):
+    options = {"threshold": 0.3, "top": 40, "current": "points > 200"}
+    runs = evaluate("y", "old", data=rows, **options).history().filter(measure="recall")
+    assert runs.select("rule", "threshold").rows() == [("given", 0.3), ("top", None)]
+    today = evaluate("y", "old", data=rows, current="points > 200")
+    digest = today.to_dict()["scores"]["old"]["in_force"]["digest"]
+    runs = today.history().filter(measure="recall")
+    assert runs.select("rule", "threshold", "digest").rows() == [("in_force", None, digest)]
 
 
 def test_ranges_of_scores_run_from_low_to_high_without_a_gap(both):

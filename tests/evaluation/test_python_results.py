@@ -84,6 +84,13 @@ def test_reprs_are_short_and_say_what_is_undefined(table):
     assert repr(Estimate(2.0)) == "Estimate(2.00, no interval)"
 
 
+def test_a_notebook_shows_no_field_that_the_json_lacks(table):
+    found = evaluate("y", "new", data=table).calibration()
+    shown = {each.partition("<")[0] for each in found._repr_html_().split("<th>")[1:]}
+    assert "hosmer_lemeshow.p_value" in shown
+    assert {each.partition(".")[0] for each in shown} <= found.to_dict().keys()
+
+
 def test_a_name_stays_text_in_a_notebook(table):
     e = evaluate(table.y, {"<b>": table.old, "new": table.new})
     assert "<b>" not in e.compare("new", "<b>")._repr_html_()

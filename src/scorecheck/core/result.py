@@ -1,11 +1,12 @@
 """What all results share: their JSON, and how they show themselves."""
 
+from collections.abc import Iterator
 from dataclasses import fields, is_dataclass
 from html import escape
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from scorecheck.core.estimate import Estimate, with_interval
-from scorecheck.core.plain import entries, plain, unbox
+from scorecheck.core.plain import INTERNAL, entries, plain, unbox
 from scorecheck.core.wording import count
 
 
@@ -54,23 +55,27 @@ class Result:
         return f"{type(self).__name__}({', '.join(parts + (['...'] if more else []))})"
 
     def _repr_html_(self) -> str:
+        held = ((name, each) for name, each in flattened(self, ".") if each is not None)
+        said = ((name, e if isinstance(e, str) else _short(name, e)) for name, e in held)
         rows = "".join(
             f'<tr><th>{escape(name)}</th><td style="text-align:left">{escape(words)}</td></tr>'
-            for name, words in _rows(self)
+            for name, words in said
         )
         heading = f"<caption>{type(self).__name__}</caption>"
         return f'<table class="tex2jax_ignore mathjax_ignore">{heading}{rows}</table>'
 
 
-def _rows(result: Any, prefix: str = "") -> list[tuple[str, str]]:
-    rows = []
-    for field in fields(result):
-        name, value = prefix + field.name, getattr(result, field.name)
+def flattened(result: object, joint: str, prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """A result's public fields, as Python values. Those of a result within it follow that one's
+    name and the ``joint``. An estimate stays whole."""
+    declared = getattr(result, "__dataclass_fields__", {})
+    for name, value in vars(result).items():
+        if name in declared and declared[name].metadata == INTERNAL:
+            continue
         if is_dataclass(value) and not isinstance(value, Estimate):
-            rows += _rows(value, f"{name}.")
-        elif value is not None:
-            rows.append((name, value if isinstance(value, str) else _short(name, value)))
-    return rows
+            yield from flattened(value, joint, prefix + name + joint)
+        else:
+            yield prefix + name, value
 
 
 def _short(name: str, value: object) -> str:

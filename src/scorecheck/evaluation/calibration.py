@@ -213,7 +213,8 @@ class CalibrationQuestions(Questions):
             calibrated model would give from ``chance_low`` to ``chance_high`` events. ``p_value``
             (exact, two-sided) and ``jeffreys_p_value`` (one-sided) are of this band alone, and
             ``adjusted_p_value`` is the first with Holm's allowance for all bands. An empty band is
-            kept, with null for its rates.
+            kept, with null for its rates. Where ``verified_share`` is under half, ``lower_bound``
+            says that the rate is only that.
 
         Examples
         --------

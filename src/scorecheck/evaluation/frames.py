@@ -1,11 +1,10 @@
 """Results as Polars frames, in which what is undefined is null. Polars loads with the first."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import is_dataclass
 from typing import TYPE_CHECKING, Any
 
 from scorecheck.core.estimate import Estimate
-from scorecheck.core.plain import INTERNAL
+from scorecheck.core.result import flattened
 from scorecheck.system.forks import check_polars
 
 if TYPE_CHECKING:
@@ -47,19 +46,12 @@ def stacked(frames: Mapping[str, "pl.DataFrame"], column: str) -> "pl.DataFrame"
     return pl.concat(named, how="diagonal_relaxed")
 
 
-def cells(result: object, prefix: str = "") -> dict[str, Any]:
-    """A result as a row. An estimate ``auc`` gives ``auc``, ``auc_low`` and ``auc_high``, and the
-    fields of a result within it follow that one's name."""
+def cells(result: object) -> dict[str, Any]:
+    """A result as a row. An estimate ``auc`` gives ``auc``, ``auc_low`` and ``auc_high``."""
     row: dict[str, Any] = {}
-    declared = getattr(result, "__dataclass_fields__", {})
-    for key, each in vars(result).items():
-        if key in declared and declared[key].metadata == INTERNAL:
-            continue
-        name = prefix + key
+    for name, each in flattened(result, "_"):
         if isinstance(each, Estimate):
             row |= {name: each.value, f"{name}_low": each.low, f"{name}_high": each.high}
-        elif is_dataclass(each):
-            row |= cells(each, f"{name}_")
         else:
             row[name] = each
     return row

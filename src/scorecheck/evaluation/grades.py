@@ -31,7 +31,8 @@ class GradeQuestions(Questions):
             A row for each ``grade``, with its ``rows``, ``events`` and ``expected`` events, and its
             ``predicted`` and ``observed`` rates. ``value`` is an amount: the total of the column
             given as ``value``. ``jeffreys_p_value``, ``binomial_p_value`` and ``vasicek_p_value``
-            are of this grade alone.
+            are of this grade alone, and ``reason`` says why one is null. ``share_of_rows`` is the
+            grade's part of the book.
 
         Examples
         --------
@@ -114,8 +115,9 @@ class GradeQuestions(Questions):
             A row for each zone, whose edges are the scores ``low`` and ``high``, or null at an open
             end. Its event ``rate`` has the limits ``rate_low`` and ``rate_high``. ``value`` and
             ``event_value`` are amounts: the total of the column given as ``value``, in all its rows
-            and in its events. With ``audit``, the zones of the first score are its strata, and
-            columns that start with ``audit_`` are added.
+            and in its events. ``share_of_rows``, ``share_of_events`` and ``share_of_value`` are of
+            all zones, and ``predicted`` is its mean probability. With ``audit``, the zones of the
+            first score are its strata, and columns that start with ``audit_`` are added.
 
         Examples
         --------

@@ -143,7 +143,9 @@ class GroupQuestions(Questions):
         polars.DataFrame
             ``value`` is the ``measure`` in the slice, with the confidence limits ``low`` and
             ``high``, and ``rest`` is that in all other rows. ``cause`` is ``poor_ranking``,
-            ``scores_too_low`` or ``scores_too_high``, and ``p_value`` allows for the search.
+            ``scores_too_low`` or ``scores_too_high``, and ``p_value`` allows for the search. A rate
+            has its ``rule`` and ``threshold``. ``relative_rate`` is the slice's events over those
+            of the same scores elsewhere.
 
         Examples
         --------
@@ -173,10 +175,10 @@ class GroupQuestions(Questions):
         Returns
         -------
         polars.DataFrame
-            A ``miss`` is an event that is not flagged, and the lowest score is the worst. ``id`` is
-            the text of the column ``id``, and ``scored`` the score as given. The row's own
-            ``time``, amount (``value``) and ``count`` follow if they were given. A score for which
-            no threshold could be chosen has no rows, and draws a warning.
+            The ``kind`` "miss" is an event that is not flagged, and the lowest score has ``rank``
+            1. ``id`` is the text of the column ``id``, and ``scored`` the score as given. The row's
+            own ``time``, amount (``value``) and ``count`` follow if they were given. A score for
+            which no threshold could be chosen has no rows, and draws a warning.
 
         Examples
         --------

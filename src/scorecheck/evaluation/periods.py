@@ -11,7 +11,8 @@ from scorecheck.engine.view import View
 from scorecheck.errors import InputError, spell_option
 from scorecheck.evaluation.base import Questions, for_each_score
 from scorecheck.evaluation.frames import cells, frame, limits, with_limits
-from scorecheck.questions.earlier.shape import Reading, SampleChange, matched
+from scorecheck.questions.earlier.history import read_name
+from scorecheck.questions.earlier.shape import SampleChange, matched
 from scorecheck.questions.periods.drift import calibration_drift, event_rate_drift, ranking_drift
 from scorecheck.questions.periods.maturity import mature_periods, period_length
 from scorecheck.questions.periods.shape import Change, NoChange, OutOfTime
@@ -29,7 +30,10 @@ _PERIODS = (
     *with_limits("event_rate", "auc", "observed_over_expected", "precision", "recall"),
     *("alerts", "psi", "psi_chance"),
 )
-_HISTORY = ("run", "source", "rows", "events", "score", "measure", "under", "value", "low", "high")
+_HISTORY = (
+    *("run", "source", "rows", "events", "score", "measure", "rule", "threshold", "digest"),
+    *("value", "low", "high"),
+)
 _DIFFERENCE = ("difference", "low", "high", "p_value")
 _DRIFT = (
     *("measure", "verdict", "first", "last", "inside", "outside", *_DIFFERENCE),
@@ -87,7 +91,8 @@ class PeriodQuestions(Questions):
             true, and it runs from ``outside`` in the first period to ``inside`` in the last.
             ``low``, ``high`` and ``p_value`` belong to their ``difference``, and allow for the
             search and for the number of scores. ``verdict`` is "fell", "rose", "no_change_found",
-            or "cannot_tell" with a ``reason``.
+            or "cannot_tell" with a ``reason``. ``detectable`` is about the lasting fall, halfway
+            through, that would be found 9 times in 10.
 
         Examples
         --------
@@ -192,8 +197,9 @@ class PeriodQuestions(Questions):
         polars.DataFrame
             ``run`` counts from 1, and ``source``, ``rows`` and ``events`` are of its data.
             ``value`` is the ``measure``, with the 95% confidence limits ``low`` and ``high``. A
-            rate is ``under`` a threshold, the budget ("top") or a policy's digest. A run that has
-            no figure of a score has one row of nulls.
+            rate has its ``rule``: "given" with a ``threshold``, "top" for the budget, or "in_force"
+            with the ``digest`` of any other policy. A run that has no figure of a score has one row
+            of nulls.
 
         Examples
         --------
@@ -208,9 +214,9 @@ class PeriodQuestions(Questions):
             for name in wanted:
                 place = {**run.data, "run": number, "source": run.source, "score": name}
                 figures = run.scores[names[name]] if name in names else {}
-                own = [_figure_row(*each) for each in figures.items()]
+                own = [read_name(key) | vars(each) for key, each in figures.items()]
                 rows += [place | each for each in own or [{}]]
-        return frame(rows, _HISTORY, run=int, source=str, under=str)
+        return frame(rows, _HISTORY, run=int, source=str, digest=str)
 
     def plot_history(self, score: str | None = None, ax: "Axes | None" = None) -> "Axes":
         """Draw the AUC of each run in the ``history``, with its interval.
@@ -245,11 +251,6 @@ def _period_row(period: Described, score: str) -> dict[str, Any]:
     parts = (*found.alerts[:1], shown, period.data, period)
     row = {name: cell for each in parts for name, cell in cells(each).items()}
     return row | {"psi": found.psi.value, "psi_chance": found.psi.chance}
-
-
-def _figure_row(name: str, found: Reading) -> dict[str, Any]:
-    measure, _, under = name.partition("@")
-    return {"measure": measure, "under": under or None, **vars(found)}
 
 
 def _change_row(change: Change | NoChange | SampleChange) -> dict[str, Any]:

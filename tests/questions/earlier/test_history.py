@@ -69,12 +69,8 @@ def test_a_lasting_fall_stays_a_warning_and_fails_its_gates(sample, chain):
         ("previous", "worse"),
         ("good_level", "worse"),
     ]
-    assert evaluation.history().filter(measure="recall", under="0.15")["run"].to_list() == [
-        1,
-        2,
-        3,
-        4,
-    ]
+    recalls = evaluation.history().filter(measure="recall", rule="given", threshold=0.15)
+    assert recalls["run"].to_list() == [1, 2, 3, 4]
 
 
 def test_a_mended_model_passes_again(sample, chain):

@@ -1,6 +1,7 @@
 """The compact record of each run, which one result hands to the next."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -39,6 +40,16 @@ def figure_name(key: str, rule: str | None, threshold: float | None, digest: str
     if rule == "top":
         return f"{key}@top"
     return f"{key}@{digest if threshold is None else repr(threshold).removesuffix('.0')}"
+
+
+def read_name(name: str) -> dict[str, object]:
+    """What ``figure_name`` was given. The name does not say whether a threshold was in force."""
+    key, _, under = name.partition("@")
+    if under in ("", "top"):
+        return {"measure": key, "rule": under or None}
+    if re.fullmatch("[0-9a-f]{16}", under):
+        return {"measure": key, "rule": "in_force", "digest": under}
+    return {"measure": key, "rule": "given", "threshold": float(under)}
 
 
 def name_of_asked(asked: Asked) -> str:
