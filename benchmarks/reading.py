@@ -15,7 +15,7 @@ from timing import print_header, print_row
 
 from scorecheck.options import Options
 from scorecheck.reduce.batch import Field
-from scorecheck.sources.files import open_files
+from scorecheck.sources import open_source
 
 LABEL, SCORE = Field("y", "label"), Field("s", "number")
 MILLION = 1_000_000
@@ -34,7 +34,7 @@ def read(reader, path):
     if reader == "polars":
         SCANS[Path(path).suffix](path).select(pl.sum("y", "s")).collect(engine="streaming")
     else:
-        source = open_files(path, [LABEL, SCORE], Options())
+        source = open_source(path, [LABEL, SCORE], Options())
         source.fold(lambda batch: batch.columns[SCORE].values.sum(), sum)
     seconds = time.process_time() - start
     kilobytes = int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])

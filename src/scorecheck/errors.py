@@ -1,6 +1,6 @@
 """The errors of bad input and of a failed gate, and help with wording them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
 
@@ -60,6 +60,15 @@ def spell_option(name: str, value: object = None) -> str:
     if not typed.replace(".", "").replace("_", "").isalnum():
         typed = repr(typed)
     return f"{flag} {typed} ({name}={value!r})"
+
+
+def one_of(noun: str, given: str | None, names: Sequence[str]) -> str:
+    """The name that an argument such as ``score`` means. It may be left out if there is one."""
+    if given is None and len(names) > 1:
+        raise InputError(f"There are several {noun}s; pass {noun}= as one of {names}.")
+    if given is not None and given not in names:
+        raise InputError(f"There is no {noun} {given!r}. {suggest(str(given), names)}")
+    return names[0] if given is None else given
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

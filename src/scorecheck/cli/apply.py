@@ -14,7 +14,6 @@ from scorecheck.cli.selection import selection_in
 from scorecheck.core.wording import plural
 from scorecheck.errors import InputError, spell_option
 from scorecheck.options import FOR_NEW_ROWS, Options, make_options
-from scorecheck.options.selection import SelectionOptions
 from scorecheck.system.output import local_path
 
 if TYPE_CHECKING:

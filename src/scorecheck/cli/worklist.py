@@ -109,7 +109,7 @@ def worklist(
 
 def _keep_outcomes(output: str, encoding: str | None) -> None:
     """A worklist that is being filled in may hold weeks of work."""
-    from scorecheck.evaluation.verification import has_outcomes
+    from scorecheck.evaluation.worklist_file import has_outcomes
 
     if Path(output).is_file() and has_outcomes(output, encoding):
         raise InputError(
@@ -119,7 +119,7 @@ def _keep_outcomes(output: str, encoding: str | None) -> None:
 
 
 def _write(drawn: "pl.DataFrame", file: str, label: str, output: str, options: Any) -> None:
-    from scorecheck.evaluation.verification import PROBABILITY, ROW
+    from scorecheck.evaluation.worklist_file import PROBABILITY, ROW
     from scorecheck.sources.files import write_frames
 
     checked = make_options(options)
@@ -159,7 +159,7 @@ def _rows_at(positions: "pl.Series", file: str, label: str, options: Options) ->
 
 def _judge(evaluation: "Evaluation", outcomes: Any, scores: list[str], json: str | None) -> None:
     from scorecheck.core.plain import plain
-    from scorecheck.evaluation.verification import read_returned
+    from scorecheck.evaluation.worklist_file import read_returned
     from scorecheck.measures.verdict import adjust
     from scorecheck.report.terminal import print_sections
     from scorecheck.report.verification.worklist import worklist_section

@@ -16,7 +16,7 @@ from scorecheck.design.influence import CellInfluence, Influence, IsEvent, SumBy
 from scorecheck.design.inversion import Intervals, at_any_level
 from scorecheck.design.proportions import (
     ClusterCount,
-    Share,
+    ObservedShare,
     effective_rows,
     independent_rows,
     most_rows_in_clusters,
@@ -251,7 +251,7 @@ class Design:
         found, (cluster_count, cluster_weight) = await gather(
             self.variance(matrix.influence(slopes)), self._count_clusters(matrix, members, absent)
         )
-        share = Share(value, hit + miss, rows, binomial, cluster_weight)
+        share = ObservedShare(value, hit + miss, rows, binomial, cluster_weight)
 
         def at(level: float) -> float:
             size = min(effective_rows(share, found, cluster_count, level), most)  # NaN stays NaN

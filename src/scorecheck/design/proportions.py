@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 from typing import NamedTuple
 
+from scorecheck.core.arrays import Array
 from scorecheck.core.estimate import Estimate
 from scorecheck.design.intervals import critical_value, widened
 from scorecheck.design.unseen import Count, Part
@@ -46,6 +47,11 @@ def with_few_heavy_misses(found: Estimate, hits: Part, misses: Part) -> Estimate
     return replace(found, high=max(found.high, hits.sum_w / (hits.sum_w + fewest * misses.typical)))
 
 
+def effective_size(weights: Array) -> float:
+    """Kish's effective sample size, (Σw)² / Σw²."""
+    return float(weights.sum() ** 2 / (weights**2).sum()) if weights.any() else 0.0
+
+
 def independent_rows(hits: Count, misses: Count) -> float:
     """The effective sample size of a weighted proportion of independent rows: p (1 - p) over its
     linearization variance.
@@ -69,7 +75,7 @@ class ClusterCount(NamedTuple):
     effective: float
 
 
-class Share(NamedTuple):
+class ObservedShare(NamedTuple):
     """A weighted proportion p, and what its effective sample size needs, in ``Rows.unit``."""
 
     value: float
@@ -81,7 +87,7 @@ class Share(NamedTuple):
 
 
 def effective_rows(
-    share: Share, found: Variance, cluster_count: ClusterCount | None, level: float
+    share: ObservedShare, found: Variance, cluster_count: ClusterCount | None, level: float
 ) -> float:
     """Korn and Graubard's effective sample size: the size under independence, times the binomial
     variance over the variance ``found``. Clusters, a fixed prevalence, a prediction or an estimated

@@ -11,7 +11,7 @@ from scorecheck.core.arrays import Array
 from scorecheck.core.estimate import Estimate
 from scorecheck.design import design_of
 from scorecheck.engine.view import View
-from scorecheck.errors import InputError, suggest
+from scorecheck.errors import InputError, one_of
 from scorecheck.evaluation.earlier import Opened, Reference, measured
 from scorecheck.evaluation.frames import stacked
 from scorecheck.evaluation.reporting import Reporting
@@ -50,13 +50,7 @@ class Questions(Reporting):
         self._view = self._answer(judged_rows(view))
 
     def _score(self, score: str | None) -> str:
-        """The score that a method's ``score`` argument means."""
-        names = self._view.scores
-        if score is None and len(names) > 1:
-            raise InputError(f"There are several scores; pass score= as one of {names}.")
-        if score is not None and score not in names:
-            raise InputError(f"There is no score {score!r}. {suggest(str(score), names)}")
-        return names[0] if score is None else score
+        return one_of("score", score, self._view.scores)
 
     def _scores(self, score: str | None) -> Sequence[str]:
         """The one named, or else all."""

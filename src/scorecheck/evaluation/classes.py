@@ -11,7 +11,7 @@ from scorecheck.core.wording import listing, some
 from scorecheck.engine.classes import ClassDataset
 from scorecheck.engine.planner import gather_all
 from scorecheck.engine.view import View
-from scorecheck.errors import InputError, spell_option, suggest
+from scorecheck.errors import InputError, one_of, spell_option, suggest
 from scorecheck.evaluation import Evaluation, open_rows
 from scorecheck.evaluation.arguments import Arguments, with_every_option
 from scorecheck.evaluation.class_arguments import check_labels, class_flags, lay_out
@@ -223,12 +223,7 @@ class ClassEvaluations(MeasureTable, Reporting, Mapping[str, Evaluation]):
         return one_class._view.scores[self._classes.models.index(self._model(model))]
 
     def _model(self, model: str | None) -> str:
-        names = self._classes.models
-        if model is None and len(names) > 1:
-            raise InputError(f"There are several models; pass model= as one of {names}.")
-        if model is not None and model not in names:
-            raise InputError(f"There is no model {model!r}. {suggest(str(model), names)}")
-        return names[0] if model is None else model
+        return one_of("model", model, self._classes.models)
 
     @cached_property
     def _summary(self) -> "ClassSummary":

@@ -14,8 +14,7 @@ from scorecheck.engine.view import View
 from scorecheck.errors import InputError, spell_option
 from scorecheck.evaluation.base import Questions, check_threshold
 from scorecheck.evaluation.new_rows import NewRows
-from scorecheck.options import COSTS
-from scorecheck.options import OPTIONS
+from scorecheck.options import COSTS, OPTIONS
 from scorecheck.options.checks import check_choice
 from scorecheck.options.policy import LoadedPolicy
 from scorecheck.questions.policies import policy as plain

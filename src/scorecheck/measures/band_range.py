@@ -16,7 +16,7 @@ from scorecheck.core.estimate import Estimate, undefined
 from scorecheck.design import Design, design_of
 from scorecheck.design.independent import Residuals
 from scorecheck.design.influence import Influence, Probability
-from scorecheck.design.proportions import Share, effective_rows, independent_rows
+from scorecheck.design.proportions import ObservedShare, effective_rows, independent_rows
 from scorecheck.design.unseen import Part, with_unseen_rows
 from scorecheck.engine.planner import gather, given
 from scorecheck.engine.view import View
@@ -214,7 +214,7 @@ class BandRange:
             rarer = min(self.predicted, 1 - self.predicted)
             cluster_weight = sum_w / rows + sum_w / cluster_count.effective * rarer / (1 - rarer)
         binomial = float(self._residual_sums(self.rate, 0.0)[2].sum())
-        share = Share(
+        share = ObservedShare(
             self.rate, sum_w, rows, binomial, cluster_weight, self._unseen_nonevents(factor)
         )
         return effective_rows(share, found, cluster_count, self._level)

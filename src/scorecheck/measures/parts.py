@@ -6,14 +6,15 @@ their own intervals, which keeps their skew (MOVER), and allows for clusters tha
 Some questions need another test. Each that makes several takes its share of the error rate from
 ``core.error_rate``.
 
-- Gaps in a rate, slices and the order of grades are tested far out in the tail, where only Fisher's
-  test on effective counts holds.
+- Slices and the order of grades are tested far out in the tail, where only Fisher's test on
+  effective counts holds. A gap in a rate is a contrast of parts, with that test as a floor.
+- Whether risk explains a gap, and the PSI, compare whole tables over bands of the score.
 - Periods are too many, and too small, for intervals of their own. ``periods.changes`` scans the
   values and the covariance of ``Across`` for a date of change, as ``earlier.levels`` scans the
   saved estimates of many runs.
 - Folds share their training rows, which no covariance of the tested rows shows, so
   ``measures.folds`` applies Nadeau and Bengio's correction.
-- A grade is set against its predicted rate, not against the others, and a zone against nothing.
+- A grade is back-tested against its predicted rate, and a zone is only described.
   ``measures.strata`` gives the rates of both.
 - Classes share their rows, so ``measures.macro`` adds up each row's influences.
 """

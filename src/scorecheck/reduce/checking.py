@@ -177,7 +177,7 @@ class CheckedBatch:
         dtypes = frozenset(
             (name, self.batch.columns[field].values.dtype)
             for name in layout.scores
-            if _holds_any(self.absent[field := layout.score_field(name)], len(self.event))
+            if any_present(self.absent[field := layout.score_field(name)], len(self.event))
             and not layout.is_rating(name)
         )
         columns = self.batch.columns.items()
@@ -355,5 +355,5 @@ def _without(mask: Bools, other: Bools | None) -> Bools:
     return mask if other is None else mask & ~other
 
 
-def _holds_any(absent: Bools | None, rows: int) -> bool:
+def any_present(absent: Bools | None, rows: int) -> bool:
     return rows > 0 and (absent is None or not absent.all())

@@ -8,9 +8,8 @@ from urllib.parse import urlencode
 
 from scorecheck.core import wording
 from scorecheck.core.sql import as_score, quoted, reaching
-from scorecheck.options import Options
+from scorecheck.options import AIMS, COSTS, Options
 from scorecheck.options.command import typed_flags
-from scorecheck.options import AIMS, COSTS
 from scorecheck.questions.shape import Score, Summary
 from scorecheck.questions.thresholds.shape import AtChoice, AtThreshold
 from scorecheck.report import style

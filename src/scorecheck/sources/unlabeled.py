@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from scorecheck.reduce.batch import Batch, Column, Field, Source
-from scorecheck.reduce.checking import absent_in
+from scorecheck.reduce.checking import absent_in, any_present
 
 T = TypeVar("T")
 
@@ -47,5 +47,4 @@ def holds_any(source: Source, field: Field) -> bool:
 
 def _holds_any(field: Field, batch: Batch) -> bool:
     column = batch.columns[field]
-    lacking = absent_in(column)
-    return len(column.values) > 0 and (lacking is None or not lacking.all())
+    return any_present(absent_in(column), len(column.values))

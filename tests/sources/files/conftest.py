@@ -3,7 +3,7 @@ import pytest
 
 from scorecheck.options import Options
 from scorecheck.reduce.batch import Field
-from scorecheck.sources.files import open_files
+from scorecheck.sources import open_source
 
 
 def values_of(column):
@@ -31,7 +31,7 @@ def read():
             return [row for part in parts for row in part]
 
         time = next((field.name for field in fields if field.kind == "time"), None)
-        source = open_files(data, fields, Options(time=time, **options))
+        source = open_source(data, fields, Options(time=time, **options))
         rows = source.fold(as_rows, merge)
         assert repr(source.fold(as_rows, merge)) == repr(rows)
         names = [*(field.name for field in fields), "places"]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from scorecheck.core.arrays import Array, Bools, Floats, Ints
-from scorecheck.design.proportions import wilson_limits
+from scorecheck.design.proportions import effective_size, wilson_limits
 
 _MOST_STEPS = 100
 
@@ -31,13 +31,11 @@ def caught_by_day(
     steps = steps[np.unique(np.linspace(0, len(steps) - 1, _MOST_STEPS).round().astype(int))]
     limits, followed = [], []
     for step in steps if len(days) else ():
-        known = np.bincount(unit, weight * ((at >= step) | caught))
-        size = known.sum() ** 2 / np.square(known).sum()
+        size = effective_size(np.bincount(unit, weight * ((at >= step) | caught)))
         influence = (caught & (at <= step)) * inverse[at] - pull[np.minimum(at, step)]
         square = np.square(np.bincount(unit, weight * influence)).sum()
         if square > 0 and 0 < share[step] < 1:
-            rows = weight.sum() ** 2 / np.square(weight).sum()
-            size = min(share[step] / (1 - share[step]) / square, rows)
+            size = min(share[step] / (1 - share[step]) / square, effective_size(weight))
         limits.append(wilson_limits(share[step], size, level))
         followed.append(np.count_nonzero(at >= step))
     (low, high), steps = np.reshape(limits, (-1, 2)).T, steps[: len(limits)]

@@ -18,6 +18,7 @@ from scorecheck.core.arrays import Bools, Floats
 from scorecheck.core.error_rate import LEVEL_OF_BLAME, SEARCHES, Share
 from scorecheck.core.estimate import Estimate
 from scorecheck.design.intervals import critical_value, widened
+from scorecheck.design.inversion import at_any_level
 from scorecheck.design.proportions import wilson_limits
 from scorecheck.measures.catalogue import AUC
 from scorecheck.measures.parts import Parts
@@ -85,13 +86,12 @@ class _Measured:
         if clusters:
             df = max(clusters.count - 1, 1)
         if self.under is None:
-            factor = critical_value(level, df) / critical_value(stated, df)
-            low, high = (value + factor * (each - value) for each in (own.low, own.high))
-        else:  # Wilson's limits, for as many rows as would give the wider side
-            limit = own.high if value < 0.5 else own.low
-            rows = limit * (1 - limit) * (critical_value(stated) / (limit - value)) ** 2
-            rows *= widened(1, df, stated) / widened(1, df, level)
-            low, high = wilson_limits(value, rows, level)
+            return at_any_level(own, df)(level)
+        # Wilson's limits, for as many rows as would give the wider side.
+        limit = own.high if value < 0.5 else own.low
+        rows = limit * (1 - limit) * (critical_value(stated) / (limit - value)) ** 2
+        rows *= widened(1, df, stated) / widened(1, df, level)
+        low, high = wilson_limits(value, rows, level)
         return replace(own, low=low, high=high, level=level)
 
     def the_few(self, found: Sequence[Apart]) -> Sequence[Apart]:

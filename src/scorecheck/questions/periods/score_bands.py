@@ -62,12 +62,12 @@ def bands_from(lowest: Array, sum_w: Floats, rows: Floats, tied: Bools) -> Score
     """The tied cells, and the tenths of the others, or each of them if they are no more."""
     count = min(int(rows[~tied].sum()) // _LEAST_ROWS_BESIDE_TIES, BANDS) if tied.any() else BANDS
     others = np.flatnonzero(~tied)
-    firsts = others[1:] if len(others) <= BANDS else _equal_mass(sum_w * ~tied, count)
+    firsts = others[1:] if len(others) <= BANDS else _equal_weight(sum_w * ~tied, count)
     firsts = np.union1d(firsts[~tied[firsts - 1]], np.flatnonzero(tied))
     return ScoreBands(lowest[firsts], lowest[tied])
 
 
-def _equal_mass(sum_w: Floats, count: int) -> Ints:
+def _equal_weight(sum_w: Floats, count: int) -> Ints:
     """The cells at which to start bands, after the first. A cell is never divided."""
     used = np.flatnonzero(sum_w)
     if len(used) < 2 or count < 2:

@@ -21,7 +21,7 @@ from scorecheck.questions.policies.policy import Policy
 from scorecheck.questions.thresholds.confusion import total_cost
 from scorecheck.questions.thresholds.flags import Flags
 from scorecheck.reduce.rows import Rows
-from scorecheck.reduce.tally import EVENT, Tally
+from scorecheck.reduce.tally import Tally
 
 
 async def matrix_of(part: View, policy: Policy, whole: View | None = None) -> Matrix:
@@ -45,16 +45,11 @@ async def alerts_and_caught(part: View, policy: Policy) -> tuple[float, float]:
     return tp + fp, tp
 
 
-async def cost_of(part: View, policy: Policy, whole: View | None = None) -> Estimate | None:
+async def cost_of(part: View, policy: Policy) -> Estimate | None:
     """At the costs of the options; None without any."""
     if not part.options.has_costs:
         return None
-    return await total_cost(part, await matrix_of(part, policy, whole))
-
-
-async def value_caught(part: View, policy: Policy, whole: View | None = None) -> float:
-    flags, _, (value, *_) = await _tallied(part, policy, whole)
-    return float(value[EVENT] @ flags.chances)
+    return await total_cost(part, await matrix_of(part, policy))
 
 
 async def verified_share(part: View, policy: Policy, whole: View | None = None) -> float | None:

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from scorecheck.core.arrays import Floats, Ints
+from scorecheck.design.proportions import effective_size
 from scorecheck.questions.policies.shape import Kind
 from scorecheck.questions.thresholds.goal import Goal, Outcomes
 from scorecheck.reduce.tally import EVENT, NONEVENT, from_the_top
@@ -74,8 +75,8 @@ class Sample:
     def df(self) -> float:
         """Degrees of freedom. Events that lie in a few clusters leave few."""
         events = self.totals[:, EVENT]
-        holding = events.sum() ** 2 / np.square(events).sum() if self.clustered else len(events)
-        return min(max(float(holding), 2), len(events)) - 1
+        clusters = effective_size(events) if self.clustered else len(events)
+        return min(max(float(clusters), 2), len(events)) - 1
 
     def residuals(self, sums: Floats) -> Floats:
         """Each pool's deviation from its share of the sums (pools, ..., 3), scaled so that the

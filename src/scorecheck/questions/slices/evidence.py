@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 
 from scorecheck.core.arrays import Array, Floats
 from scorecheck.design.intervals import two_sided_p, widened
-from scorecheck.design.proportions import independent_rows
+from scorecheck.design.proportions import effective_size, independent_rows
 from scorecheck.design.two_by_two import fisher_z
 from scorecheck.design.unseen import Count
 from scorecheck.kernels.hashing import scramble
@@ -113,7 +113,7 @@ def outcome(test: str, inside: Sums, rest: Sums, scoring: Scoring) -> Outcome:
     if by_pool.shape[1] > 1:
         held = {"false_positive_rate": NONEVENTS, "recall": EVENTS, "poor_ranking": EVENTS}
         sides = [inside] if test == "poor_ranking" else [inside, rest]
-        units = min(_effective(each.pools[held.get(test, EXPECTED)]) for each in sides)
+        units = min(effective_size(each.pools[held.get(test, EXPECTED)]) for each in sides)
         if (df := units - 1) < 0.5:
             return Outcome(z, 1.0)
         # The influence on the log of the odds ratio.
@@ -129,15 +129,11 @@ def _row_weight(sum_w: Floats, squares: Floats, step: float) -> float:
     return float(max(sum_w.sum() / independent_rows(hits, misses), squares.sum() / sum_w.sum()))
 
 
-def _effective(pools: Floats) -> float:
-    return float(pools.sum() ** 2 / np.square(pools).sum()) if pools.any() else 0.0
-
-
-def design_effect(residuals: Floats, of_rows: float, holders: Floats, level: float) -> float:
+def design_effect(residuals: Floats, of_rows: float, by_cluster: Floats, level: float) -> float:
     """What clusters make of an interval's variance, with Student's allowance."""
     if len(residuals) == 1:
         return 1.0
-    units = max(_effective(holders), 2.0)
+    units = max(effective_size(by_cluster), 2.0)
     found = np.square(residuals).sum() * units / (units - 1) / of_rows if of_rows else 1.0
     return float(max(widened(found, units - 1, level), 1.0))
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from scorecheck.core.arrays import Array, Bools, Floats
+from scorecheck.core.error_rate import Share
 from scorecheck.design import design_of
 from scorecheck.design.influence import Influence
 from scorecheck.engine.planner import gather_all
@@ -20,7 +21,7 @@ from scorecheck.reduce.rows import Rows
 
 _MOST_CUTS = 200
 # Plainly not random: beyond this chance, over all cuts and scores, and by more than this factor.
-_RISK = 0.001
+_RISK = Share(0.999)
 _TOLERANCE = 1.25
 
 
@@ -39,7 +40,7 @@ async def departure(view: View) -> Departure | None:
         return next((replace(each, within_zone=True) for each in within if each), None)
     found = await gather_all(_of_score(view, each) for each in view.scores)
     p_value, worst = min(found, key=lambda each: each[0])
-    return worst if p_value * len(found) < _RISK else None
+    return worst if _RISK.among(len(found)).rejects(p_value) else None
 
 
 async def _of_score(view: View, score: str) -> tuple[float, Departure | None]:
@@ -59,14 +60,14 @@ async def _of_score(view: View, score: str) -> tuple[float, Departure | None]:
     # Of ranges that are as plain, one that holds too much of the audit is the easiest to see.
     worst = int(np.lexsort((expected - seen, p_values))[0])
     above, boundary = divmod(worst, len(pool) - 1)
-    p_value = p_values[worst]
-    if p_value * len(seen) < _RISK:
+    p_value, share = p_values[worst], _RISK.among(len(seen))
+    if share.rejects(p_value):
         inside = _InRange(score, cuts, boundary, bool(above), float(seen[worst]))
         # A few whole clusters can all lie in one range, and then show no variance there.
         drawn = _Drawn(float(audited.sum() / pool.sum()))
         rows /= max(await gather_all(map(design_of(view).design_effect, (inside, drawn))))
         p_value = _p_values(seen, expected, rows, eligible)[worst]
-    return float(p_value * len(seen)), Departure(
+    return share.adjusted(float(p_value)), Departure(
         score=score,
         side="above" if above != view.axis(score).reversed else "below",
         threshold=view.axis(score).shown(cuts.values[boundary // 2]),

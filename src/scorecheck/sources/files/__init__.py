@@ -6,7 +6,7 @@ from itertools import chain
 import polars as pl
 
 from scorecheck.options import Options
-from scorecheck.reduce.batch import Batch, Field, Source
+from scorecheck.reduce.batch import Batch, Field
 from scorecheck.sources.files.formats import format_by_name, open_table
 from scorecheck.sources.files.names import header_name
 from scorecheck.sources.files.objects import holds_objects, object_columns, object_schema
@@ -14,14 +14,7 @@ from scorecheck.sources.files.paths import Data, find_files, input_paths
 from scorecheck.sources.files.source import FileSource, _refusing_unreadable
 from scorecheck.sources.files.writing import write_frames
 
-__all__ = ["first_rows", "frames_of", "input_paths", "open_files", "read_frames", "write_frames"]
-
-
-def open_files(data: Data, fields: Sequence[Field], options: Options) -> Source:
-    """A path, a glob, a folder, several of those, or ``-`` for standard input."""
-    source = FileSource(data, fields, options)
-    source.check_date_format()
-    return source
+__all__ = ["first_rows", "frames_of", "input_paths", "read_frames", "write_frames"]
 
 
 def read_frames(
