@@ -5,6 +5,13 @@ import numpy as np
 from scorecheck.core.arrays import Floats
 from scorecheck.kernels.switch import frozen, if_at_hand, use_compiled
 
+# The quantiles at which so many knots lie (Harrell 2015, section 2.4.6).
+KNOTS = {5: (0.05, 0.275, 0.5, 0.725, 0.95), 4: (0.05, 0.35, 0.65, 0.95), 3: (0.1, 0.5, 0.9)}
+
+
+def knot_count(events: float) -> int:
+    return 5 if events >= 200 else 4 if events >= 50 else 3
+
 
 def basis(values: Floats, knots: Floats) -> Floats:
     """Cubic between the outer knots, and linear beyond them. There are none, or at least three."""

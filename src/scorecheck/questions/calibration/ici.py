@@ -85,17 +85,17 @@ async def ici(view: View, score: str) -> Estimate:
     widths = await gather_all(map(half_width, (np.sign(gaps), np.ones(len(gaps)))))
     if not (widths[1] > 0 and math.isfinite(sum(widths))):
         return Estimate(value, reason=TOO_FEW_UNITS)
-    reach, z = max(widths), critical_value(view.level)
+    margin, z = max(widths), critical_value(view.level)
 
     bins = np.unique(points.cell // _CELLS_IN_A_BIN, return_inverse=True)[1]
     binned = np.array([np.bincount(bins, each) for each in directions.T])
-    noise = _normal_draws(len(binned)) @ binned * (reach / z / math.sqrt(weights.sum() / sum_w))
+    noise = _normal_draws(len(binned)) @ binned * (margin / z / math.sqrt(weights.sum() / sum_w))
     rate = float(fitted @ points.sum_w / sum_w)
     binned_gaps = np.asarray(np.bincount(bins, gaps), float)
     low = value * _least_multiple(binned_gaps, noise, rate, view.level)
     # As in Wilson's interval, more events would also vary more.
-    skew = reach**2 / (2 * min(rate, 1 - rate))
-    high = min(value + skew + math.hypot(skew, reach), 1.0)
+    skew = margin**2 / (2 * min(rate, 1 - rate))
+    high = min(value + skew + math.hypot(skew, margin), 1.0)
     return Estimate(value, low, high, level=view.level, method=_METHOD)
 
 

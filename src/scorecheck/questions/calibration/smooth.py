@@ -5,15 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from scorecheck.core.arrays import Floats
-from scorecheck.kernels.splines import basis
+from scorecheck.kernels.splines import KNOTS, basis, knot_count
 from scorecheck.measures.odds import expit
 from scorecheck.measures.quantiles import weighted_quantiles
 from scorecheck.questions.calibration.grid import Points
 from scorecheck.questions.calibration.regression import fit_logistic
 from scorecheck.questions.calibration.shape import SmoothGap
 
-# Harrell's quantiles, by the number of knots.
-_KNOTS = {5: (0.05, 0.275, 0.5, 0.725, 0.95), 4: (0.05, 0.35, 0.65, 0.95), 3: (0.1, 0.5, 0.9)}
 _SAME = 1e-7  # in log-odds
 
 
@@ -35,10 +33,10 @@ class Spline:
 
 def fit_spline(points: Points, rarer_rows: float) -> Spline | None:
     """With fewer knots where the rarer class is small, or where more would give no finite fit."""
-    most = 5 if rarer_rows >= 200 else 4 if rarer_rows >= 50 else 3 if rarer_rows >= 15 else 0
+    most = knot_count(rarer_rows) if rarer_rows >= 15 else 0
     weights = _rows_and_information(points)
     for count in (*range(most, 2, -1), 0):
-        knots = weighted_quantiles(points.log_odds, weights, _KNOTS.get(count, ()))
+        knots = weighted_quantiles(points.log_odds, weights, KNOTS.get(count, ()))
         if (np.diff(knots) <= _SAME).any():
             knots = _knots_among_ties(points.log_odds, weights, count)
         if len(knots) == count and (
@@ -59,7 +57,7 @@ def _knots_among_ties(log_odds: Floats, weights: Floats, count: int) -> Floats:
     large = held > held.sum() / count * (1 + 1e-9)
     held[large] = held[~large].sum() / count
     steps = np.arange(count)
-    places = values.searchsorted(weighted_quantiles(values, held, _KNOTS[count]))
+    places = values.searchsorted(weighted_quantiles(values, held, KNOTS[count]))
     return values[np.minimum(np.maximum.accumulate(places - steps), len(values) - count) + steps]
 
 

@@ -6,15 +6,10 @@ from statistics import NormalDist
 import numpy as np
 
 from scorecheck.core.arrays import Floats, Ints
+from scorecheck.kernels.splines import KNOTS, knot_count
 from scorecheck.measures.odds import expit
 from scorecheck.reduce.tally import EVENT, NONEVENT
 
-# From so many events, the quantiles at which the knots lie (Harrell 2015, section 2.4.6).
-_KNOTS = (
-    (200, (0.05, 0.275, 0.5, 0.725, 0.95)),
-    (50, (0.05, 0.35, 0.65, 0.95)),
-    (0, (0.1, 0.5, 0.9)),
-)
 # Ridge penalties, which keep the fit finite where the score separates the classes.
 _ON_LEVEL, _ON_SLOPE, _ON_BENDS = 1e-6, 0.02, 1.0
 _LONGEST_STEP, _SETTLED, _MOST_STEPS = 2.0, 0.03, 30
@@ -42,7 +37,7 @@ class RiskSpline:
         """For cells at these normal scores, from one sample that has both classes."""
         totals = counts.sum(axis=1)
         mix = (counts / totals[:, None]).mean(axis=0)
-        quantiles = next(each for events, each in _KNOTS if totals.min() >= events - 1e-6)
+        quantiles = KNOTS[knot_count(totals.min() + 1e-6)]
         knots = np.interp(quantiles, np.cumsum(mix) - mix / 2, scores)
         cubes = np.maximum(scores[:, None] - knots, 0) ** 3
         bends = (cubes[:, :-1] - cubes[:, -1:]) / np.maximum(knots[-1] - knots[:-1], 1e-9)
