@@ -93,8 +93,12 @@ class Design:
         return None
 
     async def weights(self) -> Weights:
-        view, totals = self.view, await self.view.totals()
-        return Weights.of((totals.nonevents, totals.events), view.unit, self.unweighted, self.fixed)
+        view, key = self.view, (Weights, self.unweighted)
+        if (found := view.kept.get(key)) is None:
+            totals = await view.totals()
+            classes = totals.nonevents, totals.events
+            found = view.kept[key] = Weights.of(classes, view.unit, self.unweighted, self.fixed)
+        return found
 
     async def units(self) -> tuple[int, int]:
         """The independent units, and those of them that hold events."""

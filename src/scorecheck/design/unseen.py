@@ -7,7 +7,6 @@ then seems both too small and precisely known. The rows beside it show how heavy
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -63,8 +62,7 @@ class Weights:
     fixed: bool
 
     @staticmethod
-    @lru_cache(maxsize=64)  # nearly every interval asks
-    def of(totals: tuple[ClassTotal, ...], unit: float, unweighted: bool, fixed: bool) -> "Weights":
+    def of(totals: Sequence[ClassTotal], unit: float, unweighted: bool, fixed: bool) -> "Weights":
         nonevents, events = (
             Part(
                 each.sum_w / unit, each.sum_w if unweighted else (each.norm / unit) ** 2, each.rows

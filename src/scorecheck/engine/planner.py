@@ -21,6 +21,7 @@ from collections.abc import (
 from typing import Any, Generic, TypeAlias, TypeVar, overload
 
 from scorecheck.reduce.scan import Job
+from scorecheck.system.copies import is_own_process
 
 T = TypeVar("T")
 K = TypeVar("K")
@@ -187,6 +188,8 @@ class Planner:
             finally:
                 self._is_running = False
                 if rested:
+                    if is_own_process():  # the command needs its results until it ends
+                        gc.freeze()
                     gc.enable()
                 while forget and len(self._memo) > kept:
                     self._memo.popitem()

@@ -59,7 +59,8 @@ class View:
     all_rows: bool = False
     promised: float | None = None  # the level of a guarantee, where ``level`` allows for many tests
     budget_factor: float = 1.0  # times ``top``, to give these rows the share that other rows get
-    _kept: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
+    # What nearly every figure asks for, at less cost than ``once``.
+    kept: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def censored(self) -> bool:
@@ -176,8 +177,8 @@ class View:
         return {name: parts[name] for name, each in endings if not each.unreached}
 
     async def totals(self) -> ClassTotals:
-        if (found := self._kept.get(ClassTotals)) is None:  # nearly every figure asks for them
-            found = self._kept[ClassTotals] = await self.run(SumClassTotals())
+        if (found := self.kept.get(ClassTotals)) is None:
+            found = self.kept[ClassTotals] = await self.run(SumClassTotals())
         return found
 
     async def absent_class(self) -> str | None:

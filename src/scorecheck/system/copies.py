@@ -17,9 +17,13 @@ def own_this_process() -> None:
     _owned.add(os.getpid())
 
 
+def is_own_process() -> bool:
+    return os.getpid() in _owned
+
+
 def map_in_copies(function: Callable[[T], U], items: Sequence[T], processes: int) -> list[U]:
     """Like ``map``, for a function without effects. What a copy fails to do is done here."""
-    may_fork = os.getpid() in _owned and hasattr(os, "memfd_create")  # not on macOS
+    may_fork = is_own_process() and hasattr(os, "memfd_create")  # not on macOS
     count = min(processes, len(items)) if may_fork else 1
     done: dict[int, U] = {}
 

@@ -242,7 +242,7 @@ async def _sampling(view: View) -> Sampling | None:
     (*classes, still_open), totals, design_effect = await gather(
         view.run(_SumAudit()), view.totals(), design.design_effect(AuditedEvents())
     )
-    audited = Weights.of(tuple(classes), 1.0, design.unweighted, False)
+    audited = Weights.of(classes, 1.0, design.unweighted, False)
     rows, square, _ = np.sum(audited.classes, axis=0).tolist()
     if not rows:
         return None
