@@ -21,6 +21,7 @@ SHAPES = {
     "constant": lambda u: u * 0,
     "sorted": np.sort,
     "near zero": lambda u: u**40,
+    "a few up to zero": lambda u: np.where(u < 0.1, (u - 0.09).round(2), u),
     "clumps": lambda u: np.round(u, 2) + u * 1e-13,
     "infinite": lambda u: np.where(u < 0.01, np.inf, np.where(u > 0.99, -np.inf, u)),
     "top integers": lambda u: 2**63 - 1 - (u**0.5 * 9000).astype(np.int64),
@@ -60,6 +61,8 @@ def test_the_sieve_matches_a_binary_search(shape):
         write_keys(*as_bits(cuts), keys := np.empty(len(cuts), np.int64))
         with forced(compiled=False):
             cells = Locator(cuts).cells(scores[~skip])
+        with forced(compiled=True):
+            assert np.array_equal(Locator(cuts).cells(scores[~skip]), cells)
         found = CellCounter(keys, len(scores)).count(*as_bits(scores), skip, None)
         assert found.tolist() == np.bincount(cells, minlength=2 * len(cuts) + 1).tolist()
 

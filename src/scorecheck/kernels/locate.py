@@ -21,6 +21,7 @@ class Locator:
     def __init__(self, cuts: Array) -> None:
         self.cuts = cuts
         self._table: Any = None
+        self._sieve: Any = None
 
     def __reduce__(self) -> tuple[type["Locator"], tuple[Array]]:
         return Locator, (self.cuts,)
@@ -35,6 +36,10 @@ class Locator:
                 cells = np.empty(len(scores), np.int64)
                 if len(self.cuts) <= lookup.FEW_CUTS:
                     lookup.compare_with_each(*as_bits(scores), as_bits(self.cuts)[0], cells)
+                elif len(self.cuts) <= min(lookup.MOST_SIEVED_CUTS, len(scores) / 2):
+                    if self._sieve is None:
+                        self._sieve = lookup.build_sieve(self.table())
+                    lookup.find_sieved_cells(*as_bits(scores), self.table(), self._sieve, cells)
                 else:
                     lookup.find_cells(*as_bits(scores), self.table(), cells)
                 return cells

@@ -66,6 +66,22 @@ def moments_by(index: Array, values: Floats, weights: Floats | None, size: int) 
     return np.array([np.bincount(index, each, size) for each in amounts], np.float64)
 
 
+def moments_on_grid(
+    values: Floats, low: float, width: float, cells: int, event: Bools, weights: Floats | None
+) -> Floats | None:
+    """``moments_by`` 2 * cell + event, of each value's position in its cell of an even grid. None
+    if a value lies outside it, or where the separate steps would be no slower."""
+    if not use_compiled(len(values), 8):
+        return None
+    from scorecheck.kernels.compiled import bins
+
+    sums, given = np.zeros((2 * cells, 3)), None if weights is None else frozen(weights, np.float64)
+    with if_at_hand():
+        if bins.add_on_grid(frozen(values), low, 1 / width, frozen(event), given, sums):
+            return sums.T
+    return None
+
+
 def count_and_bound(
     index: Array, event: Bools, values: Array, size: int
 ) -> tuple[Floats, Array] | None:

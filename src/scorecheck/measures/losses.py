@@ -23,8 +23,10 @@ _BEYOND_FINITE = 1e100  # log-odds this far out are certainty, and their squares
 def row_losses(rows: Rows, score: str, measure: str, clip: float | None) -> Floats:
     """A log loss is infinite where a row is certain and wrong."""
     if measure == "brier":
-        error = rows.probability(score) - rows.event
-        return np.square(error, out=error)
+        probability, events = rows.probability(score), rows.event_index
+        losses: Floats = np.square(probability)
+        losses[events] = np.square(1 - probability[events])
+        return losses
     if rows.scale == "logit" or clip is not None:
         log_odds = log_odds_of(rows, score, clip)
         return np.logaddexp(0, np.where(rows.event, -log_odds, log_odds))
@@ -90,7 +92,7 @@ class SumLosses(Pass[LossSums]):
     def run(self, rows: Rows) -> LossSums:
         losses = row_losses(rows, self.score, self.measure, self.clip)
         infinite, first = 0, None
-        if losses.max() > _BEYOND_FINITE:
+        if self.measure != "brier" and losses.max() > _BEYOND_FINITE:
             wrong = np.flatnonzero(losses > _BEYOND_FINITE)
             infinite = len(wrong) if rows.count is None else int(rows.count[wrong].sum())
             first = rows.where_is(int(wrong[0]), self.score)

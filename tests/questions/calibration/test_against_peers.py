@@ -138,6 +138,15 @@ def test_order_batches_and_kernels_change_nothing(design):
         assert result(np.arange(600)) == nearly(first)
 
 
+@pytest.mark.parametrize("extreme", [0.0, 1e-30, 1.0])
+def test_the_compiled_grid_leaves_its_tails_to_numpy(extreme):
+    y, x, _ = sample(600)
+    y[-1], scores = extreme > 0.5, np.append(expit(x[:-1]), extreme)
+    wanted = flat(evaluate(y, scores).calibration())
+    with forced(compiled=True):
+        assert flat(evaluate(y, scores).calibration()) == nearly(wanted)
+
+
 def test_counts_equal_repeated_rows():
     y, x, rng = sample(300)
     count = rng.integers(1, 6, 300)

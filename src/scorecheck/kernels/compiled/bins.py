@@ -60,6 +60,27 @@ def add_moments(index: Ints, values: Floats, weights: Floats | None, sums: Float
 
 
 @kernel
+def add_on_grid(
+    values: Floats, low: float, scale: float, event: Bools, weights: Floats | None, sums: Floats
+) -> bool:
+    """As ``add_moments``, with the bins 2 * cell + event. Gives up at a value outside the cells."""
+    if len(event) != len(values) or (weights is not None and len(weights) != len(values)):
+        raise ValueError("There must be one class and weight for each value.")
+    cells = len(sums) // 2
+    for row in range(len(values)):
+        position = (values[row] - low) * scale
+        if not 0 <= position < cells:
+            return False
+        cell = np.int64(position)
+        at, within = np.uint64(2 * cell + event[row]), position - cell
+        weight = 1.0 if weights is None else weights[row]
+        sums[at, 0] += weight
+        sums[at, 1] += within * weight
+        sums[at, 2] += within * weight * within
+    return True
+
+
+@kernel
 def count_and_bound(
     index: Ints, event: Bools, values: Array, lines: Floats, counts: Floats, ends: Array
 ) -> None:

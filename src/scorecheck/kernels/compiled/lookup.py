@@ -20,8 +20,8 @@ from scorecheck.kernels.compiled import kernel, prefetch
 
 # The cuts' keys with padding, the shift to a zone, the zones, and each slot's first cut.
 Table: TypeAlias = tuple[Ints, Any, Ints, Array]
-# The shift to a slot, and the words.
-Sieve: TypeAlias = tuple[int, Ints]
+# The key at which the slots start, the shift to a slot, and the words.
+Sieve: TypeAlias = tuple[Any, int, Ints]
 
 ZONES = 4096
 LEAST, MOST, SHIFT, FIRST_SLOT = range(4)  # the columns of a zone
@@ -193,11 +193,14 @@ def build_sieve(table: Table) -> Sieve:
     """
     keys = table[0][:-PADDING]
     least, most = keys[0], keys[-1]
+    for cut in range(min(FEW_CUTS, len(keys) - 1)):
+        if keys[cut] <= 0:  # half of all floats lie between 0 and 1e-150, and would take the slots
+            least = keys[cut + 1]
     shift = _shift_to_fit(least, most, min(SIEVE_SLOTS_PER_CUT * len(keys), MOST_SIEVE_SLOTS))
     words = np.empty((int64(_steps(most, least, most, shift)) + 2) // 32 + 1, np.int64)
     filled = free = 0
     for cut in range(len(keys)):
-        slot = int(int64(_steps(keys[cut], least, most, shift))) + 1  # slot 0 is below every cut
+        slot = int(int64(_steps(keys[cut], least, most, shift))) + int(keys[cut] >= least)
         while filled <= slot >> 5:
             words[filled], filled, free = cut << 32, filled + 1, 0
         mark = max(slot & 31, free)
@@ -205,7 +208,7 @@ def build_sieve(table: Table) -> Sieve:
             words[filled - 1] |= 1 << mark
         free = mark + 1
     words[filled:] = len(keys) << 32
-    return shift, words
+    return least, shift, words
 
 
 @kernel
@@ -261,8 +264,8 @@ def sieve_cells(
     A row in an unmarked slot needs one fetch and no comparison. Stops once that is the smaller part
     of a block, and returns the number of rows done.
     """
-    keys, (shift, words) = table[0][:-PADDING], sieve
-    least, most, elsewhere = keys[0], keys[-1], len(keys) + 1
+    keys, (least, shift, words) = table[0][:-PADDING], sieve
+    most, elsewhere = keys[-1], len(keys) + 1
     counts = np.zeros(elsewhere + 1, np.uint32)
     slots, fetched = np.empty(SIEVE_BLOCK, np.uint32), np.empty(SIEVE_BLOCK, np.uint64)
     is_left = np.empty(SIEVE_BLOCK, np.uint8)
@@ -294,6 +297,31 @@ def sieve_cells(
     for cut in range(elsewhere):
         sums[2 * cut] += counts[cut]
     return done
+
+
+@kernel
+def find_sieved_cells(bits: Array, magnitude: int, table: Table, sieve: Sieve, cells: Ints) -> None:
+    """As ``find_cells``, which takes over once a block has many rows in marked slots."""
+    (least, shift, words), most = sieve, table[0][-PADDING - 1]
+    slots, places = np.empty(5 * BLOCK, np.uint32), np.empty(5 * BLOCK, np.uint32)
+    left, found = np.empty(len(slots), bits.dtype), np.empty(len(slots), np.int64)
+    done, kept = 0, uint64(0)
+    while done < len(bits) and 3 * kept < len(slots):
+        block, own, kept = bits[done : done + len(slots)], cells[done:], uint64(0)
+        _find_sieve_slots(block, magnitude, least, most, shift, slots)
+        for row in range(len(block)):
+            word = uint64(words[uint64(slots[row]) >> uint64(5)])
+            marks = word << (uint64(63) - (uint64(slots[row]) & uint64(31)))
+            own[row] = 2 * int64((word >> uint64(32)) + _count_ones(marks))
+            places[kept] = row
+            kept += marks >> uint64(63)
+        for at in range(kept):
+            left[at] = block[places[at]]
+        find_cells(left[:kept], magnitude, table, found)
+        for at in range(kept):
+            own[places[at]] = found[at]
+        done += len(block)
+    find_cells(bits[done:], magnitude, table, cells[done:])
 
 
 @kernel

@@ -14,7 +14,7 @@ import numpy as np
 
 from scorecheck.core.arrays import Array, Bools, Floats, Ints
 from scorecheck.engine.view import View, shared
-from scorecheck.kernels.sums import moments_by
+from scorecheck.kernels.sums import moments_by, moments_on_grid
 from scorecheck.measures.odds import log_odds_of, logit, max_log_odds
 from scorecheck.reduce.axis import Axis, to_probability
 from scorecheck.reduce.passes import Bins, Pass
@@ -141,12 +141,16 @@ class SumOnGrid(Pass[tuple[Bins, ...]]):
 
     def summed(self, rows: Rows, weights: Iterable[Array | None]) -> tuple[Bins, ...]:
         """Three moments for each of these weightings of the rows."""
-        cell, position = self.locate(rows)
-        cell *= 2
-        cell += rows.event
-        return tuple(
-            e for weight in weights for e in Bins.moments(cell, position, weight, 2 * _SIZE)
-        )
+        log_odds, located = log_odds_of(rows, self.score, self.clip), None
+        sums: list[Bins] = []
+        for weight in weights:
+            even = moments_on_grid(log_odds, self.low, self.width, _CELLS, rows.event, weight)
+            if even is None:
+                cell, position = located = located or self.locate(rows)
+                sums += Bins.moments(2 * cell + rows.event, position, weight, 2 * _SIZE)
+            else:
+                sums += [Bins(2 * _SIZE, np.pad(each, 2 * _TAIL_CELLS), None) for each in even]
+        return tuple(sums)
 
     def in_parts(self, rows: Rows, part: Ints, parts: int) -> list[tuple[Bins, ...]]:
         """Three moments of the weight in each of several parts, given each row's part."""

@@ -46,12 +46,13 @@ class SumSpiegelhalter(Pass[Floats]):
 
     def run(self, rows: Rows) -> Floats:
         probability = rows.probability(self.score)
-        lean = probability * -2
-        lean += 1
+        rest = 1 - probability
+        lean = rest - probability
+        rest *= lean
         weighed = rows.weighed(lean)
-        expected = weighed * probability
-        total = weighed[rows.event_index].sum() - expected.sum()
-        variance = np.einsum("i,i,i", expected, lean, 1 - probability)
+        of_events = weighed[rows.event_index].sum()
+        weighed *= probability
+        total, variance = of_events - weighed.sum(), np.einsum("i,i", weighed, rest)
         return np.array([total / rows.unit, variance / rows.unit])
 
 
