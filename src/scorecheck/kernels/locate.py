@@ -8,7 +8,7 @@ from scorecheck.core.arrays import Array, Bools, Floats, Ints
 from scorecheck.kernels.keys import as_bits, has_keys
 from scorecheck.kernels.switch import frozen, if_at_hand, use_compiled
 
-_MOST_CACHED_CUTS = 1 << 15  # among more, NumPy's search is faster if the scores are sorted first
+_MOST_CUTS_UNSORTED = 256  # among more, NumPy's search is faster if the scores are sorted first
 
 
 class Locator:
@@ -43,7 +43,7 @@ class Locator:
                 else:
                     lookup.find_cells(*as_bits(scores), self.table(), cells)
                 return cells
-        if len(self.cuts) <= _MOST_CACHED_CUTS:
+        if len(self.cuts) <= _MOST_CUTS_UNSORTED:
             return self._search(scores)
         cells, order = np.empty(len(scores), np.int64), scores.argsort()
         cells[order] = self._search(scores[order])

@@ -82,6 +82,24 @@ def moments_on_grid(
     return None
 
 
+def spiegelhalter_sums(probability: Floats, event: Bools, weights: Floats | None) -> Floats:
+    """Σw(y - p)(1 - 2p) and Σwp(1 - p)(1 - 2p)²."""
+    if use_compiled(len(event), 3):
+        from scorecheck.kernels.compiled import bins
+
+        with if_at_hand():
+            given = None if weights is None else frozen(weights, np.float64)
+            return np.array(bins.spiegelhalter(frozen(probability), frozen(event), given))
+    rest = 1 - probability
+    lean = rest - probability
+    rest *= lean
+    if weights is not None:
+        lean *= weights
+    of_events = lean[np.flatnonzero(event)].sum()
+    lean *= probability
+    return np.array([of_events - lean.sum(), np.einsum("i,i", lean, rest)])
+
+
 def count_and_bound(
     index: Array, event: Bools, values: Array, size: int
 ) -> tuple[Floats, Array] | None:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from scorecheck.core.arrays import Array, Bools, Floats, Ints
-from scorecheck.kernels.compiled import kernel, prefetch
+from scorecheck.kernels.compiled import kernel, prefetch, summing_kernel
 
 _AHEAD = 24  # rows
 
@@ -78,6 +78,19 @@ def add_on_grid(
         sums[at, 1] += within * weight
         sums[at, 2] += within * weight * within
     return True
+
+
+@summing_kernel
+def spiegelhalter(probability: Floats, event: Bools, weights: Floats | None) -> tuple[float, float]:
+    if len(event) != len(probability) or (weights is not None and len(weights) != len(event)):
+        raise ValueError("There must be one class and weight for each probability.")
+    total = variance = 0.0
+    for row in range(len(probability)):
+        chance = probability[row]
+        lean = (1 - 2 * chance) * (1.0 if weights is None else weights[row])
+        total += (event[row] - chance) * lean
+        variance += chance * (1 - chance) * (1 - 2 * chance) * lean
+    return total, variance
 
 
 @kernel

@@ -10,6 +10,7 @@ from scorecheck.core.wording import number
 from scorecheck.design.influence import Influence
 from scorecheck.design.proportions import independent_rows
 from scorecheck.design.unseen import Part, Weights
+from scorecheck.kernels.sums import spiegelhalter_sums
 from scorecheck.measures.odds import without_rounding
 from scorecheck.questions.calibration.edges import (
     cells_at_shares,
@@ -45,15 +46,7 @@ class SumSpiegelhalter(Pass[Floats]):
     score: str
 
     def run(self, rows: Rows) -> Floats:
-        probability = rows.probability(self.score)
-        rest = 1 - probability
-        lean = rest - probability
-        rest *= lean
-        weighed = rows.weighed(lean)
-        of_events = weighed[rows.event_index].sum()
-        weighed *= probability
-        total, variance = of_events - weighed.sum(), np.einsum("i,i", weighed, rest)
-        return np.array([total / rows.unit, variance / rows.unit])
+        return spiegelhalter_sums(rows.probability(self.score), rows.event, rows.sum_w) / rows.unit
 
 
 def decile_starts(tally: Tally) -> Ints:

@@ -125,9 +125,9 @@ def _clearest(failing: Tests, tolerance: Tolerance) -> list[MiscalibratedRange]:
     clearest = [max(side, key=clarity) for side in sides]
     if len(sides) == 1 and (whole := sides[0][0]) is whole.banded.whole:
         # An error is general unless it is clearer at one value, or in under half the information.
-        half = whole.sums.information.sum() / 2
-        local = [e for e in sides[0][1:] if e.one_value or e.sums.information.sum() < half]
-        if all(clarity(each) < clarity(whole) for each in local):
+        half, general = whole.sums.information.sum() / 2, clarity(whole)
+        clearer = (each for each in sides[0][1:] if not clarity(each) < general)
+        if not any(each.one_value or each.sums.information.sum() < half for each in clearer):
             clearest = [whole]
     return [_gap(each, failing[each]) for each in sorted(clearest, key=lambda e: (e.low, e.high))]
 

@@ -28,6 +28,8 @@ _RUNGS = 1000  # so that a probability has one at every thousandth
 
 async def _sizes_at(view: View, tally: Tally, rows: Sequence[int] | Array) -> Floats:
     """The effective non-events and events behind the rates at rows of the sweep: (rows, 2)."""
+    if design_of(view).simple:
+        return np.tile(tally.flagged[:, 0], (len(rows), 1))
     firsts = len(tally) - np.asarray(rows, dtype=np.int64)
     coarse, rows_of = tally.merged(firsts), design_of(view).effective_rows
 
