@@ -77,6 +77,7 @@ def numbered_names(count: int) -> list[str]:
 
 def refuse_data_as_header(cells: Sequence[str], names: Sequence[str], row: int, where: str) -> None:
     """Columns may be named by numbers, as pandas does it, but only in the first row."""
+    cells = cells[: MAX_COLUMNS + 1]  # more are refused anyway, and millions would take seconds
     numbers = [cell.strip() for cell in cells if _NUMBER.fullmatch(cell.strip())]
     held = set(map(folded, cells))
     found = [name for name in names if folded(name) in held]
