@@ -5,6 +5,7 @@ import os
 import shutil
 import socket
 import sys
+from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
 
@@ -20,6 +21,11 @@ from scorecheck.reduce import shuffle
 from scorecheck.simulation import surveillance
 
 CONNECT_SERVER = "org.apache.spark.sql.connect.SparkConnectPlugin"
+# Jobs this short end before optimizing Java code, verifying it or tidying memory would pay.
+BRIEF_JAVA = (
+    "-XX:TieredStopAtLevel=1 -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote"
+    " -XX:+UseSerialGC -XX:MetaspaceSize=256m -Xmn300m"
+)
 
 
 @pytest.fixture(scope="module")
@@ -38,11 +44,25 @@ def client():
     quiet = {"dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
     with (
         dask.config.set(unwatched),
+        forked_after_imports(),
         LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", **quiet) as cluster,
         Client(cluster) as connected,
     ):
         connected.run(gc.set_threshold, 50_000)
         yield connected
+
+
+@contextmanager
+def forked_after_imports():
+    """One process imports the libraries for all of Dask's workers, and for their replacements."""
+    import dask
+    from distributed.utils import get_mp_context
+
+    method = "spawn" if os.name == "nt" else "forkserver"
+    with dask.config.set({"distributed.worker.multiprocessing-method": method}):
+        needed = ["distributed", "dask.bag", "dask.dataframe", "scorecheck.evaluation"]
+        get_mp_context().set_forkserver_preload(needed)
+        yield
 
 
 @pytest.fixture(scope="module")
@@ -58,13 +78,15 @@ def spark(tmp_path_factory):
             "spark.python.daemon.module": "spark_daemon",
             "spark.driver.host": "127.0.0.1",
             "spark.driver.bindAddress": "127.0.0.1",
-            # Jobs this short end before optimized Java code would pay for its compiling.
-            "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
+            "spark.driver.extraJavaOptions": BRIEF_JAVA,
+            "spark.sql.artifact.isolation.enabled": "false",
+            "spark.sql.codegen.factoryMode": "NO_CODEGEN",
             "spark.sql.codegen.wholeStage": "false",
             "spark.plugins": CONNECT_SERVER if has_connect_server() else "",
             "spark.connect.grpc.binding.address": "127.0.0.1",
             "spark.connect.grpc.binding.port": str(free_port()),
             "spark.ui.enabled": "false",
+            "spark.sql.ui.explainMode": "simple",
             "spark.ui.showConsoleProgress": "false",
             "spark.sql.shuffle.partitions": "2",
             "spark.sql.execution.arrow.maxRecordsPerBatch": "150",
@@ -137,7 +159,20 @@ def trades():
 
 
 @pytest.fixture(scope="session")
-def check_horizon(trades):
+def in_memory():
+    """Gives what a check expects, computed once for all engines."""
+    known = {}
+
+    def expected(report, rows):
+        if report.__qualname__ not in known:
+            known[report.__qualname__] = report(rows)
+        return known[report.__qualname__]
+
+    return expected
+
+
+@pytest.fixture(scope="session")
+def check_horizon(trades, in_memory):
     """As ``check_report``, with the amounts for follow-up times."""
 
     def report(data):
@@ -145,7 +180,7 @@ def check_horizon(trades):
         return scorecheck.evaluate("abuse", "champion", data=data, **asked).to_dict()
 
     def check(frame):
-        assert differences(report(frame), report(trades), ignore=SOURCE) == []
+        assert differences(report(frame), in_memory(report, trades), ignore=SOURCE) == []
 
     return check
 
@@ -174,7 +209,7 @@ def check_report(trades):
 
 
 @pytest.fixture
-def check_shuffled(trades, monkeypatch):
+def check_shuffled(trades, in_memory, monkeypatch):
     """The same, with the traders gathered by a shuffle and only the largest listed."""
     monkeypatch.setattr(dataset, "MOST_LISTED", 20)
     monkeypatch.setattr(shuffle, "LEAST_BUCKET_ROWS", 1)
@@ -184,7 +219,7 @@ def check_shuffled(trades, monkeypatch):
         return scorecheck.evaluate("abuse", "champion", data=data, **asked).to_dict()
 
     def check(frame, *, shuffled=True):
-        expected = report(trades)
+        expected = in_memory(report, trades)
         if shuffled:
             monkeypatch.delattr(buckets, "_LocalBuckets")
         assert differences(report(frame, batch_rows=1500), expected) == []
@@ -193,7 +228,7 @@ def check_shuffled(trades, monkeypatch):
 
 
 @pytest.fixture
-def check_cases(trades, monkeypatch):
+def check_cases(trades, in_memory, monkeypatch):
     """Cases are grouped by the engine's shuffle, and followed in time."""
     monkeypatch.setattr(shuffle, "LEAST_BUCKET_ROWS", 1)
 
@@ -204,7 +239,7 @@ def check_cases(trades, monkeypatch):
         return [number for each in found for number in (each.value, each.low)]
 
     def check(frame):
-        expected = answers(trades)
+        expected = in_memory(answers, trades)
         monkeypatch.delattr(buckets, "_LocalBuckets")
         assert answers(frame) == pytest.approx(expected, rel=1e-9)
         with pytest.raises(scorecheck.InputError, match=r"agree on 'weight', but trader 'T0\d+'"):
@@ -214,7 +249,7 @@ def check_cases(trades, monkeypatch):
 
 
 @pytest.fixture
-def check_classes(monkeypatch):
+def check_classes(in_memory, monkeypatch):
     """Classes share the engine's readings, and its one shuffle of their clusters."""
     monkeypatch.setattr(dataset, "MOST_LISTED", 20)
     columns = posts().select("kind", "user", *NEW.values())
@@ -223,7 +258,7 @@ def check_classes(monkeypatch):
         return scorecheck.evaluate_classes("kind", NEW, data=data, cluster="user").to_dict()
 
     def check(as_frame):
-        expected = report(columns)
+        expected = in_memory(report, columns)
         monkeypatch.delattr(buckets, "_LocalBuckets")
         assert differences(report(as_frame(columns.to_pandas())), expected) == []
 

@@ -2,6 +2,10 @@
 
 if __name__ == "__main__":
     import gc
+    import sys
+
+    # Spark's archives hold the installed PySpark again, without its bytecode.
+    sys.path[:] = [each for each in sys.path if not each.endswith((".zip", ".jar"))]
 
     import pandas  # noqa: F401
     import pyarrow  # noqa: F401

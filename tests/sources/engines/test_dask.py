@@ -21,7 +21,7 @@ def frame(scores, labels=LABELS, partitions=10):
 
 
 def test_the_report_equals_the_one_in_memory(trades, check_report):
-    check_report(dd.from_pandas(trades.to_pandas(), npartitions=10), batch_rows=400)
+    check_report(dd.from_pandas(trades.to_pandas(), npartitions=3), batch_rows=1000)
 
 
 def test_classes(check_classes):
@@ -53,7 +53,7 @@ def test_losing_a_worker_changes_nothing(trades, check_report, tmp_path):
                 os._exit(1)
         return table
 
-    whole = dd.from_pandas(trades.to_pandas(), npartitions=10)
+    whole = dd.from_pandas(trades.to_pandas(), npartitions=10)  # so many are merged on the workers
     check_report(whole.map_partitions(end_this_worker_in_the_second_reading, meta=whole._meta))
     _, lost, replacement, *_ = map(int, readings.read_text().split())
     assert len({os.getpid(), lost, replacement}) == 3
