@@ -56,7 +56,10 @@ def test_gathering_alone_changes_nothing(seed, listing, monkeypatch):
     """Buckets of 16 rows hold some clusters whole, and others in parts."""
     _, frame, options = draw(seed + 5000)
     options |= {"cluster": "c", "by": "g"} | ({"count": "n"} if seed % 2 else {})
+    if "audit" in options:
+        options.pop("prevalence", None)  # the two together are refused before any row is read
     wanted = report(frame, options)
+    assert isinstance(wanted, dict)
     monkeypatch.setattr(dataset.Dataset, "shuffles", True)
     with forced(compiled=True) if seed % 3 == 0 else nullcontext():
         assert compare(report(frame, options, batch_rows=16), wanted) == []
