@@ -1,6 +1,7 @@
 """The whole report, limits included, under random small data and random options."""
 
 import re
+from functools import cache
 
 import numpy as np
 import polars as pl
@@ -73,12 +74,17 @@ def compare(found, wanted, ignore=ORIGIN):
     return differences(without_places(found), without_places(wanted), ignore=ignore, tolerance=1e-6)
 
 
+@cache
+def as_drawn(seed):
+    return report(*draw(seed)[1:])
+
+
 @pytest.mark.parametrize("seed", SEEDS)
 def test_row_order_and_batch_size_change_nothing(seed):
     rng, frame, options = draw(seed)
     shuffled = frame[rng.permutation(len(frame))]
     found = report(shuffled, options, batch_rows=len(frame) // int(rng.integers(1, 4)))
-    assert compare(found, report(frame, options)) == []
+    assert compare(found, as_drawn(seed)) == []
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -118,4 +124,4 @@ def trimmed(whole, like):
 
 
 def test_the_draws_are_mostly_judged_and_not_refused():
-    assert sum(isinstance(report(*draw(seed)[1:]), dict) for seed in range(5)) >= 4
+    assert sum(isinstance(as_drawn(seed), dict) for seed in range(5)) >= 4

@@ -1,5 +1,7 @@
 """Agreement with brute force and scikit-learn, on both paths and any number of threads."""
 
+from functools import cache
+
 import numpy as np
 import polars as pl
 import pytest
@@ -61,6 +63,12 @@ def test_areas_match_brute_force(shape):
         assert found == pytest.approx(mean, abs=1e-12)
 
 
+@cache
+def by_scikit_learn(shape, name, **arguments):
+    function = getattr(sklearn.metrics, name)
+    return [function(y, s, sample_weight=w, **arguments) for y, s, w in samples(shape, (2003,))]
+
+
 @pytest.mark.parametrize("shape", SHAPES)
 @pytest.mark.parametrize(
     ("name", "arguments"),
@@ -75,11 +83,9 @@ def test_areas_match_brute_force(shape):
     ],
 )
 def test_ranking_matches_scikit_learn(shape, name, arguments):
-    for y, s, weights in samples(shape, (2003,)):
-        ours, theirs = (
-            getattr(library, name)(y, s, sample_weight=weights, **arguments)
-            for library in (metrics, sklearn.metrics)
-        )
+    expected = by_scikit_learn(shape, name, **arguments)
+    for (y, s, weights), theirs in zip(samples(shape, (2003,)), expected, strict=True):
+        ours = getattr(metrics, name)(y, s, sample_weight=weights, **arguments)
         if name.endswith("score"):
             assert type(ours) is float
             assert ours == pytest.approx(theirs, abs=1e-12)

@@ -15,6 +15,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_score
 
 from scorecheck import InputError, metrics
+from scorecheck.kernels.switch import forced
 from scorecheck.metrics import average_precision_score, log_loss, roc_auc_score
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -35,12 +36,15 @@ def draw(ties, rows=60, classes=4):
 
 
 def assert_agrees(name, *given, **arguments):
-    ours, theirs = (getattr(each, name)(*given, **arguments) for each in (metrics, sklearn.metrics))
-    assert type(ours) is (np.ndarray if np.ndim(theirs) else float)
-    assert_allclose(ours, theirs, rtol=1e-12)
+    """On both paths."""
+    theirs = getattr(sklearn.metrics, name)(*given, **arguments)
+    for compiled in (False, True):
+        with forced(compiled=compiled):
+            ours = getattr(metrics, name)(*given, **arguments)
+        assert type(ours) is (np.ndarray if np.ndim(theirs) else float)
+        assert_allclose(ours, theirs, rtol=1e-12)
 
 
-@pytest.mark.usefixtures("either_path")
 @pytest.mark.parametrize("ties", [False, True])
 @pytest.mark.parametrize("average", ["macro", "weighted", "micro", "samples", None])
 def test_averages(average, ties):

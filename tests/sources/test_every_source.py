@@ -12,7 +12,7 @@ from trees import SOURCE, differences
 from scorecheck import evaluate
 from scorecheck.simulation import surveillance
 
-SCORES = ["champion", "challenger"]
+SCORES = ("champion", "challenger")
 DESIGN = {"weight": "weight", "count": "count", "cluster": "trader"}
 REPORTS = {
     "plain": ("abuse", {"threshold": 0.2}),
@@ -92,22 +92,24 @@ SOURCES = {
 CASES = [(name, 37) for name in SOURCES] + [(name, 1) for name in ("polars", "csv", "parquet")]
 
 
-def report(kind, data, **reading):
+def report(kind, scores, data, **reading):
     label, options = REPORTS[kind]
-    return evaluate(label, SCORES, data=data, **options, **reading).to_dict()
+    return evaluate(label, list(scores), data=data, **options, **reading).to_dict()
 
 
 @cache
-def in_one_batch(kind, step):
-    return report(kind, trades()[::step])
+def in_one_batch(kind, scores, step):
+    return report(kind, scores, trades()[::step])
 
 
 @pytest.mark.parametrize(("source", "batch_rows"), CASES)
 @pytest.mark.parametrize("kind", REPORTS)
 def test_the_whole_report(kind, source, batch_rows, tmp_path):
     step = 2 if batch_rows == 1 else 1  # 75 batches are still merged in three tiers
-    found = report(kind, SOURCES[source](trades()[::step], tmp_path), batch_rows=batch_rows)
-    assert differences(found, in_one_batch(kind, step), ignore=SOURCE) == []
+    # A second score doubles the work. Every source reads it once, and every report merges it.
+    scores = SCORES if kind == "plain" or source in ("polars", "shuffled") else SCORES[:1]
+    found = report(kind, scores, SOURCES[source](trades()[::step], tmp_path), batch_rows=batch_rows)
+    assert differences(found, in_one_batch(kind, scores, step), ignore=SOURCE) == []
 
 
 def test_data_that_changes_between_readings_is_refused():

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 import zipfile
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -16,12 +17,20 @@ from scorecheck import Calibrator
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's limits and signals")
 
 MEGABYTE = 1 << 20
+# Reports on each file in a capped process of its own, which is forked to spare it the imports.
 CAPPED = """
-import resource, sys
-resource.setrlimit(resource.RLIMIT_DATA, (1 << 30, 1 << 30))
-resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
+import os, resource, sys
+import scorecheck.evaluation
 from scorecheck.cli import main
-sys.exit(main())
+
+for path in map(str.strip, sys.stdin):
+    if not os.fork():
+        resource.setrlimit(resource.RLIMIT_DATA, (1 << 30, 1 << 30))
+        resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
+        sys.stdout = open(os.devnull, "w")
+        sys.stderr = open(f"{path}.said", "w", buffering=1)
+        os._exit(main(["report", path, "--label", "y", "--score", "s"]))
+    print(os.waitstatus_to_exitcode(os.wait()[1]), flush=True)
 """
 # Each thread's stack counts against the cap.
 ONE_THREAD = dict.fromkeys(
@@ -34,13 +43,18 @@ def repeated(start, filler, megabytes):
     return gzip.compress(start) + gzip.compress(filler * (MEGABYTE // len(filler))) * megabytes
 
 
-def refusal(path):
-    command = [sys.executable, "-c", CAPPED, "report", path, "--label", "y", "--score", "s"]
-    done = subprocess.run(
-        command, capture_output=True, text=True, env=os.environ | ONE_THREAD, check=False
-    )
-    assert done.returncode == 2, done.stderr
-    return done.stderr
+@pytest.fixture(scope="module")
+def refusal():
+    def refusal(path):
+        print(path, file=parent.stdin, flush=True)
+        status, said = parent.stdout.readline(), Path(f"{path}.said").read_text()
+        assert status == "2\n", said
+        return said
+
+    command = [sys.executable, "-c", CAPPED]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, env=os.environ | ONE_THREAD, **pipes) as parent:
+        yield refusal
 
 
 @pytest.mark.parametrize(
@@ -52,11 +66,11 @@ def refusal(path):
         (b"y,s", b",a", 8, "above the limit of 50,000"),
     ],
 )
-def test_text_over_a_limit_is_refused_under_a_cap(start, filler, megabytes, message, save):
+def test_text_over_a_limit_is_refused_under_a_cap(start, filler, megabytes, message, save, refusal):
     assert message in refusal(save(repeated(start, filler, megabytes), "data.gz"))
 
 
-def test_a_workbook_over_a_limit_is_refused_under_a_cap(tmp_path):
+def test_a_workbook_over_a_limit_is_refused_under_a_cap(tmp_path, refusal):
     book = openpyxl.Workbook()
     book.active.append(["y", "s"])
     book.active["XFD1048576"] = 1
