@@ -2,6 +2,8 @@
 
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
+from importlib import import_module
 
 from cyclopts import App, CycloptsError, Parameter
 
@@ -35,8 +37,8 @@ Exit status: 0 done, 1 a gate failed, 2 bad input or usage, no memory or a faile
 """
 
 
-def _app(typed: Sequence[str] = ()) -> App:
-    app = App(
+def _bare_app() -> App:
+    return App(
         "scorecheck",
         _HELP,
         version=__version__,
@@ -44,9 +46,23 @@ def _app(typed: Sequence[str] = ()) -> App:
         result_action="return_int_as_exit_code_else_zero",
         suppress_keyboard_interrupt=False,
     )
+
+
+def _app(typed: Sequence[str] = ()) -> App:
+    app = _bare_app()
     for position, (name, summary) in enumerate(SUMMARIES.items()):
         shown = None if name in typed else summary  # None leaves it to the docstring
         app.command(f"scorecheck.cli.{name}:{name}", name=name, help=shown, sort_key=position)
+    return app
+
+
+def _app_for(typed: Sequence[str]) -> App:
+    """One that knows only the flags typed. Setting up all would take as long as a small report."""
+    from scorecheck.cli.flags import narrowed
+
+    app, name = _bare_app(), typed[0]
+    command = getattr(import_module(f"scorecheck.cli.{name}"), name)
+    app.command(narrowed(command, typed), name=name)
     return app
 
 
@@ -57,6 +73,9 @@ def run_command(arguments: Sequence[str] | None) -> int:
 
         print(SHORT_HELP)
         return 0
+    if typed and typed[0] in SUMMARIES and not {"-h", "--help", "--help-all"} & set(typed):
+        with suppress(CycloptsError):  # the whole parser words it, and knows what was meant
+            return int(_app_for(typed)(typed, print_error=False, exit_on_error=False))
     flags = typed[: typed.index("--")] if "--" in typed else typed
     app = _app(typed)
     if "--help-all" in flags:

@@ -2,7 +2,8 @@
 
 import inspect
 from collections.abc import Callable, Collection, Iterator, Sequence
-from typing import Annotated, Any, TypeVar
+from functools import update_wrapper
+from typing import Annotated, Any, TypeVar, cast
 
 from cyclopts import Group, Parameter
 
@@ -50,6 +51,20 @@ def _flags(wanted: Collection[type | str]) -> Iterator[inspect.Parameter]:
                 yield inspect.Parameter(
                     each.name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind
                 )
+
+
+def narrowed(command: F, typed: Sequence[str]) -> F:
+    """Without the optional flags whose names occur nowhere in what was typed."""
+    words, signature = " ".join(typed).replace("-", "_"), inspect.signature(command)
+    kept = [
+        each
+        for name, each in signature.parameters.items()
+        if each.kind != each.KEYWORD_ONLY or each.default is each.empty or name.strip("_") in words
+    ]
+    copy: Any = update_wrapper(lambda *given, **named: command(*given, **named), command)
+    copy.__signature__ = signature.replace(parameters=kept)
+    copy.__annotations__ = {each.name: each.annotation for each in kept}
+    return cast(F, copy)
 
 
 def several(file: str | None, more: Sequence[str]) -> Any:
