@@ -1,7 +1,7 @@
 """The shape of the summary, joined from each question's. Charts' keys are only in the whole."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any, Literal
 
 from scorecheck.core.answer import Answer
@@ -92,8 +92,8 @@ class Period(Result):
 
 def settings(options: Options) -> dict[str, object]:
     """The options that a report states: how the rows were read changes no figure."""
-    how_read = asdict(ReadingOptions())
-    return {name: value for name, value in asdict(options).items() if name not in how_read}
+    how_read = {each.name for each in fields(ReadingOptions)}
+    return {e.name: getattr(options, e.name) for e in fields(options) if e.name not in how_read}
 
 
 @dataclass(frozen=True)

@@ -214,7 +214,13 @@ class _Search:
                 return any(each.just_read or not each.rest for each in onward)
             return bool(onward)
 
-        return list(filter(leads_on, keys))
+        # Most keys are no word of the name, and matter only as advice.
+        spelled, words = [SPELLED.get(key, key) for key in keys], HEADINGS | UNSPOKEN
+        for each in readings:
+            self._offered[each.rest] |= dict.fromkeys(spelled)
+            words.update(_starts(each.rest))
+        pairs = zip(keys, spelled, strict=True)
+        return [key for key, said in pairs if (key in words or said in words) and leads_on(key)]
 
     def _with_score_first(self, readings: tuple[_Reading, ...]) -> tuple[_Reading, ...]:
         return readings + tuple(

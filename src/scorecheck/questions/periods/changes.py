@@ -183,7 +183,10 @@ class _Noise:
                 largest.append(np.hstack([(e.max(axis=0), -e.min(axis=0)) for e in statistics]))
         drawn = [np.ravel(each) for each in found]
         self.largest = [np.sort(each) for each in drawn]
-        self.best = np.sort(np.min([self._alone(*each) for each in enumerate(drawn)], axis=0))
+        chances = np.empty((len(drawn), len(drawn[0])))
+        for index, each in enumerate(drawn):  # looked up in order, which is several times faster
+            chances[index, each.argsort()] = self._alone(index, self.largest[index])
+        self.best = np.sort(chances.min(axis=0))
 
     def _alone(self, family: int, statistics: Floats) -> Floats:
         """The chance that one family reaches each statistic, over its portion of the error rate."""
