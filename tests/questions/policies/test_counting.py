@@ -5,10 +5,11 @@ import pytest
 from scipy.special import expit
 
 import scorecheck
-from scorecheck.questions.policies.counting import cost_of, matrix_of, value_caught
+from scorecheck.questions.policies.counting import cost_of, matrix_of
 from scorecheck.questions.policies.flagging import flags_of
 from scorecheck.questions.policies.policy import Policy
 from scorecheck.questions.recalibration.maps import Curve, Reading
+from scorecheck.questions.thresholds.confusion import total_cost
 from scorecheck.questions.thresholds.goal import Costs
 from scorecheck.reduce.partitions import ByColumn
 
@@ -65,9 +66,8 @@ def test_counts_and_cost_are_those_of_the_rows(policy, flagged, design):
         counts = [w @ (side * each) for side in (chance, 1 - chance) for each in (y, ~y)]
         assert [each.sum_w * view.unit for each in matrix.parts] == pytest.approx(counts)
         lost = w * y * DATA["amount"]
-        cost = e._answer(cost_of(part, policy, whole))
+        cost = e._answer(total_cost(part, matrix) if whole else cost_of(part, policy))
         assert cost.value == pytest.approx(10 * w @ chance + lost @ (1 - chance))
-        assert e._answer(value_caught(part, policy, whole)) == pytest.approx(lost @ chance)
     pickle.loads(pickle.dumps(e._answer(flags_of(view, policy))))
 
 
