@@ -1,4 +1,6 @@
 import shutil
+from contextlib import ExitStack
+from functools import cache
 
 import numpy as np
 import pytest
@@ -14,6 +16,12 @@ _OFFLINE = [
     "--disable-sync",
     "--no-first-run",
 ]
+# This list replaces Playwright's, so it repeats those that would reach out or hold back input.
+_UNUSED = ["AimEnabled", "LensOverlay", "MediaRouter", "NetworkTimeServiceQuerying"]
+_UNUSED += ["OptimizationHints", "PaintHolding", "PreconnectToSearch"]
+# Chromium's own controls are pages too, which take as long as the one under test.
+_UNUSED += ["InitialWebUI", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup", "WebUIOmniboxPopup"]
+_UNUSED += ["RenderDocument", "SpareRendererForSitePerProcess"]
 
 
 @pytest.fixture(scope="session")
@@ -71,26 +79,38 @@ def browser():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        launched = playwright.chromium.launch(executable_path=chromium, args=_OFFLINE)
+        flags = [*_OFFLINE, f"--disable-features={','.join(_UNUSED)}"]
+        launched = playwright.chromium.launch(executable_path=chromium, args=flags)
         yield launched
         launched.close()
 
 
-@pytest.fixture
-def visit(browser):
-    """Open a file. Any console message, script error or further request fails the test."""
-    faults, pages = [], []
+@pytest.fixture(scope="module")
+def tabs(browser):
+    """A tab with scripts or without. Opening one takes longer than most tests, so they share it."""
+    return cache(lambda scripts: browser.new_page(offline=True, java_script_enabled=scripts))
 
-    def open_file(path, **settings):
-        page = browser.new_page(offline=True, **settings)
-        pages.append(page)
-        page.on("console", lambda message: faults.append(message.text))
-        page.on("pageerror", faults.append)
-        page.on("request", lambda request: request.url == path.as_uri() or faults.append(request))
+
+@pytest.fixture
+def visit(tabs):
+    """Open a file afresh. Any console message, script error or further request fails the test."""
+    faults = []
+
+    def open_file(path, width=1280, height=720, scripts=True):
+        page = tabs(scripts)
+        page.set_viewport_size({"width": width, "height": height})
+        for event, note in {
+            "console": lambda message: faults.append(message.text),
+            "pageerror": lambda error: faults.append(error),
+            "request": lambda request: request.url == path.as_uri() or faults.append(request),
+        }.items():
+            page.on(event, note)
+            afterwards.callback(page.remove_listener, event, note)
+        afterwards.callback(page.emulate_media, media="null")
+        afterwards.callback(page.goto, "about:blank")
         page.goto(path.as_uri())
         return page
 
-    yield open_file
-    for page in pages:
-        page.close()
+    with ExitStack() as afterwards:
+        yield open_file
     assert faults == []

@@ -17,11 +17,12 @@ BAGS = [1, 1, 1, 1, 0, 0, 0, 0], [0.95, 0.85, 0.60, 0.40, 0.70, 0.50, 0.30, 0.10
 
 _READ = """() => Object.fromEntries([...document.querySelectorAll("[data-shows]")]
     .map((each) => [each.dataset.shows, each.textContent]))"""
-_SWEEP = f"""(slider) => Array.from({{length: Number(slider.max) + 1}}, (_, i) => {{
+# As text, since Playwright hands over many small objects slowly.
+_SWEEP = f"""(slider) => JSON.stringify(Array.from({{length: Number(slider.max) + 1}}, (_, i) => {{
     slider.value = i;
     slider.dispatchEvent(new Event("input"));
     return ({_READ})();
-}})"""
+}}))"""
 
 
 def shown(page):
@@ -29,7 +30,7 @@ def shown(page):
 
 
 def every_position(page):
-    return page.locator("#explorer-slider").evaluate(_SWEEP)
+    return json.loads(page.locator("#explorer-slider").evaluate(_SWEEP))
 
 
 def counted(label, flagged, weight=1):
@@ -117,6 +118,7 @@ def test_a_given_threshold_that_flags_nobody_is_still_a_rule(visit, tmp_path):
     assert shown(page)["alerts"] == "0"
 
 
+@pytest.mark.usefixtures("unrendered_charts")
 def test_weighted_reversed_integers_beyond_a_float(visit, tmp_path):
     label = np.array([1, 0, 1, 0, 1, 0, 0], bool)
     score, weight = 2**60 + np.arange(7), np.array([1, 2.5, 3, 4, 1, 20, 7])
@@ -142,7 +144,7 @@ def test_names_stay_text(visit, awkward, awkward_names, tmp_path):
 
 
 def test_reads_without_scripts(visit, report, rows):
-    page = visit(report, java_script_enabled=False)
+    page = visit(report, scripts=False)
     assert "This data is simulated." in page.inner_text("header")
     assert "AUC" in page.inner_text("#answers")
     assert page.locator(".charts svg").first.is_visible()
@@ -153,12 +155,12 @@ def test_reads_without_scripts(visit, report, rows):
 
 
 def test_fits_a_phone(visit, report):
-    page = visit(report, viewport={"width": 360, "height": 740})
+    page = visit(report, width=360, height=740)
     assert page.evaluate("document.documentElement.scrollWidth") == 360
 
 
 def test_nothing_is_cut_off_in_print(visit, report):
-    page = visit(report, viewport={"width": 688, "height": 1000})  # A4 within its margins
+    page = visit(report, width=688, height=1000)  # A4 within its margins
     page.emulate_media(media="print")
     assert page.evaluate("document.documentElement.scrollWidth") == 688
     assert page.is_hidden("nav")
@@ -389,7 +391,8 @@ def test_without_an_aim_the_menu_leads_to_the_explorer_in_the_readers_terms(
     visit, stored, tmp_path
 ):
     evaluation = scorecheck.evaluate("y", ODD, data=stored, terms="clinical")
-    page = visit(written(evaluation, tmp_path), permissions=["clipboard-read", "clipboard-write"])
+    page = visit(written(evaluation, tmp_path))
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     threshold, alerts = page.locator(".menu tbody tr").last.locator("td").all_inner_texts()[:2]
     page.locator(".menu a").last.click()
     page.wait_for_selector(f".rule:has-text('{threshold}')")

@@ -72,7 +72,7 @@ def test_five_scores_differ_in_dash_and_their_legend_leaves_the_curves_free(five
 
 @pytest.mark.parametrize("width", [1366, 360])
 def test_five_long_names_can_be_read_on_a_laptop_and_a_phone(visit, crowded, width):
-    page = visit(crowded, viewport={"width": width, "height": 768})
+    page = visit(crowded, width=width, height=768)
     if width > 360:
         answers = page.locator("#answers").bounding_box()
         assert answers["y"] + answers["height"] <= 768
@@ -86,7 +86,7 @@ def test_five_long_names_can_be_read_on_a_laptop_and_a_phone(visit, crowded, wid
 
 
 def test_the_first_screen_fits_and_says_what_it_leaves_out(visit, crowded, five):
-    page = visit(crowded, viewport={"width": 1280, "height": 800})
+    page = visit(crowded, width=1280, height=800)
     answers = page.locator("#answers").bounding_box()
     assert answers["y"] + answers["height"] <= 800
     assert "The review failed" in page.inner_text("#limits")
@@ -106,7 +106,7 @@ def test_long_names_are_cut_and_wrapped_between_words():
 
 
 def test_axe_finds_nothing_serious(visit, crowded):
-    page = visit(crowded, viewport={"width": 390, "height": 800})
+    page = visit(crowded, width=390, height=800)
     page.click("#glossary summary")
     page.wait_for_selector(".scroll[tabindex]")
     # The rest repeats these, and a chart is one image to a screen reader.
@@ -170,7 +170,7 @@ def over_time(days, strength, every):
 def test_a_cut_table_of_days_keeps_the_change_and_the_newest():
     days = np.arange(3000) // 25
     evaluation = over_time(days, np.where(days < 45, 2.5, 0), "day")
-    change = evaluation.to_dict()["drift"]["scores"]["score"]["auc"]
+    change = evaluation._summary["drift"]["scores"]["score"]["auc"]
     section = next(e for e in all_sections(evaluation._summary) if e.title == "Over time")
     table = next(e for e in section.blocks if isinstance(e, Table) and e.title == "score by day")
     cut = table.cut(20)
@@ -187,7 +187,7 @@ def test_a_cut_table_of_days_keeps_the_change_and_the_newest():
 def test_a_trend_is_drawn_as_a_line_between_its_ends():
     days = np.arange(6000) * 365 // 6000
     evaluation = over_time(days, 2 - days / 240, "month")
-    change = evaluation.to_dict()["drift"]["scores"]["score"]["auc"]
+    change = evaluation._summary["drift"]["scores"]["score"]["auc"]
     line = next(e for e in drawn(evaluation, "periods.auc").lines if e.get_label() == "trend found")
     assert list(line.get_ydata()) == [change["outside"], change["inside"]]
 
