@@ -17,7 +17,7 @@ _FIRST = (
     "metrics/ kernels/ engine/test_shuffled_clusters measures/test_ranking_against_brute_force",
     "sources/engines/test_spark",
     "promises/test_figures summary/test_gates evaluation/test_measure_table",
-    "report/test_browser report/test_crowded report/test_files",
+    "report/test_browser report/test_crowded report/test_files report/test_firefox",
     "sources/test_every_source",
     "design/test_invariances",
     "sources/engines/test_dask",
@@ -33,16 +33,26 @@ _FIRST = (
 _LAST = "evaluation/test_tracking"
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    """The second worker starts at the far end, so that each finds half of the bytecode made."""
+    report = yield
+    is_second = os.environ.get("PYTEST_XDIST_WORKER") == "gw1"
+    if is_second and collector.nodeid == "tests" and collector.config.getoption("loadgroup", False):
+        report.result.reverse()
+    return report
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
     if not config.getoption("loadgroup", False):
         return
     starts = [tuple(f"tests/{each}" for each in line.split()) for line in _FIRST]
     turns = {}
-    for file in dict.fromkeys(each.nodeid.partition("::")[0] for each in items):
+    for file in sorted({each.nodeid.partition("::")[0] for each in items}):
         own = len(starts) + (len(items) if _LAST in file else len(turns))
         turns[file] = next((n for n, each in enumerate(starts) if file.startswith(each)), own)
-    items.sort(key=lambda each: turns[each.nodeid.partition("::")[0]])
+    items.sort(key=lambda each: (turns[each.nodeid.partition("::")[0]], each.path))
     for each in items:
         each.add_marker(pytest.mark.xdist_group(str(turns[each.nodeid.partition("::")[0]])))
 
@@ -53,6 +63,14 @@ def pytest_sessionstart():
 
 def pytest_collection_finish():
     """Spare the collector from searching, again and again, all that the tests have imported."""
+    gc.freeze()
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _survivors_frozen():
+    """And all that earlier files have loaded or cached."""
+    yield
+    gc.collect()
     gc.freeze()
 
 

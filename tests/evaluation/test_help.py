@@ -33,7 +33,7 @@ def subclasses(kind):
 
 
 RETURNED = {inspect.signature(each).return_annotation for each in FUNCTIONS.values()}
-RESULTS = [Estimate, Finding, SampleSize, *(e for e in subclasses(Result) if e in RETURNED)]
+RESULTS = [Estimate, Finding, SampleSize, *sorted(RETURNED & set(subclasses(Result)), key=str)]
 
 
 def described(owner, heading):
