@@ -130,6 +130,7 @@ def test_an_ordinary_query_is_shown_whole():
     assert shown_sql(query) == query
 
 
+@pytest.mark.usefixtures("charts_as_words")
 def test_no_output_holds_the_secrets_of_a_query(run):
     with closing(sqlite3.connect("d.sqlite")) as database:
         database.executescript("CREATE TABLE t (y, s); INSERT INTO t VALUES (1, 0.9), (0, 0.2)")

@@ -63,7 +63,7 @@ def scored(table, name):
 def applied(policy, table, folder, **options):
     policy.save(folder / "policy.json")
     assert Policy.load(folder / "policy.json") == policy
-    table.drop("y").write_parquet(folder / "new.parquet")
+    table.drop("y").with_row_index().write_parquet(folder / "new.parquet")
     output = str(folder / "out.parquet")
     apply(str(folder / "policy.json"), str(folder / "new.parquet"), output=output, **options)
     return pl.read_parquet(output)["flagged"].cast(bool).to_list()
@@ -71,14 +71,12 @@ def applied(policy, table, folder, **options):
 
 def check_alike(policy, table, folder):
     flagged = policy.flag(table.drop("y"))
-    assert applied(policy, table, folder, batch_rows=400) == flagged.tolist()
+    assert applied(policy, table, folder, batch_rows=800) == flagged.tolist()
     condition = policy.to_sql()
     found = duckdb.sql(f"SELECT {condition} FROM '{folder / 'new.parquet'}'").fetchall()
     assert [each for (each,) in found] == flagged.tolist()
     if policy.kind not in ("nobody", "everybody") and flagged.any():
-        numbered = table.drop("y").with_row_index()
-        numbered.write_parquet(folder / "numbered.parquet")
-        files = (str(folder / each) for each in ("policy.json", "numbered.parquet"))
+        files = (str(folder / each) for each in ("policy.json", "new.parquet"))
         apply(*files, output=str(folder / "kept.csv"), where=condition)
         kept = pl.read_csv(folder / "kept.csv")["index"]
         assert kept.to_list() == np.flatnonzero(flagged).tolist()
@@ -127,7 +125,7 @@ def test_groups_of_every_type_keep_their_thresholds(groups, tmp_path):
     policy = _handed_over(last.policy, found._view, ())
     flagged = check_alike(policy, table, tmp_path)
     assert counts(table, flagged) == (last.price.alerts, last.price.caught)
-    judged = evaluate("y", data=table, policy=policy).to_dict()["policy"]
+    judged = evaluate("y", data=table, policy=policy)._summary["policy"]
     assert (judged["alerts"], judged["caught"]) == counts(table, flagged)
 
 
@@ -198,7 +196,7 @@ def test_a_saved_policy_is_judged_with_its_own_columns_and_costs(found, kind, tm
     policy.save(tmp_path / "policy.json")
     score = None if policy.score else SCORE
     judged = evaluate("y", score, data=week, policy=tmp_path / "policy.json", reference=rows(7))
-    flagged, price = policy.flag(week), judged.to_dict()["policy"]
+    flagged, price = policy.flag(week), judged._summary["policy"]
     missed = week.filter(~flagged).filter(y=1)[AMOUNT].sum()
     assert (price["kind"], price["alerts"], price["caught"]) == (kind, *counts(week, flagged))
     assert price["cost"]["value"] == pytest.approx(20 * flagged.sum() + missed)

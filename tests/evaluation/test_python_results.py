@@ -96,9 +96,8 @@ def test_a_name_stays_text_in_a_notebook(table):
     assert "<b>" not in e.compare("new", "<b>")._repr_html_()
 
 
-@pytest.mark.parametrize("clone", [copy.deepcopy, lambda e: pickle.loads(pickle.dumps(e))])
 @pytest.mark.parametrize("kind", ["frame", "lazy", "csv", "parquet"])
-def test_a_copy_answers_alike_after_its_source_is_gone(table, tmp_path, clone, kind):
+def test_a_copy_answers_alike_after_its_source_is_gone(table, tmp_path, kind):
     path, frame = tmp_path / f"rows.{kind}", pl.from_pandas(table)
     if kind in ("csv", "parquet"):
         getattr(frame, f"write_{kind}")(path)
@@ -106,10 +105,13 @@ def test_a_copy_answers_alike_after_its_source_is_gone(table, tmp_path, clone, k
     owners = pl.DataFrame({"id": np.arange(600), "owner": [f"o{i % 40}" for i in range(600)]})
     options = {"by": "desk", "cluster": "owner", "where": "id >= 50", "join": owners, "on": "id"}
     e = evaluate("y", ["old", "new"], data=data, prevalence=0.05, batch_rows=250, **options)
-    twin, group = clone(e), clone(e.groups()["rates"])
+    clones = copy.deepcopy, lambda e: pickle.loads(pickle.dumps(e))
+    twins = [clone(e) for clone in clones]
+    groups = [clone(e.groups()["rates"]) for clone in clones]
     expected = e.to_dict(), e.groups()["rates"].auc("new")
     path.unlink(missing_ok=True)
-    assert (twin.to_dict(), group.auc("new")) == expected
+    for twin, group in zip(twins, groups, strict=True):
+        assert (twin.to_dict(), group.auc("new")) == expected
 
 
 def test_a_copy_holds_only_the_columns_in_use(table):

@@ -30,7 +30,7 @@ def loans(*grades):
 
 
 def psi(evaluation, kind):
-    return evaluation.to_dict()[kind]["psi"]["p"]["value"]
+    return evaluation._summary[kind]["psi"]["p"]["value"]
 
 
 @pytest.mark.parametrize("codes", [("0117", "117"), ("1.10", "1.1"), ("250.00", "250.0")])
@@ -42,7 +42,7 @@ def test_distinct_codes_are_distinct_labels_classes_groups_and_clusters(stored, 
         alone = evaluate("g", "p", data=data, positive=code, others="negative")
         assert [alone.auc().value, classes[code].auc().value] == pytest.approx([auc, auc])
     grouped = evaluate("y", "p", data=data, by="g", cluster="g")
-    assert len(grouped.groups()) == grouped.to_dict()["data"]["clusters"]["count"] == 3
+    assert len(grouped.groups()) == grouped._summary["data"]["clusters"]["count"] == 3
 
 
 @pytest.mark.parametrize("batch_rows", [7, 1000])

@@ -58,6 +58,7 @@ def test_figures_are_saved_as_pdf_with_fonts_that_journals_take(tmp_path):
         assert (pdf[:4], b"/Type3" in pdf, b"/FontFile2" in pdf) == (b"%PDF", False, True)
 
 
+@pytest.mark.usefixtures("unrendered_charts")
 def test_one_class_gives_a_page_without_an_explorer():
     html = scorecheck.evaluate([0, 0, 0], [0.1, 0.2, 0.6]).to_html()
     assert "Methods" in html

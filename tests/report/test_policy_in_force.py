@@ -84,7 +84,7 @@ def tables(sections, title):
 
 def words(e):
     """All that the terminal, the page and the findings say."""
-    return e.to_html() + str(e) + json.dumps(e.to_dict()["findings"])
+    return e.to_html() + str(e) + json.dumps(e._summary["findings"])
 
 
 @pytest.mark.parametrize(("seed", "aim"), list(enumerate(AIMS)))
@@ -125,7 +125,7 @@ def test_youdens_threshold_is_only_in_the_json_unless_it_is_asked_for(aim):
     options = {"by": "desk", "time": "day", "every": "month", "split": "2025-03-01", "score": "p"}
     e = evaluated(data, **options, **aim)
     assert "Youden" not in words(e)
-    assert "youden" in [each["rule"] for each in e.to_dict()["scores"]["p"]["thresholds"]]
+    assert "youden" in [each["rule"] for each in e._summary["scores"]["p"]["thresholds"]]
     assert "Youden" in evaluated(data, score="p", youden=True, **aim).to_html()
 
 

@@ -3,6 +3,8 @@
 import pickle
 import re
 from contextlib import nullcontext
+from itertools import groupby
+from operator import attrgetter
 
 import numpy as np
 import pandas as pd
@@ -173,11 +175,12 @@ def worked_through(cases, top, score="a"):
     """Card precision at k as the Fraud Detection Handbook defines it: each day's catch, and the
     compromised cards that were left to find."""
     known, days = set(), []
-    for _, day in cases.groupby("period"):
-        day = day[~day["card"].isin(known)]
-        queue = day.nlargest(top, score)
-        known |= set(queue.loc[queue["y"], "card"])
-        days.append((queue["y"].sum(), day["y"].sum(), queue["v"].sum()))
+    ranked = cases.sort_values(["period", score], ascending=[True, False])
+    for _, today in groupby(ranked.itertuples(), attrgetter("period")):
+        left = [each for each in today if each.card not in known]
+        caught = [each for each in left[:top] if each.y]
+        known |= {each.card for each in caught}
+        days.append((len(caught), sum(e.y for e in left), sum(e.v for e in left[:top])))
     return np.array(days)
 
 
@@ -231,6 +234,7 @@ def test_ties_are_worked_as_in_a_random_order():
     assert caught(frame[::-1], 0) == pytest.approx(found[0])
 
 
+@pytest.mark.usefixtures("unrendered_charts")
 def test_a_period_may_have_nobody_left():
     table = {"y": [1, 0, 1], "a": [0.9, 0.1, 0.8], "b": [0.7, 0.2, 0.6], "card": [1, 2, 1]}
     table["time"] = ["2025-01-01", "2025-01-01", "2025-01-02"]

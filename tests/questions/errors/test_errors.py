@@ -95,6 +95,7 @@ def test_many_clusters_and_repeats_change_nothing(monkeypatch):
     assert errors(stacked, cluster="card", fold="days", repeat="run").equals(errors())
 
 
+@pytest.mark.usefixtures("charts_as_words")
 def test_the_ids_go_to_their_file_and_nowhere_else(run):
     ids = ["007", "=cmd()", "-5", None, "secret-id"]
     pl.DataFrame({"y": [1, 1, 0, 0, 0], "p": [0.1, 0.2, 0.9, 0.8, 0.7], "k": ids}).write_csv(

@@ -39,8 +39,8 @@ def test_a_part_that_no_row_follows_to_the_horizon_is_named(cohort, judge):
     late = pl.col("day").dt.quarter() == 4
     frame = cohort().filter(~late | (pl.col("months") < 6)).with_columns(late=late)
     found = judge(frame, time="day", every="quarter", by="late")
-    described = found.to_dict()
-    assert list(described["periods"]) == ["2024-Q1", "2024-Q2", "2024-Q3"]
+    described = found._summary
+    assert list(described.periods) == ["2024-Q1", "2024-Q2", "2024-Q3"]
     assert described["data"]["rows"] == len(frame)
     unreached = [(e["column"], e["rows"]) for e in described["data"]["horizon"]["unreached"]]
     assert unreached == [("late", frame["late"].sum()), (None, frame["late"].sum())]
@@ -51,6 +51,7 @@ def test_a_part_that_no_row_follows_to_the_horizon_is_named(cohort, judge):
         judge(frame, by="late", baseline_group="late=true").to_dict()
 
 
+@pytest.mark.usefixtures("charts_as_words")
 def test_a_band_of_censored_rows_has_no_rate(cohort, judge):
     censored = (pl.col("status") == 0) & (pl.col("months") == 1)
     frame = cohort().with_columns(new=pl.when(censored).then(0.99).otherwise(pl.col("new") / 2))

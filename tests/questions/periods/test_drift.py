@@ -32,7 +32,7 @@ def drift(data, **options):
 
 
 def report(data, **options):
-    return scorecheck.evaluate("y", "s", data=data, time="t", every="month", **options).to_dict()
+    return scorecheck.evaluate("y", "s", data=data, time="t", every="month", **options)._summary
 
 
 def drift_findings(summary):

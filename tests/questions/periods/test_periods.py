@@ -86,7 +86,7 @@ def test_files_in_any_order_give_the_results_of_a_frame(tmp_path):
         part.write_csv(tmp_path / f"{number}.csv")
     options = {"every": "quarter", "split": "2025-05-01", "cluster": "trader", "weight": "w"}
     options |= {"as_of": "2025-12-31", "closed": "closed"}
-    first, second = (evaluate(each, **options).to_dict() for each in (TRADES, tmp_path / "*.csv"))
+    first, second = (evaluate(each, **options)._summary for each in (TRADES, tmp_path / "*.csv"))
     assert first["maturity"]["immature"] == ["2025-Q4"]
     for key in ("drift", "maturity", "split"):
         assert leaves(second[key]) == pytest.approx(leaves(first[key]))

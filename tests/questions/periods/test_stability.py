@@ -6,7 +6,9 @@ import pytest
 from scipy import stats
 
 import scorecheck
+from scorecheck.core.plain import plain
 from scorecheck.questions.periods.stability import BandWeights, stability
+from scorecheck.questions.periods.summary import describe_overall
 from scorecheck.reduce.landmarks import SampleScores
 
 
@@ -15,11 +17,12 @@ def psi_of(first, second, **options):
     days = np.repeat(
         np.array(["2025-01-05", "2025-02-05"], "datetime64[D]"), [len(first), len(second)]
     )
-    summary = scorecheck.evaluate(
+    e = scorecheck.evaluate(
         np.arange(len(scores)) % 20 == 0, scores, time=days, every="month", **options
-    ).to_dict()
-    edges = summary["drift"]["scores"]["score"]["psi"]["edges"]
-    return summary["periods"]["2025-02"]["scores"]["score"]["psi"], edges
+    )
+    periods, drift, *_ = e._answer(describe_overall(e._whole, e._view, e._backlog))
+    edges = drift["scores"]["score"]["psi"]["edges"]
+    return plain(periods["2025-02"].scores["score"].psi), edges
 
 
 def test_psi_is_the_textbook_sum_over_the_first_periods_tenths():

@@ -222,8 +222,8 @@ SOURCES = {
 
 
 def under_a_design(rows, **reading):
-    summary = search(rows, weight="w", count="n", cluster="trader", top=3000, **reading).to_dict()
-    return [summary["slices"], summary["slice_search"]]
+    review = search(rows, weight="w", count="n", cluster="trader", top=3000, **reading)
+    return plain(review._answer(describe_overall(review._view)))
 
 
 @cache

@@ -4,6 +4,7 @@ from scipy.special import ndtr
 from scipy.stats import binom
 
 from scorecheck import InputError, evaluate
+from scorecheck.questions.thresholds.choice import choose
 
 
 def drawn(rng, rows=4000, rate=0.05, shift=2.5):
@@ -42,8 +43,9 @@ def test_it_catches_what_a_test_at_every_row_does(seed):
 def test_it_holds_on_new_rows_where_a_plain_floor_does_not():
     rng, held = np.random.default_rng(0), []
     for _ in range(150):
-        evaluation = evaluate(*drawn(rng, 3000, 0.1, 3.0), guarantee_precision=0.8)
-        choice = evaluation.choose_threshold(), evaluation.choose_threshold(precision_at_least=0.8)
+        rows = drawn(rng, 3000, 0.1, 3.0)
+        both = evaluate(*rows, guarantee_precision=0.8), evaluate(*rows, precision_at_least=0.8)
+        choice = [each._answer(choose(each._view, "score")) for each in both]
         held.append([true_precision(each.threshold, 0.1, 3.0) >= 0.8 for each in choice])
     guaranteed, plain = np.mean(held, axis=0)
     assert guaranteed >= 0.94
