@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import sys
 
 TYPE_CHECKING = False  # nothing slow is imported before Ctrl-C is handled
@@ -19,6 +20,8 @@ def main(arguments: "Sequence[str] | None" = None) -> int:
         # take a fifth of a small report's time.
         gc.set_threshold(20_000)
         atexit.register(gc.freeze)
+        # Its threads spin after each product, on the cores that the readings need.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         from scorecheck.cli.endings import explain, signals_as_exceptions
         from scorecheck.cli.streams import strict_streams

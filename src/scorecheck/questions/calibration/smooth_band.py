@@ -37,6 +37,11 @@ class _Fitted(NamedTuple):
     gradients: Floats
 
 
+def _combined(factors: Floats, columns: Floats) -> Floats:
+    """Not by BLAS, whose threads would compete with those of the reading."""
+    return np.asarray(np.einsum("i,ij->j", factors, columns))
+
+
 @dataclass(frozen=True, eq=False)
 class OnSpline(OnFit):
     """``lever`` is the inverse information times the basis at one point of the curve."""
@@ -46,13 +51,13 @@ class OnSpline(OnFit):
     known: dict[bytes, tuple[Floats, Floats]]  # shared, since every point asks about the same grid
 
     def of(self, rows: Rows) -> Floats:
-        return self.lever @ self.fitted(rows).gradients
+        return _combined(self.lever, self.fitted(rows).gradients)
 
     def fitted(self, rows: Rows) -> _Fitted:
         def fit() -> _Fitted:
             log_odds, finite = self._finite(rows)
             columns = basis(log_odds, self.spline.knots).T
-            rate = expit(self.spline.coefficients @ columns)
+            rate = expit(_combined(self.spline.coefficients, columns))
             columns *= rows.event - rate if finite is None else (rows.event - rate) * finite
             return _Fitted(log_odds, finite, rate, columns)
 
