@@ -64,8 +64,8 @@ class CaseShuffle(Shuffle):
     def _scattered(self, columns: Columns, crowded: Ints, checksum: int) -> Ints:
         return slots_of(columns["case"][crowded])
 
-    def _in_order(self, records: Array) -> Columns:
-        cases = self._collapsed({name: records[name] for name in records.dtype.names or ()})
+    def _in_order(self, columns: Columns) -> Columns:
+        cases = self._collapsed(columns)
         if self._key == "case":
             return cases
         order = cases[self._key].argsort(kind="stable")

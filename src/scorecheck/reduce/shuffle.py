@@ -26,7 +26,7 @@ from scorecheck.reduce.scan import fingerprint
 
 T = TypeVar("T")
 
-# Packed rows, after eight bytes of checksum.
+# Rows column by column, after eight bytes of checksum.
 Piece: TypeAlias = bytes
 Pieces: TypeAlias = list[tuple[int, Piece]]  # each with its bucket
 Held: TypeAlias = Piece | memoryview  # a piece where it was read, without a copy
@@ -97,18 +97,19 @@ class Shuffle:
         codes = {f"group {name}": np.min_scalar_type(len(each)) for name, each in groups.items()}
         # A stated prevalence brings weights after the keys were counted.
         weights = {"weight": np.dtype(np.float64)} if layout.nonevent_factor else {}
-        # The widest first, so that every column of a settled piece is aligned.
+        # The widest first, so that every column of a piece is aligned.
         widths = sorted(
             {**counts.dtypes, **codes, **weights}.items(), key=lambda each: -each[1].itemsize
         )
-        self._record = np.dtype([(name, each.newbyteorder("=")) for name, each in widths])
+        self._dtypes = {name: each.newbyteorder("=") for name, each in widths}
+        self._row_bytes = sum(each.itemsize for each in self._dtypes.values())
         rows = counts.rows.dense()
         size = max(layout.options.rows_at_once, LEAST_BUCKET_ROWS, 8 * rows.mean())
         crowded = (rows > size / 2) & divisible
         ends = np.cumsum(rows * ~crowded)
         self._whole = math.ceil(ends[-1] / size)
         self.count = self._whole + math.ceil(rows[crowded].sum() / size)
-        self.bytes = int(rows.sum()) * self._record.itemsize
+        self.bytes = int(rows.sum()) * self._row_bytes
         buckets = (ends - 1).clip(0) * self._whole // max(ends[-1], 1)
         self._bucket = np.where(crowded, self._whole, buckets).astype(
             np.min_scalar_type(self.count)
@@ -128,30 +129,24 @@ class Shuffle:
             crowded = np.flatnonzero(bucket == self._whole)
             bucket[crowded] = self._whole + self._scattered(columns, crowded, checksum) % shared
         order, ends = order_by(bucket, self.count)
-        records, pieces = self._records(columns).take(order, axis=0), []
+        dealt = [columns[n].take(order).astype(e, copy=False) for n, e in self._dtypes.items()]
+        pieces = []
         for number, (start, stop) in enumerate(pairwise([0, *ends.tolist()])):
             if start < stop:
-                pieces.append((number, _piece(checksum, [records[start:stop]])))
+                pieces.append((number, _piece(checksum, [each[start:stop] for each in dealt])))
                 checksum = 0
         return pieces
 
     def settle(self, pieces: Sequence[Held]) -> Piece:
-        """One bucket's pieces as one, column by column and in order of the key. It is no longer
-        than they are together."""
-        joined = b"".join(memoryview(each)[_CHECKSUM_BYTES:] for each in pieces)
-        columns = self._in_order(np.frombuffer(joined, self._record))
-        return _piece(
-            sum(map(_checksum, pieces)), list(map(np.ascontiguousarray, columns.values()))
-        )
+        """One bucket's pieces as one, in order of the key. It is no longer than they are
+        together."""
+        parts = list(map(self._unpacked, pieces))
+        joined = {name: np.concatenate([each[name] for each in parts]) for name in self._dtypes}
+        return _piece(sum(map(_checksum, pieces)), list(self._in_order(joined).values()))
 
     def rows(self, bucket: int, settled: Held) -> tuple[Rows, int]:
         """A bucket's rows, and its part in the checksum."""
-        size, start, columns = len(settled) - _CHECKSUM_BYTES, _CHECKSUM_BYTES, {}
-        for name in self._record.names or ():
-            columns[name] = np.frombuffer(
-                settled, self._record[name], size // self._record.itemsize, start
-            )
-            start += columns[name].nbytes
+        columns = self._unpacked(settled)
         plain: dict[str, Any] = {name: columns.get(name) for name in PER_ROW}
         rows = Rows(
             event=columns["event"],
@@ -170,7 +165,7 @@ class Shuffle:
         columns = _plain(rows)
         for name, coded in rows.groups.items():
             known = {each: code for code, each in enumerate(self._groups[name])}
-            codes = np.array([known.get(e, 0) for e in coded.names], self._record[f"group {name}"])
+            codes = np.array([known.get(e, 0) for e in coded.names], self._dtypes[f"group {name}"])
             columns[f"group {name}"] = codes[coded.codes]
         return columns
 
@@ -179,16 +174,21 @@ class Shuffle:
         first = checksum % self.count
         return np.arange(first, first + len(crowded))
 
-    def _in_order(self, records: Array) -> Columns:
-        records = records.take(order_of(np.ascontiguousarray(records[self._key])))
-        return {name: records[name] for name in self._record.names or ()}
+    def _in_order(self, columns: Columns) -> Columns:
+        order = order_of(columns[self._key])
+        return {name: each.take(order) for name, each in columns.items()}
 
-    def _records(self, columns: Columns) -> Array:
-        """A line of bytes for each row."""
-        records = np.empty(len(columns["event"]), self._record)
-        for name, column in columns.items():
-            records[name] = column
-        return records.view(np.uint8).reshape(len(records), -1)
+    def _unpacked(self, piece: Held) -> Columns:
+        """Without a copy."""
+        count, start, columns = (
+            (len(piece) - _CHECKSUM_BYTES) // self._row_bytes,
+            _CHECKSUM_BYTES,
+            {},
+        )
+        for name, dtype in self._dtypes.items():
+            columns[name] = np.frombuffer(piece, dtype, count, start)
+            start += count * dtype.itemsize
+        return columns
 
 
 def slots_of(identities: Ints) -> Ints:
