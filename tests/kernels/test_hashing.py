@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from scorecheck.kernels.hashing import checksum, hash_below, scramble
-from scorecheck.kernels.sparse import gram, power_sums, sift
+from scorecheck.kernels.sparse import Runs, gram, power_sums, sift
 from scorecheck.kernels.splines import basis
 from scorecheck.kernels.switch import forced
 
@@ -32,9 +32,22 @@ def test_a_reading_may_change_to_compiled_loops_midway(rows):
         assert_array_equal(scramble(scores, 5), expected[1], strict=True)
 
 
-def test_power_sums_leave_out_what_is_only_rounding(either_path):
-    parts = np.array([[1.0, 2.0, 1e-12, -3.0], [2.0, -2.0, 0.0, 1.0]])
-    assert_allclose(power_sums(parts, 1e-9), [4, 14, 9, -5, 1, 19, 97, 2])
+@pytest.mark.parametrize("sizes", [[1], [3], [1, 1, 1], [2, 1, 4, 1], [1, 3]])
+def test_runs_number_the_rows_and_start_the_units(sizes, either_path):
+    unit = np.repeat(np.arange(len(sizes)), sizes)
+    runs = Runs(7 * unit - 9)
+    assert runs.unit.tolist() == unit.tolist() and len(runs) == len(sizes)
+    assert runs.starts.tolist() == [0, *np.cumsum(sizes)]
+
+
+@pytest.mark.parametrize("copies", [1, 64, 175])
+def test_power_sums_leave_out_what_is_only_rounding(copies, either_path):
+    # The four units' sums by class are (1, 2), (2, -2), (1e-12, 0) and (-3, 1).
+    sizes, values = [3, 2, 1, 2] * copies, [0.5, 2, 0.5, -2, 2, 1e-12, -3, 1] * copies
+    event = np.array([0, 1, 0, 1, 0, 0, 0, 1] * copies, bool)
+    runs = Runs(np.repeat(np.arange(len(sizes)), sizes))
+    found = power_sums(runs, event, np.array(values), 1e-9)
+    assert_allclose(found / copies, [4, 14, 9, -5, 1, 19, 97, 2])
 
 
 def test_a_hash_below_a_count_is_the_remainder():
@@ -69,9 +82,13 @@ def test_sifting_keeps_the_largest_units_and_the_products_of_the_others(slots):
     by_class = table.reshape(700, 4, -1).sum(axis=2)
     largest = np.unique(np.abs(np.hstack([table[:, 0], by_class])).argsort(axis=0)[-3:])
     with forced(compiled=True):
-        found = sift(np.append(0, sizes.cumsum()), np.arange(700), slot, slots, list(amounts), 3)
+        found = sift(Runs(unit), np.arange(700), slot, slots, list(amounts), 3)
     rest = np.delete(table, largest, axis=0)
-    assert_array_equal(found[0], largest)
-    assert_allclose(found[1], [np.count_nonzero(rest[:, 0], axis=0), *rest.sum(axis=0)])
+    assert_array_equal(found.kept, largest)
+    (place, slot, sums), listed = found.entries, np.zeros_like(table[largest])
+    listed[place, :, slot] = sums.T
+    assert_allclose(listed, table[largest])
+    assert (np.diff(place) >= 0).all() and len(place) == np.count_nonzero(listed[:, 0])
+    assert_allclose(found.products[0], [np.count_nonzero(rest[:, 0], axis=0), *rest.sum(axis=0)])
     rest = rest.reshape(len(rest), -1)
-    assert_allclose(found[2], rest.T @ rest, atol=1e-12)
+    assert_allclose(found.products[1], rest.T @ rest, atol=1e-12)

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from scorecheck.core.arrays import Array, Bools, Floats, Ints
-from scorecheck.design.clusters import ClusterTable, Units, units_of
+from scorecheck.design.clusters import ClusterTable, Units, runs_of, units_of
 from scorecheck.design.influence import CellInfluence, Influence, class_sums
 from scorecheck.design.variance import ROUNDING, ByCluster, Unlisted
 from scorecheck.kernels import sparse
@@ -141,19 +141,15 @@ class SumByCluster(Pass[_Summed]):
 
     def _sifted(self, rows: Rows, slot: Ints, amounts: Sequence[Array | None]) -> _Summed | None:
         """What ``_pruned`` would leave of the table of these rows, without making that table."""
-        assert rows.cluster is not None
-        starts, ties = rows.once(_runs, partial(_runs, rows.cluster))
-        if len(ties) <= self.most:
+        if len(runs := runs_of(rows)) <= self.most:
             return None
+        identities, slots = units_of(rows).identities, 2 * self.cells
+        ties = rows.once(_ties, partial(_ties, identities))
         given = [rows.once("ones", lambda: np.ones(len(rows))) if e is None else e for e in amounts]
-        if (found := sparse.sift(starts, ties, slot, 2 * self.cells, given, _LARGEST)) is None:
+        if (found := sparse.sift(runs, ties, slot, slots, given, _LARGEST)) is None:
             return None
-        kept, totals, products = found
-        sizes = starts[kept + 1] - starts[kept]
-        chosen = np.repeat(starts[kept + 1] - np.cumsum(sizes), sizes) + np.arange(sizes.sum())
-        units = Units.of(rows.cluster[chosen], in_order=True)
-        table = ClusterTable.of(units, slot[chosen], 2 * self.cells, [e[chosen] for e in given])
-        return _Summed(None, (table,), (len(ties) - len(kept), totals, products))
+        table = ClusterTable(identities[found.kept], *found.entries, slots)
+        return _Summed(None, (table,), (len(runs) - table.units, *found.products))
 
     def _pruned(self, tables: Sequence[ClusterTable | None], rest: Rest | None) -> _Summed:
         table = _merged(tables)
@@ -209,13 +205,6 @@ def _ties(identities: Ints) -> Ints:
     return (scramble(identities) & np.uint64(2**32 - 1)).view(np.int64)
 
 
-def _runs(identities: Ints) -> tuple[Ints, Ints]:
-    """For rows sorted by cluster: where each cluster starts, then the end; and a hash of each
-    cluster, to break ties."""
-    starts = np.flatnonzero(np.concatenate([[True], identities[1:] != identities[:-1], [True]]))
-    return starts, _ties(identities.take(starts[:-1]))
-
-
 def _largest(table: ClusterTable) -> Bools:
     """The heaviest clusters of each class and cell, and of each class the largest in any amount."""
     ties = _ties(table.identities)
@@ -262,10 +251,8 @@ class SumPowers(Pass[Powers]):
         if not rows.whole:
             table = ClusterTable.of(units_of(rows), rows.event.astype(np.int64), 2, [values])
             return sums, table, None
-        floor, units = ROUNDING * float(np.sqrt(sums[2].clip(0).sum())), units_of(rows)
-        count = len(units.identities)
-        index = rows.once(SumPowers, lambda: units.index + count * rows.event)
-        return sums, None, sparse.power_sums(sum_by(index, values, 2 * count).reshape(2, -1), floor)
+        floor = ROUNDING * float(np.sqrt(sums[2].clip(0).sum()))
+        return sums, None, sparse.power_sums(runs_of(rows), rows.event, values, floor)
 
     def merge(self, parts: Sequence[Powers]) -> Powers:
         sums, tables, powers = zip(*parts, strict=True)

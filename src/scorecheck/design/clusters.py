@@ -23,25 +23,30 @@ class Units:
     in_order: bool
 
     @staticmethod
-    def of(identities: Ints, *, in_order: bool = False) -> "Units":
-        if not in_order:
-            found = distinct(identities)
-            return Units(found, Locator(found).cells(identities) >> 1, False)
-        starts = np.ones(len(identities), bool)
-        np.not_equal(identities[1:], identities[:-1], out=starts[1:])
-        index = np.cumsum(starts, dtype=np.int64)
-        index -= 1
-        return Units(identities[np.flatnonzero(starts)], index, True)
+    def of(identities: Ints) -> "Units":
+        found = distinct(identities)
+        return Units(found, Locator(found).cells(identities) >> 1, False)
 
     @cached_property
     def order(self) -> Ints:
         return order_by(self.index, len(self.identities))[0]
 
 
-def units_of(rows: Rows) -> Units:
+def runs_of(rows: Rows) -> sparse.Runs:
     identities = rows.cluster
-    assert identities is not None
-    return rows.once(Units, lambda: Units.of(identities, in_order=rows.in_cluster_order))
+    assert identities is not None and rows.in_cluster_order
+    return rows.once(sparse.Runs, lambda: sparse.Runs(identities))
+
+
+def units_of(rows: Rows) -> Units:
+    def find() -> Units:
+        assert rows.cluster is not None
+        if not rows.in_cluster_order:
+            return Units.of(rows.cluster)
+        runs = runs_of(rows)
+        return Units(rows.cluster.take(runs.starts[:-1]), runs.unit, True)
+
+    return rows.once(Units, find)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,7 @@
 """Sparse tables of sums by unit and slot. Their entries come in order of their unit."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,7 +9,31 @@ from scorecheck.core.arrays import Array, Bools, Floats, Ints
 from scorecheck.kernels.switch import frozen, if_at_hand, use_compiled
 
 _NARROW = 50  # up to so many products for each value of a row, a full table is faster
+_MOST_AMOUNTS = 6  # fewer are padded, so that one compiled loop serves them all
 _MOST_DENSE_PRODUCTS = 2_000_000  # which take less time than making a sparse matrix
+
+
+class Runs:
+    """Rows that come in order of their unit: each row's ``unit``, and where each unit ``starts``,
+    followed by the number of rows. The loops trust these, so only this class makes them."""
+
+    def __init__(self, identities: Ints) -> None:
+        self.unit, self.starts = map(frozen, _number_runs(identities))
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+
+def _number_runs(identities: Ints) -> tuple[Ints, Ints]:
+    if len(identities) and use_compiled(len(identities), 4):
+        from scorecheck.kernels.compiled import sparse
+
+        with if_at_hand():
+            unit, starts = (np.empty(len(identities) + more, np.int64) for more in (0, 1))
+            return unit, starts[: sparse.number_runs(frozen(identities), unit, starts) + 1]
+    begins = np.ones(len(identities) + 1, bool)
+    np.not_equal(identities[1:], identities[:-1], out=begins[1:-1])
+    return np.cumsum(begins[:-1], dtype=np.int64) - 1, np.flatnonzero(begins)
 
 
 def number_entries(unit: Ints, slot: Ints, slots: int) -> tuple[Ints, Ints]:
@@ -87,50 +112,60 @@ def largest(unit: Ints, slot: Ints, slots: int, sizes: Floats, ties: Ints, most:
     return marked
 
 
+class Sifted(NamedTuple):
+    kept: Ints  # units
+    entries: tuple[Ints, Ints, Floats]  # of those: the place among them, the slot and the sums
+    products: tuple[Floats, Floats]  # of the others
+
+
 def sift(
-    starts: Ints, ties: Ints, slot: Ints, slots: int, amounts: Sequence[Floats], most: int
-) -> tuple[Ints, Floats, Floats] | None:
-    """From rows in order of their unit, with no table between: the units that are among the
-    ``most`` largest of a slot in the first amount, or of a class in any, and ``products`` of the
-    others. The first amount is positive, and ``starts`` ends with the number of rows. None unless
-    loops are compiled."""
+    runs: Runs, ties: Ints, slot: Ints, slots: int, amounts: Sequence[Floats], most: int
+) -> Sifted | None:
+    """With no table between: the units that are among the ``most`` largest of a slot in the first
+    amount, or of a class in any, and ``products`` of the others. The first amount is positive.
+    None unless loops are compiled."""
     if not use_compiled(len(slot), 100 * len(amounts)):
         return None
     from scorecheck.kernels.compiled import sparse
 
-    starts, slot = frozen(starts, np.int64), frozen(slot, np.int64)
-    if len(starts) != len(ties) + 1 or any(len(each) != len(slot) for each in amounts):
-        raise ValueError("There must be one start for each unit, and one value for each slot.")
-    if starts.view(np.uint64).max() > len(slot) or slot.view(np.uint64).max() >= slots:
+    slot, given = frozen(slot, np.int64), tuple(frozen(each, np.float64) for each in amounts)
+    if len(runs) != len(ties) or any(len(each) != len(runs.unit) for each in (slot, *given)):
+        raise ValueError(
+            "There must be one tie for each unit, and one slot and value for each row."
+        )
+    if slot.view(np.uint64).max() >= slots:
         raise ValueError("An index is outside the table.")
-    if (starts[1:] <= starts[:-1]).any():
-        raise ValueError("Each unit must have a row.")
-    totals, half = np.zeros((len(amounts) + 1, slots)), np.zeros((len(amounts) * slots,) * 2)
-    given = tuple(frozen(each, np.float64) for each in amounts)
+    totals, half = np.zeros((len(given) + 1, slots)), np.zeros((len(given) * slots,) * 2)
     ranks, held = np.full((slots + 2 * len(given), most), -1), np.arange(len(ties))
-    rows, contests = (starts, frozen(ties), slot), (ranks, np.full(len(ranks), -1))
+    rows, contests = (runs.starts, frozen(ties), slot), (ranks, np.full(len(ranks), -1))
     with if_at_hand():
         if is_narrow := len(half) ** 2 * len(ties) <= _NARROW * len(given) * len(slot):
-            begins = np.zeros(len(slot) + 1, np.uint8)
-            begins[starts] = 1
-            table = np.array(given)
-            held = held[
-                : sparse.sweep_in_blocks(begins, *rows, table, *contests, held, totals, half)
-            ]
-        kept = sparse.sift(int(is_narrow), *rows, given, *contests, held, totals, half)
-        return kept, totals, half + half.T
+            padded = given + given[:1] * (_MOST_AMOUNTS - len(given))
+            count = sparse.sweep_in_blocks(runs.unit, *rows, padded, *contests, held, totals, half)
+            held = held[:count]
+        room = min(len(slot), len(held) * slots)
+        listed = np.empty(room, np.int64), np.empty(room, np.int64), np.empty((len(given), room))
+        kept, room = sparse.sift(
+            int(is_narrow), *rows, given, *contests, held, totals, half, listed
+        )
+        entries = listed[0][:room].copy(), listed[1][:room].copy(), listed[2][:, :room].copy()
+        return Sifted(held[:kept], entries, (totals, half + half.T))
     return None
 
 
-def power_sums(parts: Floats, floor: float) -> Floats:
-    """From each unit's t₀ and t₁, shaped (2, units), with t = t₀ + t₁: the number of units, Σt₀²,
-    Σt₁², Σt₀t₁, Σt, Σt³, Σt⁴, and the number of t that are not zero. What is no larger than
-    ``floor`` counts as zero."""
-    if use_compiled(parts.shape[1], 20):
+def power_sums(runs: Runs, event: Bools, values: Floats, floor: float) -> Floats:
+    """With t₀ and t₁ a unit's sums over its non-events and events, and t = t₀ + t₁: the number of
+    units, Σt₀², Σt₁², Σt₀t₁, Σt, Σt³, Σt⁴, and the number of t that are not zero. What is no larger
+    than ``floor`` counts as zero."""
+    if not len(runs.unit) == len(event) == len(values):
+        raise ValueError("There must be one class and one value for each row.")
+    if use_compiled(len(values), 10):
         from scorecheck.kernels.compiled import sparse
 
         with if_at_hand():
-            return np.array(sparse.power_sums(frozen(parts), floor))
+            rows = runs.unit, frozen(event, bool), frozen(values, np.float64)
+            return sparse.power_sums(runs.starts, *rows, floor)
+    parts = np.bincount(runs.unit + len(runs) * event, values, 2 * len(runs)).reshape(2, -1)
     a, b = parts * (np.abs(parts) > floor)
     both = (a + b) * (np.abs(a + b) > floor)
     with np.errstate(over="ignore", invalid="ignore"):

@@ -129,6 +129,7 @@ def forced(*, compiled: bool) -> Iterator[None]:
 
 def frozen(values: Array, dtype: type | np.dtype | None = None) -> Array:
     """A contiguous, read-only view, so that one compiled version of a loop serves every caller."""
-    view: Array = np.require(np.asarray(values, dtype), requirements=("C", "A")).view()
-    view.flags.writeable = False
+    view: Array = np.asarray(values, dtype, order="C")
+    view = view.view() if view.flags.aligned else view.copy()
+    view.setflags(write=False)
     return view

@@ -12,7 +12,20 @@ from numpy import uint64
 from scorecheck.core.arrays import Array, Bools, Floats, Ints
 from scorecheck.kernels.compiled import kernel, summing_kernel
 
-_BLOCK = 256  # units
+_BLOCK = 256  # units; a power of two
+
+
+@kernel
+def number_runs(identities: Ints, unit: Ints, starts: Ints) -> int:
+    """Number each row's run of equal identities, and note where each starts, and then the end.
+    Returns their number."""
+    own, starts[0], unit[0] = 0, 0, 0
+    for row in range(1, len(identities)):
+        starts[uint64(own + 1)] = row
+        own += identities[uint64(row)] != identities[uint64(row - 1)]
+        unit[uint64(row)] = own
+    starts[own + 1] = len(identities)
+    return own + 1
 
 
 @kernel
@@ -103,21 +116,26 @@ def mark_largest(
 
 
 @summing_kernel
-def power_sums(parts: Floats, floor: float) -> tuple[float, ...]:
+def power_sums(starts: Ints, unit: Ints, event: Bools, values: Floats, floor: float) -> Floats:
     first = second = cross = total = third = fourth = active = 0.0
-    for unit in range(parts.shape[1]):
-        a, b = parts[0, unit], parts[1, unit]
-        a, b = a * (abs(a) > floor), b * (abs(b) > floor)
-        both = (a + b) * (abs(a + b) > floor)
-        square = both * both
-        first += a * a
-        second += b * b
-        cross += a * b
-        total += both
-        third += square * both
-        fourth += square * square
-        active += both != 0
-    return float(parts.shape[1]), first, second, cross, total, third, fourth, active
+    parts, units = np.zeros(2 * _BLOCK), len(starts) - 1
+    for least in range(0, units, _BLOCK):
+        for row in range(uint64(starts[least]), uint64(starts[min(least + _BLOCK, units)])):
+            parts[uint64(((unit[row] - least) & (_BLOCK - 1)) + event[row] * _BLOCK)] += values[row]
+        for at in range(_BLOCK):
+            a, b = parts[at], parts[at + _BLOCK]
+            parts[at] = parts[at + _BLOCK] = 0.0
+            a, b = a * (abs(a) > floor), b * (abs(b) > floor)
+            both = (a + b) * (abs(a + b) > floor)
+            square = both * both
+            first += a * a
+            second += b * b
+            cross += a * b
+            total += both
+            third += square * both
+            fourth += square * square
+            active += both != 0
+    return np.array([float(units), first, second, cross, total, third, fourth, active])
 
 
 @kernel
@@ -162,11 +180,11 @@ def _add_block(lines: Floats, totals: Floats, products: Floats) -> None:
 
 @kernel
 def sweep_in_blocks(
-    begins: Array,
+    unit_of: Ints,
     starts: Ints,
     ties: Ints,
     slot: Ints,
-    amounts: Floats,
+    amounts: tuple[Floats, ...],
     ranks: Ints,
     least: Ints,
     held: Ints,
@@ -174,9 +192,8 @@ def sweep_in_blocks(
     products: Floats,
 ) -> int:
     """The first sweep of ``sift``, through a full table of a few units at a time. No branch depends
-    on a unit's length, which the processor cannot foresee: ``begins`` is 1 at its first row.
-    Returns the number of units ``held``."""
-    slots, width = totals.shape[1], len(amounts)
+    on a unit's length, which the processor cannot foresee. Returns the number of units ``held``."""
+    slots, width = totals.shape[1], len(totals) - 1
     cells, count, columns = slots // 2, 0, width * slots
     lines = np.empty((columns + 2 * width, _BLOCK))  # the table, then its sums by amount and class
     flat, flags = lines.ravel(), np.zeros(_BLOCK, np.int64)
@@ -185,10 +202,9 @@ def sweep_in_blocks(
         for at in range(len(flat)):
             flat[at] = 0.0
         for a in range(width):
-            amount, place = amounts[a], a * slots * _BLOCK - 1
+            amount, place = amounts[a], a * slots * _BLOCK - first
             for row in range(uint64(starts[first]), uint64(starts[first + len(own)])):
-                place += begins[row]
-                flat[uint64(place + slot[row] * _BLOCK)] += amount[row]
+                flat[uint64(place + unit_of[row] + slot[row] * _BLOCK)] += amount[row]
         for at in range(0 if cells > 1 else slots, columns):
             line, of_class = lines[at], lines[columns + at // cells]
             for unit in range(len(own)):
@@ -222,9 +238,11 @@ def sift(
     held: Ints,
     totals: Floats,
     products: Floats,
-) -> Ints:
+    listed: tuple[Ints, Ints, Floats],
+) -> tuple[int, int]:
     """See ``kernels.sparse.sift``. Sweep 0 holds back each unit that is among the largest so far,
-    and sweep 1 those that still are. ``products`` lacks its transpose."""
+    and sweep 1 lists those that still are. ``products`` lacks its transpose. Returns the number of
+    units ``held``, and of the entries ``listed``."""
     slots, width = totals.shape[1], len(amounts)
     cells = slots // 2
     sums, seen, used = (
@@ -232,7 +250,7 @@ def sift(
         np.zeros(slots, np.bool_),
         np.empty(slots + 1, uint64),
     )
-    count = len(held)
+    count, entries = len(held), 0
     for sweep in range(first_sweep, 2):
         kept = 0
         for position in range(count):
@@ -263,8 +281,6 @@ def sift(
                         is_large = True
                         if sweep == 0:
                             _admit(ranks, least, contest, rank)
-            held[uint64(kept)] = unit
-            kept += is_large
             for at in range(filled):
                 own = used[at]
                 if not is_large:
@@ -277,8 +293,15 @@ def sift(
                             products[line, offset + own] += value * sums[own, b] / 2
                             for later in range(at + 1, filled):
                                 products[line, offset + used[later]] += value * sums[used[later], b]
+                elif sweep == 1:
+                    listed[0][entries], listed[1][entries] = kept, own
+                    for a in range(width):
+                        listed[2][a, entries] = sums[own, a]
+                    entries += 1
                 seen[own] = False
                 for a in range(width):
                     sums[own, a] = 0.0
+            held[uint64(kept)] = unit
+            kept += is_large
         count = kept
-    return held[:count]
+    return count, entries
