@@ -15,12 +15,11 @@ os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"  # before any test or example im
 # one line go to one worker, since they share compiled loops, cached results or a browser.
 _FIRST = (
     "metrics/ kernels/ engine/test_shuffled_clusters measures/test_ranking_against_brute_force",
-    "sources/engines/test_spark",
+    "sources/engines/",
     "promises/test_figures summary/test_gates evaluation/test_measure_table",
     "report/test_browser report/test_crowded report/test_files report/test_firefox",
     "sources/test_every_source",
     "design/test_invariances",
-    "sources/engines/test_dask",
     "report/test_no_contradiction",
     "test_docs",
     "cli/",
