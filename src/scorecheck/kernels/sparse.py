@@ -159,7 +159,7 @@ def power_sums(runs: Runs, event: Bools, values: Floats, floor: float) -> Floats
     than ``floor`` counts as zero."""
     if not len(runs.unit) == len(event) == len(values):
         raise ValueError("There must be one class and one value for each row.")
-    if use_compiled(len(values), 10):
+    if use_compiled(len(values), 6):
         from scorecheck.kernels.compiled import sparse
 
         with if_at_hand():
