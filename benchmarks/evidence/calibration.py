@@ -9,7 +9,7 @@ from itertools import product
 
 import numpy as np
 from scipy.optimize import brentq
-from scipy.special import betaincinv, chdtrc, expit, logit, ndtri
+from scipy.special import betaincinv, chdtrc, expit, logit, ndtri, stdtrit
 
 import scorecheck
 from evidence.harness import Figures, Table, percent
@@ -252,6 +252,42 @@ def plain_states(run):
     return Table(["Score", "Design", *figures], rows, draws)
 
 
+def usual_intervals_pass(book, scores):
+    """Whether the usual 90% interval for log(observed / expected) lies within a factor of 1.5, in
+    total and in each third of the expected events. Its variance is the sandwich."""
+    weight, label = np.array([1 / book.keep, 1])[:, None, None], np.array([0, 1])[:, None, None]
+    third, units = (np.cumsum(scores) - scores / 2) / scores.sum() * 3 // 1, book.counts.shape[1]
+
+    def passes(inside):
+        counts, predicted = book.counts[:, :, inside], scores[inside]
+        seen = counts[1].sum()
+        ratio = seen / (counts * weight * predicted).sum()
+        residual = weight * (label - ratio * predicted)
+        variance, quantile = (counts * residual**2).sum(), ndtri(0.95)
+        if units > 1:
+            variance = ((counts * residual).sum(axis=(0, 2)) ** 2).sum() * units / (units - 1)
+            quantile = stdtrit(units - 1, 0.95)
+        return abs(np.log(ratio)) + quantile * np.sqrt(variance) / seen <= np.log(1.5)
+
+    return all(map(passes, [third >= 0, third == 0, third == 1, third == 2]))
+
+
+def beside_the_usual(run):
+    draws, scores, rows = run.draws(400), true_rates(100), []
+    for design in ("plain", "weights", "300 clusters", "30 clusters"):
+        rng = run.rng("usual", design)
+        books = (Book.draw(rng, 300, scores, *DESIGNS[design]) for _ in range(draws))
+        outcomes = [
+            [
+                plain_state(e.evaluation(scores)) in ("yes", "roughly"),
+                usual_intervals_pass(e, scores),
+            ]
+            for e in books
+        ]
+        rows.append([design, *shares(outcomes)])
+    return Table(["Design", "Yes or roughly", "The usual intervals pass"], rows, draws)
+
+
 def observed_over_expected(run):
     draws, rows = run.draws(500), []
     for events, event_rate in ((10, 0.01), (100, 0.01), (1000, 0.01), (600, 0.3)):
@@ -346,6 +382,7 @@ TABLES = (
     at_the_tolerance,
     local_errors,
     plain_states,
+    beside_the_usual,
     observed_over_expected,
     sampling_schemes,
     case_control,
