@@ -163,7 +163,7 @@ CLAIMS = [
         "10 events against 30 predicted. No error is clear, but one of up to a factor of 2",
     ),
     Claim(
-        r"within a factor of #\..* In all, (?:an estimated )?# events? against # predicted",
+        r"within a factor of #[.,] .*In all, (?:an estimated )?# events? against # predicted",
         lambda factor, a, b: a <= factor * b and b <= factor * a,
         "within a factor of 1.25. No error. In all, 10 events against 30 predicted",
     ),
@@ -219,9 +219,9 @@ CLAIMS = [
         "(99.5%) is barely better than flagging nobody (99.5%)",
     ),
     Claim(
-        r"expect .*?(?:recall|precision) of #, not #",
+        r"expect .*?(?:recall|precision)\) to be #, not #",
         lambda new, old: new < old,
-        "expect recall of 90%, not 80%",
+        "expect the share of events caught (recall) to be 90%, not 80%",
     ),
     Claim(
         r"(?:clearly less|clearly fewer alerts|clearly more events) than [^:]*?\. In all, it \w+ @",
@@ -335,7 +335,7 @@ CLAIMS = [
     ),
     Claim(
         r"(?<!whether )(?:The|For \w+, the) [^:]* (held|failed)[^:]*: "
-        r"([a-z ]+) is @, where the limit is #",
+        r"(?:[a-z -]+\()?([a-z ]+)\)? is @, where the limit is #",
         lambda verdict, measure, value, _, __, limit: limit_fits(verdict, measure, value, limit),
         "The threshold held: recall is 70% (60% to 80%), where the limit is 90%",
     ),

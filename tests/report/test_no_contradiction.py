@@ -97,6 +97,9 @@ def rarely_drawn():
     later = np.where(day < np.datetime64("2025-07-01"), risk, risk / 2)
     yield evaluate(event, later, time=day, split="2025-07-01", recall_at_least=0.8)
     yield evaluate(event[:20], risk[:20], guarantee_recall=0.99)
+    yield evaluate(
+        np.arange(500) % 100 == 0, -np.arange(500), recall_at_least=1, ignore="few-events"
+    )
     yield evaluate(np.where(risk > 0.5, event, np.nan), risk, unlabeled="negative", youden=True)
     queues = {"old": range(4000, 0, -1), "new": range(4000)}
     for events, unverified in ((0, 600), (790, 1200)):

@@ -102,7 +102,7 @@ def test_charts_refuse_without_what_they_need():
 )
 def test_findings_are_about_the_rule_that_was_asked_for(options, expected):
     labels = np.isin(np.arange(200), [0, 1, 40])
-    summary = evaluate(labels, np.arange(201, 1, -1), **options)._summary
+    summary = evaluate(labels, np.arange(201, 1, -1), ignore="few-events", **options)._summary
     found = [f for f in summary["findings"] if f["code"] in CODES]
     assert [(f["code"], f["severity"]) for f in found] == [each[:2] for each in expected]
     assert all(f["message"].startswith(each[2]) for f, each in zip(found, expected, strict=True))
@@ -112,7 +112,8 @@ def test_findings_are_about_the_rule_that_was_asked_for(options, expected):
 
 def test_a_recall_floor_that_will_not_hold_is_flagged_beside_costs():
     labels = np.arange(500) % 100 == 0
-    summary = evaluate(labels, -np.arange(500), cost_fp=1, cost_fn=2, recall_at_least=1)._summary
+    options = {"cost_fp": 1, "cost_fn": 2, "recall_at_least": 1, "ignore": "few-events"}
+    summary = evaluate(labels, -np.arange(500), **options)._summary
     (found,) = (each for each in summary["findings"] if each["code"] == "optimistic-threshold")
     assert "not 100%" in found["message"]
 

@@ -8,8 +8,8 @@ from scorecheck.questions.shape import Summary
 from scorecheck.questions.thresholds.shape import AtThreshold
 from scorecheck.report.comparison.standing import standing
 from scorecheck.report.document import Section, Table
-from scorecheck.report.policies.answer import is_withheld
 from scorecheck.report.policies.menu import menu
+from scorecheck.report.policies.withheld import is_withheld
 from scorecheck.report.sections import all_sections
 from scorecheck.report.thresholds.rule import at_policy
 

@@ -15,6 +15,7 @@ from scorecheck.questions.thresholds.shape import AtChoice, AtThreshold
 from scorecheck.report import style
 from scorecheck.report.horizons.words import censored
 from scorecheck.report.policies.menu import workloads
+from scorecheck.report.policies.withheld import is_withheld
 from scorecheck.report.steps import step
 from scorecheck.report.text import printable
 from scorecheck.report.thresholds.rule import (
@@ -179,6 +180,8 @@ def _opening(summary: Summary, name: str) -> tuple[AtThreshold | None, str]:
     """What the slider opens on or near, and what the page says of it."""
     result, in_force = summary.scores[name], at_policy(summary)
     at = next(iter(shown_thresholds(summary, name)), None)
+    if in_force and is_withheld(summary):
+        return in_force[1], "near what did best here, on too little evidence to advise it"
     if at and _is_one_threshold(result, at):
         if at is result.in_force:
             return at, "the threshold in force"

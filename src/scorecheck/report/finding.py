@@ -19,9 +19,9 @@ class Finding:
     score
         None where it concerns the data rather than one score.
     gist, figure
-        Findings of several scores that have the same gist are shown as that one sentence. Its
-        ``{}`` stands for their names, each followed by its figure. A message that has a gist names
-        its own score, and one that has none is shown after the score's name.
+        Findings of several scores that have the same gist are shown as one sentence: the gist's
+        two parts, and between them the scores' names, each followed by its figure. A message that
+        has a gist names its own score, and one that has none is shown after the score's name.
     waived
         Whether ``ignore`` names its code.
     class_name
@@ -36,7 +36,7 @@ class Finding:
     severity: Literal["note", "warning", "critical"]
     score: str | None
     message: str
-    gist: str = field(default="", repr=False)
+    gist: tuple[str, str] | None = field(default=None, repr=False)
     figure: str = field(default="", repr=False)
     waived: bool = False
     class_name: str | None = field(default=None, repr=False)  # in a report on several classes

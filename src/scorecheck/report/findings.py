@@ -9,6 +9,7 @@ from scorecheck.core.wording import listing
 from scorecheck.questions.shape import StatedFinding, Summary
 from scorecheck.report.budgets import words as budgets
 from scorecheck.report.calibration import findings as calibration
+from scorecheck.report.comparison.standing import standing
 from scorecheck.report.data import words as data
 from scorecheck.report.earlier import findings as earlier
 from scorecheck.report.earlier.naming import samples as earlier_samples
@@ -42,6 +43,7 @@ _TOPICS = (
     groups,
     slices,
 )
+_IN_FULL, _WITH_FIGURES = 2, 3
 _COULD_BE_CHANCE = (
     " But this report makes several searches, and among them all chance could explain it. Check it"
     " on new data before you act."
@@ -84,12 +86,7 @@ def _sifted(summary: Summary, found: Sequence[Finding]) -> list[Finding]:
     least = {found[at].code: tested[at] for at in sorted(tested, key=tested.__getitem__)[::-1]}
     limits = within_chance(summary.options.confidence_level, _searches(summary), least)
     return [
-        replace(
-            each,
-            severity="note",
-            message=each.message + _COULD_BE_CHANCE,
-            gist=each.gist and each.gist + _COULD_BE_CHANCE,
-        )
+        replace(each, severity="note", message=each.message + _COULD_BE_CHANCE)
         if at in tested and tested[at] >= limits[each.code]
         else each
         for at, each in enumerate(found)
@@ -114,26 +111,41 @@ def worries(summary: Summary) -> list[Worry]:
     """For readers. Those that were waived come last."""
     alike: dict[object, list[Finding]] = {}
     for position, each in enumerate(find_all(summary)):
-        key = position if each.score is None else (each.code, each.severity, each.gist)
-        alike.setdefault(key, []).append(each)
-    waived, named = summary.options.ignore, len(summary.scores) > 1
+        kind = each.code, each.severity, each.gist, each.p_value is None
+        alike.setdefault(position if each.score is None else kind, []).append(each)
+    waived = summary.options.ignore
     return [
         Worry(
             same[0].severity,
             (f"Waived ({same[0].code}): " if same[0].code in waived else "")
-            + _said_once(same, named),
+            + _said_once(summary, same),
             same[0].step,
         )
         for same in sorted(alike.values(), key=lambda same: same[0].code in waived)
     ]
 
 
-def _said_once(same: Sequence[Finding], named: bool) -> str:
-    if len(same) > 1 and same[0].gist:
-        names = [f"{each.score}" + (f" ({each.figure})" if each.figure else "") for each in same]
-        before, _, after = same[0].gist.partition("{}")
-        return before + listing(list(dict.fromkeys(names))) + after
-    return " ".join(
+def _said_once(summary: Summary, same: Sequence[Finding]) -> str:
+    """Of many, only one is given in full: the advised score's, and its clearest."""
+    if len(same) > 1 and (gist := same[0].gist):
+        return gist[0] + _names(same) + gist[1]
+    rest: Sequence[Finding] = ()
+    if len(same) > _IN_FULL:
+        advised = standing(summary).advised
+        first, *rest = sorted(same, key=lambda e: (e.score != advised, e.p_value or 0))
+        same = [first]
+    named = len(summary.scores) > 1
+    said = [
         f"{e.score}: {e.message}" if named and e.score is not None and not e.gist else e.message
         for e in same
-    )
+    ]
+    return " ".join([*said, f"There are findings like it for {_names(rest)}."] if rest else said)
+
+
+def _names(same: Sequence[Finding]) -> str:
+    """Each score once, and with its figures if the scores are few."""
+    figures: dict[str, dict[str, None]] = {}
+    for each in same:
+        figures.setdefault(str(each.score), {}).update({each.figure: None} if each.figure else {})
+    few = len(figures) <= _WITH_FIGURES
+    return listing([f"{k} ({listing(list(e))})" if e and few else k for k, e in figures.items()])

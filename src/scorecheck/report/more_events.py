@@ -4,6 +4,7 @@ import math
 
 from scorecheck.core.estimate import Estimate
 from scorecheck.core.growth import growth_to_show
+from scorecheck.report.data.words import FEW
 
 MOST_GROWTH = 100
 WOULD_SETTLE = "would settle it, if the figures stay as they are."
@@ -11,9 +12,10 @@ WOULD_SETTLE = "would settle it, if the figures stay as they are."
 
 def more_events(difference: Estimate, events: float) -> str:
     growth = growth_to_show(difference)
-    if growth > MOST_GROWTH or difference.low < difference.value == 0:
+    is_slight = growth > MOST_GROWTH or difference.low < difference.value == 0
+    if is_slight and events >= FEW:  # on fewer, a large difference can look like none
         return "The difference is too small for more data to settle, so decide on other grounds."
-    if math.isnan(growth):
+    if is_slight or math.isnan(growth):
         return "Run it again on more events."
     return f"{about_more(events, growth)} {WOULD_SETTLE}"
 

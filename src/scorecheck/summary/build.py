@@ -30,6 +30,7 @@ from scorecheck.report.advice import advise
 from scorecheck.report.classes.answers import first_screen, of_class
 from scorecheck.report.classes.findings import rests_on_a_test, sifted
 from scorecheck.report.findings import stated_findings
+from scorecheck.report.policies.withheld import is_withheld
 from scorecheck.version import SCHEMA, __version__
 
 Flags: TypeAlias = Mapping[str, Any] | None
@@ -102,6 +103,8 @@ async def _figures(
 def _worded(summary: Summary, samples: Mapping[str, Earlier]) -> Summary:
     """Outside any plan, since words may read what waits in the backlog."""
     apart = stand_apart(summary.options, summary.groups, summary.group_differences, summary.gaps)
+    if is_withheld(summary):
+        apart = [each for each in apart if each.rule != "in_force"]
     summary = replace(summary, apart=apart)
     found, previous = stated_findings(summary), summary.previous
     if previous:

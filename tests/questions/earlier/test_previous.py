@@ -93,7 +93,7 @@ def test_options_that_change_the_question_are_named(sample, option, value, barre
     changes, flag = by_measure(summary), "--" + option.replace("_", "-")
     assert [each["option"] for each in summary["previous"]["unlike"]] == [option]
     assert changes[barred]["verdict"] == "cannot_tell"
-    assert changes[barred]["reason"].startswith(flag)
+    assert changes[barred]["reason"].startswith(f"the option {flag[2:]} was")
     assert not kept or changes[kept]["difference"]["value"] is not None
     (finding,) = (each for each in evaluation.findings if each.code == "not-comparable")
     assert (finding.severity, flag in finding.message) == (
@@ -125,7 +125,7 @@ def test_what_was_not_saved_has_a_reason(sample):
     thresholds = found["previous"]["thresholds"]["s"]
     # The threshold in force misses the limit today, whatever it did before.
     assert [each["verdict"] for each in thresholds["checks"]] == ["failed", "cannot_tell"]
-    assert thresholds["reason"] == "--recall-at-least was not given and is 0.6 now"
+    assert thresholds["reason"] == "the option recall-at-least was not given and is 0.6 now"
     found = saved(sample(2), previous=saved(sample(1, rows=2000), top=100), top=100)
     assert "another share" in by_measure(found)["recall"]["reason"]
 
@@ -136,7 +136,7 @@ def test_scores_are_matched_by_name(sample):
     assert all("no score named 't'" in each for each in changes["reason"])
     renamed = saved(now, "t", previous=saved(sample(1)))
     assert by_measure(renamed)["auc"]["before"] is not None
-    assert renamed["previous"]["unlike"][0]["reason"] == "--score was 's' and is 't' now"
+    assert renamed["previous"]["unlike"][0]["reason"] == "the option score was 's' and is 't' now"
     with pytest.raises(InputError, match="matched by name"):
         evaluate(now, ["t", "w"], previous=saved(sample(1)))
 

@@ -90,7 +90,7 @@ def test_the_baseline_changes_no_word():
 
 def test_it_says_who_is_missed_more_and_who_is_flagged_more():
     detail = answer(branches([1, 1], twins=True, shift=1.5)).detail
-    assert "For branch B00, it misses" in detail
+    assert "Yet for branch B00, it misses" in detail
     assert "Non-events are flagged more often for branch B01" in detail
 
 

@@ -98,12 +98,13 @@ def test_the_gaps_of_several_columns_and_scores_are_said_once(rows):
     result = evaluate("y", ["p", "q"], data=rows, by=["g", "sex", "blind"], threshold=0.2)
     said = [each.text for each in worries(result._summary)]
     for code, start in {
-        "group-gap": "Under one rule for all rows, the alerts of p and q differ by g and blind.",
-        "group-differs": "The AUC of p and q differs by g and blind, beyond chance.",
+        "group-gap": "p: At the threshold 0.2, it treats ",
+        "group-differs": "p: How well it ranks differs by ",
     }.items():
         assert sum(each.code == code for each in result.findings) >= 4
         (words,) = (each for each in said if each.startswith(start))
-        assert len(words) < 400
+        assert all(each in words.rpartition(" for ")[2] for each in ("q (", "by g", "by blind"))
+        assert len(words) < 500
 
 
 def test_a_wide_gap_is_a_finding_and_a_narrow_one_is_not(rows):
@@ -111,7 +112,7 @@ def test_a_wide_gap_is_a_finding_and_a_narrow_one_is_not(rows):
     is_b = pl.col("g") == "b"
     caught = (np.divide(*rates(rows.filter(e))["recall"]) for e in (is_b, ~is_b))
     assert "g 'b' differently from the other groups" in finding.message
-    assert "recall {:.1%} against {:.1%}".format(*caught) in finding.message
+    assert "(recall) is {:.1%} against {:.1%}".format(*caught) in finding.message
     narrow = {"y": [1, 1, 0, 0] * 2, "p": [0.9, 0.1] * 4, "g": list("aaaabbbb")}
     narrow["n"] = [8000, 2000, 9000, 90000, 7000, 3000, 9000, 90000]
     gaps = judged(narrow, threshold=0.5, count="n").gaps().filter(measure="recall")

@@ -243,7 +243,7 @@ def test_a_result_that_records_no_censoring_had_one_curve(cohort, judge):
     del saved["options"]["censoring"], saved["data"]["horizon"]["unmatched_share"]
     changed, same = (judge(cohort(), previous=saved, **e).to_dict() for e in ({}, POOLED))
     (named,) = changed["previous"]["unlike"]
-    assert named["reason"] == "--censoring was 'pooled' and is 'by-score' now"
+    assert named["reason"] == "the option censoring was 'pooled' and is 'by-score' now"
     assert same["previous"]["unlike"] == []
     assert same["previous"]["changes"][0]["difference"]["value"] is not None
 

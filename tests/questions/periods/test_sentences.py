@@ -74,7 +74,7 @@ def contradictions(text):
         claims.append(new < old if verb == "worse" else new > old)
     for value, *_, before in numbers(rf"held\. It catches {RANGE} of events, against {N}", text):
         claims.append("Cannot tell" in text or value > 0.9 * before)
-    measure = "(recall|precision|false positive rate|alert rate|cost per row) is"
+    measure = r"(recall|precision|false positive rate|alert rate|cost per row)\)? is"
     failed, held = " failed" in text, " held:" in text and "Cannot tell whether" not in text
     for name, value, low, high, limit in numbers(
         rf"{measure} {RANGE}, where the limit is {N}", text

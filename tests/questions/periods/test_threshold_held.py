@@ -121,7 +121,7 @@ def test_a_limit_missed_without_a_change_is_only_noted():
     ).to_dict()
     (finding,) = failures(summary)
     assert finding["severity"] == "note"
-    assert "recall is 70.0%" in finding["message"]
+    assert "(recall) is 70.0%" in finding["message"]
 
 
 def test_no_other_rule_stands_in_for_limits_that_cannot_be_met():

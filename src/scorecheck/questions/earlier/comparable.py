@@ -57,8 +57,8 @@ def differing(
     option: str, before: Any, now: Any, figures: Sequence[str], scores: Sequence[str]
 ) -> Unlike:
     words = f"was {_in_words(before)} and is {_in_words(now)} now"
-    reason = f"--{option.replace('_', '-')} {words}"
-    return Unlike(option, before, now, figures, scores, reason, words)
+    reason = f"the option {option.replace('_', '-')} {words}"
+    return Unlike(option, before, now, figures, scores, reason)
 
 
 def _in_words(value: Any) -> str:

@@ -24,7 +24,6 @@ from scorecheck.questions.earlier.sample import (
     sum_of_weights,
 )
 from scorecheck.questions.earlier.shape import (
-    BELOW_GOOD_LEVEL,
     GoodLevel,
     LevelChange,
     Run,
@@ -33,6 +32,7 @@ from scorecheck.questions.earlier.shape import (
 from scorecheck.questions.periods.checks import Compared, check_rules, demands
 from scorecheck.questions.periods.shape import Check, Thresholds
 
+_BELOW = "it is worse than its last good level"
 _BACK = "the last run was no good one, and this is not shown to be worse than those that were"
 # How much a run says of these goes by its events, and of the others by its rows.
 _BY_EVENTS = ("auc", "recall_at_fpr", "slope", "recall")
@@ -155,7 +155,7 @@ def with_good_level(previous: shape.Earlier, level: GoodLevel, last_run: int) ->
     def change(own: SampleChange) -> SampleChange:
         subject = _subject(own.score, own)
         if subject in fallen and own.verdict != "worse":
-            return replace(own, verdict="worse", reason=BELOW_GOOD_LEVEL)
+            return replace(own, verdict="worse", reason=_BELOW, stays_worse=True)
         if subject in back and own.verdict == "worse":
             return replace(
                 own, verdict="cannot_tell", reason=_BACK, worsened=False, worsened_p_value=1.0

@@ -15,7 +15,6 @@ from scorecheck.questions.periods.shape import Stability, Thresholds
 from scorecheck.questions.thresholds.shape import Rule
 
 RECORDED_LEVEL = 0.95  # of every interval in a history
-BELOW_GOOD_LEVEL = "it is worse than its last good level"
 
 
 @dataclass(frozen=True)
@@ -51,6 +50,8 @@ class SampleChange(Result):
     worsened: bool
     worsened_p_value: float
     reason: str | None
+    # Its verdict is that of the last good level, and not of this difference.
+    stays_worse: bool = field(default=False, kw_only=True, metadata=INTERNAL)
 
 
 @dataclass(frozen=True)
@@ -137,7 +138,6 @@ class Unlike(Result):
     figures: Sequence[str]
     scores: Sequence[str]
     reason: str
-    in_words: str = field(metadata=INTERNAL)  # the same, without the option's name
 
 
 @dataclass(frozen=True)

@@ -300,8 +300,10 @@ def findings(summary: Summary) -> Iterator[Finding]:
                 "warning" if matters else "note",
                 score,
                 _tie(summary, score, budget, tie),
-                f"The budget of {workload(budget)} ends inside a tie for {{}}. Break ties with a "
-                "finer score.",
+                (
+                    f"The budget of {workload(budget)} ends inside a tie for ",
+                    ". Break ties with a finer score.",
+                ),
                 f"a catch of {count(tie.worst)} at worst and {count(tie.best)} at best",
             )
 

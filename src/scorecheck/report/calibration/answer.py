@@ -111,14 +111,18 @@ def _holds(
 ) -> Answer:
     plain, total = calibration.plain_verdict, gaps.in_total(calibration)
     state: State = "roughly" if apart else plain.state
-    factor = f"{calibration.tolerance:g}" if plain.state == "yes" else _up(plain.within)
+    is_looser = plain.state != "yes" and plain.within > calibration.tolerance
+    factor = _up(plain.within) if is_looser else f"{calibration.tolerance:g}"
     levels = LEVELS[len(plain.levels)]
-    tested = f"{listing(levels)} scores" if levels else "all scores together"
+    tested = f"{listing(levels)} scores" if levels else f"all {summary.terms.rows} together"
     each = "each " if levels else ""
-    claim = f"For {tested}, predicted and actual events are {each}within a factor of {factor}."
+    claim = f"For {tested}, predicted and actual events are {each}within a factor of {factor}"
     if calibration.tolerate:
         way = "above" if calibration.tolerate == "too-high" else "below"
-        claim = f"For {tested}, events are at most a factor of {factor} {way} those predicted."
+        claim = f"For {tested}, events are at most a factor of {factor} {way} those predicted"
+    if state == "roughly" and not is_looser:  # or the claim would read as a yes
+        but = f"the fit differs {apart.kind}" if apart else "narrower stretches may be further off"
+        claim += f", but {but}"
     real = [e for e in calibration.departures if not _is_waived(calibration, e)]
     waived = [e for e in calibration.departures if _is_waived(calibration, e)]
     if apart:
@@ -126,13 +130,13 @@ def _holds(
     elif real or calibration.top_of_queue:
         detail = _watch(summary, score, calibration)
     elif waived:
-        detail = claim
+        detail = f"{claim}."
     else:
         detail = f"{_nothing_found(calibration)} {_in_all(summary, calibration)}"
     if calibration.verified_share < 1:
         unverified = f"unverified {summary.terms.rows}"
         detail += f" That holds if the {unverified} have no more events than predicted."
-    headline = f"{'Yes' if state == 'yes' else 'Roughly'}. {claim}"
+    headline = f"{'Yes' if state == 'yes' else 'Roughly'}. {claim}."
     if waived:
         leaning = "Cautious" if calibration.tolerate == "too-high" else "Optimistic"
         gap = total if _is_waived(calibration, total) else waived[0]
@@ -198,7 +202,10 @@ def _cannot_tell(summary: Summary, score: str, calibration: Calibration) -> Answ
         detail += " No error is clear, but a large one could be hidden."
     few = "events" if 2 * calibration.expected <= gaps.in_total(calibration).rows else "non-events"
     few = f"independent {few}" if summary.data.clusters else few
-    return _answer("cannot_tell", f"Too few {few} to say.", detail, _more(summary, calibration))
+    weighed = ", given the weights" if summary.options.weight else ""
+    return _answer(
+        "cannot_tell", f"Too few {few} to say{weighed}.", detail, _more(summary, calibration)
+    )
 
 
 def _more(summary: Summary, calibration: Calibration) -> NextStep:

@@ -5,6 +5,7 @@ from scorecheck.errors import spell_option
 from scorecheck.questions.calibration.shape import Calibration, MiscalibratedRange
 from scorecheck.questions.shape import Summary
 from scorecheck.report.calibration.gaps import is_whole
+from scorecheck.report.policies.withheld import recalibrates
 from scorecheck.report.ranking.answer import USELESS, turn_round
 from scorecheck.report.recalibration.step import recalibrate
 
@@ -18,7 +19,7 @@ def diagnosis(
 ) -> tuple[str, NextStep]:
     terms, slope = summary.terms, calibration.slope
     repair = recalibrate(summary, score, _REPAIR)
-    if (policy := summary.policy) and policy.score == score and policy.recalibrated:
+    if recalibrates(summary, score):
         repair = recalibrate(summary, score, f"{_REPAIR} The policy in force already does.")
     ranking = summary.scores[score].ranking
     if ranking.auc.high < 0.5:

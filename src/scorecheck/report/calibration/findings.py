@@ -8,6 +8,7 @@ from scorecheck.questions.calibration.shape import Calibration, MiscalibratedRan
 from scorecheck.questions.shape import Summary
 from scorecheck.report.calibration import causes, gaps
 from scorecheck.report.finding import Finding
+from scorecheck.report.policies.withheld import recalibrates
 
 _OF_CASES = (
     " A case takes the highest of its scores, which understates its chance of any event, so they "
@@ -24,7 +25,7 @@ def findings(summary: Summary) -> Iterator[Finding]:
                 f"Calibration is left out, because {score} is not a probability: "
                 f"{result.not_probability}. {rest}"
             )
-            gist = f"Calibration is left out for {{}}, which are not probabilities. {rest}"
+            gist = "Calibration is left out for ", f", which are not probabilities. {rest}"
             yield Finding("not-probabilities", "note", score, message, gist)
             continue
         if calibration.verdict == "miscalibrated":
@@ -58,7 +59,7 @@ def _miscalibrated(summary: Summary, score: str, calibration: Calibration) -> st
     )
     if causes.takes_highest(summary) and any(e.direction == "too_low" for e in calibration.gaps):
         message += _OF_CASES
-    if (policy := summary.policy) and policy.score == score and policy.recalibrated:
+    if recalibrates(summary, score):
         message += " The policy in force already does."
     return message
 

@@ -6,12 +6,13 @@ from dataclasses import replace
 
 from scorecheck.core.answer import Answer, NextStep, State
 from scorecheck.core.estimate import Estimate, rounded
-from scorecheck.core.wording import apart, brief, capital, listing, percent
+from scorecheck.core.wording import apart, brief, capital, count, listing, percent
 from scorecheck.measures.shape import Comparison
 from scorecheck.questions.shape import Summary
 from scorecheck.report.comparison.standing import beats, by_auc, standing
 from scorecheck.report.data.words import rarer_outcome, too_little_evidence
 from scorecheck.report.folds.words import folds_won
+from scorecheck.report.periods.timeline import dated
 from scorecheck.report.policies.naming import AGAINST, negated
 from scorecheck.report.ranking import answer as ranking
 
@@ -74,7 +75,7 @@ def _overturnable(summary: Summary) -> Answer | None:
                 f"Cannot tell yet. Events among unverified alerts could put "
                 f"{brief(point.trailing)} ahead of {brief(score)}."
             )
-            detail = f"The rest is about {score}, which does best on recorded labels."
+            detail = f"The other answers are about {score}, which does best on recorded labels."
             step = NextStep(f"Verify the {summary.terms.rows} on which the scores disagree.")
             return replace(_answer("cannot_tell", headline, detail, step), qualified=True)
     return None
@@ -110,6 +111,12 @@ def _few(names: Sequence[str]) -> str:
     return listing(list(map(brief, names))) if len(names) < 3 else f"{len(names)} others"
 
 
+def _either(best: str, close: Sequence[str]) -> str:
+    if len(close) > 2:
+        return f"{brief(best)} or one of {len(close)} others"
+    return f"{', '.join(map(brief, [best, *close[:-1]]))} or {brief(close[-1])}"
+
+
 def _by_ranking(summary: Summary, contenders: Sequence[str]) -> Answer:
     best, *close = contenders
     behind = [each for each in summary.scores if each not in contenders]
@@ -125,11 +132,13 @@ def _by_ranking(summary: Summary, contenders: Sequence[str]) -> Answer:
     open_ = [name for name, e in tests.items() if not (e and e[0].verdict == "equivalent")]
     rival = (open_ or close)[0]
     leader, facts = _other_evidence(summary, best, rival)
+    advised = standing(summary).advised
+    rest = f" The other answers are about {advised}."
     if not open_:
-        headline = f"Use {brief(best)} or {_few(close)}. They rank equally well."
+        headline = f"Use {_either(best, close)}. They rank equally well."
         margin = f"Their AUCs are within {tests[rival][0].margin:g} of each other."
         also = f" But {leader} {listing(facts)}." if facts else ""
-        return _answer("advice", headline, f"{margin}{also}{worse}")
+        return _answer("advice", headline, f"{margin}{also}{worse}{rest}")
     detail = f"{_against(summary, best, rival)}{worse}"
     headline = f"Cannot tell {brief(best)} from {_few(close)}: the gap could be chance."
     if reason := next((each.reason for each in tests[rival] if each.reason), None):
@@ -140,8 +149,8 @@ def _by_ranking(summary: Summary, contenders: Sequence[str]) -> Answer:
             f"Probably {brief(leader)}, though its ranking is not proven better. It {facts[0]}."
         )
         detail = f"It {facts[1]}. {_pairs(summary, best)}" if facts[1:] else detail
-    if facts and leader != best:
-        detail += f" The rest is about {best}."
+    if not facts or leader != advised:
+        detail += rest
     return _answer("cannot_tell", headline, detail, _settle(summary, best, rival))
 
 
@@ -176,7 +185,7 @@ def settle(summary: Summary, test: Comparison) -> NextStep:
     if test.reason and summary.data.unverified_share:
         return NextStep(f"Verify the {summary.terms.rows} on which the scores disagree.")
     if test.measure == "auc" and abs(test.difference.value) < test.margin:
-        aim = f"Showing a gap of {test.margin:g} in AUC"
+        aim = f"Showing a gap of {100 * test.margin:g} point{'' if test.margin == 0.01 else 's'}"
         return ranking.events_to_show(summary, test.difference, test.margin, aim)
     return ranking.events_to_show(summary, test.difference, 0, "If the gap stays, showing it")
 
@@ -190,7 +199,7 @@ def _in_the_aim(summary: Summary, contenders: Sequence[str]) -> Answer | None:
             return None
         none = "neither" if len(summary.scores) == 2 else "none of them"
         beyond = AGAINST.get(policy.kind, "a policy that uses no score")
-        since = f" from {policy.since} on" if policy.since else ""
+        since = f" from {dated(policy.since)} on" if policy.since else ""
         headline = f"Use {none}. No score is shown to do better than {beyond}{since}."
         return _answer("advice", headline, _pairs(summary, contenders[0]))
     rivals = {str(each.score): each for each in summary.policies if each.against_best}
@@ -241,6 +250,10 @@ def _within_the_budget(summary: Summary, score: str, others: Sequence[str]) -> l
             f"Use {brief(score)}, though it is not shown to catch more events than {_few(close)}.",
             f"On these {summary.terms.rows}, no score catches more within the alert budget.",
         ]
+    budgets = {name: e.budget for name, e in summary.scores.items() if e.budget}
+    second = max(others, key=lambda each: budgets[each].caught.value)
+    own, theirs = (count(budgets[each].caught.value) for each in (score, second))
     return [
-        f"Use {brief(score)}. Within the alert budget it catches clearly more than {_few(others)}."
+        f"Use {brief(score)}. Within the alert budget it catches clearly more than {_few(others)}.",
+        f"The events caught are {own}, against {theirs} for {second}.",
     ]

@@ -1,6 +1,7 @@
 """What the report says of challengers."""
 
 import math
+from dataclasses import replace
 from typing import cast
 
 from scorecheck.core.answer import Answer, State
@@ -13,6 +14,7 @@ from scorecheck.report.document import Section, Table, Tone, Toned
 from scorecheck.report.ranking.answer import both_outcomes
 from scorecheck.report.ranking.words import recall_at_fpr
 
+_MOST_OPEN = 3
 _TONES: dict[Verdict, Tone] = {"better": "good", "worse": "bad", "cannot_tell": "doubtful"}
 
 
@@ -26,6 +28,9 @@ def section(summary: Summary) -> Section | None:
         for name in challengers
     ]
     pairs = [_answer(summary, each) for each in found if each.measure == "auc"]
+    if len(challengers) > _MOST_OPEN:  # a page folds away all but one score's
+        tables = [replace(e, score=name) for name, e in zip(challengers, tables, strict=True)]
+        pairs = [replace(e, score=name) for name, e in zip(challengers, pairs, strict=True)]
     return Section("Comparison", tables, QUESTION, [which_model(summary), *pairs])
 
 
@@ -34,7 +39,7 @@ def _answer(summary: Summary, found: Comparison) -> Answer:
     state, headline = {
         "better": ("yes", f"Yes, {score} ranks better than {baseline}."),
         "worse": ("no", f"No, {score} ranks worse than {baseline}."),
-        "equivalent": ("no", f"No, {score} ranks as well as {baseline}, within {found.margin:g}."),
+        "equivalent": ("advice", f"{score} ranks as well as {baseline}, within {found.margin:g}."),
         "cannot_tell": ("cannot_tell", f"Cannot tell whether {score} or {baseline} ranks better."),
     }[found.verdict]
     reason = found.reason or despite_its_interval(found)

@@ -123,7 +123,7 @@ def _few(data: Data) -> Iterator[Finding]:
             advice = "That is too little evidence to rely on a model or to set a threshold."
             yield Finding("few-events", "critical", None, f"{found}. {advice}")
         else:
-            advice = "Read the intervals, not the point values."
+            advice = "Any one figure could be far off, so go by the ranges in brackets."
             yield Finding("few-events", "warning", None, f"{found}. {advice}")
 
 

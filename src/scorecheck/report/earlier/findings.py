@@ -127,7 +127,7 @@ def _movements(summary: Summary, changes: Sequence[SampleChange]) -> str:
     said = []
     for each in changes:
         before, now = apart(each.before, each.now, naming.writer(each.measure))
-        name = naming.title(summary, each.measure)
+        name = naming.plain_title(summary, each.measure)
         said.append(f"{name} went from {before} to {now}, a change of {naming.gap(each)}")
     return "; ".join(said)
 
@@ -163,7 +163,7 @@ def _not_comparable(summary: Summary, name: str, earlier: Earlier) -> Iterator[F
             "warning" if whole else "note",
             None,
             f"{'Little or nothing' if whole else 'Not every figure'} can be compared with {name}, "
-            f"since {'; '.join(map(naming.difference, barring))}.",
+            f"since {'; '.join(each.reason for each in barring)}.",
             step=to_compare(summary, earlier),
         )
 

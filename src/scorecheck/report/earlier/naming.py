@@ -18,6 +18,13 @@ _MEASURES: dict[str, tuple[str, Writer]] = {
     "brier": ("Brier score", number),
     "log_loss": ("log loss", number),
 }
+_MEANINGS = {
+    "auc": "the ranking",
+    "average_precision": "the share of alerts that are events",
+    "recall_at_fpr": "the share of events caught",
+    "observed_over_expected": "the events seen for each one predicted",
+    "slope": "the spread of the true risks beside the predicted",
+}
 AS_SHARES = ("brier", "log_loss")  # whose changes are too small to read otherwise
 OF_CALIBRATION = ("observed_over_expected", "slope")
 GOOD_LEVEL = "its last good level"
@@ -80,6 +87,11 @@ def title(summary: Summary, measure: str) -> str:
     return _MEASURES[measure][0] if measure in _MEASURES else checks.measure_name(summary, measure)
 
 
+def plain_title(summary: Summary, measure: str) -> str:
+    """For a finding, whose reader may not know the term."""
+    return f"{_MEANINGS[measure]} ({title(summary, measure)})"
+
+
 def short_title(summary: Summary, measure: str) -> str:
     """For a table."""
     is_ratio = measure == "observed_over_expected"
@@ -104,10 +116,6 @@ def good_runs(change: LevelChange) -> str:
 
 def option_names(differences: Sequence[Unlike]) -> list[str]:
     return list(dict.fromkeys(each.option.replace("_", "-") for each in differences))
-
-
-def difference(unlike: Unlike) -> str:
-    return f"the option {option_names([unlike])[0]} {unlike.in_words}"
 
 
 def finding_names(codes: Sequence[str]) -> str:

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from scorecheck.core.wording import apart, capital, listing, number, p_is, percent, plural
 from scorecheck.questions.earlier.shape import (
-    BELOW_GOOD_LEVEL,
     Band,
     Earlier,
     LevelChange,
@@ -57,7 +56,7 @@ def _sample(summary: Summary, name: str, earlier: Earlier) -> str:
             f" The counts are the same. If these are the same {terms.rows} with new scores, put "
             "both scores in one file: a paired comparison finds far smaller differences."
         )
-    if named := [naming.difference(each) for each in earlier.unlike if not each.figures]:
+    if named := [each.reason for each in earlier.unlike if not each.figures]:
         said += f" It is compared although {'; '.join(named)}."
     if (turnover := earlier.findings) and turnover.new:
         said += f" New findings: {naming.finding_names(turnover.new)}."
@@ -70,14 +69,9 @@ def _sample(summary: Summary, name: str, earlier: Earlier) -> str:
     return said
 
 
-def _reason(earlier: Earlier, reason: str | None) -> str | None:
-    """A program is told an option's flag, and a reader its name."""
-    return next((naming.difference(e) for e in earlier.unlike if e.reason == reason), reason)
-
-
-def _scores(summary: Summary, earlier: Earlier, psi: Moved) -> str:
+def _scores(summary: Summary, psi: Moved) -> str:
     if math.isnan(psi.value):
-        return f"PSI is undefined, as {_reason(earlier, psi.reason)}."
+        return f"PSI is undefined, as {psi.reason}."
     if math.isnan(psi.chance):
         return f"PSI is {number(psi.value)}; {psi.reason}."
     value, chance = apart(psi.value, psi.chance, number)
@@ -96,17 +90,17 @@ def _scores(summary: Summary, earlier: Earlier, psi: Moved) -> str:
 
 def _blocks(summary: Summary, name: str, earlier: Earlier, score: str) -> Iterator[Block]:
     psi, fixed = earlier.psi[score], earlier.fixed_auc_test[score]
-    thresholds, said = earlier.thresholds[score], [_scores(summary, earlier, psi)]
+    thresholds, said = earlier.thresholds[score], [_scores(summary, psi)]
     changes = [e for e in earlier.changes if e.score == score and is_shown(summary.options, e.rule)]
     if followed := levels(earlier, score):
         has_fallen = any(each.verdict == "worse" for each in followed)
-        yield replace(_table(summary, GOOD_LEVEL, earlier, followed), detail=not has_fallen)
+        yield replace(_table(summary, GOOD_LEVEL, followed), detail=not has_fallen)
     if changes:
-        yield _table(summary, name, earlier, changes)
+        yield _table(summary, name, changes)
     if asked := checks.demanded(summary, thresholds.checks):
         yield replace(checks.table(summary, score, asked), detail=True)
     if changes and thresholds.reason:
-        said.append(f"No threshold is followed from {name}: {_reason(earlier, thresholds.reason)}.")
+        said.append(f"No threshold is followed from {name}: {thresholds.reason}.")
     if not math.isnan(fixed.p_value):
         said.append(
             "The ECB's one-sided test that the AUC fell gives "
@@ -141,20 +135,19 @@ def _edge(value: float, more_digits: int = 0) -> str:
     return f"{value:,}" if isinstance(value, int) else f"{value:,.{4 + more_digits}g}"
 
 
-def _table(summary: Summary, name: str, earlier: Earlier, changes: Sequence[SampleChange]) -> Table:
+def _table(summary: Summary, name: str, changes: Sequence[SampleChange]) -> Table:
     rows, reasons = [], dict[str, list[str]]()
     rules = dict.fromkeys((each.rule, each.threshold) for each in changes if each.rule)
     for each in changes:
         measure, write = naming.short_title(summary, each.measure), writer(each.measure)
         if each.rule and len(rules) > 1:
             measure += checks.suffix(each.rule, each.threshold)
-        stays = each.reason == BELOW_GOOD_LEVEL
-        if not stays and (reason := _reason(earlier, each.reason)):
-            reasons.setdefault(reason, []).append(measure)
-        verdict = Toned("still worse", "bad") if stays else _VERDICTS[each.verdict]
+        if each.reason and not each.stays_worse:
+            reasons.setdefault(each.reason, []).append(measure)
+        verdict = Toned("still worse", "bad") if each.stays_worse else _VERDICTS[each.verdict]
         rows.append([capital(measure), *apart(each.before, each.now, write), gap(each), verdict])
     notes = ["Each verdict is for one measure alone."]
-    if any(each.reason == BELOW_GOOD_LEVEL for each in changes):
+    if any(each.stays_worse for each in changes):
         notes.append(f"Still worse means worse than {GOOD_LEVEL}, whatever this change is.")
     if pooled := [each for each in changes if isinstance(each, LevelChange)]:
         notes.append(

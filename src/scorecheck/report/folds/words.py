@@ -121,9 +121,10 @@ def _scales(summary: Summary, folds: Folds, score: str) -> Iterator[Finding]:
     within = min(fmean(aucs), fmean(aucs, [each.events for each in rows]))
     if within - pooled > max(_LOST_BY_POOLING, ranking.auc.se):
         gist = (
-            "The folds' models put {} on different scales. Curves, calibration and thresholds pool "
-            "the folds, so they may not describe any one model."
+            "The folds' models put ",
+            " on different scales. Curves, calibration and thresholds pool the folds, so they may "
+            "not describe any one model.",
         )
         figure = f"AUC {decimal(fmean(aucs))} within the folds, {decimal(pooled)} pooled"
-        message = gist.format(f"{score} ({figure})")
+        message = f"{score} ({figure})".join(gist)
         yield Finding("fold-scales-differ", "warning", score, message, gist, figure)

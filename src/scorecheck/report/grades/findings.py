@@ -28,9 +28,10 @@ def findings(summary: Summary) -> Iterator[Finding]:
             yield Finding(
                 "grade-fails", "warning" if grave else "note", score, message, p_value=least
             )
-        if grades.inversions and (message := _inverted(grades)) not in said:
-            said.add(message)  # it is about the grades, which scores may share
-            yield Finding("grades-inverted", "warning", score, message)
+        inverted = grades.column, *map(tuple, grades.inversions)
+        if grades.inversions and inverted not in said:
+            said.add(inverted)  # it is about the grades, which scores may share
+            yield Finding("grades-inverted", "warning", score, _inverted(grades))
 
 
 def failing(grades: Grades) -> list[Grade]:

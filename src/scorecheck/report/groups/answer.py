@@ -114,7 +114,7 @@ def _figures(summary: Summary, found: Sequence[Apart]) -> str:
     told = list(dict.fromkeys([own[0], *missed[:1], *flagged[:1]]))
     counted = next((each for each in told if each.rule), told[0])
     said = [
-        _counted(summary, e)
+        _counted(summary, e, but=e.worse and e.group == lead.against and lead.worse)
         if e is counted
         else f"{capital(how(summary, e))} for {standing.named(summary, e.column, e.group)}."
         for e in told
@@ -124,7 +124,7 @@ def _figures(summary: Summary, found: Sequence[Apart]) -> str:
     return " ".join(said)
 
 
-def _counted(summary: Summary, found: Apart) -> str:
+def _counted(summary: Summary, found: Apart, *, but: bool) -> str:
     values = found.own.value, found.others
     if found.measure in _FROM_THE_OTHER_END:
         values = 1 - values[0], 1 - values[1]
@@ -138,7 +138,8 @@ def _counted(summary: Summary, found: Apart) -> str:
         "precision": f"{own} of alerts are false",
     }.get(found.measure, f"it flags {own} of {summary.terms.rows}")
     who, times = standing.named(summary, found.column, found.group), " times" if is_ratio else ""
-    return f"For {who}, {said}, against {others}{times} {standing.elsewhere(summary, found)}."
+    start = "Yet for" if but else "For"
+    return f"{start} {who}, {said}, against {others}{times} {standing.elsewhere(summary, found)}."
 
 
 def _none_apart(summary: Summary, score: str) -> Answer:

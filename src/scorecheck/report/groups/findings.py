@@ -1,6 +1,6 @@
 """Findings about groups."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from scorecheck.core.wording import Writer, apart, capital, decimal, number, percent, some
 from scorecheck.questions.groups.shape import Apart, GroupGap
@@ -8,11 +8,16 @@ from scorecheck.questions.shape import Summary
 from scorecheck.questions.thresholds.shape import is_shown
 from scorecheck.report.finding import Finding
 from scorecheck.report.groups.standing import elsewhere, rule_words
-from scorecheck.report.periods.checks import measure_name
+from scorecheck.report.periods.checks import plain_name
 from scorecheck.report.thresholds.rule import POLICY, is_more_than_a_threshold
 
 MOST_NAMED = 5
 _MOST_STATED = 3
+_DIFFERS = {
+    "auc": "How well it ranks differs by {}. The AUC, where 0.5 is chance, is",
+    "observed_over_expected": "Its probabilities fit unevenly by {}. The events seen for each one "
+    "predicted are",
+}
 _EXPLAINED = (
     " A difference in risk can explain that: even true probabilities flag more of a riskier group,"
     " and no gap at equal risk is shown."
@@ -21,7 +26,7 @@ _LEFT = " A difference in risk does not explain the gap."
 
 
 def findings(summary: Summary) -> Iterator[Finding]:
-    """One for each score and column. A reader gets their columns' names and one example."""
+    """One for each score and column."""
     yield from _differences(summary)
     gaps = [each for each in summary.gaps if is_shown(summary.options, each.rule) and each.found]
     faults: dict[tuple[str, str], list[GroupGap]] = {}
@@ -34,23 +39,10 @@ def findings(summary: Summary) -> Iterator[Finding]:
             is_gravest = whose in faults and bool(faults[whose]) == (kind == "fault")
             if found.rule and found.kind == kind and is_gravest:
                 named.setdefault(whose, []).append(found)
-        yield from (
-            _gap(summary, named[e], list(named.values()), faults[e]) for e in faults if e in named
-        )
+        yield from (_gap(summary, named[e], faults[e]) for e in faults if e in named)
 
 
-def _gap(
-    summary: Summary,
-    own: Sequence[Apart],
-    alike: Sequence[Sequence[Apart]],
-    faults: Sequence[GroupGap],
-) -> Finding:
-    cause = _LEFT if faults else _EXPLAINED
-    gist = (
-        f"Under one rule for all {summary.terms.rows}, the alerts of {{}} differ by "
-        f"{_columns(summary, (each[0] for each in alike))}. "
-        f"For example, {_first(summary, alike[0])}{cause}"
-    )
+def _gap(summary: Summary, own: Sequence[Apart], faults: Sequence[GroupGap]) -> Finding:
     _, *others = dict.fromkeys(f"'{e.group}'" for e in own if e.group != own[0].against)
     said = capital(_first(summary, own))
     said += f" There are gaps for {some(others, MOST_NAMED)} too." if others else ""
@@ -59,15 +51,10 @@ def _gap(
         "group-gap",
         "warning" if faults else "note",
         own[0].score,
-        said + cause,
-        gist,
+        said + (_LEFT if faults else _EXPLAINED),
+        figure=f"by {own[0].column}",
         p_value=least,
     )
-
-
-def _columns(summary: Summary, found: Iterable[Apart]) -> str:
-    named = {each.column for each in found}
-    return some([each for each in summary.groups if each in named], MOST_NAMED)
 
 
 def _first(summary: Summary, found: Sequence[Apart]) -> str:
@@ -80,8 +67,8 @@ def _first(summary: Summary, found: Sequence[Apart]) -> str:
         summary.groups[first.column],
     )
     stated = [
-        "{} {} against {}".format(
-            measure_name(summary, each.measure), *apart(each.own.value, each.others, percent)
+        "{} is {} against {}".format(
+            plain_name(summary, each.measure), *apart(each.own.value, each.others, percent)
         )
         for each in found
         if (each.group, each.against, each.rule, each.threshold)
@@ -93,11 +80,7 @@ def _first(summary: Summary, found: Sequence[Apart]) -> str:
             f"'{first.against}'",
             f"{percent(groups[first.against].data.event_rate)} {elsewhere(summary, first)}",
         )
-    who = (
-        POLICY
-        if is_more_than_a_threshold(first)
-        else f"{rule_words(summary, score, first)}, {score}"
-    )
+    who = POLICY if is_more_than_a_threshold(first) else f"{rule_words(summary, score, first)}, it"
     return (
         f"{who} treats {column} '{group}' differently from {rest}, beyond chance: "
         f"{'; '.join(stated[:_MOST_STATED])}. Its event rate is "
@@ -117,18 +100,14 @@ def _differences(summary: Summary) -> Iterator[Finding]:
         named = "; ".join(_sides(each, write) for each in own[:MOST_NAMED])
         if len(own) > MOST_NAMED:
             named += f"; and {len(own) - MOST_NAMED} more"
-        what = "The AUC" if measure == "auc" else "Observed over expected"
         message = (
-            f"{what} of {score} differs by {column}: {named}. That is more than chance gives "
-            f"among {among:,} groups."
-        )
-        gist = (
-            f"{what} of {{}} differs by {_columns(summary, alike)}, beyond chance. "
-            f"The clearest gap is for {alike[0].score} by {alike[0].column}: "
-            f"{_sides(alike[0], write)}."
+            f"{_DIFFERS[measure].format(column)} {named}. That is more than chance gives among "
+            f"{among:,} groups."
         )
         p_value = least[column, score, measure]
-        yield Finding("group-differs", "warning", score, message, gist, p_value=p_value)
+        yield Finding(
+            "group-differs", "warning", score, message, figure=f"by {column}", p_value=p_value
+        )
 
 
 def _sides(found: Apart, write: Writer) -> str:

@@ -1,12 +1,16 @@
 """What the report says of groups: the answer first, one forest plot, and then the tables."""
 
+from scorecheck.core.wording import listing
 from scorecheck.questions.groups.shape import Apart
 from scorecheck.questions.shape import Summary
 from scorecheck.questions.thresholds.shape import is_shown
 from scorecheck.report.document import Block, Chart, Paragraph, Section
 from scorecheck.report.groups import standing, tables
 from scorecheck.report.groups.answer import QUESTION, answer
+from scorecheck.report.style import by_interest
 from scorecheck.report.thresholds.rule import NO_POLICY, shown_thresholds
+
+_MOST_DRAWN = 3
 
 
 def section(summary: Summary) -> Section | None:
@@ -44,6 +48,10 @@ def _chart(summary: Summary) -> Chart:
     key, gap = leading_measure(summary)
     title, scores = standing.title(summary, key), list(summary.scores)
     caption = "Each group's value with its interval, the worst first."
+    if len(scores) > _MOST_DRAWN:  # each makes the chart taller
+        leading = dict.fromkeys([by_interest(summary)[0], *(e.score for e in summary.apart[:1])])
+        scores = list(leading)
+        caption += f" It is drawn for {listing(scores)}; the tables have every score."
     if gap:
         group = next(iter(standing.every_group(summary).values()))
         scores = [each for each in scores if standing.alerts_under(group.scores[each], gap)]

@@ -39,6 +39,11 @@ _PLAIN = {
     "alert_rate": ("It flags {} of {row}s", "raises more alerts", "raises too many alerts"),
     "cost_per_row": ("It costs {} a {row}", "costs more", "costs too much"),
 }
+_SHARES = {
+    "recall": "events caught",
+    "precision": "alerts that are events",
+    "false_positive_rate": "non-events flagged",
+}
 _LOOSELY_SET = "They may have been too few to place the threshold. Leave more room to the limit."
 
 
@@ -52,6 +57,14 @@ def measure_name(summary: Summary, measure: str) -> str:
         "false_positive_rate": terms.false_positive_rate,
         "cost_per_row": f"cost per {terms.row}",
     }.get(measure, measure.replace("_", " "))
+
+
+def plain_name(summary: Summary, measure: str) -> str:
+    """For a finding, whose reader may not know the term. Clinicians know theirs."""
+    name = measure_name(summary, measure)
+    if summary.terms.clinical or measure not in _SHARES:
+        return name
+    return f"the share of {_SHARES[measure]} ({name})"
 
 
 def named(summary: Summary, rule: str, threshold: float | None) -> str:
@@ -180,7 +193,7 @@ def _clauses(summary: Summary, found: Sequence[Check]) -> str:
 
 
 def _clause(summary: Summary, check: Check) -> str:
-    name, after, write = measure_name(summary, check.measure), check.after, writer(check.measure)
+    name, after, write = plain_name(summary, check.measure), check.after, writer(check.measure)
     if math.isnan(after.value):
         return f"{name} is undefined, as {after.reason}"
     mark = check.before.value if check.limit is None else check.limit

@@ -81,7 +81,7 @@ def _after_the_split(summary: Summary, split: Split, drift: Drift | None) -> Ite
                 "drift",
                 "warning" if change.value <= -AUC_THAT_MATTERS else "note",
                 score,
-                f"The AUC fell to {after} from {split.date} on, against {before} before: "
+                f"The ranking (AUC) fell to {after} from {split.date} on, against {before} before: "
                 f"a change of {with_interval(change, wording.signed)}.{remark}",
                 p_value=result.auc_p_value,
                 step=None if drift else step(summary, "See when it fell.", every="month"),
@@ -109,7 +109,7 @@ def listed(names: Sequence[str]) -> str:
 
 
 def _ranking(score: str, change: Change, beside: str) -> Finding:
-    message = f"The AUC {_movement(change, wording.decimal)}.{beside}"
+    message = f"The ranking (AUC) {_movement(change, wording.decimal)}.{beside}"
     if change.difference.value > -AUC_THAT_MATTERS:
         return Finding("drift", "note", score, message)
     advice = " Find out what changed; recalibrating cannot restore a ranking."
@@ -117,7 +117,7 @@ def _ranking(score: str, change: Change, beside: str) -> Finding:
 
 
 def _calibration(score: str, change: Change, beside: str, tolerate: str | None) -> Finding:
-    message = f"Observed over expected events {_movement(change, wording.number)}.{beside}"
+    message = f"The events seen for each one predicted {_movement(change, wording.number)}.{beside}"
     if not calibration_matters(change, tolerate):
         return Finding("drift", "note", score, message)
     advice = " One calibration does not fit all periods."

@@ -265,9 +265,8 @@ def _alert_rule(summary: Summary, drift: Drift, alerts: Alerts, score: str) -> t
         note = f"Each {drift.every} has its part in that queue."
         return f"the top {options.top:,} {span}", note
     advised = policy if alerts.rule == "in_force" and policy and not policy.given else None
-    on = (
-        f"the {rows} from {advised.since} on" if advised and advised.since else f"all judged {rows}"
-    )
+    since = advised and advised.since
+    on = f"the {rows} from {dated(since)} on" if since else f"all judged {rows}"
     note = f"Chosen on {on}, then held fixed." if advised or alerts.rule == "youden" else ""
     if is_more_than_a_threshold(alerts):
         return f"alerts under {POLICY}", note

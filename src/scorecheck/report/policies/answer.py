@@ -17,17 +17,18 @@ from scorecheck.report.more_events import more_events
 from scorecheck.report.policies import outlook
 from scorecheck.report.policies.menu import Workload, workloads
 from scorecheck.report.policies.naming import instruction, whom, work
+from scorecheck.report.policies.withheld import is_chosen, is_scant, is_withheld
 from scorecheck.report.steps import step
 from scorecheck.report.thresholds.findings import guarantee_step
 from scorecheck.report.thresholds.rule import event_noun, flagged_from, has_aim, price_step, share
 
-_MOST_WORDS = 25
+_NAME_WORDS = 3  # what the longest headline leaves for the user's names, beside today's alerts
 _LIKELY = 0.9  # that a limit holds; below this a guarantee is offered
 
 
 def question(summary: Summary) -> str:
     policy = summary.policy
-    if policy is None or _is_chosen(policy):
+    if policy is None or is_chosen(policy):
         return "What should be flagged?"
     if summary.options.policy:
         return "What does the saved policy catch?"
@@ -51,23 +52,6 @@ def answer(summary: Summary) -> Answer:
     return _from_menu(summary)
 
 
-def is_withheld(summary: Summary) -> bool:
-    """Whether the policy was chosen on evidence that the report calls too little."""
-    policy = summary.policy
-    return bool(policy and _is_chosen(policy) and _is_scant(summary))
-
-
-def _is_chosen(policy: PricedPolicy) -> bool:
-    return not policy.given or (policy.kind == "current" and policy.advised)
-
-
-def _is_scant(summary: Summary) -> bool:
-    return any(
-        (each.code, each.severity, each.waived) == ("few-events", "critical", False)
-        for each in summary.findings
-    )
-
-
 def _said(
     summary: Summary, state: State, headline: str, detail: str, then: NextStep | None = None
 ) -> Answer:
@@ -82,7 +66,7 @@ def _in_force(summary: Summary, policy: PricedPolicy) -> Answer:
 def _headline(summary: Summary, policy: PricedPolicy) -> str:
     days = summary.scores[policy.score or next(iter(summary.scores))].choice.days
     alerts, flagged = work(policy.alerts, days), whom(summary, policy)
-    if _is_chosen(policy):
+    if is_chosen(policy):
         if policy.kind == "nobody":
             return "Flag nobody."
         said = f"{instruction(summary, policy)}: {alerts}"
@@ -94,9 +78,14 @@ def _headline(summary: Summary, policy: PricedPolicy) -> str:
         return budgets.headline(summary, str(policy.score))
     else:
         said = f"{brief(str(policy.score))} raises {alerts}"
-    today = outlook.todays(summary)
-    beside = f"{said}, against {work(today.alerts, days, bare=True)} today." if today else ""
-    return beside if 0 < len(beside.split()) <= _MOST_WORDS else f"{said}."
+    if (today := outlook.todays(summary)) and _has_room(policy):
+        said += f", against {work(today.alerts, days, bare=True)} today"
+    return f"{said}."
+
+
+def _has_room(policy: PricedPolicy) -> bool:
+    names = filter(None, (policy.score, policy.value))
+    return sum(len(brief(each).split()) for each in names) <= _NAME_WORDS
 
 
 def _next(summary: Summary, policy: PricedPolicy) -> NextStep | None:
@@ -108,7 +97,7 @@ def _next(summary: Summary, policy: PricedPolicy) -> NextStep | None:
     if policy.kind == "current" and not has_aim(options):
         return price_step(summary, "to see whether a score would do better")
     doubted = [name for name, chance in policy.chances.items() if chance < _LIKELY]
-    return guarantee_step(summary, doubted) if _is_chosen(policy) else None
+    return guarantee_step(summary, doubted) if is_chosen(policy) else None
 
 
 def _rarer(summary: Summary) -> tuple[str, float, float]:
@@ -163,7 +152,7 @@ def _from_menu(summary: Summary) -> Answer:
         return f"{alerts} would catch {share(each.recall)}{of}"
 
     offer = catches(first, f" of the {events}")
-    if _is_scant(summary):
+    if is_scant(summary):
         return _too_few(summary, f"Here {offer}.")
     if result.ranking.auc.low <= 0.5:
         said = f"Cannot tell whether any threshold beats {rows} picked at random."

@@ -9,6 +9,7 @@ from scorecheck.core.wording import brief, count, plural, some
 from scorecheck.questions.policies.shape import PricedPolicy
 from scorecheck.questions.shape import Summary
 from scorecheck.questions.thresholds.shape import AtPolicy
+from scorecheck.report.periods.timeline import dated
 from scorecheck.report.policies.naming import AGAINST, negated, work
 from scorecheck.report.policies.unverified import span
 from scorecheck.report.thresholds.rule import at_policy, event_noun, seeks_fewest_alerts, share
@@ -78,7 +79,7 @@ def _counts(summary: Summary, policy: PricedPolicy, at: AtPolicy) -> str:
         done = "priced" if policy.given else "chosen and priced"
         said += (
             f" Results changed over time, so it is {done} on the {summary.terms.rows} from "
-            f"{policy.since} on."
+            f"{dated(policy.since)} on."
         )
     return said
 
@@ -92,7 +93,8 @@ def _catch(summary: Summary, policy: PricedPolicy, at: AtPolicy) -> _Said:
     if policy.since or falls:
         when = f"On new {terms.rows}"
         if policy.since:
-            when = f"Results changed over time. Going by the {terms.rows} from {policy.since} on"
+            since = dated(policy.since)
+            when = f"Results changed over time. Going by the {terms.rows} from {since} on"
         caught = rounded(policy.recall, share=True)
         expected = f"it to catch {caught} of the {events}"
         if terms.clinical and not summary.data.unverified_share:
@@ -103,7 +105,7 @@ def _catch(summary: Summary, policy: PricedPolicy, at: AtPolicy) -> _Said:
         assert budget is not None
         yield (
             "catch",
-            f"In as many {terms.rows}, expect {rounded(budget.caught)} {events} caught.",
+            f"On as many new {terms.rows}, expect {rounded(budget.caught)} {events} caught.",
         )
     elif terms.clinical and not summary.data.unverified_share:
         yield "catch", f"Its {terms.recall} is {rounded(at.recall, share=True)}."
@@ -141,7 +143,9 @@ def _adds_nothing(summary: Summary, policy: PricedPolicy) -> str:
     subject = f"Flagging by {names[0]} adds" if len(names) == 1 else "The scores add"
     changed = ""
     if policy.since:
-        changed = f"Results changed over time, so only the {rows} from {policy.since} on count. "
+        changed = (
+            f"Results changed over time, so only the {rows} from {dated(policy.since)} on count. "
+        )
     if not ranking:
         who = "it is not" if len(names) == 1 else "none is"
         there = " there" if policy.since else ""

@@ -8,9 +8,10 @@ from scorecheck.questions.policies.shape import PricedPolicy
 from scorecheck.questions.shape import Summary
 from scorecheck.report.document import Block, Paragraph, Section, Table
 from scorecheck.report.policies import outlook
-from scorecheck.report.policies.answer import answer, is_withheld
+from scorecheck.report.policies.answer import answer
 from scorecheck.report.policies.naming import AGAINST, instruction, label
 from scorecheck.report.policies.unverified import span
+from scorecheck.report.policies.withheld import is_withheld
 from scorecheck.report.steps import step
 from scorecheck.report.thresholds.rule import aim, has_aim, seeks_fewest_alerts, toned
 

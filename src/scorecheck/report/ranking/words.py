@@ -8,7 +8,14 @@ from scorecheck.questions.ranking.shape import Ranking
 from scorecheck.questions.shape import Summary
 from scorecheck.report.document import Block, Chart, Paragraph, Section, Table
 from scorecheck.report.finding import Finding
-from scorecheck.report.ranking.answer import QUESTION, answer, is_cut, pair_counts, turn_round
+from scorecheck.report.ranking.answer import (
+    QUESTION,
+    USELESS,
+    answer,
+    is_cut,
+    pair_counts,
+    turn_round,
+)
 
 
 def section(summary: Summary) -> Section:
@@ -136,23 +143,23 @@ def findings(summary: Summary) -> Iterator[Finding]:
             yield _too_good(score)
         if ranking.distinct_scores == 1:
             message = f"{score} has one distinct score, so it ranks nothing: every pair is a tie."
-            gist = "{} each have one distinct score, so they rank nothing: every pair is a tie."
+            gist = "", " each have one distinct score, so they rank nothing: every pair is a tie."
             yield Finding("constant-score", "warning", score, message, gist)
         if ranking.is_rule:
             advice = "For a model's predictions, pass the scores behind them."
             message = f"{score} is only ever 0 or 1, so it is judged as a rule, on its own alerts."
-            gist = "{} are only ever 0 or 1, so they are judged as rules, on their own alerts."
-            yield Finding(
-                "hard-predictions", "note", score, f"{message} {advice}", f"{gist} {advice}"
-            )
+            both = " are only ever 0 or 1, so they are judged as rules, on their own alerts."
+            gist = "", f"{both} {advice}"
+            yield Finding("hard-predictions", "note", score, f"{message} {advice}", gist)
         elif ranking.distinct_scores == 2:
             message = (
-                f"{score} has only two distinct values, so its AUC is just the balanced accuracy "
-                "of one threshold. Pass the scores behind those predictions."
+                f"{score} has only two distinct values, so it is judged at one threshold alone. "
+                "Pass the scores behind those predictions."
             )
             gist = (
-                "{} each have only two distinct values, so an AUC is just the balanced accuracy of "
-                "one threshold. Pass the scores behind those predictions."
+                "",
+                " each have only two distinct values, so they are judged at one threshold alone. "
+                "Pass the scores behind those predictions.",
             )
             yield Finding("hard-predictions", "warning", score, message, gist)
         if ranking.rounding_bound is not None:
@@ -163,7 +170,8 @@ def findings(summary: Summary) -> Iterator[Finding]:
             )
             gist = (
                 f"Scores were ranked to {summary.options.round_digits} digits, and the AUC's "
-                "interval allows for the error in that of {}."
+                "interval allows for the error in that of ",
+                ".",
             )
             figure = f"at most {number(ranking.rounding_bound)}"
             yield Finding("rounded-scores", "note", score, message, gist, figure)
@@ -171,11 +179,12 @@ def findings(summary: Summary) -> Iterator[Finding]:
 
 def _too_good(score: str) -> Finding:
     gist = (
-        "One threshold of {} separates the events from the non-events, which real outcomes hardly "
-        "ever allow. Is the label a prediction, made by cutting the score, or did the outcome leak "
-        "into the model? If so, these figures say nothing about real outcomes."
+        "One threshold of ",
+        " separates the events from the non-events, which real outcomes hardly ever allow. Is the "
+        "label a prediction, made by cutting the score, or did the outcome leak into the model? If "
+        "so, these figures say nothing about real outcomes.",
     )
-    return Finding("too-good", "warning", score, gist.format(score), gist)
+    return Finding("too-good", "warning", score, score.join(gist), gist)
 
 
 def _reversed(summary: Summary, score: str, auc: Estimate) -> Finding:
@@ -186,7 +195,7 @@ def _reversed(summary: Summary, score: str, auc: Estimate) -> Finding:
         "critical" if certain else "note",
         score,
         f"{score} ranks non-events above events: its AUC is {with_interval(auc, decimal)}{doubt}.",
-        f"{{}} rank non-events above events{doubt}.",
+        ("", f" rank non-events above events{doubt}."),
         f"AUC {decimal(auc.value)}",
-        step=turn_round(summary, score),
+        step=turn_round(summary, score) if 1 - auc.low >= USELESS or certain else None,
     )

@@ -55,7 +55,10 @@ def _answer(summary: Summary, name: str, found: MiscalibrationCost) -> Answer:
         state, headline = "cannot_tell", "Cannot tell: the difference in cost could be chance."
         step = NextStep(more_events(saving, summary.data.events))
     # The answer on the policy says whether to recalibrate, so this leads only where that pays.
-    leads = state == "no"
+    leads, policy = state == "no", summary.policy
+    if leads and policy and (policy.score, policy.kind, policy.given) == (name, "threshold", False):
+        leads = False
+        detail += " A threshold that is chosen by your costs needs no recalibrating."
     return Answer(
         "recalibration", QUESTION, state, headline, detail, step, score=name, first_screen=leads
     )

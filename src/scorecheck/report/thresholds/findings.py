@@ -6,13 +6,14 @@ from typing import Literal
 
 from scorecheck.core import wording
 from scorecheck.core.answer import NextStep
-from scorecheck.core.terms import Terms
 from scorecheck.core.wording import apart, count, listing, percent, plural, read_as_more
 from scorecheck.options import Options
 from scorecheck.questions.policies.shape import PricedPolicy
 from scorecheck.questions.shape import Score, Summary
 from scorecheck.questions.thresholds.shape import AtPolicy, AtThreshold, Choice
 from scorecheck.report.finding import Finding
+from scorecheck.report.periods.checks import plain_name
+from scorecheck.report.policies.withheld import is_withheld
 from scorecheck.report.steps import step
 from scorecheck.report.thresholds.rule import (
     POLICY,
@@ -33,20 +34,22 @@ _FAR_SHORT = 0.75  # of a floor on recall or precision
 
 def findings(summary: Summary) -> Iterator[Finding]:
     reasons = {each.choice.reason for each in summary.scores.values()} - {None}
+    withheld = is_withheld(summary)
     for score, result in summary.scores.items():
         choice = result.choice
         asked = [at for at in shown_thresholds(summary, score) if at.rule != "youden"]
+        asked = [at for at in asked if not (withheld and at.rule == "in_force")]
         if not summary.data.undefined:
             yield from _accuracy(summary, score, asked)
             yield from _precision(summary, score, asked)
             if reason := choice.reason:
-                gist = ("No threshold meets the aim for {}.", reason)
+                gist, figure = ("No threshold meets the aim for ", "."), reason
                 if len(reasons) == 1:
-                    gist = (f"For {{}}, {reason}.", "")
+                    gist, figure = ("For ", f", {reason}."), ""
                 message = f"For {score}, {reason}."
-                yield Finding("unreachable-target", "warning", score, message, *gist)
+                yield Finding("unreachable-target", "warning", score, message, gist, figure)
         yield from _tie(score, choice, summary)
-    if (policy := summary.policy) and policy.score and not policy.given:
+    if (policy := summary.policy) and policy.score and not (policy.given or withheld):
         yield from _optimism(summary, policy, policy.score)
 
 
@@ -77,11 +80,13 @@ def _accuracy(summary: Summary, score: str, thresholds: Sequence[AtThreshold]) -
             "accuracy-misleads",
             "warning" if recall < _HARDLY_ANY else "note",
             score,
-            f"{where}, the accuracy of {score} ({percent(accuracy)}) {rest}. Judge it by "
-            f"{terms.precision}, and by its {terms.recall} of {percent(recall)}.{others}",
-            f"{where}, the accuracy of {{}} {rest}. Judge them by {terms.recall} and "
-            f"{terms.precision}.",
-            f"{percent(accuracy)}, with a {terms.recall} of {percent(recall)}",
+            f"{where}, the accuracy of {score} ({percent(accuracy)}) {rest}. Judge it by its "
+            f"false alarms, and by the {percent(recall)} of events that it catches.{others}",
+            (
+                f"{where}, the accuracy of ",
+                f" {rest}. Judge them by their false alarms, and by the events that they catch.",
+            ),
+            f"{percent(accuracy)}, catching {percent(recall)}",
         )
         return
 
@@ -117,7 +122,7 @@ def _precision(
         score,
         f"{where}, the {name} of {score} is {precision}: {count(at.fp)} of "
         f"{plural(at.tp + at.fp, 'alert')} would be {false}. {rate}",
-        f"{where}, most alerts of {{}} would be {false}. {rate}",
+        (f"{where}, most alerts of ", f" would be {false}. {rate}"),
         f"{name} {precision}",
     )
 
@@ -144,7 +149,7 @@ def _optimism(summary: Summary, policy: PricedPolicy, score: str) -> Iterator[Fi
     at, rows = found[1], summary.terms.rows
     doubts = _limits_in_doubt(summary, at)
     then = guarantee_step(summary, doubts)
-    if change := _material_change(at, policy, summary.terms):
+    if change := _material_change(at, policy, summary):
         fault = _tuned_to_luck(summary.scores[score], policy, summary.options)
         message = (
             f"The policy was tuned on these {rows}. On as many new {rows}, expect {change}.{fault}"
@@ -187,15 +192,15 @@ def _tuned_to_luck(result: Score, policy: PricedPolicy, options: Options) -> str
     return ""
 
 
-def _material_change(at: AtPolicy, policy: PricedPolicy, terms: Terms) -> str:
+def _material_change(at: AtPolicy, policy: PricedPolicy, summary: Summary) -> str:
     """A fall in recall of 0.05, or in precision of a tenth. The advice itself prices the cost."""
     if policy.since:  # then the outlook differs for another reason
         return ""
     return ", and ".join(
-        f"{name} of {percent(later)}, not {percent(here)}"
+        f"{plain_name(summary, name)} to be {percent(later)}, not {percent(here)}"
         for name, here, later, matters in (
-            (terms.recall, at.recall.value, policy.recall.value, 0.05),
-            (terms.precision, at.precision.value, policy.precision.value, at.precision.value / 10),
+            ("recall", at.recall.value, policy.recall.value, 0.05),
+            ("precision", at.precision.value, policy.precision.value, at.precision.value / 10),
         )
         if here - later >= matters and read_as_more(here, later, percent)
     )
@@ -210,7 +215,7 @@ def _limits_in_doubt(summary: Summary, at: AtThreshold) -> dict[str, str]:
     ):
         if floor and floor > (promised or 0) and found.low < floor:
             low = apart(found.low, floor, percent)[0]
-            doubts[name] = f"{getattr(terms, name)} could be as low as {low}"
+            doubts[name] = f"{plain_name(summary, name)} could be as low as {low}"
     cap, high = options.fpr_at_most, at.false_positive_rate.high
     if cap is not None and at.tp + at.fp and high > cap:
         doubts["fpr"] = (
@@ -231,6 +236,6 @@ def _tie(score: str, choice: Choice, summary: Summary) -> Iterator[Finding]:
             "note",
             score,
             f"No threshold of {score} flags exactly {limit}: {tied}, and none of them is flagged.",
-            f"No threshold flags exactly {limit} for {{}}. Those that tie are not flagged.",
+            (f"No threshold flags exactly {limit} for ", ". Those that tie are not flagged."),
             tied,
         )

@@ -11,6 +11,7 @@ from scorecheck.questions.shape import Summary
 from scorecheck.questions.thresholds.shape import NetBenefit
 from scorecheck.report.document import Block, Chart, Paragraph, Section, Table
 from scorecheck.report.more_events import more_events
+from scorecheck.report.policies.withheld import is_withheld
 
 QUESTION = "Does acting on it beat flagging everybody and nobody?"
 _UNVERIFIED = (
@@ -91,7 +92,7 @@ def _certainty(lead: Estimate) -> float:
 
 def _yet(summary: Summary) -> str:
     """Why a policy can save where no probability is worth acting on."""
-    policy = summary.policy
+    policy = None if is_withheld(summary) else summary.policy
     if not (policy and policy.score and summary.options.has_costs and policy.saving.value > 0):
         return ""
     if policy.against == "current":

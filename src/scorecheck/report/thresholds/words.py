@@ -9,6 +9,7 @@ from scorecheck.core.wording import capital, count, percent, plural
 from scorecheck.questions.shape import Summary
 from scorecheck.questions.thresholds.shape import AtThreshold
 from scorecheck.report.document import Paragraph, Section, Table
+from scorecheck.report.policies.withheld import is_withheld
 from scorecheck.report.thresholds.rule import (
     event_noun,
     flagged_from,
@@ -142,7 +143,8 @@ def _table(summary: Summary, score: str, entries: Sequence[AtThreshold]) -> Tabl
     if any(at.cost for at in entries):
         costs = (with_interval(at.cost, count) if at.cost else "" for at in entries)
         rows.append(["Total cost", *costs])
-    header = ["", *(_RULES[at.rule] for at in entries)]
+    rules = _RULES | ({"in_force": "Best here"} if is_withheld(summary) else {})
+    header = ["", *(rules[at.rule] for at in entries)]
     title = "Under the policy in force" if alone else f"At each threshold: {score}"
     return Table(title, header, rows, _reasons(entries, rates), score=None if alone else score)
 

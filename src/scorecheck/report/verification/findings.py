@@ -80,8 +80,11 @@ def _selective(check: LabelCheck, plan: shape.WorklistPlan | None) -> Finding:
         check.score,
         f"{top}, {ours} are verified for {check.score} and {theirs} for {baseline}. "
         f"{tipping_sentence(check.tipping_point)} {advice}",
-        f"{top}, {theirs} are verified for {baseline}, and events among unverified alerts {could} "
-        f"its comparison with {{}}. {advice}",
+        (
+            f"{top}, {theirs} are verified for {baseline}, and events among unverified alerts "
+            f"{could} its comparison with ",
+            f". {advice}",
+        ),
         f"{ours} verified",
     )
 
