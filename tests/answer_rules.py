@@ -50,6 +50,11 @@ def breaches(summary, sections=None):
     answers, found = list(summary.answers), []
     if (lead := [each.topic for each in answers[:3]]) != ["model", "calibration", "policy"]:
         found.append(("the three questions lead", lead))
+    if any(
+        (e.code, e.severity, e.waived) == ("few-events", "critical", False)
+        for e in summary.findings
+    ):
+        found += [("no yes on too little evidence", str(e)) for e in answers if e.state == "yes"]
     answers += [
         each for section in sections or contents(summary).sections for each in section.answers
     ]

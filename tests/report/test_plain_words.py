@@ -44,6 +44,14 @@ def test_nothing_rests_on_a_policy_that_is_withheld():
     assert "too little evidence to advise it" in str(explorer(scant._summary, "score", typed=False))
 
 
+def test_nothing_earns_a_yes_on_five_events():
+    labels, rule = np.arange(100) < 5, np.arange(100) == 4
+    score = np.where(np.arange(100) < 4, 0.8, 0.01)
+    found = evaluate(labels, score, threshold=0.5, current=rule, terms="clinical")
+    said = {each.topic: each.headline for each in found.answers}
+    assert said["rules"] == said["net_benefit"] == "Too few events to say."
+
+
 def test_roughly_never_claims_more_than_a_yes():
     predicted = np.r_[0.02, 0.05, 0.1, 0.3, 0.45]
     rows = np.r_[100_000, 40_000, 20_000, 6000, 600]
@@ -78,7 +86,7 @@ def test_of_many_findings_the_advised_scores_is_given_in_full(crowded):
     said = [each.text for each in worries(crowded)]
     (off,) = (each for each in said if "tolerance" in each)
     assert off.startswith("{}: The probabilities are too low")
-    assert off.endswith("chances. There are findings like it for m4, m3, m2 and m1.")
+    assert off.endswith("chances. Also 4 more findings like it, for m4, m3, m2 and m1.")
     assert any("accuracy of m4, m3, m2, m1 and {} is no better" in each for each in said)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from scorecheck.core.error_rate import within_chance
-from scorecheck.core.wording import listing
+from scorecheck.core.wording import listing, plural
 from scorecheck.questions.shape import StatedFinding, Summary
 from scorecheck.report.budgets import words as budgets
 from scorecheck.report.calibration import findings as calibration
@@ -130,7 +130,7 @@ def _said_once(summary: Summary, same: Sequence[Finding]) -> str:
     if len(same) > 1 and (gist := same[0].gist):
         return gist[0] + _names(same) + gist[1]
     rest: Sequence[Finding] = ()
-    if len(same) > _IN_FULL:
+    if len(same) > (1 if same[0].figure else _IN_FULL):  # a figure can stand for its finding
         advised = standing(summary).advised
         first, *rest = sorted(same, key=lambda e: (e.score != advised, e.p_value or 0))
         same = [first]
@@ -139,7 +139,9 @@ def _said_once(summary: Summary, same: Sequence[Finding]) -> str:
         f"{e.score}: {e.message}" if named and e.score is not None and not e.gist else e.message
         for e in same
     ]
-    return " ".join([*said, f"There are findings like it for {_names(rest)}."] if rest else said)
+    if rest:
+        said.append(f"Also {plural(len(rest), 'more finding')} like it, for {_names(rest)}.")
+    return " ".join(said)
 
 
 def _names(same: Sequence[Finding]) -> str:

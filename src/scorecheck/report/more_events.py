@@ -2,12 +2,21 @@
 
 import math
 
+from scorecheck.core.answer import NextStep, State
 from scorecheck.core.estimate import Estimate
 from scorecheck.core.growth import growth_to_show
-from scorecheck.report.data.words import FEW
+from scorecheck.questions.shape import Summary
+from scorecheck.report.data.words import FEW, rarer_outcome
 
 MOST_GROWTH = 100
 WOULD_SETTLE = "would settle it, if the figures stay as they are."
+
+
+def too_few(summary: Summary) -> tuple[State, str, str, NextStep]:
+    """In place of a yes, beside the critical finding that there is too little evidence."""
+    noun = rarer_outcome(summary.data)[0]
+    step = NextStep(f"Gather at least {FEW} {noun}s.")
+    return "cannot_tell", f"Too few {noun}s to say.", "What looks good here may be luck.", step
 
 
 def more_events(difference: Estimate, events: float) -> str:

@@ -47,8 +47,8 @@ def test_errors_that_cancel_are_caught_whatever_the_bands(bands):
     evaluation = counted(60_000, RATES, scores, bands=bands)
     assert evaluation.observed_over_expected().value == pytest.approx(1, abs=0.01)
     (message,) = messages(evaluation, "miscalibrated")
-    assert "too low up to" in message
-    assert "too high above" in message
+    assert "too low for predictions up to" in message
+    assert "too high for predictions above" in message
 
 
 def test_errors_that_cancel_in_a_narrow_range_are_caught():

@@ -207,7 +207,7 @@ def test_no_sentence_or_picture_contradicts_its_numbers():
         warnings = [e["message"] for e in summary["findings"] if e["code"] == "miscalibrated"]
         assert len(warnings) == (state == "no"), text
         for sentence in (text, *warnings):
-            claims = r"too (low|high) (?:overall|at|above|up)[^:;]*: (?:of [\d.,]+ rows?, )?"
+            claims = r"too (low|high) (?:overall|for predictions)[^:;]*: (?:of [\d.,]+ rows?, )?"
             claims += r"([\d.,]+)(%?) (?:events?|had the event) against ([\d.,]+)"
             stated = re.findall(claims, sentence)
             assert stated or sentence is text, sentence

@@ -261,5 +261,5 @@ def test_sampling_by_score_does_not_flatter_the_auc_of_a_stretch():
 def test_a_lasting_move_toward_1_is_judged_as_a_ratio(later, severity):
     data = year()
     data["s"] = np.minimum(data["s"] / np.where(data["month"] > 6, later, 2.0), 0.999)
-    (finding,) = (each for each in drift_findings(report(data)) if "expected" in each["message"])
+    (finding,) = (each for each in drift_findings(report(data)) if "predicted" in each["message"])
     assert finding["severity"] == severity

@@ -110,7 +110,7 @@ def test_refusals(options, message):
 @pytest.mark.parametrize("every", ["year", "quarter"])
 def test_a_fall_is_named_once_whether_or_not_the_periods_could_show_it(every):
     findings = evaluate(every=every).to_dict()["findings"]
-    assert sum("AUC fell" in each["message"] for each in findings if each["code"] == "drift") == 1
+    assert sum("(AUC) fell" in each["message"] for each in findings if each["code"] == "drift") == 1
 
 
 def test_a_refused_split_leaves_no_stray_warning(recwarn):

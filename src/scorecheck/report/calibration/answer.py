@@ -164,7 +164,7 @@ def _watch(summary: Summary, score: str, calibration: Calibration) -> str:
     """An error that is real but within the tolerance, or else a hint at the top of the queue."""
     for gap in calibration.departures:
         if not _is_waived(calibration, gap):
-            place = gaps.where(summary, score, gap)
+            place = gaps.among(summary, score, gap)
             return f"There is a small but real error {place}: {gaps.counts(gap)}."
     top = calibration.top_of_queue
     assert top is not None

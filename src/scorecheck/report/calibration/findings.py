@@ -43,7 +43,7 @@ def findings(summary: Summary) -> Iterator[Finding]:
 
 
 def described(summary: Summary, score: str, gap: MiscalibratedRange) -> str:
-    place = gaps.where(summary, score, gap)
+    place = gaps.among(summary, score, gap)
     return f"{gap.direction.replace('_', ' ')} {place}: {gaps.evidence(summary, gap)}"
 
 

@@ -41,6 +41,11 @@ def where(summary: Summary, score: str, gap: MiscalibratedRange) -> str:
     return f"above {low}" + (f" and up to {_short(gap.high)}" if gap.high < 1 else "")
 
 
+def among(summary: Summary, score: str, gap: MiscalibratedRange) -> str:
+    """``where``, for a sentence in which "above 45%" could be read as the size of the error."""
+    return ("" if is_whole(gap) else "for predictions ") + where(summary, score, gap)
+
+
 def _short(probability: float) -> str:
     return edge(probability, 4 if probability < 0.99 else 6)
 

@@ -23,7 +23,7 @@ _MEANINGS = {
     "average_precision": "the share of alerts that are events",
     "recall_at_fpr": "the share of events caught",
     "observed_over_expected": "the events seen for each one predicted",
-    "slope": "the spread of the true risks beside the predicted",
+    "slope": "the fit of low and high probabilities",
 }
 AS_SHARES = ("brier", "log_loss")  # whose changes are too small to read otherwise
 OF_CALIBRATION = ("observed_over_expected", "slope")

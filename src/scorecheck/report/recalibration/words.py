@@ -34,6 +34,7 @@ def section(summary: Summary) -> Section | None:
         blocks,
         question=QUESTION,
         answers=[_answer(summary, name, each) for name, each in costs.items()],
+        asked=False,
     )
 
 

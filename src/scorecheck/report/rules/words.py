@@ -10,8 +10,9 @@ from scorecheck.questions.shape import Summary
 from scorecheck.report.data.selection import one_line
 from scorecheck.report.document import Block, Paragraph, Section, Table
 from scorecheck.report.finding import Finding
-from scorecheck.report.more_events import more_events
+from scorecheck.report.more_events import more_events, too_few
 from scorecheck.report.policies.unverified import assumed, span
+from scorecheck.report.policies.withheld import is_scant
 from scorecheck.report.steps import step
 from scorecheck.report.thresholds.rule import price_step, toned
 from scorecheck.report.verification.worklist import worklist_advice
@@ -84,6 +85,9 @@ def _answer(summary: Summary) -> Answer:
     if fate == "open" and len(worst) == len(rules) and (replaced := _replaced(summary, rules)):
         return replaced
     state, opening, one, many = _FATES[fate]
+    leads = len(summary.rules) > 1 or summary.options.has_costs
+    if state == "yes" and is_scant(summary):
+        return Answer("rules", QUESTION, *too_few(summary), first_screen=leads)
     who = f"{len(worst)} of the {len(rules)} rules"
     if len(worst) == len(rules):
         who = "Each rule" if rules[1:] else "The rule"
@@ -105,7 +109,7 @@ def _answer(summary: Summary) -> Answer:
         f"{opening} {who} {does}.",
         detail,
         _next(summary, worst, state),
-        first_screen=bool(others) or summary.options.has_costs,
+        first_screen=leads,
     )
 
 

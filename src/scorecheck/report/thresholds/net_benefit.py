@@ -10,8 +10,9 @@ from scorecheck.core.wording import capital, listing, number, percent, threshold
 from scorecheck.questions.shape import Summary
 from scorecheck.questions.thresholds.shape import NetBenefit
 from scorecheck.report.document import Block, Chart, Paragraph, Section, Table
-from scorecheck.report.more_events import more_events
-from scorecheck.report.policies.withheld import is_withheld
+from scorecheck.report.more_events import more_events, too_few
+from scorecheck.report.policies.withheld import is_scant, is_withheld
+from scorecheck.report.recalibration.step import recalibrate
 
 QUESTION = "Does acting on it beat flagging everybody and nobody?"
 _UNVERIFIED = (
@@ -40,11 +41,18 @@ def _said(summary: Summary, score: str) -> tuple[State, str, str, NextStep | Non
     curve = [each for each in summary.scores[score].net_benefit if each.finer]
     if not curve:
         why = "Cannot tell, because the score is not a probability."
-        return "cannot_tell", why, "", NextStep("Recalibrate it, and judge the probabilities.")
+        return (
+            "cannot_tell",
+            why,
+            "",
+            recalibrate(summary, score, "Recalibrate it, and judge the probabilities."),
+        )
     steps = [step for each in curve for step in each.finer.items()]
     spans = _clear_spans(steps)
     if not spans:
         return _nowhere(summary, curve)
+    if is_scant(summary):
+        return too_few(summary)
     low, high = max(spans, key=lambda span: sum(span[0] <= at <= span[1] for at, _ in steps))
     where = f"from {_risk(low)} to {_risk(high)}" if low < high else f"of {_risk(low)}"
     is_all = (low, high) == (steps[0][0], steps[-1][0])
