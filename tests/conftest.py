@@ -65,14 +65,6 @@ def pytest_collection_finish():
     gc.freeze()
 
 
-@pytest.fixture(scope="module", autouse=True)
-def _survivors_frozen():
-    """And all that earlier files have loaded or cached."""
-    yield
-    gc.collect()
-    gc.freeze()
-
-
 @pytest.fixture(scope="session", autouse=True)
 def _flags_listed_once():
     """The parser takes longer to list a command's flags than a small report takes."""
