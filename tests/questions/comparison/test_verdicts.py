@@ -88,7 +88,7 @@ def test_group_differs_allows_for_the_number_of_groups():
     y, scores = scored(6000, a=1.5)
     scores["a"][3::12] = np.random.default_rng(0).permutation(scores["a"][3::12])
     assert [(each["group"], each["measure"]) for each in differing(y, scores)] == [("3", "auc")]
-    findings = evaluate(y, scores, by=np.arange(6000) % 12).to_dict()["findings"]
+    findings = evaluate(y, scores, by=np.arange(6000) % 12)._summary["findings"]
     assert any(each["code"] == "group-differs" and " in 3 " in each["message"] for each in findings)
 
 
