@@ -7,7 +7,7 @@ import pytest
 from answer_rules import breaches
 from scipy.special import expit, logit
 
-from scorecheck import evaluate
+from scorecheck import evaluate, evaluate_classes
 from scorecheck.core.estimate import Estimate
 from scorecheck.report.contents import contents
 from scorecheck.report.document import Chart, Table
@@ -153,3 +153,25 @@ def test_braces_in_a_name_are_no_place_for_other_names():
     said = worries(evaluate(labels, queues, unlabeled="negative", top=200)._summary)[0].text
     assert "are verified for {}, and" in said
     assert "its comparison with b (40.0% verified) and c (40.0% verified). " in said
+
+
+def _classes_of(sizes, models):
+    rng, kind = np.random.default_rng(0), np.repeat(np.arange(3), sizes)
+    noisy = {e: rng.normal(size=(len(kind), 3)) + e * np.eye(3)[kind] for e in models}
+    scores = {c: {f"m{e}": s[:, at] for e, s in noisy.items()} for at, c in enumerate("abc")}
+    labels = np.array(list("abc"))[kind]
+    return evaluate_classes(labels, scores, cost_fp=1, cost_fn=3).answers
+
+
+@pytest.mark.parametrize("models", [[4], [0, 4]])
+def test_classes_on_too_few_rows_get_no_yes_and_no_rule(models):
+    asked = [e for e in _classes_of([8, 8, 8], models) if e.topic in ("model", "classes", "policy")]
+    assert len(asked) == 1 + len(models)
+    assert {each.state for each in asked} == {"cannot_tell"}
+
+
+def test_a_class_with_too_few_rows_is_set_apart_from_the_others():
+    ranks, _, policy, *_ = _classes_of([200, 200, 8], [4])
+    assert ranks.headline.endswith("that is not shown for class c.")
+    assert policy.state == "advice"
+    assert "None could be judged for c." in policy.detail

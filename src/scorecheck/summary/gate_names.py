@@ -7,19 +7,17 @@ figures fit, those that leave out the least are meant.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import fields
 from difflib import get_close_matches
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from scorecheck.core.long_table import Path, Step, figures, keys_in, kind_of_keys, names_in
-from scorecheck.core.plain import plain
 from scorecheck.core.values import name_of
 from scorecheck.errors import InputError, suggest
-from scorecheck.questions.calibration.shape import Calibration
-from scorecheck.questions.groups.shape import GroupAlerts
 from scorecheck.questions.slices.shape import Slice
+from scorecheck.summary.gate_blanks import completed
 
 HEADINGS = {
     "scores",
@@ -203,7 +201,7 @@ class _Search:
             self._empty_grades.add(path)
         needed, _ = self._manner(path, "thresholds")
         keys = self._lead_on(self._readings[path], tuple(held), needed) if path else list(held)
-        return _completed(path, held, keys)
+        return completed(path, held, keys)
 
     def _leading_on(
         self, readings: tuple[_Reading, ...], keys: tuple[str, ...], in_part: bool
@@ -295,45 +293,3 @@ def _of_least_rank(matches: list[_Match], rank_of: Mapping[str, int]) -> list[_M
             first[own] = min(first.get(own, rank), rank)
     listed = zip(matches, whose, ranks, strict=True)
     return [each for each, own, rank in listed if rank <= first.get(own, 0)]
-
-
-def _completed(path: Path, held: Mapping[str, Any], keys: Sequence[str]) -> Mapping[str, Any]:
-    """These keys, with nulls for what was asked for and could not be had, which is not the same as
-    mistyped."""
-    found = {key: each for key in keys if (each := held.get(key, held)) is not held}
-    kind = path[-1].kind if path else None
-    if kind == "score" and "choice" in held:
-        return _completed_score(found, held)
-    is_change = kind == "measure" and keys_in(path)[-1] == "changes"
-    if is_change and "verdict" in found and plain(held["difference"])["value"] is None:
-        return found | {"verdict": None}  # so that it fails even "!= worse"
-    if "gaps" in held and "data" in held and (horizon := held["data"]["horizon"]):
-        groups = {column: dict(each) for column, each in held["groups"].items()}
-        gaps = list(held["gaps"])
-        for each in horizon.get("unreached", ()):
-            if (column := each["column"]) in groups:
-                groups[column][each["part"]] = None
-                theirs = [gap for gap in plain(held["gaps"]) if gap["column"] == column]
-                gaps += [_blank(gap) | {"group": each["part"]} for gap in theirs]
-        return found | {"groups": groups, "gaps": gaps}
-    return found
-
-
-def _completed_score(found: dict[str, Any], held: Mapping[str, Any]) -> dict[str, Any]:
-    if found.get("calibration", True) is None:
-        found["calibration"] = dict.fromkeys(each.name for each in fields(Calibration))
-    if not found.get("alerts", True):
-        found["alerts"] = [dict.fromkeys(each.name for each in fields(GroupAlerts))]
-    listed = found.get("thresholds")
-    if listed and (rule := held["choice"]["rule"]) not in (
-        "youden",
-        *(each["rule"] for each in listed),
-    ):
-        # No threshold meets the target, and Youden's must not stand in for one.
-        found["thresholds"] = [*listed, dict.fromkeys(listed[-1].keys()) | {"rule": rule}]
-    return found
-
-
-def _blank(gap: Mapping[str, Any]) -> dict[str, Any]:
-    kept = ("column", "score", "rule", "threshold", "measure")
-    return {key: each if key in kept else None for key, each in gap.items()}

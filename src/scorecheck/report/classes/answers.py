@@ -13,8 +13,11 @@ from scorecheck.report.classes import mistakes
 from scorecheck.report.classes.overview import as_one
 from scorecheck.report.classes.standing import advised, few, means, results, score_in
 from scorecheck.report.comparison.answer import QUESTION as WHICH_MODEL
+from scorecheck.report.data.words import too_little_evidence
 from scorecheck.report.groups.standing import short_percent
+from scorecheck.report.more_events import too_few
 from scorecheck.report.overview import on_recorded_labels
+from scorecheck.report.policies.withheld import is_withheld
 from scorecheck.report.sections import all_sections, recorded
 from scorecheck.report.steps import step
 from scorecheck.report.thresholds.rule import at_policy, has_aim
@@ -97,7 +100,8 @@ def _alone(summary: ClassSummary, name: str) -> NextStep:
 
 def _policy(summary: ClassSummary, answers: Mapping[str, Answer]) -> Answer:
     said = partial(Answer, "policy", next(iter(answers.values())).question)
-    filed = {name: at_policy(summary.classes[name]) for name in answers}
+    own = {name: summary.classes[name] for name in answers}
+    filed = {name: at_policy(each) for name, each in own.items() if not is_withheld(each)}
     recalls = {n: e[1].recall.value for n, e in filed.items() if e and e[1].recall.value >= 0}
     if recalls:
         worst = min(recalls, key=recalls.__getitem__)
@@ -138,7 +142,10 @@ def ranks(summary: ClassSummary) -> Answer:
             "Check that each class has its own column, and that it runs the right way."
         )
         return said("no", f"No. It ranks {few(summary, wrong)} backwards.", detail, check)
-    if not (open_ := [name for name, each in aucs.items() if not each.low > 0.5]):
+    if len(scant := _scant(summary)) == len(summary.classes):
+        state, headline, _, gather = too_few(as_one(summary))
+        return said(state, headline, detail, gather)
+    if not (open_ := [name for name, e in aucs.items() if name in scant or not e.low > 0.5]):
         return said("yes", "Yes. It ranks every class better than chance.", detail)
     more = NextStep(f"Gather more events of {few(summary, open_)}, or improve the model there.")
     if mean.low > 0.5:
@@ -153,6 +160,8 @@ def which_model(summary: ClassSummary) -> Answer | None:
     if not (compared := means(summary)):
         return None
     said, model = partial(Answer, "model", WHICH_MODEL), advised(summary)
+    if len(_scant(summary)) == len(summary.classes):
+        return said(*too_few(as_one(summary)))
     best = max(compared, key=lambda e: (e.score == model, _known(e.difference.value)))
     new, old = (
         name if len(name.split()) <= _MOST_WORDS else role
@@ -177,6 +186,10 @@ def which_model(summary: ClassSummary) -> Answer | None:
     more = NextStep("Gather more events of the rarest classes, which decide the range of the mean.")
     headline = f"Cannot tell whether {new} or {old} ranks better on average."
     return said("cannot_tell", headline, f"{why} {detail}".strip(), more)
+
+
+def _scant(summary: ClassSummary) -> list[str]:
+    return [name for name, each in summary.classes.items() if too_little_evidence(each.data)]
 
 
 def _known(value: float) -> float:
