@@ -1,11 +1,9 @@
 import gc
 import os
-from copy import copy
 from html import escape
 from io import BytesIO
 
 import pytest
-from cyclopts import App
 
 from scorecheck.cli import main
 
@@ -63,26 +61,6 @@ def pytest_sessionstart():
 def pytest_collection_finish():
     """Spare the collector from searching, again and again, all that the tests have imported."""
     gc.freeze()
-
-
-@pytest.fixture(scope="session", autouse=True)
-def _flags_listed_once():
-    """The parser takes longer to list a command's flags than a small report takes."""
-    assemble, listed = App.assemble_argument_collection, {}
-
-    def remembered(app, **how):
-        if how:  # for help
-            return assemble(app, **how)
-        if app.default_command not in listed:
-            listed[app.default_command] = assemble(app)
-        flags = type(listed[app.default_command])(map(copy, listed[app.default_command]))
-        for each in flags:
-            each.tokens = []
-        return flags
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(App, "assemble_argument_collection", remembered)
-        yield
 
 
 @pytest.fixture
