@@ -1,8 +1,6 @@
 """A source that has been checked, and is read again for each round of passes."""
 
-import math
-from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
@@ -12,31 +10,35 @@ import numpy as np
 from scorecheck.engine.buckets import CHANGED, shuffle_rows
 from scorecheck.engine.cases import disagreeing
 from scorecheck.engine.held_groups import HeldGroups
+from scorecheck.engine.opening import (
+    any_censored,
+    axis_of,
+    need_a_probability,
+    only_0_and_1,
+    opening_passes,
+    weighed,
+)
 from scorecheck.engine.planner import Planner
 from scorecheck.engine.repeats import check_folds
+from scorecheck.engine.scans import packed, scan_joined
 from scorecheck.errors import InputError, spell_option
-from scorecheck.reduce.axis import Axis, reverse, to_probability
 from scorecheck.reduce.batch import Field, Selected, Source
 from scorecheck.reduce.cases import CaseShuffle, FindDisagreement, as_weighed
-from scorecheck.reduce.censoring import CENSORED, Endings, ListEndings
 from scorecheck.reduce.checking import check_intake
 from scorecheck.reduce.held import hold
 from scorecheck.reduce.labels import event_label
-from scorecheck.reduce.landmarks import SampleScores
 from scorecheck.reduce.layout import Layout
 from scorecheck.reduce.partitions import (
     ByColumn,
-    ByPeriod,
     ListParts,
     Partition,
     Segment,
-    by_columns,
 )
 from scorecheck.reduce.passes import Pass
 from scorecheck.reduce.scan import Job, Scan, Scanned
 from scorecheck.reduce.shuffle import Buckets, CountKeys, Held, KeyCounts, Shuffle
 from scorecheck.reduce.third_labels import find_nonevent
-from scorecheck.reduce.totals import ClassTotals, ListFewValues, ListScores, SumClassTotals
+from scorecheck.reduce.totals import ClassTotals, SumClassTotals
 from scorecheck.reduce.zones import check_zone_is_used
 
 # A table lists up to this many clusters. Past it, rows are shuffled and only the largest listed.
@@ -73,9 +75,9 @@ class Dataset:
         # Once glibc has freed a block this large, it keeps each batch's arrays for the next batch,
         # and does not ask the system for fresh pages every time. The block is never touched.
         np.empty(31 << 20, np.uint8)
-        jobs: list[Job] = [((), each) for each in _opening_passes(layout)]
+        jobs: list[Job] = [((), each) for each in opening_passes(layout)]
         for own in layout.classes:
-            passes = _opening_passes(layout.of_class(own))
+            passes = opening_passes(layout.of_class(own))
             jobs += [(((own, own.name),), e) for e in passes if not isinstance(e, CountKeys)]
         if layout.options.case:  # what is known of the rows' scores says nothing of the cases'
             jobs = [jobs[0], *(job for job in jobs if isinstance(job[1], ListParts | CountKeys))]
@@ -84,14 +86,14 @@ class Dataset:
         assert scanned.intake is not None
         self.intake, self.fingerprint = scanned.intake, scanned.fingerprint
         totals: ClassTotals | None = scanned.results.get(0)
-        check_intake(self.intake, layout, totals is not None and _only_0_and_1(totals))
+        check_intake(self.intake, layout, totals is not None and only_0_and_1(totals))
         if totals is None:
             counts = self.intake.counts
             raise InputError(
                 f"There are no rows to judge: of {counts['read']:,} read, {counts['dropped']:,} "
                 f"lack a value and {counts['weightless']:,} have a weight or count of 0."
             )
-        self.axes = {name: self._axis(totals, name) for name in layout.scores}
+        self.axes = {name: axis_of(layout, totals, name) for name in layout.scores}
         for position, job in list(enumerate(jobs))[1:]:
             self.planner.remember(job, scanned.results[position])
         self._shuffled: dict[str, tuple[Shuffle, Buckets]] = {}
@@ -101,19 +103,19 @@ class Dataset:
         if layout.options.case:
             totals = self._count_cases()
             for name, axis in self.axes.items():
-                of_cases = self._axis(totals, name)  # unless the rows show it is no probability
+                of_cases = axis_of(layout, totals, name)  # unless the rows are no probability
                 self.axes[name] = (
                     axis if axis.not_probability and not of_cases.not_probability else of_cases
                 )
-        self.layout = _weighed(layout, totals)
+        self.layout = weighed(layout, totals)
         if not layout.options.prevalence:
             self.planner.remember(((), SumClassTotals()), totals)
-        self.censored = self._any_censored()
+        self.censored = any_censored(self.planner, layout.options)
         if stack := self.stack:
             stack.layout = replace(self.layout, only_repeat=None)
             self.axes = stack.axes
         if layout.options.default_correlation is not None:
-            _need_a_probability("default_correlation", self.axes)
+            need_a_probability("default_correlation", self.axes)
         if layout.options.fold is not None and not stacked:
             check_folds(self._names_in(layout.options.fold), layout.options)
 
@@ -210,34 +212,6 @@ class Dataset:
         seen = (each for key, each in self.intake.labels.items() if (key == wanted) == event)
         return next((each.spelling for each in seen), str(wanted) if event else "empty")
 
-    def _any_censored(self) -> bool:
-        """If none is, the outcomes at the horizon are ordinary labels."""
-        options = self.layout.options
-        if options.horizon_length is None:
-            return False
-        found: Endings = self.planner.known(((), ListEndings(options.horizon_length)))
-        if not found.rows[-1]:
-            raise InputError(
-                f"No row reaches {spell_option('horizon', options.horizon)}: the longest follow-up "
-                f"in {options.follow_up!r} is {found.times[-1] * (found.step or 1):g}. Give a "
-                "shorter horizon, in the same unit."
-            )
-        return bool(found.rows[CENSORED])
-
-    def _axis(self, totals: ClassTotals, score: str) -> Axis:
-        is_reversed, scale = self.layout.is_reversed(score), self.layout.scale(score)
-        extremes = totals.extremes[score]
-        given = reverse(extremes) if is_reversed else extremes
-        axis = Axis(extremes.dtype, is_reversed, scale, given.min().item(), given.max().item())
-        is_rule = sorted(to_probability(given, scale).tolist()) == [0, 1]
-        axis = replace(axis, rating=self.layout.is_rating(score), is_rule=is_rule)
-        if scale and axis.not_probability:
-            raise InputError(
-                f"{score!r} was declared with {spell_option('scale', scale)}, but "
-                f"{axis.not_probability}."
-            )
-        return axis
-
     def _read_repeats(self, jobs: Sequence[Job]) -> list[Any]:
         assert self.stack is not None
         partition = ByColumn(str(self.layout.options.repeat))
@@ -251,29 +225,15 @@ class Dataset:
     def _read(self, jobs: Sequence[Job]) -> list[Any]:
         if self.intake.counts["read"] < FEWEST_TO_JOIN:
             return self._scan(jobs)
-        families: dict[Hashable, list[int]] = {}
-        for position, (segment, each) in enumerate(jobs):
-            families.setdefault(
-                (segment, each.fusion_key) if each.fusion_key else position, []
-            ).append(position)
-        joint = []
-        for first, *rest in families.values():
-            segment, work = jobs[first]
-            joint.append((segment, work.joined([jobs[at][1] for at in rest]) if rest else work))
-        results: list[Any] = [None] * len(jobs)
-        for family, (_, work), found in zip(
-            families.values(), joint, self._scan(joint), strict=True
-        ):
-            for at in family:
-                results[at] = jobs[at][1].share_of(work, found) if family[1:] else found
-        return results
+        return scan_joined(jobs, self._scan)
 
     def _scan(self, jobs: Sequence[Job]) -> list[Any]:
         results: list[Any] = [None] * len(jobs)
         keys = [self._key_for(each) for _, each in jobs]
+        limit, read = self.layout.options.max_items * _SHARE_FOR_RESULTS, self.intake.counts["read"]
         for key in sorted(set(keys)):
             chosen = [position for position, each in enumerate(keys) if each == key]
-            for positions in self._pack(jobs, chosen):
+            for positions in packed(jobs, chosen, limit, read, self.planner):
                 scanned = self._fold([jobs[position] for position in positions], key)
                 for index, position in enumerate(positions):
                     results[position] = scanned.results[index]
@@ -327,80 +287,7 @@ class Dataset:
             self._shuffled[key] = shuffle, shuffle_rows(self.source, shuffle, options)
         return self._shuffled[key]
 
-    def _pack(self, jobs: Sequence[Job], chosen: Sequence[int]) -> Iterator[list[int]]:
-        """Order the chosen jobs by segment, in as few scans as the memory limit allows."""
-        by_segment: dict[Segment, list[int]] = {}
-        for position in chosen:
-            by_segment.setdefault(jobs[position][0], []).append(position)
-        siblings = Counter((each[:-1], each[-1][0]) for each in by_segment if each)
-        limit, read = self.layout.options.max_items * _SHARE_FOR_RESULTS, self.intake.counts["read"]
-        scan: list[int] = []
-        held = 0.0
-        for segment, positions in by_segment.items():
-            rows = read / siblings[segment[:-1], segment[-1][0]] if segment else read
-            if totals := self.planner.known((segment, SumClassTotals())):
-                rows = min(totals.rows, read)
-            for position in positions:
-                work = jobs[position][1]
-                size = min(work.size, rows) + work.least_size
-                if size and held and held + size > limit:
-                    yield scan
-                    scan, held = [], 0
-                scan.append(position)
-                held += size
-        yield scan
-
-
-def _opening_passes(layout: Layout) -> list[Pass[Any]]:
-    options, scores = layout.options, () if layout.classes else layout.scores
-    alone = ((name,) for name in layout.dividers)
-    divisions = dict.fromkeys([*alone, *options.groupings.values()])
-    period = options.every if options.time and not options.case else None
-    return [
-        SumClassTotals(),
-        *(ListScores(name, options.max_items, options.round_digits) for name in scores),
-        *map(SampleScores, scores),
-        *map(ListFewValues, scores),
-        *(ListParts(by_columns(each), options.max_groups) for each in divisions),
-        *([ListParts(ByPeriod(period))] if period else []),
-        *([CountKeys("cluster")] if options.cluster else []),
-        *([CountKeys("case")] if options.case else []),
-        *([ListEndings(options.horizon_length)] if options.horizon_length else []),
-    ]
-
 
 def _scan_bucket(scan: Scan, shuffle: Shuffle, bucket: int, settled: Held) -> Scanned:
     rows, checksum = shuffle.rows(bucket, settled)
     return scan.of_shuffled(rows if rows.case is None else as_weighed(rows, scan.layout), checksum)
-
-
-def _need_a_probability(option: str, axes: dict[str, Axis]) -> None:
-    if all(each.not_probability for each in axes.values()):
-        name, axis = next(iter(axes.items()))
-        raise InputError(
-            f"{spell_option(option)} needs a score that is a probability, and {name!r} is not: "
-            f"{axis.not_probability}."
-        )
-
-
-def _only_0_and_1(totals: ClassTotals) -> bool:
-    return all(np.isin(each, (0, 1)).all() for each in totals.extremes.values())
-
-
-def _weighed(layout: Layout, totals: ClassTotals) -> Layout:
-    """Settle the reweighting to a stated prevalence, and the unit of squared weights."""
-    options, factor = layout.options, None
-    if not math.isfinite(totals.sum_w):
-        raise InputError("The weights add up to more than a number can hold. Scale them down.")
-    if options.count and totals.rows > 2**53:
-        raise InputError(f"The counts in {options.count!r} add up to more than 2^53 rows.")
-    sum_w = totals.sum_w
-    if options.prevalence:
-        if not (totals.events.rows and totals.nonevents.rows):
-            raise InputError(f"{spell_option('prevalence')} needs both events and non-events.")
-        sum_w = totals.events.sum_w / options.prevalence
-        factor = sum_w * (1 - options.prevalence) / totals.nonevents.sum_w
-    elif not options.weight:
-        return layout
-    unit = math.ldexp(1.0, math.frexp(sum_w / totals.rows)[1] - 1)  # a power of two divides exactly
-    return replace(layout, unit=unit, nonevent_factor=factor)
