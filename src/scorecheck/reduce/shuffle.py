@@ -180,11 +180,8 @@ class Shuffle:
 
     def _unpacked(self, piece: Held) -> Columns:
         """Without a copy."""
-        count, start, columns = (
-            (len(piece) - _CHECKSUM_BYTES) // self._row_bytes,
-            _CHECKSUM_BYTES,
-            {},
-        )
+        count = (len(piece) - _CHECKSUM_BYTES) // self._row_bytes
+        start, columns = _CHECKSUM_BYTES, {}
         for name, dtype in self._dtypes.items():
             columns[name] = np.frombuffer(piece, dtype, count, start)
             start += count * dtype.itemsize

@@ -144,7 +144,9 @@ class SumOnGrid(Pass[tuple[Bins, ...]]):
         log_odds, located = log_odds_of(rows, self.score, self.clip), None
         sums: list[Bins] = []
         for weight in weights:
-            even = moments_on_grid(log_odds, self.low, self.width, _CELLS, rows.event, weight)
+            even = None
+            if located is None:  # what the even grid could not take once, it cannot take again
+                even = moments_on_grid(log_odds, self.low, self.width, _CELLS, rows.event, weight)
             if even is None:
                 cell, position = located = located or self.locate(rows)
                 sums += Bins.moments(2 * cell + rows.event, position, weight, 2 * _SIZE)

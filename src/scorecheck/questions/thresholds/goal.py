@@ -126,6 +126,7 @@ class Goal:
 
 
 def _nan_as_0(values: Floats) -> Floats:
+    """``np.nan_to_num`` also looks for infinities, which rates do not have."""
     return np.where(np.isnan(values), 0.0, values)
 
 
@@ -194,5 +195,5 @@ def best_reachable(outcomes: Outcomes, goal: Goal, *, whole: bool) -> tuple[str,
         if not enough.any():
             return "recall", int(np.flatnonzero(allowed)[0])
         allowed = enough
-    precision = np.where(allowed, np.nan_to_num(outcomes.precision), -1)
+    precision = np.where(allowed, _nan_as_0(outcomes.precision), -1)
     return "precision", int(np.flatnonzero(precision >= precision.max() * (1 - ROUNDING))[0])
