@@ -1,8 +1,6 @@
 """How often a whole report warns of a sound model, and how often of a planted fault."""
 
-from contextlib import ExitStack
-from dataclasses import dataclass, fields, replace
-from types import SimpleNamespace
+from dataclasses import dataclass, replace
 from unittest.mock import patch
 
 import numpy as np
@@ -11,12 +9,6 @@ from scipy.special import expit
 import scorecheck
 from evidence.harness import Table, percent
 from scorecheck.core.error_rate import within_chance
-from scorecheck.engine.planner import given
-from scorecheck.questions.calibration import summary as calibration
-from scorecheck.questions.data import summary as data
-from scorecheck.questions.groups import summary as groups
-from scorecheck.questions.periods import summary as periods
-from scorecheck.questions.shape import Score
 from scorecheck.report import findings
 
 ASKED = {
@@ -77,28 +69,7 @@ class Setting:
         rows, models = self.rows(rng, fault), [f"model {e + 1}" for e in range(self.models)]
         if self.reference:
             options["reference"] = self.rows(rng)
-        evaluation = scorecheck.evaluate("event", models, data=rows, threads=1, **options)
-        with ExitStack() as stack:
-            for module, name, shorter in _SHORTER:
-                stack.enter_context(patch.object(module, name, shorter))
-            return evaluation._summary
-
-
-async def _rows_alone(part, drawn):
-    return await data.describe(part), dict.fromkeys(part.scores, _BLANK)
-
-
-# No finding reads a group's or a period's own tables, which take most of a report's time.
-_BLANK = Score(**dict.fromkeys(each.name for each in fields(Score)))
-_SHORTER = (
-    (groups, "scores", SimpleNamespace(describe=_rows_alone)),
-    (groups, "comparisons", SimpleNamespace(describe_overall=lambda *_, **__: given([]))),
-    (groups, "_alerts", lambda *_: given([])),
-    (groups, "pooled", lambda _: given([])),
-    (periods, "scores", SimpleNamespace(describe=_rows_alone)),
-    (periods, "_alerts", lambda *_: given([])),
-    (calibration, "_curves", lambda *_: given({})),
-)
+        return scorecheck.evaluate("event", models, data=rows, threads=1, **options)._summary
 
 
 def _late(rows):
